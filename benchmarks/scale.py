@@ -9,7 +9,7 @@ import numpy as np
 
 import relief_core as core
 from benchmarks.measure import duration, heading, once, row, seconds, table
-from relief_core.relief.engine import search
+from relief_core.relief.engine import trees as tree_search
 
 
 def tall() -> None:
@@ -53,7 +53,7 @@ def trees() -> None:
         X, y = table(*shape)
         times, weights = [], []
         for from_rows in ({}, {shape[1]: 0}):
-            with patch.object(search, "TREE_FROM_ROWS", from_rows):
+            with patch.object(tree_search, "TREE_FROM_ROWS", from_rows):
                 times += seconds(partial(core.ReliefF().fit, X, y))
                 weights.append(core.ReliefF().fit(X, y).feature_importances_)
         assert np.allclose(*weights, atol=1e-6)

@@ -27,11 +27,16 @@ compilations = _Compilations()
 event.register("numba:compile", compilations)
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    compiled = njit(nogil=True, error_model="numpy")(function)
+def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
+    compiled = njit(nogil=True, error_model="numpy", **options)(function)
     with suppress(RuntimeError):  # no folder can be written, so each process compiles anew
         compiled.enable_caching()
     return compiled
+
+
+def summing_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A kernel that may add in any order, so that its sums run in vectors."""
+    return kernel(function, fastmath={"reassoc", "contract"})
 
 
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:

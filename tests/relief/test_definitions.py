@@ -11,7 +11,7 @@ from sklearn.feature_selection import mutual_info_classif
 
 import relief_core
 from relief_core import Relief, ReliefF, RReliefF
-from relief_core.relief.engine import distances, search, space
+from relief_core.relief.engine import pair_table, space, trees
 from tests.relief import reference
 from tests.tables import mixed, planted
 
@@ -148,7 +148,7 @@ def test_streaming_changes_nothing(name, monkeypatch):
     expected = getattr(relief_core, name)().fit(X.astype(float), y).feature_importances_
     monkeypatch.setattr(space, "MOST_HELD_CELLS", 0)
     monkeypatch.setattr(space, "BLOCK_CELLS", 1)
-    monkeypatch.setattr(distances, "MOST_ROWS_HELD", 0)
+    monkeypatch.setattr(pair_table, "MOST_ROWS_HELD", 0)
     assert_weights(getattr(relief_core, name)(), X, y, expected)
 
 
@@ -157,11 +157,11 @@ def test_streaming_changes_nothing(name, monkeypatch):
 def test_the_tree_changes_nothing(metric, decimals, monkeypatch):
     X, y = planted(400, 3, 1, n_classes=3)
     expected = ReliefF(metric=metric).fit(X.round(decimals), y).feature_importances_
-    trees, build = [], search.KDTree
-    monkeypatch.setattr(search, "TREE_FROM_ROWS", {X.shape[1]: 0})
-    monkeypatch.setattr(search, "KDTree", lambda points: trees.append(points) or build(points))
+    built, build = [], trees.KDTree
+    monkeypatch.setattr(trees, "TREE_FROM_ROWS", {X.shape[1]: 0})
+    monkeypatch.setattr(trees, "KDTree", lambda points: built.append(points) or build(points))
     assert_weights(ReliefF(metric=metric), X.round(decimals), y, expected)
-    assert len(trees) == 3
+    assert len(built) == 3
 
 
 def test_sampled_queries_are_seeded_and_average_out():

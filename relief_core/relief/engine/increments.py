@@ -21,6 +21,9 @@ class Increments(Rule):
         self._rule = rule
         self._ks = np.minimum(rule.trials.ks, rule.distances.n_rows).astype(float)
 
+    def prepare(self) -> None:
+        self._rule.prepare()
+
     @property
     def links_per_query(self) -> int:
         return self._rule.links_per_query

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from relief_core.relief.engine.distances import Distances
-from relief_core.relief.engine.search import Search, Shortlists, tie_reach
+from relief_core.relief.engine.search import Search
+from relief_core.relief.engine.shortlists import Shortlists, tie_reach
 from relief_core.relief.engine.summing import LINKS_AT_ONCE, Rule
 from relief_core.relief.engine.trials import Labelling, Trials
 from relief_core.relief.simd.sum_kernels import Links, empty_links, first_queries
@@ -53,14 +54,17 @@ class NearestRule(Rule):
         k = int(self._ks.max())
         by_place = np.ones(k) if sigma is None else np.exp(-((np.arange(k) / sigma) ** 2))
         self._cumulative = np.concatenate([[0], np.cumsum(by_place)])
-        self._search = search(distances, labelling.labels)
+        self._search = search(distances, labelling.labels, k)
+
+    def prepare(self) -> None:
+        self._search.expect(len(self.trials.queries))
 
     @property
     def links_per_query(self) -> int:
         return int(np.minimum(self.labelling.sizes, self._ks.mean()).sum())
 
     def links(self, queries: np.ndarray) -> Iterator[Links]:
-        lists = self._search.nearest(queries, int(self._ks.max()))
+        lists = self._search.nearest(queries)
         voting = _Voting(self._ks, self._cumulative, self._pooled, self.distances.slack)
         capacity = min(self._capacity, len(lists.rows) * len(self._ks))
         while len(queries):
@@ -92,6 +96,9 @@ class RegressionRule(Rule):
         extent = np.ptp(matrix, axis=0)
         self._target = (matrix - matrix.min(axis=0)) / np.where(extent > 0, extent, 1)
         self.n_sums = 2 * len(trials)
+
+    def prepare(self) -> None:
+        self._neighbours.prepare()
 
     @property
     def links_per_query(self) -> int:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from relief_core.relief.engine.distances import Distances
-from relief_core.relief.engine.search import tie_reach
+from relief_core.relief.engine.shortlists import tie_reach
 from relief_core.relief.engine.summing import LINKS_AT_ONCE, Rule
 from relief_core.relief.engine.trials import Labelling, Trials
+from relief_core.relief.simd.lanes import WIDTH, bits_at_most, load, splat
 from relief_core.relief.simd.sum_kernels import Links, empty_links, first_queries
-from relief_core.runtime.jit import inlined, kernel
+from relief_core.runtime.borrowed import trailing_zeros
+from relief_core.runtime.jit import kernel, summing_kernel
 
 
 class Switches(NamedTuple):
@@ -66,20 +68,14 @@ def _link(
     n_rows, n_trials = labelling.say.shape
     near, far = np.empty(n_rows, np.int32), np.empty(n_rows, np.int32)
     edge, far_edge = np.ones(n_rows), np.ones(n_rows)
-    end = 0
+    marks, end = np.zeros((n_rows // WIDTH + 1, WIDTH), np.float32), 0
     for q, query in enumerate(out.queries):
         row = distances[q]
         mean, sd = _mean_and_sd(row) if switches.per_row else overall
         band = sd / 2 if switches.dead_band else 0.0
         margin = tie_reach(mean, slack) - mean
-        n_near, n_far = 0, 0
-        for j in range(n_rows):
-            near[np.uint32(n_near)] = j
-            n_near += row[j] < mean - band - margin
-        if switches.far_rows:
-            for j in range(n_rows):
-                far[np.uint32(n_far)] = j
-                n_far += row[j] > mean + band + margin
+        n_near = _list_under(row, 1, mean - band - margin, marks, near)
+        n_far = _list_under(row, -1, -mean - band - margin, marks, far) if switches.far_rows else 0
         if switches.soft_edge:
             for place in range(n_near):
                 edge[place] = np.tanh(2 * (mean - band - row[near[place]]) / sd)
@@ -100,10 +96,28 @@ def _link(
     return len(out.queries)
 
 
-@inlined
+@kernel
+def _list_under(
+    row: np.ndarray, sign: float, limit: float, marks: np.ndarray, out: np.ndarray
+) -> int:
+    """List the rows whose distance, times the sign, is under the limit. Returns their count."""
+    flat, count = marks.ravel(), np.uint64(0)
+    for j in range(len(row)):
+        flat[j] = sign * np.float64(row[j]) < limit
+    for run in range(len(marks)):
+        under = bits_at_most(splat(1), load(marks, run, 0))
+        while under:
+            out[count] = run * WIDTH + trailing_zeros(under)  # type: ignore[call-arg]
+            under &= under - np.uint64(1)
+            count += np.uint64(1)
+    return int(np.int64(count))
+
+
+@summing_kernel
 def _mean_and_sd(row: np.ndarray) -> tuple[float, float]:
     count, total, squares = 0, 0.0, 0.0
-    for distance in row:
+    for j in range(len(row)):
+        distance = row[j]
         known = np.float64(distance) if distance == distance else 0.0
         count += distance == distance
         total += known

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from relief_core.relief.engine.distances import SMALL_WORK, Distances
+from relief_core.relief.engine.distances import Distances
+from relief_core.relief.engine.pair_table import SMALL_WORK
 from relief_core.relief.engine.space import Space
 from relief_core.relief.engine.trials import Trials
 from relief_core.relief.simd.lanes import padded

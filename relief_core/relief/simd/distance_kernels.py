@@ -20,12 +20,14 @@ from relief_core.relief.simd.lanes import (
     to_whole,
     whole_larger,
     whole_plus,
+    whole_sum,
 )
-from relief_core.relief.simd.sum_kernels import lane_diffs
+from relief_core.relief.simd.sum_kernels import fetch_ahead, lane_diffs, share_to_fetch
 from relief_core.runtime.jit import inlined, kernel
 
 # So many features fit one int32 sum of whole units, if it starts in debt.
 _DEPTH, _DEBT = 128, UNITS
+_AHEAD = np.uint64(12)  # pairs
 
 
 @kernel
@@ -126,6 +128,32 @@ def add_unit_distances(
             for lane in range(n_lanes):
                 distance = (2 * totals[q, lane] - sums[lane] - own_sum) * (1 / UNITS)
                 out[q, np.uint64(j0 + lane)] += np.float32(distance)
+
+
+@kernel
+def unit_distances_of_pairs(
+    block: Block, queries: np.ndarray, starts: np.ndarray, others: np.ndarray
+) -> np.ndarray:
+    """The very numbers of `add_unit_distances`, for some other rows of each query."""
+    n_strips, n_rows, _ = block.strips.shape
+    units, share = splat(UNITS), share_to_fetch(n_rows, len(queries), len(others))
+    totals, last = np.zeros(len(others), np.int64), np.uint64(len(others) - 1)
+    for s in range(n_strips):
+        strip = block.strips[s]
+        for q in range(len(queries)):
+            own = load(strip, queries[q], 0)
+            fetch_ahead(strip, q, share)
+            for pair in range(np.uint64(starts[q]), np.uint64(starts[q + 1])):
+                if not share:
+                    prefetch(strip, others[min(pair + _AHEAD, last)], 0)
+                # Floats that are not negative have the order of their bits.
+                larger = whole_larger(own, load(strip, others[pair], 0))
+                totals[pair] += whole_sum(to_whole(times(larger, units)))
+    distances, sums = np.empty(len(others), np.float32), block.row_sums
+    for q, query in enumerate(queries):
+        for pair in range(starts[q], starts[q + 1]):
+            distances[pair] = (2 * totals[pair] - sums[others[pair]] - sums[query]) * (1 / UNITS)
+    return distances
 
 
 @inlined

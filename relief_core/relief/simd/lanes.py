@@ -5,24 +5,27 @@ does neither that nor uses the widest registers. Loads and stores are not bounds
 are C-contiguous and their rows are padded to a multiple of `WIDTH`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import extending, types
 from numba.extending import models, register_jitable, register_model
 
-from relief_core.runtime.borrowed import cgutils
+from relief_core.runtime.borrowed import cgutils, cpu_target
 
 intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
 
+_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+HAS_BYTE_SUMS = "+avx2" in _FEATURES
 # Four registers, so that the few vectors of an inner loop all stay in registers.
-WIDTH = 64 if binding.get_host_cpu_features().get("avx512f") else 32
+WIDTH = 64 if "+avx512bw" in _FEATURES else 32
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _DOUBLES = ir.VectorType(ir.DoubleType(), WIDTH)
 _INTEGERS = ir.VectorType(ir.IntType(32), WIDTH)
+_WORDS = ir.VectorType(ir.IntType(64), WIDTH // 2)
 
 
 class _Lanes(types.Type):
@@ -91,13 +94,20 @@ def prefetch(typing: Any, array: Any, row: Any, column: Any) -> Any:
     return types.void(array, types.intp, types.intp), emit
 
 
-@intrinsic
-def splat(typing: Any, value: Any) -> Any:
+def _in_every_lane(name: str, kind: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        first = builder.insert_element(_FLOATS(ir.Undefined), args[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, _INTEGERS(None))
+        first = builder.insert_element(vector(ir.Undefined), args[0], ir.IntType(32)(0))
+        every = builder.shuffle_vector(first, first, _places([0] * vector.count))
+        return builder.bitcast(every, _FLOATS)
 
-    return _LANES(types.float32), emit
+    def operation(typing: Any, value: Any) -> Any:
+        return _LANES(kind), emit
+
+    operation.__name__ = name
+    return intrinsic(operation)
+
+
+splat = _in_every_lane("splat", types.float32, _FLOATS)
 
 
 def _lane_by_lane(build: Callable[[Any, Any, Any], Any]) -> Any:
@@ -155,6 +165,17 @@ def bits_at_most(typing: Any, a: Any, b: Any) -> Any:
         return builder.zext(bits, ir.IntType(64))
 
     return types.uint64(a, b), emit
+
+
+@intrinsic
+def by_bits(typing: Any, bits: Any, a: Any, b: Any) -> Any:
+    """`a` in the lanes whose bit is set, and `b` in the others."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        mask = builder.trunc(args[0], ir.IntType(WIDTH))
+        return builder.select(builder.bitcast(mask, ir.VectorType(ir.IntType(1), WIDTH)), *args[1:])
+
+    return _LANES(types.uint64, a, b), emit
 
 
 @intrinsic
@@ -224,6 +245,55 @@ def whole_count(typing: Any, lanes: Any) -> Any:
 @_adding_as_doubles
 def add_whole_into(builder: Any, lanes: Any) -> Any:
     return builder.sitofp(builder.bitcast(lanes, _INTEGERS), _DOUBLES)
+
+
+@intrinsic
+def whole_sum(typing: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(_INTEGERS.element, [_INTEGERS])
+        name = f"llvm.vector.reduce.add.v{WIDTH}i32"
+        add = cgutils.get_or_insert_function(builder.module, kind, name)
+        return builder.call(add, [builder.bitcast(args[0], _INTEGERS)])
+
+    return types.int32(lanes), emit
+
+
+# Two adjacent lanes also make a word of eight bytes.
+
+
+splat_word = _in_every_lane("splat_word", types.uint64, _WORDS)
+
+
+@_lane_by_lane
+def bytes_apart(builder: Any, a: Any, b: Any) -> Any:
+    """Σ|a - b| over the bytes of each word, in one instruction a register. See `HAS_BYTE_SUMS`."""
+    name = "llvm.x86.avx512.psad.bw.512" if WIDTH == 64 else "llvm.x86.avx2.psad.bw"
+    register, n_words = ir.VectorType(ir.IntType(8), WIDTH), WIDTH // 8
+    kind = ir.FunctionType(ir.VectorType(_WORDS.element, n_words), [register, register])
+    add_up = cgutils.get_or_insert_function(builder.module, kind, name)
+
+    def registers(lanes: Any) -> list[Any]:
+        words = builder.bitcast(lanes, _WORDS)
+        places = (_places(range(i * n_words, (i + 1) * n_words)) for i in range(4))
+        return [builder.bitcast(builder.shuffle_vector(words, words, p), register) for p in places]
+
+    def joined(left: Any, right: Any) -> Any:
+        return builder.shuffle_vector(left, right, _places(range(2 * left.type.count)))
+
+    sums = [builder.call(add_up, pair) for pair in zip(registers(a), registers(b), strict=True)]
+    return builder.bitcast(joined(joined(*sums[:2]), joined(*sums[2:])), _FLOATS)
+
+
+@_lane_by_lane
+def words_in_turn(builder: Any, a: Any, b: Any) -> Any:
+    """The words of both as floats: those of `a` in the even lanes. They must be under 2³¹."""
+    shifted = builder.shl(builder.bitcast(b, _WORDS), _WORDS([32] * _WORDS.count))
+    both = builder.or_(builder.bitcast(a, _WORDS), shifted)
+    return builder.sitofp(builder.bitcast(both, _INTEGERS), _FLOATS)
+
+
+def _places(places: Sequence[int]) -> Any:
+    return ir.VectorType(ir.IntType(32), len(places))(list(places))
 
 
 @register_jitable

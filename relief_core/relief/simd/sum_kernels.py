@@ -68,14 +68,13 @@ def lane_diffs(a: Any, b: Any, cap: Any, mean_diff: Any, squared: bool) -> Any:
 
 
 @inlined
-def _share_to_fetch(block: Block, links: Links) -> int:
+def share_to_fetch(n_rows: int, n_queries: int, n_links: int) -> int:
     """Neighbours are read in no order, so each query asks for some rows of the next strip."""
-    n_rows = block.strips.shape[1]
-    return -(-n_rows // len(links.queries)) if n_rows <= min(len(links.rows), _ROWS_IN_CACHE) else 0
+    return -(-n_rows // n_queries) if n_rows <= min(n_links, _ROWS_IN_CACHE) else 0
 
 
 @inlined
-def _fetch_ahead(strip: np.ndarray, q: int, share: int) -> None:
+def fetch_ahead(strip: np.ndarray, q: int, share: int) -> None:
     for row in range(q * share, (q + 1) * share):
         prefetch(strip, len(strip) + row, 0)
 
@@ -84,14 +83,15 @@ def _fetch_ahead(strip: np.ndarray, q: int, share: int) -> None:
 def add_sums(block: Block, links: Links, squared: bool, out: np.ndarray) -> None:
     """Add the sum of coefficient × diff to `out[0]`. Each lane is one feature."""
     queries, starts, rows, coefficients, _ = links
-    simple, share = not (block.has_gaps or squared), _share_to_fetch(block, links)
+    simple = not (block.has_gaps or squared)
+    share = share_to_fetch(block.strips.shape[1], len(queries), len(rows))
     for f0 in range(0, block.width, WIDTH):
         strip = block.strips[f0 // WIDTH]
         cap, mean_diff = load(block.limits, CAP, f0), load(block.limits, MEAN_DIFF, f0)
         total, start = splat(0), 0
         for q in range(len(queries)):
             own = load(strip, queries[q], 0)
-            _fetch_ahead(strip, q, share)
+            fetch_ahead(strip, q, share)
             while start < starts[q + 1]:
                 stop = min(start - start % RUN + RUN, starts[q + 1])
                 for entry in range(np.uint64(start), np.uint64(stop)):
@@ -115,7 +115,7 @@ def add_trial_sums(block: Block, links: Links, squared: bool, out: np.ndarray) -
     """As `add_sums`, to `out[t]` for each trial t. A pair's diffs are computed once for all."""
     n_trials, n_rows, coefficients = len(out), block.strips.shape[1], links.coefficients
     slots, partners, partner_starts = _distinct_partners(links, n_trials, n_rows)
-    diffs, share = aligned(n_rows), _share_to_fetch(block, links)
+    diffs, share = aligned(n_rows), share_to_fetch(n_rows, len(links.queries), len(links.rows))
     totals = aligned_doubles(n_trials)
     for f0 in range(0, block.width, WIDTH):
         strip = block.strips[f0 // WIDTH]
@@ -123,7 +123,7 @@ def add_trial_sums(block: Block, links: Links, squared: bool, out: np.ndarray) -
         totals[:] = 0
         for q in range(len(links.queries)):
             own = load(strip, links.queries[q], 0)
-            _fetch_ahead(strip, q, share)
+            fetch_ahead(strip, q, share)
             for slot in range(partner_starts[q + 1] - partner_starts[q]):
                 other = load(strip, partners[partner_starts[q] + slot], 0)
                 store(diffs, slot, 0, lane_diffs(own, other, cap, mean_diff, squared))

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relief_core.relief.engine.search import Search, Shortlists, tie_reach
+from relief_core.relief.engine.search import Search
+from relief_core.relief.engine.shortlists import Shortlists, tie_reach
 from relief_core.relief.estimators import ReliefBase
 from relief_core.runtime.jit import inlined, kernel
 from relief_core.runtime.threads import spans, threaded
@@ -44,11 +45,11 @@ class Graph(NamedTuple):
         n, places, distances = len(deck), np.argsort(deck), variant.geometry(samples)[1]
         size, n_queries = neighbourhood_size(variant, n), variant.n_queries or n
         queries = np.sort(deck[: min(n_queries, MOST_LINKS // size)])
-        distances.expect(len(queries))
-        search = Search(distances, np.zeros(n, np.int32))
+        search = Search(distances, np.zeros(n, np.int32), size)
+        search.expect(len(queries))
 
         def nearest(span: slice) -> np.ndarray:
-            lists = search.nearest(queries[span], size)
+            lists = search.nearest(queries[span])
             return _exactly(size, lists, places[queries[span]], places, distances.slack)
 
         batches = spans(len(queries), distances.batch_size)

@@ -1,0 +1,146 @@
+"""Shortlists: for each query, the k nearest rows of every class and their ties."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from relief_core.relief.engine.distances import RELATIVE_ROUNDING
+from relief_core.relief.simd.lanes import (
+    WIDTH,
+    aligned,
+    at_most,
+    bits_at_most,
+    by_bits,
+    count_bits,
+    load,
+    splat,
+    store,
+)
+from relief_core.runtime.borrowed import trailing_zeros
+from relief_core.runtime.jit import inlined, kernel
+
+_ALL = np.uint64(2**WIDTH - 1)
+_SHORT_HEAP = 32
+
+
+class Shortlists(NamedTuple):
+    starts: np.ndarray
+    rows: np.ndarray
+    distances: np.ndarray
+
+
+@inlined
+def tie_reach(distance: float, slack: float) -> float:
+    return distance + distance * RELATIVE_ROUNDING + slack
+
+
+@kernel
+def scan(distances: np.ndarray, classes: np.ndarray, k: int, slack: float) -> Shortlists:
+    """From queries × rows, in no order. Whole runs of lanes are ruled out at once."""
+    n_queries, n_rows = distances.shape
+    members, sizes = _members(classes), np.bincount(classes)
+    starts, end = np.zeros(n_queries + 1, np.int64), 0
+    rows, kept = np.empty(distances.size, np.int32), np.empty(distances.size, np.float32)
+    runs = aligned(members.shape[1] + 1)  # a query's row, and then each lane's least distance
+    row = runs.ravel()
+    for q in range(n_queries):
+        for place in range(n_rows):
+            row[place] = distances[q, place]
+        for label in range(len(sizes)):
+            bound = np.float32(np.inf)
+            if k < min(WIDTH, sizes[label] // 2):
+                bound = np.float32(tie_reach(_kth_at_most(runs, members, label, k), slack))
+            for run in range(members.shape[1]):
+                near = bits_at_most(load(runs, run, 0), splat(bound)) & members[label, run]
+                while near:
+                    j = np.uint32(run * WIDTH + trailing_zeros(near))  # type: ignore[call-arg]
+                    near &= near - np.uint64(1)
+                    rows[np.uint64(end)], kept[np.uint64(end)] = j, row[j]
+                    end += 1
+        starts[q + 1] = end
+    return trimmed(Shortlists(starts, rows, kept), classes, k, slack)
+
+
+@kernel
+def trimmed(lists: Shortlists, classes: np.ndarray, k: int, slack: float) -> Shortlists:
+    """Drop the candidates that are not among the nearest, in place."""
+    starts, rows, distances = lists
+    heaps = np.empty((classes.max() + 1, min(k, len(classes))), np.float32)
+    first = end = np.uint64(0)
+    for q in range(len(starts) - 1):
+        heaps[:], stop = np.inf, np.uint64(starts[q + 1])
+        for place in range(first, stop):
+            label = np.uint32(classes[np.uint32(rows[place])])
+            if distances[place] < heaps[label, 0]:
+                _replace_largest(heaps, label, distances[place])
+        for place in range(first, stop):
+            reach = tie_reach(heaps[np.uint32(classes[np.uint32(rows[place])]), 0], slack)
+            rows[end], distances[end] = rows[place], distances[place]
+            end += np.uint64(distances[place] <= np.float32(reach))
+        first, starts[q + 1] = stop, end
+    return Shortlists(starts, rows[:end], distances[:end])
+
+
+@kernel
+def nearest_first(lists: Shortlists) -> Shortlists:
+    """Sort each list, in place."""
+    starts, rows, distances = lists
+    few, few_rows = np.empty((1, WIDTH), np.float32), np.empty(WIDTH, np.int32)
+    for q in range(len(starts) - 1):
+        first, stop = starts[q], starts[q + 1]
+        if stop - first > WIDTH:
+            order = first + np.argsort(distances[first:stop])
+            rows[first:stop], distances[first:stop] = rows[order], distances[order]
+            continue
+        # A short list is sorted by counting, which takes no branches.
+        store(few, 0, 0, splat(np.inf))
+        for index in range(stop - first):
+            few[0, index], few_rows[index] = distances[first + index], rows[first + index]
+        every = load(few, 0, 0)
+        for index in range(stop - first):
+            own, earlier = splat(few[0, index]), ~(_ALL << np.uint64(index))
+            before = _ALL ^ bits_at_most(own, every) | bits_at_most(every, own) & earlier
+            place = np.uint64(first) + count_bits(before)
+            rows[place], distances[place] = few_rows[index], few[0, index]
+    return lists
+
+
+@inlined
+def _members(classes: np.ndarray) -> np.ndarray:
+    """Classes × runs of lanes, with a bit for each row."""
+    members = np.zeros((classes.max() + 1, -(-len(classes) // WIDTH)), np.uint64)
+    for j in range(len(classes)):
+        members[classes[j], j // WIDTH] |= np.uint64(1) << np.uint64(j % WIDTH)
+    return members
+
+
+@inlined
+def _kth_at_most(runs: np.ndarray, members: np.ndarray, label: int, k: int) -> np.float32:
+    """The k-th least of the lanes' least distances, which is close to the k-th least of all."""
+    least, last = splat(np.inf), len(runs) - 1
+    for run in range(last):
+        least = by_bits(members[label, run], at_most(least, load(runs, run, 0)), least)
+    store(runs, last, 0, least)
+    kth = np.float32(np.inf)
+    for lane in range(WIDTH):
+        enough = count_bits(bits_at_most(least, splat(runs[last, lane]))) >= k
+        kth = min(kth, runs[last, lane] if enough else kth)
+    return kth
+
+
+@inlined
+def _replace_largest(heaps: np.ndarray, label: int, value: float) -> None:
+    size, parent, child = heaps.shape[1], 0, 1
+    if size <= _SHORT_HEAP:  # kept in falling order, which takes no branches
+        for place in range(size - 1):
+            heaps[label, place] = max(min(heaps[label, place], value), heaps[label, place + 1])
+        heaps[label, size - 1] = min(heaps[label, size - 1], value)
+        return
+    while child < size:
+        if child + 1 < size:
+            child += heaps[label, child + 1] > heaps[label, child]
+        if heaps[label, child] <= value:
+            break
+        heaps[label, parent] = heaps[label, child]
+        parent, child = child, 2 * child + 1
+    heaps[label, parent] = value
