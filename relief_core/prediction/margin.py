@@ -7,28 +7,26 @@ al. 2004).
 
 import numpy as np
 
+from relief_core.prediction.nearness import Pool
 from relief_core.runtime.progress import steps
-from relief_core.samples.model_matrix import centre
 from relief_core.samples.resampling import draw_rows
 from relief_core.samples.samples import Samples
 
 _MOST_QUERIES, _MOST_ROWS = 256, 640
-_FARTHEST = 9.0  # a squared diff, in variances, so that an outlier is only far
 _SHARP_UP_TO = 6  # features; with more, the kernel widens, or no row would be near any other
-_REWIDEN = 1.3  # the candidates' kernels are made again once the width has grown by this factor
 _DOUBT = 0.01  # added to a share, so that a mislabelled row cannot steer the search
 _RANK_BONUS = 0.03
 _MOST_OPENERS = 4
 
 
 class Margin:
-    """Scores sets of the features in a pool. Arrays are queries × rows × features."""
+    """Scores sets of the features in a pool."""
 
     def __init__(self, samples: Samples, pool: np.ndarray) -> None:
         rng, target = np.random.default_rng(0), samples.target
         rows = draw_rows(samples, min(_MOST_ROWS, samples.n_rows), rng)
         queries = rows[:: -(-len(rows) // _MOST_QUERIES)]
-        self._diffs = _half_squared_diffs(samples, pool, queries, rows)
+        self._pool = Pool.of(samples, pool, queries, rows)
         weights = target.balancing_weights
         self._says = weights[queries] / weights[queries].sum()
         apart = samples.units[queries, None] != samples.units[rows]
@@ -42,16 +40,13 @@ class Margin:
         counted = np.concatenate([np.ones((*apart.shape, 1)), answers], axis=-1)
         counted *= (apart * weights[rows])[..., None]
         self._answers = np.ascontiguousarray(counted.transpose(0, 2, 1), np.float32)
-        self._sharpness, self._kernels = np.inf, self._diffs
         self._known: dict[tuple[int, ...], np.ndarray] = {(): np.zeros(apart.shape, np.float32)}
 
     def with_each(self, chosen: list[int]) -> np.ndarray:
         """Return the score of the chosen features together with each one of the pool."""
         sharpness = min(1, _SHARP_UP_TO / (len(chosen) + 1))
-        if not sharpness <= self._sharpness < sharpness * _REWIDEN:
-            self._sharpness, self._kernels = sharpness, np.exp(self._diffs * np.float32(-sharpness))
-        nearness = np.exp(self._distances(tuple(chosen)) * np.float32(-self._sharpness))
-        sums = (nearness[:, None] * self._answers) @ self._kernels
+        nearness = np.exp(self._distances(tuple(chosen)) * np.float32(-sharpness))
+        sums = self._pool.weighted_sums(nearness[:, None] * self._answers, sharpness)
         predicted = sums[:, 1:] / (sums[:, :1] + np.float32(1e-30))
         if self._has_classes:
             return self._says @ np.log(predicted[:, 0] + _DOUBT)
@@ -60,7 +55,7 @@ class Margin:
 
     def _distances(self, chosen: tuple[int, ...]) -> np.ndarray:
         if chosen not in self._known:
-            self._known[chosen] = self._distances(chosen[:-1]) + self._diffs[..., chosen[-1]]
+            self._known[chosen] = self._distances(chosen[:-1]) + self._pool.diffs(chosen[-1])
         return self._known[chosen]
 
 
@@ -93,22 +88,3 @@ def search(
             best = firsts[int(np.argmax(np.max(pairs + bonus, axis=1) + bonus[firsts]))]
         chosen.append(best)
     return pool[chosen]
-
-
-def _half_squared_diffs(
-    samples: Samples, pool: np.ndarray, queries: np.ndarray, rows: np.ndarray
-) -> np.ndarray:
-    """Every feature has a mean of 1 over all pairs, which is also what a gap gets."""
-    values, nominal = samples.columns(pool), samples.nominal[pool]
-    gaps, centred = np.isnan(values), values.copy()
-    centre(centred)
-    spreads = np.sqrt(np.square(centred).sum(axis=0) / (~gaps).sum(axis=0).clip(1))
-    scaled = np.where(nominal, values, centred / np.where(spreads > 0, spreads, 1) / np.sqrt(2))
-    scaled = np.where(gaps, np.nan, scaled).astype(np.float32)
-    diffs = scaled[queries, None] - scaled[rows]
-    diffs *= diffs
-    for place in np.flatnonzero(nominal):
-        shares = np.unique(values[~gaps[:, place], place], return_counts=True)[1] / len(values)
-        diffs[..., place] = np.sign(diffs[..., place]) / max(1 - shares @ shares, 1e-3)
-    np.minimum(diffs, _FARTHEST / 2, out=diffs)
-    return np.nan_to_num(diffs, copy=False, nan=1) if gaps.any() else diffs

@@ -19,7 +19,7 @@ from relief_core.prediction.calculator import Calculator
 from relief_core.prediction.margin_search import DEPTH, search_order
 from relief_core.prediction.measures import Predictions, measure
 from relief_core.prediction.models import Model
-from relief_core.prediction.planning import SIZES, candidate_models, simplest_good, try_model
+from relief_core.prediction.planning import SIZES, candidate_models, simplest_good, try_models
 from relief_core.prediction.thresholds import RULES, positive_class, threshold_by
 from relief_core.reading.formats.sheet import Source
 from relief_core.runtime.borrowed import Interval, StrOptions
@@ -189,7 +189,7 @@ class Panel(Learner):
         tunes = two and self.threshold in set(RULES) - {"auto"}
         model, size, threshold = models[0], sizes[-1], self.threshold
         if (len(models) * len(sizes) > 1 or tunes) and samples.can_be_folded:
-            trials = [try_model(recipe, samples, each, sizes, self.depth) for each in models]
+            trials = try_models(recipe, samples, models, sizes, self.depth)
             best, place = simplest_good(trials)
             model, size, (_, rows, shares) = models[best], sizes[place], trials[best]
             if tunes:

@@ -9,8 +9,9 @@ from relief_core.prediction.margin_search import search_order
 from relief_core.prediction.measures import fold_mean, measure
 from relief_core.prediction.models import Model
 from relief_core.runtime.cache import cached
-from relief_core.runtime.progress import steps
-from relief_core.samples.resampling import folds
+from relief_core.runtime.progress import uncounted
+from relief_core.runtime.threads import jobs
+from relief_core.samples.resampling import Fold, folds
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
 from relief_core.selection.recipe import Recipe
@@ -38,19 +39,27 @@ def candidate_models(target: Target) -> list[Model]:
 
 
 @cached
-def try_model(
-    recipe: Recipe, samples: Samples, model: Model, sizes: np.ndarray, depth: int
-) -> Trial:
-    scores, held_out, shares, name = [], [], [], samples.target.default_measure
-    for rows, tested in steps(folds(samples, 5, 1, 1)):
-        train, test = samples.take(rows), samples.take(tested)
-        order = search_order(recipe, train, depth).features if train.learnable else rows[:0]
-        prepared = recipe.prepare(train)
-        found = model.predict_growing(prepared.samples, prepared.steps.apply_to(test), order, sizes)
-        scores.append(measure(name, test.target, found))
-        held_out.append(tested)
-        shares.append(found.confidence)
-    return Trial(np.array(scores), np.concatenate(held_out), np.concatenate(shares, axis=1))
+def try_models(
+    recipe: Recipe, samples: Samples, models: list[Model], sizes: np.ndarray, depth: int
+) -> list[Trial]:
+    def on_fold(fold: Fold) -> list[tuple[np.ndarray, np.ndarray]]:
+        train, test = (samples.take(rows) for rows in fold)
+        order = search_order(recipe, train, depth).features if train.learnable else fold[0][:0]
+        prepared, name = recipe.prepare(train), samples.target.default_measure
+        values = prepared.steps.apply_to(test)
+        with uncounted():
+            found = [
+                each.predict_growing(prepared.samples, values, order, sizes) for each in models
+            ]
+        return [(measure(name, test.target, each), each.confidence) for each in found]
+
+    inner = folds(samples, 5, 1, 1)
+    by_fold, held_out = (
+        jobs(on_fold, inner, None, samples.footprint),
+        np.hstack([test for _, test in inner]),
+    )
+    by_model = (zip(*each, strict=True) for each in zip(*by_fold, strict=True))
+    return [Trial(np.array(scores), held_out, np.hstack(shares)) for scores, shares in by_model]
 
 
 def simplest_good(trials: list[Trial]) -> tuple[int, int]:

@@ -51,6 +51,7 @@ class Samples:
     cache: Cache = field(init=False, default_factory=Cache)
     cache_key: tuple[Hashable, ...] = field(init=False, default=())
     scratch: Scratch = field(init=False, default_factory=Scratch)
+    part_of: "tuple[Samples, np.ndarray] | None" = field(init=False, default=None)  # set by `take`
 
     @property
     def n_rows(self) -> int:
@@ -124,7 +125,7 @@ class Samples:
 
     def take(self, rows: np.ndarray) -> "Samples":
         covariates = self.covariates
-        return self.derive(
+        part = self.derive(
             ("rows", rows),
             self.cache if self.cache_key else self.cache.of_parts,
             values=self.values[rows],
@@ -132,6 +133,9 @@ class Samples:
             groups=None if self.groups is None else self.groups[rows],
             covariates=covariates and covariates._replace(values=covariates.values[rows]),
         )
+        whole, places = self.part_of or (self, np.arange(self.n_rows))
+        object.__setattr__(part, "part_of", (whole, places[rows]))
+        return part
 
     def select(self, columns: np.ndarray) -> "Samples":
         return self.derive(

@@ -283,3 +283,17 @@ def test_stopping_early_keeps_what_all_shuffles_would(seed):
     )
     table = rc.feature_table(Recipe(), X, y)
     assert list(table["fate"] != "below the cut") == list(table["p_family"] <= 0.05)
+
+
+def test_a_fold_takes_its_ranks_from_the_whole_table():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(60, 6)).round(1) * [1, 1, 1, 0, 1, 1])
+    X[4], X[5] = np.sign(X[4]), rng.choice(list("abcdefghijklmnopqrstuvwxyz"), 60)
+    whole = as_samples(X.mask(rng.random(X.shape) < [0, 0.2, 0.9, 0, 0.1, 0.1]), np.arange(60) % 2)
+    part = whole.take(rng.permutation(60)[:50]).take(rng.integers(50, size=31))
+    assert part.part_of[0] is whole
+    values = part.values[part.deck]
+    expected = stats.rankdata(values, axis=0, nan_policy="omit")
+    expected -= ((~np.isnan(values)).sum(axis=0) + 1) / 2
+    expected[:, 5] = stats.rankdata(values[:, 5], "dense", nan_policy="omit") - 1
+    assert_allclose(ranks_of(part).of(slice(None)).T, expected)

@@ -6,20 +6,15 @@ Wallis's test for classes, Spearman's for a continuous target, and chi-square fo
 
 import numpy as np
 
-from relief_core.runtime.jit import inlined, kernel
+from relief_core.runtime.jit import inlined, kernel, summing_kernel
 from relief_core.selection.chance.moments import Traces
 
 
 def of_numbers(ranks: np.ndarray, targets: np.ndarray) -> tuple[Traces, np.ndarray]:
     """Return the traces, and the statistic as features × shuffles. A gap has the mean rank."""
-    x = np.where(np.isnan(ranks), np.float32(0), ranks)
-    lengths = np.sqrt(np.einsum("ij,ij->i", x, x))
-    x /= np.where(lengths > 0, lengths, 1)[:, None]
-    d = x * x
-    skews = np.square(np.einsum("ij,ij->i", d, x), dtype=float)
-    d2, d3 = np.einsum("ij,ij->i", d, d), np.einsum("ij,ij->i", d * d, d)
+    x, (rank, d2, d3, skews) = _unit_vectors(ranks)
     sums = (x @ targets.reshape(len(targets), -1)).reshape(len(x), *targets.shape[1:])
-    traces = Traces.of_projection(1.0 * (lengths > 0), d2, d3, skews, skews)
+    traces = Traces.of_projection(rank, d2, d3, skews, skews)
     return traces, np.einsum("fcs,fcs->fs", sums, sums)
 
 
@@ -27,6 +22,26 @@ def of_categories(codes: np.ndarray, targets: np.ndarray) -> tuple[Traces, np.nd
     """Return the same for nominal features. Rows with a gap are left out."""
     statistics, sums = _by_category(codes, targets)
     return Traces.of_projection(*sums), statistics
+
+
+@summing_kernel
+def _unit_vectors(ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Scale each feature to length 1. Also return its Σx², Σx⁴, Σx⁶ and (Σx³)²."""
+    x, sums = np.empty_like(ranks), np.zeros((4, len(ranks)))
+    for f in range(len(ranks)):
+        second = third = fourth = sixth = 0.0
+        for i in range(ranks.shape[1]):
+            x[f, i] = ranks[f, i] if ranks[f, i] == ranks[f, i] else 0
+            rank = np.float64(x[f, i])
+            second, third = second + rank**2, third + rank**3
+            fourth, sixth = fourth + rank**4, sixth + rank**6
+        if second > 0:
+            sums[0, f], sums[1, f] = 1, fourth / second**2
+            sums[2, f], sums[3, f] = sixth / second**3, third**2 / second**3
+            factor = np.float32(1 / np.sqrt(second))
+            for i in range(ranks.shape[1]):
+                x[f, i] *= factor
+    return x, sums
 
 
 @kernel

@@ -156,10 +156,11 @@ def _test_view(
     def collect(features: np.ndarray, batch: slice) -> Iterator[None]:
         likeness = graph.likeness(targets(batch))
         test = partial(graph.test, ranks, likeness, parts=parts if batch.start == own else None)
-        return found.collect(test, _blocks(features, size), batch)
+        may_settle = question is not None and batch != _REAL
+        return found.collect(test, _blocks(features, size, growing=may_settle), batch)
 
     # A question is mostly settled by a part of the shuffles, or by the maxima of a few blocks.
-    if question is not None and len(_blocks(columns, size)) == 1:
+    if question is not None and len(_blocks(columns, size, growing=True)) == 1:
         batches = spans(len(found.shuffles), min(_FEW_SHUFFLES, batches[0].stop))
     elif question is not None:
         with uncounted():
@@ -170,6 +171,11 @@ def _test_view(
                 return
 
 
-def _blocks(features: np.ndarray, size: int) -> list[np.ndarray]:
+def _blocks(features: np.ndarray, size: int, growing: bool = False) -> list[np.ndarray]:
+    """Growing blocks start small and double, for work that may stop early."""
     size = max(1, size // _FEWEST_AT_ONCE) * _FEWEST_AT_ONCE
-    return [features[span] for span in spans(len(features), size)]
+    blocks, next_size = [], min(size, 2 * _FEWEST_AT_ONCE) if growing else size
+    while len(features):
+        blocks.append(features[:next_size])
+        features, next_size = features[next_size:], min(size, 2 * next_size)
+    return blocks
