@@ -72,6 +72,17 @@ class Calculator:
         notes = [*self._on_gaps(values), *self.intake.unseen(X, covariates, self.features)]
         return self.predictor.predict(prepared, self.target), [*notes, *self._on_scale(prepared)]
 
+    def far_values(self, X: pd.DataFrame) -> pd.DataFrame:
+        """Return whether each value of the numeric features is far beyond those in training."""
+        prepared = self.intake.steps.apply(*self.intake.encode(X, None, self.features))
+        z, names = self._standardised(prepared)
+        return pd.DataFrame(np.abs(z) > _STRETCHED, X.index, names)
+
+    def _standardised(self, prepared: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        matrix = self.predictor.matrix
+        numeric = np.isnan(matrix.levels)
+        return matrix.of(prepared)[:, numeric], self.names[matrix.sources[numeric]]
+
     def _on_gaps(self, values: np.ndarray) -> list[str]:
         gaps = np.isnan(values[:, self.features])
         if len(values) >= 2 * _ENOUGH_ROWS and gaps.all(axis=0).any():
@@ -85,9 +96,7 @@ class Calculator:
         ]
 
     def _on_scale(self, prepared: np.ndarray) -> list[str]:
-        matrix = self.predictor.matrix
-        numeric = np.isnan(matrix.levels)
-        z, names = matrix.of(prepared)[:, numeric], self.names[matrix.sources[numeric]]
+        z, names = self._standardised(prepared)
         shifted = odd = np.abs(np.median(z, axis=0)) > _SHIFTED
         if len(z) >= _ENOUGH_ROWS:
             odd = shifted | (z.std(axis=0) < _SQUEEZED) | (z.std(axis=0) > _STRETCHED)

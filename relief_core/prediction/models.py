@@ -1,22 +1,22 @@
 """The models that turn a list of features into predictions."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 
 from relief_core.prediction.knn import Neighbours, suited_k
 from relief_core.prediction.logistic import MOST_COEFFICIENTS, fit_logistic
 from relief_core.prediction.measures import Predictions
-from relief_core.rivals.forest import grow
+from relief_core.rivals.forest import Forest
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import steps
 from relief_core.samples.model_matrix import ModelMatrix
@@ -27,28 +27,15 @@ from relief_core.samples.targets import Target
 class Family(NamedTuple):
     label: str
     regression_label: str
-    classifier: Callable[[], BaseEstimator] | None = None
-    regressor: Callable[[], BaseEstimator] | None = None
 
 
 MODELS = {
     "knn": Family("KNN", "KNN regression"),
-    "svm": Family(
-        "SVM",
-        "SVM regression",
-        SVC,
-        lambda: TransformedTargetRegressor(SVR(), transformer=StandardScaler()),
-    ),
-    "logistic": Family(
-        "Logistic regression", "Ridge regression", lambda: LogisticRegression(max_iter=1000), Ridge
-    ),
-    "forest": Family(
-        "Random forest",
-        "Random forest",
-        lambda: RandomForestClassifier(random_state=0),
-        lambda: RandomForestRegressor(max_features=1 / 3, random_state=0),
-    ),
+    "svm": Family("SVM", "SVM regression"),
+    "logistic": Family("Logistic regression", "Ridge regression"),
+    "forest": Family("Random forest", "Random forest"),
 }
+_GRAM_FROM_COLUMNS, _GRAM_UP_TO_ROWS = 20, 4000
 
 
 class Fitted(Protocol):
@@ -129,7 +116,10 @@ class Model(NamedTuple):
             return Predictor(matrix, Neighbours(X, target.matrix, k), votes)
         if self.kind == "logistic" and target.has_classes:
             return Predictor(matrix, _logistic(X, target), votes)
-        borrowed = Borrowed.fit(self._estimator(target), X, target)
+        if self.kind == "forest":
+            tried = 1 / 3 if target.is_quantity else "sqrt"
+            return Predictor(matrix, Forest.grow(X, target.matrix, tried), votes)
+        borrowed = Borrowed.fit(self._estimator(X, target), X, target)
         return Predictor(
             matrix, borrowed.as_linear() if self.kind == "logistic" else borrowed, votes
         )
@@ -152,15 +142,19 @@ class Model(NamedTuple):
         ]
         return Predictions(*(np.array(each)[places] for each in zip(*found, strict=True)))
 
-    def _estimator(self, target: Target) -> Any:
+    def _estimator(self, X: np.ndarray, target: Target) -> Any:
         if not isinstance(self.kind, str):
             return self.kind
-        family = MODELS[self.kind]
-        make: Any = family.regressor if target.is_quantity else family.classifier
-        estimator = make()
+        if self.kind == "logistic":
+            return Ridge() if target.is_quantity else LogisticRegression(max_iter=1000)
+        kernel: Any = "rbf"
+        if X.shape[1] >= _GRAM_FROM_COLUMNS and len(X) <= _GRAM_UP_TO_ROWS and X.var():
+            # The same kernel by one matrix product, where libsvm would go pair by pair.
+            kernel = partial(rbf_kernel, gamma=1 / (X.shape[1] * X.var()))
+        if target.is_quantity:
+            return TransformedTargetRegressor(SVR(kernel=kernel), transformer=StandardScaler())
         # An SVM has no probabilities that the votes could weigh.
-        weighs_itself = self.balanced and isinstance(estimator, SVC)
-        return estimator.set_params(class_weight="balanced") if weighs_itself else estimator
+        return SVC(kernel=kernel, class_weight="balanced" if self.balanced else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,9 +167,7 @@ class Borrowed:
     @classmethod
     def fit(cls, estimator: Any, X: np.ndarray, target: Target) -> "Borrowed":
         outcomes = [target.values] if target.has_classes else target.matrix.T
-        is_forest = type(estimator) in (RandomForestClassifier, RandomForestRegressor)
-        fit = grow if is_forest and not estimator.class_weight else type(estimator).fit
-        fits = [fit(clone(estimator), X, y) if np.ptp(y) else None for y in outcomes]
+        fits = [clone(estimator).fit(X, y) if np.ptp(y) else None for y in outcomes]
         return cls(fits, target.matrix.mean(axis=0))
 
     def as_linear(self) -> Fitted:
@@ -209,6 +201,13 @@ class Borrowed:
 
 def _logistic(X: np.ndarray, target: Target) -> Linear:
     """A class that these rows lack gets no probability."""
+    if X.shape[1] > len(X):
+        # The slopes lie in the span of the rows, and the penalty is the same along any axes.
+        squares, left = np.linalg.eigh(X @ X.T)
+        spanned = squares > 1e-10 * squares[-1]
+        left, lengths = left[:, spanned], np.sqrt(squares[spanned])
+        fit = _logistic(left * lengths, target)
+        return replace(fit, slopes=X.T @ (left / lengths @ fit.slopes))
     indicators = target.matrix
     present, coefficients = (
         np.flatnonzero(indicators.any(axis=0)),
@@ -218,9 +217,9 @@ def _logistic(X: np.ndarray, target: Target) -> Linear:
     if X.shape[1] * len(present) <= MOST_COEFFICIENTS:
         coefficients[:, present] = fit_logistic(X, np.ascontiguousarray(indicators[:, present]))
     else:
-        fit = LogisticRegression(max_iter=1000).fit(X, target.values)
+        found = LogisticRegression(max_iter=1000).fit(X, target.values)
         coefficients[:, present] = 0
-        coefficients[:, present[-len(fit.coef_) :]] = np.vstack([fit.coef_.T, fit.intercept_])
+        coefficients[:, present[-len(found.coef_) :]] = np.vstack([found.coef_.T, found.intercept_])
     return Linear(coefficients[:-1], coefficients[-1], logistic=True)
 
 

@@ -10,13 +10,15 @@ from relief_core.evidence.diagnostics import Diagnostics
 from relief_core.evidence.effects import effect_table
 from relief_core.evidence.stability import frequencies
 from relief_core.evidence.validation import HeldOut, Validation, judged
+from relief_core.prediction.calculator import Calculator
 from relief_core.prediction.measures import MEASURES, Predictions
 from relief_core.prediction.panel import Panel
 from relief_core.prediction.thresholds import positive_class
 from relief_core.project.analysis import Analysis
+from relief_core.reading.columns.missing_codes import is_missing_code
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.new_samples import load_new_samples
-from relief_core.runtime.wording import counted, mid_sentence, rounded
+from relief_core.runtime.wording import counted, joined, listed, mid_sentence, rounded
 from relief_core.samples.model_matrix import ModelMatrix
 from relief_core.samples.spelling import distinct_names
 from relief_core.samples.targets import Target
@@ -176,10 +178,25 @@ def call_new_samples(panel: Panel, source: Source) -> tuple[pd.DataFrame, list[s
     calculator = panel.calculator_
     nominal = [name for each in calculator.encodings for name in each.names[each.nominal]]
     frame = load_new_samples(source, calculator.columns, nominal=nominal)
+    frame, of_codes = _without_far_codes(frame, calculator)
     found, notes = calculator.predict(frame)
     target = calculator.target
     positive = target.names.index(panel.positive_) if hasattr(panel, "positive_") else None
-    return _calls(frame.index.tolist(), target, found, positive), notes
+    return _calls(frame.index.tolist(), target, found, positive), [*of_codes, *notes]
+
+
+def _without_far_codes(
+    frame: pd.DataFrame, calculator: Calculator
+) -> tuple[pd.DataFrame, list[str]]:
+    """A few samples cannot show that -999 is no measurement, but the training samples can."""
+    far = calculator.far_values(frame)
+    numbers = frame[far.columns].select_dtypes("number")
+    coded = far[numbers.columns].to_numpy() & is_missing_code(numbers.to_numpy())
+    if not coded.any():
+        return frame, []
+    codes = joined(f"{code:,.15g}" for code in np.unique(numbers.to_numpy()[coded]))
+    frame[numbers.columns] = numbers.mask(coded)
+    return frame, [f"Read {codes} as missing in {listed(numbers.columns[coded.any(axis=0)])}."]
 
 
 def _calls(

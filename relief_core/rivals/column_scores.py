@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.feature_selection import chi2, f_classif, f_regression
 from sklearn.preprocessing import minmax_scale
 
 from relief_core.base import COUNT, SEED, Scorer, Scores
-from relief_core.rivals.forest import grow
+from relief_core.rivals.forest import Forest
 from relief_core.samples.model_matrix import ModelMatrix
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
@@ -116,9 +115,8 @@ class ForestImportance(ColumnScorer):
     }
 
     def _column_scores(self, matrix: np.ndarray, target: Target) -> np.ndarray:
-        kind = RandomForestRegressor if target.is_quantity else RandomForestClassifier
-        forest = kind(self.n_trees, max_features="sqrt", random_state=self.random_state)
-        return grow(forest, matrix, target.values).feature_importances_
+        outcomes = target.values if target.has_classes else target.matrix
+        return Forest.grow(matrix, outcomes, "sqrt", self.n_trees, self.random_state).importances
 
 
 @dataclass(repr=False, eq=False)

@@ -1,9 +1,11 @@
 """Entropies of binned features, for the methods that compare features with each other."""
 
+from typing import NamedTuple
+
 import numpy as np
-from scipy.stats import rankdata
 
 from relief_core.runtime.jit import kernel
+from relief_core.samples.ranking import rank_rows
 from relief_core.samples.samples import Samples
 
 
@@ -20,43 +22,61 @@ def binned_target(samples: Samples) -> np.ndarray:
 
 
 def _levels(values: np.ndarray, nominal: np.ndarray) -> np.ndarray:
-    n_bins = 3 if len(values) < 100 else 4
-    distinct = np.nan_to_num(rankdata(values, "dense", axis=0, nan_policy="omit"))
-    ranks = rankdata(values, axis=0, nan_policy="omit")
-    present = (~np.isnan(values)).sum(axis=0).clip(1)
-    bins = np.nan_to_num(np.ceil((ranks - 0.5) / present * n_bins))
-    as_they_are = nominal | (distinct.max(axis=0) <= n_bins)
-    return np.ascontiguousarray(np.where(as_they_are, distinct, bins).T, np.int64)
+    n_bins, features = 3 if len(values) < 100 else 4, np.ascontiguousarray(values.T)
+    levels = rank_rows(features, np.ones_like(nominal)) + 1
+    many = ~nominal & (np.fmax.reduce(levels, axis=1) > n_bins)
+    ranks = rank_rows(features[many], nominal[many]).astype(float)
+    present = (~np.isnan(ranks)).sum(axis=1, keepdims=True)
+    levels[many] = np.ceil((ranks + present / 2) / present * n_bins)
+    return np.nan_to_num(levels, copy=False).astype(np.int32)
+
+
+class Binned(NamedTuple):
+    levels: np.ndarray  # features × rows
+    entropies: np.ndarray
+
+    @classmethod
+    def of(cls, levels: np.ndarray) -> "Binned":
+        return cls(levels, joint_entropies(levels, np.zeros(levels.shape[1], np.int32), False))
+
+    def take(self, features: np.ndarray) -> "Binned":
+        return Binned(self.levels[features], self.entropies[features])
+
+    def shared_information(self, other: np.ndarray) -> np.ndarray:
+        """The mutual information between each feature and `other`."""
+        return np.round(self._apart(other) - joint_entropies(self.levels, other, False), 12)
+
+    def symmetric_uncertainty(self, other: np.ndarray) -> np.ndarray:
+        """The same, scaled to [0, 1]."""
+        apart = self._apart(other)
+        shared = apart - joint_entropies(self.levels, other, False)
+        return np.round(2 * shared / np.where(apart > 0, apart, 1), 12)
+
+    def _apart(self, other: np.ndarray) -> np.ndarray:
+        return self.entropies + Binned.of(other[None]).entropies
 
 
 @kernel
 def joint_entropies(levels: np.ndarray, other: np.ndarray, corrected: bool) -> np.ndarray:
     """H(feature, other) for each row of `levels`, optionally with Miller and Madow's correction."""
-    n, stride = len(other), other.max() + 1
-    counts, entropies = np.zeros((levels.max() + 1) * stride, np.int32), np.zeros(len(levels))
+    n, stride, entropies = len(other), other.max() + 1, np.zeros(len(levels))
+    shares = np.arange(n + 1) / n
+    terms = corrected / (2 * n) - shares * np.log(shares)  # for a cell with so many rows
+    terms[0], counts, cells = 0, np.zeros(0, np.uint32), np.empty(n, np.uint64)
     for f in range(len(levels)):
+        last = np.uint64(0)
         for i in range(n):
-            counts[levels[f, i] * stride + other[i]] += 1
+            cells[i] = levels[f, i] * stride + other[i]
+            last = max(last, cells[i])
+        if last >= len(counts):
+            counts = np.zeros(2 * np.int64(last) + 1, np.uint32)
         for i in range(n):
-            cell = levels[f, i] * stride + other[i]
-            if counts[cell]:
-                entropies[f] += corrected / (2 * n) - counts[cell] / n * np.log(counts[cell] / n)
-                counts[cell] = 0
+            counts[cells[i]] += 1
+        total = 0.0
+        # Of many categories, most cells are empty, and the rows lead to the others.
+        for i in range(min(n, np.int64(last) + 1)):
+            cell = np.uint64(i) if last < n else cells[i]
+            total += terms[counts[cell]]
+            counts[cell] = 0
+        entropies[f] = total
     return entropies
-
-
-def shared_information(levels: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """The mutual information between each row of `levels` and `other`."""
-    return np.round(_apart(levels, other) - joint_entropies(levels, other, False), 12)
-
-
-def symmetric_uncertainty(levels: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """The same, scaled to [0, 1]."""
-    apart = _apart(levels, other)
-    shared = apart - joint_entropies(levels, other, False)
-    return np.round(2 * shared / np.where(apart > 0, apart, 1), 12)
-
-
-def _apart(levels: np.ndarray, other: np.ndarray) -> np.ndarray:
-    nothing = np.zeros_like(other)
-    return joint_entropies(levels, nothing, False) + joint_entropies(other[None], nothing, False)

@@ -1,18 +1,66 @@
-"""Random forests that grow a few trees at a time, so that they show progress and can be stopped."""
+"""scikit-learn's random forest, grown tree by tree so that it shows progress and can be stopped.
 
+On a small table, its own forest classes spend most of their time on checks.
+"""
+
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from relief_core.runtime.progress import steps
-from relief_core.runtime.threads import spans
+from relief_core.runtime.threads import spans, threaded
 
-_CELLS_AT_ONCE = 200_000  # trees × rows × features tried at a split
+_TREES_AT_ONCE = 5
 
 
-def grow(forest: Any, X: np.ndarray, y: np.ndarray) -> Any:
-    """Fit the forest. It gets the same trees as from one call of `fit`."""
-    n_trees, at_once = forest.n_estimators, _CELLS_AT_ONCE / len(X) / np.sqrt(X.shape[1])
-    for span in steps(spans(n_trees, max(1, int(at_once)))):
-        forest.set_params(n_estimators=span.stop, warm_start=True).fit(X, y)
-    return forest
+@dataclass(frozen=True, eq=False)
+class Forest:
+    trees: list[Any]
+
+    @classmethod
+    def grow(
+        cls,
+        X: np.ndarray,
+        outcomes: np.ndarray,
+        max_features: str | float = "sqrt",
+        n_trees: int = 100,
+        seed: int | None = 0,
+    ) -> "Forest":
+        """`outcomes` holds a class for each row or, for `shares`, a `Target.matrix`.
+
+        The squared error of indicators is Gini's impurity, and regression trees check less.
+        """
+        columns = np.asfortranarray(X, np.float32)
+        seeds = np.random.RandomState(seed).randint(2**31 - 1, size=n_trees)
+        batches = [seeds[span] for span in spans(n_trees, _TREES_AT_ONCE)]
+        grown = threaded(partial(_trees, columns, outcomes, max_features), batches)
+        return cls([tree for batch in grown for tree in batch])
+
+    def shares(self, queries: np.ndarray) -> np.ndarray:
+        rows = queries.astype(np.float32)
+        total = sum(tree.predict(rows).reshape(len(rows), -1) for tree in self.trees)
+        return total / len(self.trees)
+
+    @property
+    def importances(self) -> np.ndarray:
+        total = np.sum([tree.compute_feature_importances() for tree in self.trees], axis=0)
+        return total / (total.sum() or 1)
+
+
+def _trees(
+    X: np.ndarray, outcomes: np.ndarray, max_features: str | float, seeds: np.ndarray
+) -> list[Any]:
+    """The seeds are used as scikit-learn uses them."""
+    rng, trees = np.random.RandomState(), []
+    kind = DecisionTreeClassifier if outcomes.ndim == 1 else DecisionTreeRegressor
+    grower = kind(max_features=max_features, random_state=rng)
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        for seed in seeds:
+            rng.seed(seed)
+            draws = np.bincount(rng.randint(0, len(X), len(X)), minlength=len(X))
+            rng.seed(seed)
+            trees.append(grower.fit(X, outcomes, draws, check_input=False).tree_)
+    return trees

@@ -5,12 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from relief_core.base import Scorer, Scores
-from relief_core.rivals.entropy import (
-    binned,
-    binned_target,
-    shared_information,
-    symmetric_uncertainty,
-)
+from relief_core.rivals.entropy import Binned, binned, binned_target
 from relief_core.runtime.progress import steps
 from relief_core.samples.samples import Samples
 
@@ -43,13 +38,13 @@ class MRMR(Scorer):
     """
 
     def _weigh(self, samples: Samples) -> Scores:
-        levels = binned(samples, np.arange(samples.n_features))
-        relevance = shared_information(levels, binned_target(samples))
+        features = Binned.of(binned(samples, np.arange(samples.n_features)))
+        relevance = features.shared_information(binned_target(samples))
         chosen: list[int] = []
         waiting, redundancy = samples.bounds.varying.copy(), np.zeros(samples.n_features)
         for size in steps(range(_depth(self, int(waiting.sum())))):
             best = int(np.where(waiting, relevance - redundancy / max(1, size), -np.inf).argmax())
-            redundancy += shared_information(levels, levels[best])
+            redundancy += features.shared_information(features.levels[best])
             waiting[best] = False
             chosen.append(best)
         return Scores.in_order(chosen, samples.n_features)
@@ -78,14 +73,15 @@ class FCBF(Scorer):
     n_features_to_select: int | float | None = None
 
     def _weigh(self, samples: Samples) -> Scores:
-        levels = binned(samples, np.arange(samples.n_features))
-        relevance = symmetric_uncertainty(levels, binned_target(samples))
+        features = Binned.of(binned(samples, np.arange(samples.n_features)))
+        relevance = features.symmetric_uncertainty(binned_target(samples))
         waiting = np.argsort(-relevance, kind="stable")[: (relevance > 0).sum()]
         chosen = []
         for _ in steps(range(_depth(self, len(waiting)))):
             chosen.append(waiting[0])
             waiting = waiting[
-                symmetric_uncertainty(levels[waiting], levels[waiting[0]]) < relevance[waiting]
+                features.take(waiting).symmetric_uncertainty(features.levels[waiting[0]])
+                < relevance[waiting]
             ]
             waiting = waiting[waiting != chosen[-1]]
             if not len(waiting):
@@ -114,8 +110,8 @@ class CFS(Scorer):
     n_features_to_select: int | float | None = None
 
     def _weigh(self, samples: Samples) -> Scores:
-        levels = binned(samples, np.arange(samples.n_features))
-        relevance = symmetric_uncertainty(levels, binned_target(samples))
+        features = Binned.of(binned(samples, np.arange(samples.n_features)))
+        relevance = features.symmetric_uncertainty(binned_target(samples))
         chosen: list[int] = []
         merit, among_chosen, with_chosen = 0.0, 0.0, np.zeros(samples.n_features)
         for size in steps(range(1, _depth(self, samples.n_features) + 1)):
@@ -126,6 +122,6 @@ class CFS(Scorer):
             if merits[best] <= merit + 1e-12:
                 break
             merit, among_chosen = merits[best], among_chosen + with_chosen[best]
-            with_chosen += symmetric_uncertainty(levels, levels[best])
+            with_chosen += features.symmetric_uncertainty(features.levels[best])
             chosen.append(best)
         return Scores.in_order(chosen, samples.n_features)

@@ -4,17 +4,20 @@ import threading
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression, lasso_path
 
 from relief_core.base import Scorer, Scores
-from relief_core.runtime.progress import steps
+from relief_core.runtime.progress import steps, uncounted
+from relief_core.runtime.threads import jobs
 from relief_core.samples.model_matrix import ModelMatrix
-from relief_core.samples.resampling import folds
+from relief_core.samples.resampling import Fold, folds
 from relief_core.samples.samples import Samples
 
 PENALTIES = np.geomspace(1, 0.02, 12)  # as shares of the one that keeps nothing
 # The loss settles long before it is decided which of two near copies carries the weight.
 _FOR_A_LOSS, _FOR_THE_LIST, _PATIENCE = 1e-4, 1e-8, 100_000
+_FIRST_COLUMNS = 50
 _liblinear = threading.Lock()  # it has one random generator for all threads
 
 
@@ -48,16 +51,23 @@ class Lasso(Scorer):
         penalties = PENALTIES * np.abs(X.T @ (Y - Y.mean(axis=0))).max() / len(X)
         if not penalties.any():
             return Scores.of_chosen(np.zeros(samples.n_features), np.array([], int))
-        losses = np.zeros((0, len(penalties)))
-        for train, test in steps(folds(samples, n_repeats=1)):
-            paths = [_path(X[train], y[train], penalties, logistic, _FOR_A_LOSS) for y in Y.T]
+
+        def held_out_losses(fold: Fold) -> np.ndarray:
+            train, test = fold
+            rows = X[train]
+            paths = [_path(rows, y[train], penalties, logistic, _FOR_A_LOSS) for y in steps(Y.T)]
             raw = np.array([X[test] @ slopes + intercepts for slopes, intercepts in paths])
             truth = Y[test].T[:, :, None]
             loss = np.logaddexp(0, raw) - truth * raw if logistic else (raw - truth) ** 2
-            losses = np.vstack([losses, loss.mean(axis=(0, 1))])
+            return loss.mean(axis=(0, 1))
+
+        losses = np.array(jobs(held_out_losses, folds(samples, n_repeats=1), None, X.size))
         means, errors = losses.mean(axis=0), losses.std(axis=0, ddof=1) / np.sqrt(len(losses))
         chosen = int(np.argmax(means <= means.min() + errors[means.argmin()]))
-        slopes = [_path(X, y, penalties[[chosen]], logistic, _FOR_THE_LIST)[0][:, 0] for y in Y.T]
+        with uncounted():
+            slopes = [
+                _path(X, y, penalties[[chosen]], logistic, _FOR_THE_LIST)[0][:, 0] for y in Y.T
+            ]
         weights = design.by_feature(np.abs(slopes).max(axis=0)) * (chosen > 0)
         order = np.argsort(-weights, kind="stable")
         return Scores.of_chosen(weights, order[: np.count_nonzero(weights)])
@@ -73,13 +83,33 @@ def _path(
         centred = X - X.mean(axis=0), y - y.mean()
         slopes = lasso_path(*centred, alphas=penalties, tol=tolerance, max_iter=_PATIENCE)[1]
         return slopes, y.mean() - X.mean(axis=0) @ slopes
+    return _logistic_path(X, y, penalties, tolerance)
+
+
+def _logistic_path(
+    X: np.ndarray, y: np.ndarray, penalties: np.ndarray, tolerance: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each fit sees a working set of columns, which grows until no other column would enter."""
     # liblinear penalises the intercept too. Scaling it up makes that small.
     model = LogisticRegression(
-        l1_ratio=1, solver="liblinear", intercept_scaling=100, random_state=0
+        l1_ratio=1,
+        solver="liblinear",
+        intercept_scaling=100,
+        random_state=0,
+        tol=tolerance,
+        max_iter=_PATIENCE,
     )
-    fits = []
-    for penalty in penalties:
-        with _liblinear:
-            model.set_params(C=1 / (penalty * len(X)), tol=tolerance, max_iter=_PATIENCE).fit(X, y)
-        fits.append(np.append(model.coef_[0], model.intercept_))
-    return np.array(fits).T[:-1], np.array(fits).T[-1]
+    slopes, intercepts = np.zeros((X.shape[1], len(penalties))), np.zeros(len(penalties))
+    pull, active = np.abs((y - y.mean()) @ X) / len(X), np.array([], int)
+    for place, penalty in enumerate(steps(penalties)):
+        working, model.C = active, 1 / (penalty * len(X))
+        while working is active or np.delete(pull, working).max(initial=0) > penalty:
+            likeliest = np.argsort(-pull, kind="stable")[: 2 * len(working) + _FIRST_COLUMNS]
+            working = np.union1d(working, likeliest)
+            part = X[:, working]
+            with _liblinear:
+                model.fit(part, y)
+            pull = np.abs((y - expit(part @ model.coef_[0] + model.intercept_)) @ X) / len(X)
+        slopes[working, place], intercepts[place] = model.coef_[0], model.intercept_[0]
+        active = np.flatnonzero(slopes[:, place])
+    return slopes, intercepts

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from relief_core.runtime.jit import kernel
+from relief_core.samples.ranking import rank_rows
 from relief_core.samples.samples import Samples
 from relief_core.selection.association_products import FEWEST_SHARED_ROWS, cramers_vs, pearsons
-from relief_core.selection.chance.ranks import rank_rows
 
 CORRELATIONS = ("pearson", "spearman")
 _MOST_INDICATED = 8  # levels; with more, products of indicators cost more than counting

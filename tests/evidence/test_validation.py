@@ -5,7 +5,13 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score, cross_validate
+from sklearn.model_selection import (
+    KFold,
+    StratifiedKFold,
+    cross_val_predict,
+    cross_val_score,
+    cross_validate,
+)
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -51,6 +57,18 @@ def test_equals_a_pipeline(model):
     for name in names:
         assert_allclose(result.measures.loc[name, "score"], expected[f"test_{name}"].mean())
     assert result.held_out.confusion.sum(axis=1).tolist() == y.value_counts().sort_index().tolist()
+
+
+@pytest.mark.parametrize("model", ["svm", "logistic"])
+def test_a_model_of_more_features_than_rows_equals_scikit_learns(model):
+    X, y = planted(60, 150, 20, shift=0.6, n_classes=3)
+    plain = {"svm": SVC(), "logistic": LogisticRegression(tol=1e-10, max_iter=9999)}[model]
+    method = "decision_function" if model == "svm" else "predict_proba"
+    expected = cross_val_predict(make_pipeline(StandardScaler(), plain), X, y, cv=CV, method=method)
+    result = validate(
+        Recipe(cut=TopN(150), max_correlation=None), X, y, cv=CV, model=model, counts=[2]
+    )
+    assert_allclose(result.held_out.confidence, expected, atol=1e-4)
 
 
 def test_the_curve_equals_pipelines():

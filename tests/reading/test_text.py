@@ -56,6 +56,14 @@ def test_a_small_table_is_decoded_as_it_was_written(encoding, tables):
         assert Text.of(written.encode(encoding), None).content == written
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8", "utf-16"])
+@pytest.mark.parametrize(("target", "label"), [("类别", "a"), ("class", "肿瘤")])
+def test_words_count_however_far_into_a_wide_table_they_stand(encoding, target, label):
+    lines = [[*series("gene", 30_000), target], *[["1.25"] * 30_000 + [label]] * 4]
+    written = "".join(",".join(line) + "\n" for line in lines)
+    assert Text.of(written.encode(encoding), None).content == written
+
+
 @pytest.mark.parametrize(
     ("header", "row", "separator"),
     [

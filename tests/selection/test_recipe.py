@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import brentq
 from scipy.special import expit
 from scipy.stats import sem
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.feature_selection import chi2, f_classif
 from sklearn.linear_model import Lasso, LassoCV, LogisticRegression
 from sklearn.metrics import mutual_info_score
@@ -14,6 +15,7 @@ from sklearn.preprocessing import minmax_scale, scale
 
 import relief_core as rc
 from relief_core import Recipe, ReliefF, TopN
+from relief_core.rivals import lasso
 from relief_core.rivals.lasso import PENALTIES
 from relief_core.samples.inputs import as_samples
 from relief_core.samples.resampling import folds
@@ -116,6 +118,26 @@ def test_logistic_lasso_as_second_stage():
     ]
     assert all(mask[:3].all() for mask in kept)
     assert np.median([mask.sum() for mask in kept]) < 10
+
+
+def test_the_lasso_on_working_sets_equals_one_on_all_columns():
+    X, y = planted(120, 900, 60, shift=0.5)
+    X, penalties = scale(X), np.array([0.1, 0.01])
+    found, _ = lasso._logistic_path(X, y.to_numpy(float), penalties, 1e-8)
+    options = {"l1_ratio": 1, "solver": "liblinear", "intercept_scaling": 100, "tol": 1e-8}
+    for slopes, penalty in zip(found.T, penalties, strict=True):
+        plain = LogisticRegression(C=1 / (penalty * 120), max_iter=10**5, **options).fit(X, y)
+        assert_allclose(slopes, plain.coef_[0], atol=1e-4)
+    assert np.count_nonzero(found[:, 1]) > 50
+
+
+@pytest.mark.parametrize("y_of", [lambda X: X["g0"] > 0, lambda X: X["g0"] + X["g1"]])
+def test_the_forest_ranks_as_scikit_learns(y_of):
+    X, _ = planted(80, 12)
+    y, found = y_of(X), rc.ForestImportance(random_state=3).fit(X, y_of(X))
+    kind = RandomForestClassifier if y.dtype == bool else RandomForestRegressor
+    expected = kind(max_features="sqrt", random_state=3).fit(scale(X), y).feature_importances_
+    assert_allclose(found.feature_importances_, expected, atol=1e-9)
 
 
 def test_lasso_keeps_little_of_noise():

@@ -35,6 +35,11 @@ def without_missing_codes(table: Table, codes: list[float] | None) -> Table:
     return replace(table, cells=cells, notes=[*table.notes, Note(text, "set aside", names, undo)])
 
 
+def is_missing_code(values: np.ndarray) -> np.ndarray:
+    """Whether each value is a code even on its own, provided that it lies far from all others."""
+    return np.isin(values, _CODES) & ((values < 0) | (values > _SHORT))
+
+
 def _found(table: Table) -> np.ndarray:
     numbers = table.cells.numbers
     ends = np.array([np.fmin.reduce(numbers), np.fmax.reduce(numbers)])

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.stats import rankdata
 
 from relief_core.relief.simd.bit_planes import NO_PLANES, pack
 from relief_core.relief.simd.blocks import CAP, MEAN_DIFF, UNITS, Block
@@ -14,6 +13,7 @@ from relief_core.runtime.jit import kernel
 from relief_core.runtime.progress import uncounted
 from relief_core.runtime.threads import spans, threaded
 from relief_core.samples.encoding import with_codes
+from relief_core.samples.ranking import rank_rows
 from relief_core.samples.samples import CELLS_PER_TASK, Samples
 
 SCALINGS = ("range", "zscore", "rank", "none")
@@ -84,8 +84,8 @@ class Space:
         varying, nominal = self.varying[columns], self.nominal[columns]
         low, high = self._bounds.low[columns], self._bounds.high[columns]
         if self._scaling == "rank":
-            ranks = rankdata(values[:, columns], axis=0, nan_policy="omit")
-            values, first = np.ascontiguousarray(np.where(nominal, values[:, columns], ranks)), 0
+            ranks = rank_rows(np.ascontiguousarray(values[:, columns].T, float), nominal)
+            values, first = np.ascontiguousarray(ranks.T, float), 0
             low, high = np.fmin.reduce(values), np.fmax.reduce(values)
         extent = np.where(varying, high - low, 1.0)
         unit = np.ones(len(extent)) if self._scaling == "none" else extent.copy()

@@ -3,10 +3,10 @@
 import numpy as np
 
 from relief_core.runtime.cache import held
-from relief_core.runtime.jit import kernel
 from relief_core.runtime.progress import uncounted
 from relief_core.runtime.threads import run_threaded, spans
 from relief_core.samples.adjustment import Basis, regress
+from relief_core.samples.ranking import rank_rows, ranks_among
 from relief_core.samples.samples import Samples
 
 _MOST_HELD_CELLS, _CELLS_PER_TASK = 64_000_000, 100_000
@@ -23,7 +23,7 @@ class Ranks:
         source, rows = samples.part_of or (None, None)
         if source is not None and rows is not None and self._can_come_from(source):
             known = ranks_of(source)
-            self._held = _ranked_among(
+            self._held = ranks_among(
                 known.of(slice(None)), np.argsort(known.deck)[rows[self.deck]], self.nominal
             )
         elif samples.values.size <= _MOST_HELD_CELLS:
@@ -39,7 +39,7 @@ class Ranks:
         return self.terms is None and whole.values.size <= _MOST_HELD_CELLS and not is_small
 
     def of(self, features: np.ndarray | slice) -> np.ndarray:
-        """Return features × rows. Ranks are centred, a gap is NaN, and categories count from 0."""
+        """Return features × rows, as `rank_rows` gives them."""
         if self._held is not None:
             return self._held[features]
         columns = np.ascontiguousarray(self._values[:, features][self.deck].T, float)
@@ -55,50 +55,3 @@ class Ranks:
 @held
 def ranks_of(samples: Samples) -> Ranks:
     return Ranks(samples)
-
-
-def rank_rows(features: np.ndarray, nominal: np.ndarray) -> np.ndarray:
-    """Rank each row of features × samples, as `Ranks.of` describes."""
-    return _ranked(features, np.argsort(features), nominal)
-
-
-@kernel
-def _ranked(columns: np.ndarray, orders: np.ndarray, nominal: np.ndarray) -> np.ndarray:
-    ranks = np.full(columns.shape, np.nan, np.float32)
-    for f in range(len(columns)):
-        column, order, own = columns[f], orders[f], ranks[f]
-        n = len(column)
-        while n and np.isnan(column[order[n - 1]]):
-            n -= 1
-        start = level = 0
-        while start < n:
-            stop, value = start + 1, column[np.uint64(order[start])]
-            while stop < n and column[np.uint64(order[stop])] == value:
-                stop += 1
-            rank = level if nominal[f] else (start + stop - n) / 2
-            for place in range(start, stop):
-                own[np.uint64(order[place])] = rank
-            start, level = stop, level + 1
-    return ranks
-
-
-@kernel
-def _ranked_among(whole: np.ndarray, rows: np.ndarray, nominal: np.ndarray) -> np.ndarray:
-    """Rank some rows by counting, from their ranks in the whole table."""
-    n_whole, ranks = whole.shape[1], np.empty((len(whole), len(rows)), np.float32)
-    gap, places = np.uint32(n_whole + 1), np.empty(len(rows), np.uint32)
-    counts, new = np.empty(gap + 1, np.int32), np.full(gap + 1, np.nan, np.float32)
-    for f in range(len(whole)):
-        lowest = np.float32(0 if nominal[f] else -n_whole / 2)
-        counts[:] = 0
-        for i in range(len(rows)):
-            old = whole[f, np.uint64(rows[i])]
-            places[i] = np.uint32(old - lowest) if old == old else gap
-            counts[places[i]] += 1
-        n, below = len(rows) - counts[gap], 0
-        for place in range(n_whole + 1):
-            new[place] = below if nominal[f] else np.float32(2 * below + counts[place] - n) / 2
-            below += counts[place] > 0 if nominal[f] else counts[place]
-        for i in range(len(rows)):
-            ranks[f, i] = new[places[i]]
-    return ranks
