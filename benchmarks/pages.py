@@ -4,6 +4,7 @@ import time
 
 import pandas as pd
 
+from benchmarks.growth import expression
 from benchmarks.measure import heading, row, table
 from relief_core.ui.navigation import PAGES
 from tests.browser.harness import User, chromium, server
@@ -36,14 +37,18 @@ def three_rounds(user: User) -> list[list[str]]:
 
 def main() -> None:
     X, y = table(200, 20_000)
-    wide = pd.DataFrame(X.round(3)).add_prefix("g").assign(label=y).to_csv(index=False).encode()
+    wide = pd.DataFrame(X.round(3)).add_prefix("g").assign(label=y)
     with chromium() as browser, server() as (address, _):
         user = User(browser, address, "learn")
         rounds = three_rounds(user)
-        user.go("Upload")
-        user.upload("wide.csv", wide)
-        rounds += three_rounds(user)
-    heading("Seconds", "Khan: first", "new k", "old k", "200 × 20,000: first", "new k", "old k")
+        for name, data in (("tall.csv", expression(830, 2308)), ("wide.csv", wide)):
+            user.go("Upload")
+            user.upload(name, data.to_csv(index=False).encode())
+            rounds += three_rounds(user)
+    tables = "Khan", "830 × 2,308", "200 × 20,000"
+    heading(
+        "Seconds", *(title for name in tables for title in (f"{name}: first", "new k", "old k"))
+    )
     for title, *times in zip(TITLES, *rounds, strict=True):
         row(title, *times)
 

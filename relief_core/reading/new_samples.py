@@ -13,6 +13,7 @@ from relief_core.reading.columns.missing_codes import without_missing_codes
 from relief_core.reading.columns.values import Columns
 from relief_core.reading.dataset import opened
 from relief_core.reading.formats import read_sheet
+from relief_core.reading.formats.cells import Cells
 from relief_core.reading.formats.sheet import Sheet
 from relief_core.reading.layout.table import Table, lay_out
 from relief_core.reading.options import Reading
@@ -83,12 +84,19 @@ def _facing(sheet: Sheet, wanted: set[str]) -> Sheet:
     if sheet.upright or not cells.filled.any():
         return sheet
 
+    numbered = pd.to_numeric(pd.Series(list(wanted)), errors="coerce").dropna()
+
     def hits(texts: list[str]) -> int:
         return len(wanted.intersection(map(canonical, texts)))
 
-    rows, columns = (range(min(_LINES_SEARCHED, size)) for size in cells.shape)
-    across = [hits(sheet.names)] if sheet.names else [hits(cells.row_texts(row)) for row in rows]
-    down = [hits(cells.column_texts(column)) for column in columns]
+    def hits_by_row(grid: Cells) -> list[int]:
+        """Spelling every measurement out would take longer than reading the file."""
+        top = grid.take(slice(_LINES_SEARCHED))
+        may_name = ~top.is_number | np.isin(top.numbers, numbered)
+        return [hits(top.take([row], some).row_texts(0)) for row, some in enumerate(may_name)]
+
+    across = [hits(sheet.names)] if sheet.names else hits_by_row(cells)
+    down = hits_by_row(cells.transposed())
     samples_in = reading.samples_in or ("columns" if max(down) > max(across) else "rows")
     if max(down) == max(across) == 1 and not reading.samples_in and not sheet.names:
         # A lone name heads a column if it stands in the top row, with no number to its right.

@@ -74,7 +74,7 @@ def joint_entropies(levels: np.ndarray, other: np.ndarray, corrected: bool) -> n
             counts[cells[i]] += 1
         total = 0.0
         # Of many categories, most cells are empty, and the rows lead to the others.
-        for i in range(min(n, np.int64(last) + 1)):
+        for i in range(min(n, int(last) + 1)):
             cell = np.uint64(i) if last < n else cells[i]
             total += terms[counts[cell]]
             counts[cell] = 0

@@ -42,7 +42,7 @@ class Forest:
     def shares(self, queries: np.ndarray) -> np.ndarray:
         rows = queries.astype(np.float32)
         total = sum(tree.predict(rows).reshape(len(rows), -1) for tree in self.trees)
-        return total / len(self.trees)
+        return np.divide(total, len(self.trees))
 
     @property
     def importances(self) -> np.ndarray:
