@@ -13,7 +13,12 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from relief_core.runtime.borrowed import Interval, RealNotInt, get_output_config
+from relief_core.runtime.borrowed import (
+    Interval,
+    RealNotInt,
+    get_output_config,
+    validate_parameter_constraints,
+)
 from relief_core.runtime.cache import cached
 from relief_core.runtime.errors import DataError
 from relief_core.samples.adjustment import adjust
@@ -98,8 +103,11 @@ class Configured(BaseEstimator):
 
     def check(self) -> None:
         """Raise a ValueError that names the first impossible setting, here or nested."""
-        self._validate_params()
-        for value in self.get_params(deep=False).values():
+        # The defaults are possible, and to check them all takes a tenth of a small fit.
+        every, kind = self.get_params(deep=False), type(self)
+        changed = {name: v for name, v in every.items() if v is not getattr(kind, name, self)}
+        validate_parameter_constraints(self._parameter_constraints, changed, kind.__name__)
+        for value in changed.values():
             for part in value if isinstance(value, list | tuple) else [value]:
                 if isinstance(part, Configured):
                     part.check()
@@ -120,7 +128,11 @@ class Learner(Configured):
 
     def _read_to_fit(self, X: Any, y: Any, groups: Any, covariates: Any) -> Samples:
         samples = self.read(X, y, groups, covariates)
-        validate_data(self, X.X if isinstance(X, Study) else X, skip_check_array=True)
+        if type(X) is np.ndarray:  # scikit-learn would ask ten libraries whether it is their frame
+            self.n_features_in_ = samples.n_features
+            vars(self).pop("feature_names_in_", None)
+        else:
+            validate_data(self, X.X if isinstance(X, Study) else X, skip_check_array=True)
         return samples
 
     def __sklearn_tags__(self) -> Tags:

@@ -50,7 +50,7 @@ class NearestRule(Rule):
         n = distances.n_rows
         self.labelling, self._pooled = labelling, pooled
         self._capacity = max(LINKS_AT_ONCE, n * len(trials))
-        self._ks = np.minimum(np.broadcast_to(trials.ks, len(trials)), n).astype(np.int64)
+        self._ks = np.full(len(trials), np.minimum(trials.ks, n), np.int64)
         k = int(self._ks.max())
         by_place = np.ones(k) if sigma is None else np.exp(-((np.arange(k) / sigma) ** 2))
         self._cumulative = np.concatenate([[0], np.cumsum(by_place)])
@@ -61,7 +61,8 @@ class NearestRule(Rule):
 
     @property
     def links_per_query(self) -> int:
-        return int(np.minimum(self.labelling.sizes, self._ks.mean()).sum())
+        mean_k = sum(self._ks.tolist()) / len(self._ks)
+        return int(sum(min(size, mean_k) for size in self.labelling.sizes.tolist()))
 
     def links(self, queries: np.ndarray) -> Iterator[Links]:
         lists = self._search.nearest(queries)

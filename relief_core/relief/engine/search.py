@@ -7,7 +7,9 @@ from relief_core.relief.engine.rough import RoughDistances
 from relief_core.relief.engine.shortlists import Shortlists, nearest_first, scan, trimmed
 from relief_core.relief.engine.trees import Trees
 
-_PROBES, _ROWS_PER_CANDIDATE = 16, 12
+_PROBES = 16
+_ROWS_PER_CANDIDATE = 12  # with more candidates, their exact distances eat up the gain
+_CANDIDATES_PER_NEIGHBOUR = 1.5  # there are seldom fewer
 
 
 class Search:
@@ -41,10 +43,8 @@ class Search:
         """Ties and far-off values leave many candidates, which a few queries will show."""
         n = self._distances.n_rows
         most = n / _ROWS_PER_CANDIDATE
-        if (
-            self._distances.is_whole
-            or np.bincount(self._classes).clip(0, self._k).sum() > most / 1.5
-        ):
+        fewest = np.minimum(np.bincount(self._classes), self._k).sum()
+        if self._distances.is_whole or fewest * _CANDIDATES_PER_NEIGHBOUR > most:
             return None
         rough, probes = self._distances.rough, np.arange(0, n, -(-n // _PROBES))
         if rough is None or len(self._scan(rough, probes).rows) > most * len(probes):

@@ -41,6 +41,7 @@ def label_trials(samples: Samples, trials: Trials, balanced: bool) -> Labelling:
     say = trials.draws * ((hits > 0) & (hits < len(labels) - np.bincount(units)[units]))
     if balanced:
         say = say / (say @ samples.target.matrix).clip(1)[:, labels]
-    say = np.broadcast_to(say / say.sum(axis=1, keepdims=True).clip(1e-9), (len(trials), len(hits)))
+    by_trial = np.empty((len(labels), len(trials)), np.float32)
+    by_trial[:] = say.T / np.maximum(say.sum(axis=1), 1e-9)
     priors = (sizes > 0 if balanced else sizes).astype(float)
-    return Labelling(labels, np.array(say.T, np.float32, order="C"), sizes, priors)
+    return Labelling(labels, by_trial, sizes, priors)

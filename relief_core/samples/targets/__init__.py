@@ -22,7 +22,7 @@ _MOST_MARKED = 1000  # more different numbers than this are continuous at a glan
 
 def guess_task(y: pd.Series | np.ndarray) -> str:
     """Read `y` as classes, unless its values are clearly continuous."""
-    if not pd.api.types.is_numeric_dtype(y) or pd.api.types.is_bool_dtype(y):
+    if not pd.api.types.is_numeric_dtype(y) or y.dtype.kind == "b":
         return "classes"
     values, counts = np.unique(np.asarray(y[~pd.isna(y)], float), return_counts=True)
     whole = bool((values == np.round(values)).all())
@@ -51,7 +51,7 @@ def as_target(y: Any, task: str | None = None) -> Target:
             f"{joined(unlabelled)}. Leave those rows out or fill their labels in."
         )
     first = columns[0][1]
-    if pd.api.types.is_float_dtype(first) and np.isinf(first).any():
+    if first.dtype.kind == "f" and np.isinf(first).any():
         raise DataError("The target holds inf. Leave those rows out or correct them.")
     if len(columns) > 1:
         target: Target = MultiLabel.of(columns)
