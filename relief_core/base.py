@@ -1,7 +1,7 @@
 """The base classes of the estimators, and the scores that every scorer gives."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import MISSING, dataclass, replace
 from functools import cache
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -105,7 +105,7 @@ class Configured(BaseEstimator):
         """Raise a ValueError that names the first impossible setting, here or nested."""
         # The defaults are possible, and to check them all takes a tenth of a small fit.
         every, kind = self.get_params(deep=False), type(self)
-        changed = {name: v for name, v in every.items() if v is not getattr(kind, name, self)}
+        changed = {name: v for name, v in every.items() if v is not getattr(kind, name, MISSING)}
         validate_parameter_constraints(self._parameter_constraints, changed, kind.__name__)
         for value in changed.values():
             for part in value if isinstance(value, list | tuple) else [value]:
@@ -130,7 +130,7 @@ class Learner(Configured):
         samples = self.read(X, y, groups, covariates)
         if type(X) is np.ndarray:  # scikit-learn would ask ten libraries whether it is their frame
             self.n_features_in_ = samples.n_features
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         else:
             validate_data(self, X.X if isinstance(X, Study) else X, skip_check_array=True)
         return samples

@@ -109,7 +109,7 @@ def by_target(
     figure = style.figure(
         style.short(titles[0]), style.short(titles[1]), showlegend=not target.is_quantity
     )
-    shown = style.thinned(len(points))
+    shown = style.scattered(points, target.strata)
     hover = np.array(
         style.texts(shown + 1 if names is None else np.asarray(names, object)[shown]), object
     )

@@ -27,7 +27,8 @@ def size_curve(found: PanelResults) -> go.Figure:
 def profiles(found: PanelResults) -> go.Figure:
     """Draw the samples by the panel's features. Of very many samples, an even share is drawn."""
     table, target = found.profiles, found.analysis.samples.target
-    table = table.iloc[:, :: table.shape[1] // _MOST_SAMPLES + 1]
+    drawn = np.arange(table.shape[1]) % (table.shape[1] // _MOST_SAMPLES + 1) == 0
+    table = table.loc[:, drawn | ~pd.Series(target.strata[table.columns]).duplicated().to_numpy()]
     figure = style.figure("Samples, sorted by the target", "", max(220, 130 + 24 * len(table)))
     figure.add_heatmap(
         z=table.to_numpy().round(2),

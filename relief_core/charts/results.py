@@ -66,7 +66,8 @@ def predictions(held_out: HeldOut) -> go.Figure:
         return basic.heatmap(held_out.confusion, "Predicted class", "True class", digits=0)
     if not target.is_quantity:
         return basic.bars(held_out.f1, "F1", "Label")
-    shown, ends = style.thinned(len(target.values)), [target.values.min(), target.values.max()]
+    shown = style.scattered(np.column_stack([target.values, held_out.predicted]))
+    ends = [target.values.min(), target.values.max()]
     figure = style.figure("True value", "Predicted value", height=340, showlegend=False)
     dots = {"color": style.KEPT, "opacity": 0.5, "size": 5}
     figure.add_scatter(
@@ -99,7 +100,7 @@ def against_information(agreement: Agreement, count: int) -> go.Figure:
     ]
     for (kind, name), marker in reversed(list(zip(FOUND_BY.items(), markers, strict=True))):
         part = agreement.table[found_by == kind]
-        part = part.iloc[style.thinned(len(part))]
+        part = part.iloc[style.scattered(part[["information", "weight"]].to_numpy())]
         figure.add_scatter(
             x=part["information"],
             y=part["weight"],

@@ -3,9 +3,11 @@
 import html
 from collections.abc import Iterable
 from itertools import cycle, islice
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 KEPT, DROPPED, REDUNDANT, CHANCE = "#2185C5", "#9AA0A6", "#E69F00", "#D55E00"
@@ -18,6 +20,7 @@ _DASHES = ["solid", "dash", "dot", "dashdot"]
 SEQUENTIAL = [[0, "#E9F1F7"], [1, "#4FA3DA"]]
 DIVERGING = [[0, "#C47A50"], [0.5, "#EDEEF0"], [1, "#8D7CF2"]]
 
+_ALWAYS_DRAWN = 25  # points of each class, and at each end of an axis
 MOST_POINTS = 2500
 _LONGEST_LABEL = 28
 _TOOLBAR = 30  # pixels at the top, which stay free for it
@@ -84,9 +87,14 @@ def at_height(chart: go.Figure, height: int, **layout: Any) -> go.Figure:
 def named_ticks(names: Iterable[object]) -> dict[str, Any]:
     """An axis of positions 0, 1, 2 that shows names, so that “2020” is no number."""
     whole = [str(name) for name in names]
-    labels = [text(_beginning(name)) for name in whole]
-    if len(set(labels)) < len(set(whole)):
-        labels = [short(name) for name in whole]
+    shared = len(commonprefix(whole))  # noqa: RUF071
+    ways = (  # to shorten them; the first that keeps them apart is taken
+        lambda name: text(_beginning(name)),
+        short,
+        lambda name: text("…" + _beginning(name[shared:])),
+    )
+    tried = ([shortened(name) for name in whole] for shortened in ways)
+    labels = next((each for each in tried if len(set(each)) == len(set(whole))), texts(whole))
     return {
         "tickvals": list(range(len(labels))),
         "ticktext": labels,
@@ -105,7 +113,18 @@ def count_axis(largest: int) -> dict[str, Any]:
 
 
 def thinned(count: int, first: int = 0) -> np.ndarray:
-    """The positions to draw: all of the first, and an even sample of the rest."""
+    """The positions to draw of sorted points: all of the first, and an even sample of the rest."""
     first = min(first, count)
     rest = np.linspace(first, count - 1, min(count - first, MOST_POINTS - first)).astype(int)
     return np.concatenate([np.arange(first), rest])
+
+
+def scattered(points: np.ndarray, classes: np.ndarray | None = None) -> np.ndarray:
+    """The rows to draw of a cloud: its extremes, some of every class, and a draw of the rest."""
+    lots = pd.Series(np.random.default_rng(0).random(len(points)))
+    if classes is not None:
+        lots -= lots.groupby(classes).rank() <= _ALWAYS_DRAWN
+    for rising in (True, False):
+        ranks = pd.DataFrame(points).rank(method="first", ascending=rising)
+        lots -= 2 * (ranks <= _ALWAYS_DRAWN).any(axis=1)
+    return np.sort(np.argsort(lots.to_numpy())[:MOST_POINTS])

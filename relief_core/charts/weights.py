@@ -83,7 +83,7 @@ def evidence(table: pd.DataFrame, analysis: Analysis) -> go.Figure:
     }
     for kind, marker in looks.items():
         part = z[passes == kind]
-        part = part.iloc[style.thinned(len(part))]
+        part = part.iloc[style.scattered(part[["x", "y"]].to_numpy())]
         figure.add_scatter(
             x=part["x"],
             y=part["y"],
@@ -105,10 +105,11 @@ def feature_values(column: pd.Series, target: Target, ids: pd.Series) -> go.Figu
     name = style.short(column.name)
     categorical = isinstance(column.dtype, pd.CategoricalDtype) or column.nunique() == 2
     if categorical and not target.is_quantity:
-        counts = (
-            pd.DataFrame(target.matrix, columns=list(target.names)).groupby(column.to_numpy()).sum()
-        )
-        shares = (counts / counts.sum().clip(lower=1)).rename(as_text)
+        # Gaps count too, as how often a value is missing can differ between the classes.
+        counts = _members(target).groupby(column.to_numpy(), dropna=False).sum()
+        shares = counts / counts.sum().clip(lower=1)
+        shares = shares.rename(lambda level: "(blank)" if pd.isna(level) else as_text(level))
+        counts = counts.reset_index(drop=True)
         common = shares.loc[np.isin(counts.index, counts.sum(axis=1).nlargest(_MOST_LEVELS).index)]
         figure = basic.grouped_bars(common, "Share of the class", name, of_classes=True)
         return figure.update_yaxes(tickformat=".0%")
@@ -120,12 +121,22 @@ def feature_values(column: pd.Series, target: Target, ids: pd.Series) -> go.Figu
     if target.is_quantity:
         points = np.column_stack([column, target.values])
         return basic.by_target(points, target, [str(column.name), "Target"], ids.tolist())
-    members = dict(zip(target.names, target.matrix.T > 0, strict=True))
-    if not target.has_classes:
-        members = {
-            f"{no}{label}": has != bool(no) for label, has in members.items() for no in ("", "not ")
+    return _boxes(column.to_numpy(), dict(_members(target).items()), ids, "Class", name)
+
+
+def _members(target: Target) -> pd.DataFrame:
+    """Samples × classes. A yes/no label makes two classes."""
+    members = pd.DataFrame(target.matrix > 0, columns=list(target.names))
+    if target.has_classes:
+        return members
+    answers = {"yes": True, "no": False}
+    return pd.DataFrame(
+        {
+            f"{label}: {word}": has == answer
+            for label, has in members.items()
+            for word, answer in answers.items()
         }
-    return _boxes(column.to_numpy(), members, ids, "Class", name)
+    )
 
 
 def _boxes(

@@ -11,6 +11,8 @@ from relief_core.runtime.wording import counted, joined
 
 _ENGINE_ROUNDING = 2e-6  # the engine works in single precision
 
+ALONE = "It is alone in its class. Without a hit it makes no update, but serves as a miss."
+
 
 class Sum(NamedTuple):
     """One feature's `misses − hits = update`, as it is printed."""

@@ -1,7 +1,7 @@
 """One small experiment for each lesson after the first."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from relief_core.prediction.margin_search import MarginSearch
 from relief_core.relief.estimators import ReliefF
 from relief_core.relief.wrappers import TuRF
 from relief_core.rivals.information import MutualInformation
+from relief_core.samples.resampling import folds
 from relief_core.samples.samples import Samples
 from relief_core.selection.cuts import AboveChance, TopN
 from relief_core.selection.recipe import Recipe
@@ -156,7 +157,6 @@ def accuracy_from_nothing(n_features: int, n_kept: int) -> pd.Series:
     """Pure noise. This is the only place that selects on all rows before cross-validating."""
     toy = toys.shifted(60, n_features, [], seed=1)
     recipe = Recipe(cut=TopN(n_kept), max_correlation=None)
-    leaked = validate(recipe, toy.select(recipe.select(toy).kept), counts=[1]).all_features
-    return pd.Series(
-        {"before the folds": leaked, "inside the folds": validate(recipe, toy, counts=[1]).score}
-    )
+    scored = partial(validate, recipe, counts=[1], cv=folds(toy))
+    leaked = scored(toy.select(recipe.select(toy).kept)).all_features
+    return pd.Series({"before the folds": leaked, "inside the folds": scored(toy).score})

@@ -16,9 +16,15 @@ def toy_plane(
     samples: Samples, features: Sequence[int] = (0, 1), ids: Sequence[object] | None = None
 ) -> go.Figure:
     columns = np.array(features)
-    return basic.by_target(
+    figure = basic.by_target(
         samples.columns(columns), samples.target, samples.names[columns].tolist(), ids
     )
+    for update_axis, feature in zip(
+        (figure.update_xaxes, figure.update_yaxes), features, strict=True
+    ):
+        if feature in samples.encoding.levels and samples.nominal[feature]:
+            update_axis(style.named_ticks(samples.encoding.levels[feature]))
+    return figure
 
 
 def neighbourhood(

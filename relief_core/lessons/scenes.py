@@ -36,8 +36,7 @@ def _scorer(k: int) -> ReliefF:
 def _frame(scorer: ReliefF, toy: Samples, query: int) -> dict[str, Any]:
     step = steps.step(scorer, toy, query, [0, 1])
     if not len(step.neighbours):
-        alone = "It is alone in its class. Without a hit it makes no update, but serves as a miss."
-        return {"hits": [], "misses": [], "sums": [], "notes": [alone]}
+        return {"hits": [], "misses": [], "sums": [], "notes": [arithmetic.ALONE]}
     return {
         "hits": step.neighbours[step.is_hit].tolist(),
         "misses": step.neighbours[~step.is_hit].tolist(),

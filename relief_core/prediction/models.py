@@ -57,6 +57,22 @@ class Linear:
 
 
 @dataclass(frozen=True, eq=False)
+class Forests:
+    """One forest for a target of classes, or else one for each column."""
+
+    forests: list[Forest]
+
+    @classmethod
+    def grow(cls, X: np.ndarray, target: Target) -> "Forests":
+        outcomes = [target.matrix] if target.has_classes else target.matrix.T[..., None]
+        tried = 1 / 3 if target.is_quantity else "sqrt"
+        return cls([Forest.grow(X, each, tried) for each in steps(outcomes)])
+
+    def shares(self, queries: np.ndarray) -> np.ndarray:
+        return np.hstack([forest.shares(queries) for forest in self.forests])
+
+
+@dataclass(frozen=True, eq=False)
 class Predictor:
     """A fitted model, which applies to any prepared rows."""
 
@@ -68,7 +84,9 @@ class Predictor:
         """`target` only says which kind of prediction is wanted."""
         queries = self.matrix.of(values)
         if isinstance(self.fitted, Borrowed):
-            return self.fitted.predict(queries, target, self.votes)
+            batches = np.array_split(queries, len(queries) // _GRAM_UP_TO_ROWS + 1)
+            found = [self.fitted.predict(each, target, self.votes) for each in batches]
+            return Predictions(*map(np.vstack, zip(*found, strict=True)))
         shares = self.fitted.shares(queries)
         return Predictions(target.calls(shares * self.votes), shares)
 
@@ -117,8 +135,7 @@ class Model(NamedTuple):
         if self.kind == "logistic" and target.has_classes:
             return Predictor(matrix, _logistic(X, target), votes)
         if self.kind == "forest":
-            tried = 1 / 3 if target.is_quantity else "sqrt"
-            return Predictor(matrix, Forest.grow(X, target.matrix, tried), votes)
+            return Predictor(matrix, Forests.grow(X, target), votes)
         borrowed = Borrowed.fit(self._estimator(X, target), X, target)
         return Predictor(
             matrix, borrowed.as_linear() if self.kind == "logistic" else borrowed, votes

@@ -54,12 +54,12 @@ def try_models(
         return [(measure(name, test.target, each), each.confidence) for each in found]
 
     inner = folds(samples, 5, 1, 1)
-    by_fold, held_out = (
-        jobs(on_fold, inner, None, samples.footprint),
-        np.hstack([test for _, test in inner]),
-    )
-    by_model = (zip(*each, strict=True) for each in zip(*by_fold, strict=True))
-    return [Trial(np.array(scores), held_out, np.hstack(shares)) for scores, shares in by_model]
+    by_fold = jobs(on_fold, inner, None, samples.footprint)
+    rows, trials = np.hstack([test for _, test in inner]), []
+    for outcomes in zip(*by_fold, strict=True):
+        scores, shares = zip(*outcomes, strict=True)
+        trials.append(Trial(np.array(scores), rows, np.hstack(shares)))
+    return trials
 
 
 def simplest_good(trials: list[Trial]) -> tuple[int, int]:

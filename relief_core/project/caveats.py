@@ -40,10 +40,11 @@ def on_the_weights(analysis: Analysis) -> str:
     if not analysis.uses_relief:
         method = catalog.label(analysis.recipe.scorer)
         return f"The weights are the scores of the adopted method, {method}, and not Relief's."
-    return (
-        "A weight is how much more a feature differs between near samples of different classes "
-        f"than of the same class. {POSITIVE_WEIGHTS}"
-    )
+    pairs = "of different classes than of the same class"
+    if not analysis.samples.target.has_classes:
+        pairs = "whose targets differ than between those whose targets agree"
+    meaning = f"A weight is how much more a feature differs between near samples {pairs}."
+    return f"{meaning} {POSITIVE_WEIGHTS}"
 
 
 def on_the_rows(analysis: Analysis) -> Iterator[str]:

@@ -15,16 +15,18 @@ from relief_core.prediction.measures import MEASURES, Predictions
 from relief_core.prediction.panel import Panel
 from relief_core.prediction.thresholds import positive_class
 from relief_core.project.analysis import Analysis
-from relief_core.reading.columns.missing_codes import is_missing_code
+from relief_core.reading.columns.missing_codes import is_negative_code
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.new_samples import load_new_samples
 from relief_core.runtime.wording import counted, joined, listed, mid_sentence, rounded
+from relief_core.samples.encoding import as_text
 from relief_core.samples.model_matrix import ModelMatrix
 from relief_core.samples.spelling import distinct_names
 from relief_core.samples.targets import Target
 from relief_core.selection.association import associations, profiles
 
 STANDS_IN_FROM, _MOST_STAND_INS, _MOST_COMPARED = 0.7, 3, 2000
+_MOST_CATEGORIES = 4
 
 
 def can_have_panel(analysis: Analysis) -> bool:
@@ -135,13 +137,25 @@ class PanelResults:
 
     @property
     def profiles(self) -> pd.DataFrame:
-        """Features × samples, standardised. The samples are sorted by their target."""
+        """Features × samples, standardised. The samples are sorted by their target.
+
+        A nominal feature has a row for each of its commonest categories.
+        """
         analysis = self.analysis
         samples = analysis.recipe.prepare(analysis.samples).samples
-        numbers = replace(samples, nominal=np.zeros(samples.n_features, bool))
-        z = ModelMatrix.fit(numbers, self.features).of(samples.values)
+        matrix = ModelMatrix.fit(samples, self.features)
+        values = pd.DataFrame(matrix.of(samples.values))
+        commonness = values.mean().groupby(matrix.sources).rank(method="first", ascending=False)
+        labels = analysis.labels(samples.names[matrix.sources])
+        for column in np.flatnonzero(~np.isnan(matrix.levels)):
+            texts, level = (
+                samples.encoding.levels.get(matrix.sources[column]),
+                matrix.levels[column],
+            )
+            labels[column] += f": {texts[int(level)] if texts else as_text(level)}"
+        z = ((values - values.mean()) / values.std(ddof=0)).fillna(0).set_axis(labels, axis=1)
         order = np.argsort(samples.target.values, kind="stable")
-        return pd.DataFrame(z[order].T, analysis.labels(self.panel.features_), order)
+        return z.iloc[order, np.flatnonzero(commonness <= _MOST_CATEGORIES)].T
 
     def _stand_ins(self) -> list[str]:
         recipe, samples = self.analysis.recipe, self.analysis.samples
@@ -191,7 +205,8 @@ def _without_far_codes(
     """A few samples cannot show that -999 is no measurement, but the training samples can."""
     far = calculator.far_values(frame)
     numbers = frame[far.columns].select_dtypes("number")
-    coded = far[numbers.columns].to_numpy() & is_missing_code(numbers.to_numpy())
+    is_far, coded = far[numbers.columns].to_numpy(), is_negative_code(numbers.to_numpy())
+    coded &= is_far & ~(is_far & ~coded & (numbers < 0).to_numpy()).any(axis=0)
     if not coded.any():
         return frame, []
     codes = joined(f"{code:,.15g}" for code in np.unique(numbers.to_numpy()[coded]))

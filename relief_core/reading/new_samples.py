@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from relief_core.reading.columns import set_aside
 from relief_core.reading.columns.extraction import feature_frame, feature_matrix, sample_ids
@@ -14,6 +15,7 @@ from relief_core.reading.columns.values import Columns
 from relief_core.reading.dataset import opened
 from relief_core.reading.formats import read_sheet
 from relief_core.reading.formats.cells import Cells
+from relief_core.reading.formats.numbers import Kind, parse
 from relief_core.reading.formats.sheet import Sheet
 from relief_core.reading.layout.table import Table, lay_out
 from relief_core.reading.options import Reading
@@ -84,7 +86,7 @@ def _facing(sheet: Sheet, wanted: set[str]) -> Sheet:
     if sheet.upright or not cells.filled.any():
         return sheet
 
-    numbered = pd.to_numeric(pd.Series(list(wanted)), errors="coerce").dropna()
+    any_number = (parse(pa.array(wanted, pa.string())).kinds == Kind.NUMBER).any()
 
     def hits(texts: list[str]) -> int:
         return len(wanted.intersection(map(canonical, texts)))
@@ -92,7 +94,7 @@ def _facing(sheet: Sheet, wanted: set[str]) -> Sheet:
     def hits_by_row(grid: Cells) -> list[int]:
         """Spelling every measurement out would take longer than reading the file."""
         top = grid.take(slice(_LINES_SEARCHED))
-        may_name = ~top.is_number | np.isin(top.numbers, numbered)
+        may_name = ~top.is_number | any_number
         return [hits(top.take([row], some).row_texts(0)) for row, some in enumerate(may_name)]
 
     across = [hits(sheet.names)] if sheet.names else hits_by_row(cells)

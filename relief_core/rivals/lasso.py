@@ -103,13 +103,15 @@ def _logistic_path(
     pull, active = np.abs((y - y.mean()) @ X) / len(X), np.array([], int)
     for place, penalty in enumerate(steps(penalties)):
         working, model.C = active, 1 / (penalty * len(X))
-        while working is active or np.delete(pull, working).max(initial=0) > penalty:
+        while True:
             likeliest = np.argsort(-pull, kind="stable")[: 2 * len(working) + _FIRST_COLUMNS]
             working = np.union1d(working, likeliest)
             part = X[:, working]
             with _liblinear:
                 model.fit(part, y)
             pull = np.abs((y - expit(part @ model.coef_[0] + model.intercept_)) @ X) / len(X)
+            if np.delete(pull, working).max(initial=0) <= penalty:
+                break
         slopes[working, place], intercepts[place] = model.coef_[0], model.intercept_[0]
         active = np.flatnonzero(slopes[:, place])
     return slopes, intercepts

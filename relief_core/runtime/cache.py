@@ -58,6 +58,9 @@ class Cache:
 class Scratch(dict[object, tuple[Hashable, Any]]):
     """The latest result of each `held` function. It is empty again after pickling."""
 
+    def __init__(self) -> None:
+        self.locks: dict[object, Any] = {}  # so that folds side by side compute a result once
+
     def __reduce__(self) -> tuple[type, tuple[()]]:
         return Scratch, ()
 
@@ -80,12 +83,13 @@ def held(function: Callable[P, T]) -> Callable[P, T]:
     def holding(*args: P.args, **kwargs: P.kwargs) -> T:
         scratch = next(each.scratch for each in args if hasattr(each, "scratch"))
         key = key_of(function, *args, **kwargs)
-        latest = scratch.get(function)
-        if latest is None or latest[0] != key:
-            latest = None  # so that the old result is freed before the new one is made
-            scratch.pop(function, None)
-            latest = scratch[function] = key, function(*args, **kwargs)
-        return latest[1]
+        with scratch.locks.setdefault(function, threading.RLock()):
+            latest = scratch.get(function)
+            if latest is None or latest[0] != key:
+                latest = None  # so that the old result is freed before the new one is made
+                scratch.pop(function, None)
+                latest = scratch[function] = key, function(*args, **kwargs)
+            return latest[1]
 
     return holding
 

@@ -22,7 +22,7 @@ _CHART = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
 _WORDY_LENGTH, _WORDY_WIDTH = 45, 230  # characters, and pixels
 # By column name: heading, number format and help.
 _COLUMNS: dict[str, tuple[str, str | None, str | None]] = {
-    "weight": ("Weight", "%.4f", "Above 0: it differs more between classes than within them."),
+    "weight": ("Weight", "%.4f", "Above 0: it differs more where the target differs."),
     "passes": ("Passes", None, "Whether it is above chance alone, only among others, or both."),
     "p": ("p", "%.2g", "How often shuffled labels give such evidence. Not adjusted."),
     "p_alone": ("p, alone", "%.2g", "Of its ranks against the target."),

@@ -71,6 +71,16 @@ def test_a_model_of_more_features_than_rows_equals_scikit_learns(model):
     assert_allclose(result.held_out.confidence, expected, atol=1e-4)
 
 
+def test_each_label_has_a_forest_of_its_own():
+    X, _ = planted(60, 6)
+    labels, cv = (X[["g0", "g1", "g2"]] > 0).astype(int), KFold(2)
+    recipe, plain = Recipe(cut=TopN(6)), make_pipeline(StandardScaler(), MODELS["forest"])
+    found = validate(recipe, X, labels, cv=cv, model="forest", counts=[6]).held_out.confidence
+    for shares, (_, label) in zip(found.T, labels.items(), strict=True):
+        expected = cross_val_predict(plain, X, label, cv=cv, method="predict_proba")[:, 1]
+        assert_allclose(shares, expected, atol=0.025)  # equal splits may swap in a tree or two
+
+
 def test_the_curve_equals_pipelines():
     X, y = planted(70, 25, shift=1)
     X = X.assign(copy=X["g0"] * 2)

@@ -90,6 +90,11 @@ def test_accuracy_from_nothing_falls_to_chance_inside_the_folds():
     assert scores["inside the folds"] == pytest.approx(0.5, abs=0.06)
 
 
+def test_keeping_every_feature_leaks_nothing():
+    before, inside = experiments.accuracy_from_nothing(100, 100)
+    assert before == pytest.approx(inside)
+
+
 def test_the_ten_best_repeat_each_other_and_the_search_does_better():
     curves, lists = experiments.best_ten(10)
     ranked, searched = ({gene.split(",")[0] for gene in genes} for genes in lists.values())

@@ -244,12 +244,12 @@ def test_one_far_off_value_in_one_new_sample_is_named():
 @pytest.mark.parametrize("log", [False, True])
 def test_a_code_for_a_gap_is_known_in_a_single_new_sample(log):
     X, y = planted(90, 4, 4, shift=1.5)
-    X = (X + 20).assign(g1=X["g1"] * 100 + 900)
+    X += 20
     panel = Panel(Recipe(log=log), size=4, model="logistic").fit(X, y)
 
     def called(**values):
         return call_new_samples(panel, Source("new.csv", csv(X[:1].assign(**values))))
 
-    calls, notes = called(g0=-999, g1=999)  # the second is an ordinary value of its column
+    calls, notes = called(g0=-999, g1=999)  # the second may be a measurement
     assert_allclose(calls.iloc[0, 1], called(g0="NA", g1=999)[0].iloc[0, 1])
     assert notes[0] == "Read -999 as missing in “g0”."

@@ -60,6 +60,15 @@ def test_nominal_features_are_text(content):
     assert list(map(str, found.dtypes)) == ["float64", "category", "category"]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [b"id;400,5;401,5\ns1;0,11;0,52\ns2;0,2;0,3\n", b"nm;s1;s2\n400,5;0,11;0,2\n401,5;0,52;0,3\n"],
+)
+def test_names_may_be_numbers_with_a_decimal_comma(content):
+    found = load_new_samples(content, ["400,5", "401,5"])
+    assert found.to_numpy().tolist() == [[0.11, 0.52], [0.2, 0.3]]
+
+
 def test_a_file_without_the_features_says_so():
     with pytest.raises(DataError, match="none of the features “height”"):
         load_new_samples(FORMS["plain.csv"][0], ["height"])

@@ -35,9 +35,9 @@ def without_missing_codes(table: Table, codes: list[float] | None) -> Table:
     return replace(table, cells=cells, notes=[*table.notes, Note(text, "set aside", names, undo)])
 
 
-def is_missing_code(values: np.ndarray) -> np.ndarray:
-    """Whether each value is a code even on its own, provided that it lies far from all others."""
-    return np.isin(values, _CODES) & ((values < 0) | (values > _SHORT))
+def is_negative_code(values: np.ndarray) -> np.ndarray:
+    """Far from all other values, one such as -999 is a code. A lone 999 may be a measurement."""
+    return np.isin(values, _CODES) & (values < 0)
 
 
 def _found(table: Table) -> np.ndarray:

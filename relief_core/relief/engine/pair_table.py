@@ -12,6 +12,7 @@ from relief_core.runtime.threads import run_threaded, spans
 
 MOST_ROWS_HELD = 4096  # above this the rows × rows matrix is never held whole
 _ROWS_MIRRORED_AT_ONCE = 300
+_SEARCH_AS_FEATURES = 500  # what it costs to store a distance and to search it
 BATCH_CELLS = 8_000_000
 SMALL_WORK = 30_000_000  # diffs; less is done before a thread has started
 
@@ -39,7 +40,8 @@ class PairTable(ABC):
         """Roughly the part of a weighing's time that `expect` takes."""
         if not self._gains_by_holding:
             return 0.0
-        return self.n_rows / (self.n_rows + 2 * links_per_query)
+        per_pair = self.space.n_features / (self.space.n_features + _SEARCH_AS_FEATURES)
+        return per_pair * self.n_rows / (self.n_rows + 2 * links_per_query)
 
     def expect(self, n_queries: int) -> None:
         """Compute each pair once and keep it, if the table is short and most rows will ask."""

@@ -27,8 +27,8 @@ class Search:
         (self._rough or self._distances).expect(n_queries)
 
     def nearest(self, queries: np.ndarray) -> Shortlists:
-        found = self._trees and self._trees.nearest(queries, self._k)
-        if found:
+        found = None if self._trees is None else self._trees.nearest(queries, self._k)
+        if found is not None:
             return found
         if self._rough is None:
             return nearest_first(self._scan(self._distances, queries))

@@ -21,6 +21,7 @@ from relief_core.runtime.jit import inlined, kernel
 
 _ALL = np.uint64(2**WIDTH - 1)
 _SHORT_HEAP = 32
+_FEWEST_FOR_A_BOUND = 32  # rows of a class
 
 
 class Shortlists(NamedTuple):
@@ -38,20 +39,20 @@ def tie_reach(distance: float, slack: float) -> float:
 def scan(distances: np.ndarray, classes: np.ndarray, k: int, slack: float) -> Shortlists:
     """From queries × rows, in no order. Whole runs of lanes are ruled out at once."""
     n_queries, n_rows = distances.shape
-    members, sizes = _members(classes), np.bincount(classes)
+    members, n_large = _members(classes, k)
     starts, end = np.zeros(n_queries + 1, np.int64), 0
     rows, kept = np.empty(distances.size, np.int32), np.empty(distances.size, np.float32)
-    runs = aligned(members.shape[1] + 1)  # a query's row, and then each lane's least distance
-    row = runs.ravel()
+    runs, spare = aligned(members.shape[1]), aligned(1)
+    row = runs.ravel()  # a copy of the query's, padded to whole runs
     for q in range(n_queries):
         for place in range(n_rows):
             row[place] = distances[q, place]
-        for label in range(len(sizes)):
+        for group in range(len(members)):
             bound = np.float32(np.inf)
-            if k < min(WIDTH, sizes[label] // 2):
-                bound = np.float32(tie_reach(_kth_at_most(runs, members, label, k), slack))
+            if group < n_large:
+                bound = np.float32(tie_reach(_kth_at_most(runs, members, group, k, spare), slack))
             for run in range(members.shape[1]):
-                near = bits_at_most(load(runs, run, 0), splat(bound)) & members[label, run]
+                near = bits_at_most(load(runs, run, 0), splat(bound)) & members[group, run]
                 while near:
                     j = np.uint32(run * WIDTH + trailing_zeros(near))  # type: ignore[call-arg]
                     near &= near - np.uint64(1)
@@ -106,25 +107,34 @@ def nearest_first(lists: Shortlists) -> Shortlists:
 
 
 @inlined
-def _members(classes: np.ndarray) -> np.ndarray:
-    """Classes × runs of lanes, with a bit for each row."""
-    members = np.zeros((classes.max() + 1, -(-len(classes) // WIDTH)), np.uint64)
+def _members(classes: np.ndarray, k: int) -> tuple[np.ndarray, int]:
+    """Groups × runs of lanes, with a bit for each row, and how many classes are large.
+
+    Each large class is a group. The others, where a bound would not pay, share the last.
+    """
+    sizes, n_runs = np.bincount(classes), -(-len(classes) // WIDTH)
+    is_large = (sizes > max(2 * k, _FEWEST_FOR_A_BOUND + n_runs)) & (k < WIDTH)
+    n_large = is_large.sum()
+    groups = np.where(is_large, np.cumsum(is_large) - 1, n_large)
+    members = np.zeros((groups.max() + 1, n_runs), np.uint64)
     for j in range(len(classes)):
-        members[classes[j], j // WIDTH] |= np.uint64(1) << np.uint64(j % WIDTH)
-    return members
+        members[groups[classes[j]], j // WIDTH] |= np.uint64(1) << np.uint64(j % WIDTH)
+    return members, n_large
 
 
 @inlined
-def _kth_at_most(runs: np.ndarray, members: np.ndarray, label: int, k: int) -> np.float32:
+def _kth_at_most(
+    runs: np.ndarray, members: np.ndarray, group: int, k: int, spare: np.ndarray
+) -> np.float32:
     """The k-th least of the lanes' least distances, which is close to the k-th least of all."""
-    least, last = splat(np.inf), len(runs) - 1
-    for run in range(last):
-        least = by_bits(members[label, run], at_most(least, load(runs, run, 0)), least)
-    store(runs, last, 0, least)
+    least = splat(np.inf)
+    for run in range(len(runs)):
+        least = by_bits(members[group, run], at_most(least, load(runs, run, 0)), least)
+    store(spare, 0, 0, least)
     kth = np.float32(np.inf)
     for lane in range(WIDTH):
-        enough = count_bits(bits_at_most(least, splat(runs[last, lane]))) >= k
-        kth = min(kth, runs[last, lane] if enough else kth)
+        enough = count_bits(bits_at_most(least, splat(spare[0, lane]))) >= k
+        kth = min(kth, spare[0, lane] if enough else kth)
     return kth
 
 

@@ -20,12 +20,10 @@ class Ranks:
         if samples.covariates is not None:
             self.terms = Basis.fit(samples.covariates).of(samples.covariates.values[self.deck])
         self._held: np.ndarray | None = None
-        source, rows = samples.part_of or (None, None)
-        if source is not None and rows is not None and self._can_come_from(source):
-            known = ranks_of(source)
-            self._held = ranks_among(
-                known.of(slice(None)), np.argsort(known.deck)[rows[self.deck]], self.nominal
-            )
+        if samples.part_of is not None and self._can_come_from(samples.part_of[0]):
+            known, rows = ranks_of(samples.part_of[0]), samples.part_of[1]
+            places = np.argsort(known.deck)[rows[self.deck]]
+            self._held = ranks_among(known.of(slice(None)), places, self.nominal)
         elif samples.values.size <= _MOST_HELD_CELLS:
             whole = np.empty(samples.values.shape[::-1], np.float32)
             blocks = spans(samples.n_features, max(1, _CELLS_PER_TASK // samples.n_rows))

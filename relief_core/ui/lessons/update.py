@@ -1,5 +1,6 @@
 """One update, on a toy, on three editable rows, or on the user's own data."""
 
+import numpy as np
 import streamlit as st
 
 from relief_core.lessons import arithmetic, pictures, scenes, steps, toys
@@ -94,6 +95,11 @@ def _own_data() -> None:
             f"ReliefF's query is {code(ids[sample - 1])}. Its neighbours are near over all "
             "features, not only these two."
         )
+        if not len(step.neighbours):
+            st.markdown(arithmetic.ALONE)
+            return
+        if np.isnan(samples.values[sample - 1, features]).any():
+            st.markdown("It has a gap here, so it is not drawn. A gap counts as the mean diff.")
         _sums(step)
         for tie in arithmetic.ties(step, samples.target.values, scorer.n_neighbors):
             st.markdown(tie)

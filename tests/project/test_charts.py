@@ -1,0 +1,50 @@
+"""What a chart draws is what the data hold."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from relief_core.charts import basic, style, weights
+from relief_core.project.draft import Draft
+from relief_core.project.panel_results import PanelResults
+from relief_core.project.settings import Settings
+from relief_core.reading.formats.sheet import Source
+from relief_core.samples.targets import as_target
+from tests.tables import csv
+
+
+def test_a_thinned_cloud_keeps_its_classes_and_its_outliers():
+    points, y = np.random.default_rng(0).normal(size=(4999, 2)), np.arange(4999) % 2
+    points[1001, 0], points[7], y[[11, 13, 15]] = 78, np.nan, 2
+    first, second, rare = basic.by_target(points, as_target(y), "xy").data
+    assert len(first.x) + len(second.x) + len(rare.x) == style.MOST_POINTS
+    assert len(first.x) == pytest.approx(len(second.x), rel=0.1)
+    assert rare.customdata == (11, 13, 15)
+    assert np.nanmax(second.x) == 78
+
+
+def test_shares_count_the_gaps():
+    column = pd.Series(["a", "b"] * 30 + [None] * 40, dtype="category", name="test")
+    figure = weights.feature_values(column, as_target(np.arange(100) // 50), pd.Series(range(100)))
+    assert figure.layout.xaxis.ticktext == ("a", "b", "(blank)")
+    assert [list(bars.y) for bars in figure.data] == [[0.5, 0.5, 0], [0.1, 0.1, 0.8]]
+
+
+def test_shares_compare_a_label_with_its_absence():
+    target = as_target(pd.DataFrame({"A": [1, 1, 0, 0], "B": [1, 0, 1, 0]}))
+    figure = weights.feature_values(pd.Series([1, 1, 0, 0], name="x"), target, pd.Series(range(4)))
+    shares = {bars.name: bars.y[1] for bars in figure.data}
+    assert shares == {"A: yes": 1, "A: no": 0, "B: yes": 0.5, "B: no": 0.5}
+
+
+@pytest.mark.parametrize("others", [[], ["age"]])
+def test_long_names_stay_apart(others):
+    names = [f"Concentration_of_the_metabolite_{n}_in_plasma_umol_L" for n in (1, 2)] + others
+    assert len(set(style.named_ticks(names)["ticktext"])) == len(names)
+
+
+def test_a_panels_picture_has_a_row_for_each_category():
+    sites = ["liver"] * 30 + ["brain", "skin"] * 15
+    table = pd.DataFrame({"organ": sites, "x": np.arange(60) % 7, "class": ["a"] * 30 + ["b"] * 30})
+    analysis = Draft(Source("t.csv", csv(table))).analysed(Settings())
+    assert PanelResults.of(analysis).profiles.loc["organ: liver"].tolist() == [1] * 30 + [-1] * 30
