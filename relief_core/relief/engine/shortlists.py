@@ -41,10 +41,12 @@ def scan(distances: np.ndarray, classes: np.ndarray, k: int, slack: float) -> Sh
     n_queries, n_rows = distances.shape
     members, n_large = _members(classes, k)
     starts, end = np.zeros(n_queries + 1, np.int64), 0
-    rows, kept = np.empty(distances.size, np.int32), np.empty(distances.size, np.float32)
+    rows, kept = np.empty(2 * n_rows, np.int32), np.empty(2 * n_rows, np.float32)
     runs, spare = aligned(members.shape[1]), aligned(1)
     row = runs.ravel()  # a copy of the query's, padded to whole runs
     for q in range(n_queries):
+        if end + n_rows > len(rows):
+            rows, kept = np.concatenate((rows, rows)), np.concatenate((kept, kept))
         for place in range(n_rows):
             row[place] = distances[q, place]
         for group in range(len(members)):
