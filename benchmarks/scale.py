@@ -9,7 +9,7 @@ import numpy as np
 
 import relief_core as core
 from benchmarks.measure import duration, heading, once, row, seconds, table
-from relief_core.relief.engine import trees as tree_search
+from relief_core.relief.engine import trees
 
 
 def tall() -> None:
@@ -47,13 +47,13 @@ def growth() -> None:
         before = time
 
 
-def trees() -> None:
+def tree_against_scan() -> None:
     heading("ReliefF", "Scan", "KD-tree", "The tree is")
-    for shape in ((2000, 2), (5000, 2), (10_000, 3), (10_000, 4), (20_000, 4), (50_000, 6)):
+    for shape in ((2000, 2), (5000, 2), (10_000, 3), (20_000, 4), (40_000, 4), (50_000, 6)):
         X, y = table(*shape)
         times, weights = [], []
         for from_rows in ({}, {shape[1]: 0}):
-            with patch.object(tree_search, "TREE_FROM_ROWS", from_rows):
+            with patch.object(trees, "TREE_FROM_ROWS", from_rows):
                 times += seconds(partial(core.ReliefF().fit, X, y))
                 weights.append(core.ReliefF().fit(X, y).feature_importances_)
         assert np.allclose(*weights, atol=1e-6)
@@ -67,4 +67,4 @@ def trees() -> None:
 if __name__ == "__main__":
     memory()
     growth()
-    trees()
+    tree_against_scan()

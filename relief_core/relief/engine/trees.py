@@ -7,7 +7,7 @@ from relief_core.relief.engine.distances import RELATIVE_ROUNDING, Distances
 from relief_core.relief.engine.shortlists import Shortlists
 
 # From how many rows the tree wins, by the number of features: see benchmarks/scale.py.
-TREE_FROM_ROWS = {1: 5000, 2: 5000, 3: 10_000, 4: 20_000}
+TREE_FROM_ROWS = {1: 5000, 2: 5000, 3: 10_000, 4: 25_000}
 TREE_UP_TO_K = 200
 _SPARE = 4  # the query itself, and room to see where a tie ends
 
