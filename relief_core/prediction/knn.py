@@ -1,6 +1,7 @@
 """The one KNN. Rows that tie for the last place share it, so their order never matters."""
 
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
@@ -19,7 +20,7 @@ _FARTHEST = 1e12  # standard deviations, so that no distance overflows
 
 def suited_k(target: Target) -> int:
     """Return an odd k near √(rows / 2), which half of a usual class can still fill."""
-    usual_class = np.median(np.bincount(np.unique(target.strata, return_inverse=True)[1]))
+    usual_class = median(filter(None, np.bincount(target.strata).tolist()))
     return max(3, int(min(np.sqrt(len(target.values) / 2), usual_class / 2)) | 1)
 
 
@@ -45,7 +46,7 @@ class Neighbours:
             own = queries[span, :start]
             so_far = np.zeros((len(own), len(head)))
             if start:
-                so_far += np.einsum("ij,ij->i", own, own)[:, None] + lengths - 2 * own @ head.T
+                so_far += np.einsum("ij,ij->i", own, own)[:, None] + lengths - 2 * (own @ head.T)
             rest = np.ascontiguousarray(queries[span, start:])
             return _grow(np.abs(so_far, out=so_far), columns, rest, stops - start, self.answers, k)
 

@@ -118,8 +118,14 @@ def signature(setting: Any) -> Any:
 
 
 def _size(value: object) -> int:
+    return _ENTRY_BYTES + _bytes(value)
+
+
+def _bytes(value: Any) -> int:
     if hasattr(value, "nbytes") and getattr(value, "dtype", None) != np.dtype(object):
-        return _ENTRY_BYTES + value.nbytes
+        return value.nbytes
+    if isinstance(value, tuple):
+        return sum(map(_bytes, value))
     arrays: list[pickle.PickleBuffer] = []
     rest = pickle.dumps(value, protocol=5, buffer_callback=arrays.append)
-    return _ENTRY_BYTES + len(rest) + sum(memoryview(array).nbytes for array in arrays)
+    return len(rest) + sum(memoryview(array).nbytes for array in arrays)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from relief_core.runtime.jit import kernel
+from relief_core.runtime.jit import inlined, kernel
 from relief_core.samples.samples import Samples
 
 MOST_LEVELS = 50  # rarer levels of a nominal column get no indicator
@@ -68,16 +68,22 @@ def centre(values: np.ndarray) -> np.ndarray:
 @kernel
 def _means_and_spreads(values: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The spread is that of the column after its gaps have taken the mean."""
-    means, counts, squares = np.zeros((3, len(features)))
-    for row in values:
-        for place in range(len(features)):
-            value = np.float64(row[np.uint64(features[place])])
-            means[place] += value if value == value else 0.0
-            counts[place] += value == value
+    means, counts, squares = (
+        np.zeros(len(features)),
+        np.zeros(len(features)),
+        np.zeros(len(features)),
+    )
+    row, is_run = np.empty(len(features)), _is_run(features)
+    for i in range(len(values)):
+        _gather(values[i], features, is_run, row)
+        for place in range(len(row)):
+            means[place] += row[place] if row[place] == row[place] else 0.0
+            counts[place] += row[place] == row[place]
     means /= np.maximum(counts, 1)
-    for row in values:
-        for place in range(len(features)):
-            apart = row[np.uint64(features[place])] - means[place]
+    for i in range(len(values)):
+        _gather(values[i], features, is_run, row)
+        for place in range(len(row)):
+            apart = row[place] - means[place]
             squares[place] += apart * apart if apart == apart else 0.0
     return means, np.sqrt(squares / len(values))
 
@@ -90,14 +96,31 @@ def _matrix(
     means: np.ndarray,
     factors: np.ndarray,
 ) -> np.ndarray:
-    matrix = np.empty((len(values), len(sources)))
+    matrix, is_run = np.empty((len(values), len(sources))), _is_run(sources)
     for i in range(len(values)):
-        row, out = values[i], matrix[i]
+        out = matrix[i]
+        _gather(values[i], sources, is_run, out)
         for place in range(len(sources)):
-            value, level = np.float64(row[np.uint64(sources[place])]), levels[place]
+            value, level = out[place], levels[place]
             z = (value - means[place]) * factors[place] if value == value else 0.0
             out[place] = 1.0 * (value == level) if level == level else z
     return matrix
+
+
+@inlined
+def _is_run(columns: np.ndarray) -> bool:
+    return bool((columns == np.arange(len(columns))).all())
+
+
+@inlined
+def _gather(row: np.ndarray, columns: np.ndarray, is_run: bool, out: np.ndarray) -> None:
+    """Apart from the arithmetic, so that it runs in vectors. A run of columns is copied in them."""
+    if is_run:
+        for place in range(len(out)):
+            out[place] = row[place]
+    else:
+        for place in range(len(out)):
+            out[place] = row[np.uint64(columns[place])]
 
 
 def _common_levels(values: np.ndarray) -> np.ndarray:

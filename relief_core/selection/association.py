@@ -37,8 +37,9 @@ def profiles(samples: Samples, features: np.ndarray, correlation: str = "pearson
     if correlation == "spearman":
         values = rank_rows(values, nominal).astype(float)
     present = samples.n_rows - samples.bounds.missing[features]
-    values -= (np.nansum(values, axis=1) / present.clip(1))[:, None]
-    lengths = np.sqrt(np.nansum(values * values, axis=1))
+    add = np.sum if (present == samples.n_rows).all() else np.nansum
+    values -= (add(values, axis=1) / present.clip(1))[:, None]
+    lengths = np.sqrt(add(values * values, axis=1))
     values /= np.where(samples.bounds.varying[features], lengths, np.inf)[:, None]
     values[nominal] = codes
     return Profiles(

@@ -16,7 +16,8 @@ def widening(parts: np.ndarray, ranks: np.ndarray, nominal: np.ndarray) -> np.nd
     """Return each feature's factor, of at least 1. The first column of `parts` is the real one."""
     n, mixes = ranks.shape[1], np.tile(_WITHOUT_TIES, (len(ranks), 1))
     untied = ~nominal & (np.einsum("ij,ij->i", ranks, ranks) > 0.999 * n * (n * n - 1) / 12)
-    mixes[~untied] = _diff_variances(np.sort(ranks[~untied]), nominal[~untied])
+    if not untied.all():
+        mixes[~untied] = _diff_variances(np.sort(ranks[~untied]), nominal[~untied])
     variances = mixes @ parts
     return np.sqrt(np.fmax(1, variances[:, 0] / variances[:, 1:].mean(axis=1).clip(1e-30)))
 
