@@ -49,7 +49,8 @@ class ModelMatrix:
             and not 0 <= self.sources.min() <= self.sources.max() < values.shape[1]
         ):
             raise IndexError("a column of the model is not in the table")
-        return _matrix(values, self.sources, self.levels, self.means, 1 / self.scales)
+        matrix = np.empty((len(values), len(self.sources)))  # numpy's large arrays get huge pages
+        return _fill(values, self.sources, self.levels, self.means, 1 / self.scales, matrix)
 
     def by_feature(self, by_column: np.ndarray, combine: np.ufunc = np.maximum) -> np.ndarray:
         return combine.reduceat(by_column, self.starts)
@@ -89,14 +90,15 @@ def _means_and_spreads(values: np.ndarray, features: np.ndarray) -> tuple[np.nda
 
 
 @kernel
-def _matrix(
+def _fill(
     values: np.ndarray,
     sources: np.ndarray,
     levels: np.ndarray,
     means: np.ndarray,
     factors: np.ndarray,
+    matrix: np.ndarray,
 ) -> np.ndarray:
-    matrix, is_run = np.empty((len(values), len(sources))), _is_run(sources)
+    is_run = _is_run(sources)
     for i in range(len(values)):
         out = matrix[i]
         _gather(values[i], sources, is_run, out)

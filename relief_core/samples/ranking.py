@@ -30,23 +30,35 @@ def _ranked(columns: np.ndarray, orders: np.ndarray, nominal: np.ndarray) -> np.
     return ranks
 
 
-@kernel
 def ranks_among(whole: np.ndarray, rows: np.ndarray, nominal: np.ndarray) -> np.ndarray:
     """Rank some rows by counting, from their ranks in the whole table."""
-    n_whole, ranks = whole.shape[1], np.empty((len(whole), len(rows)), np.float32)
-    gap, places = np.uint32(n_whole + 1), np.empty(len(rows), np.uint32)
-    counts, new = np.empty(gap + 1, np.int32), np.full(gap + 1, np.nan, np.float32)
+    ranks = np.empty((len(whole), len(rows)), np.float32)  # numpy's large arrays get huge pages
+    _count_ranks(whole, rows.astype(np.uint32), nominal, ranks)
+    return ranks
+
+
+@kernel
+def _count_ranks(whole: np.ndarray, rows: np.ndarray, nominal: np.ndarray, out: np.ndarray) -> None:
+    n_whole = whole.shape[1]
+    gap, places = n_whole + 1, np.empty(n_whole, np.uint32)
+    counts, below = np.empty(gap + 1, np.int32), np.empty(gap + 1, np.int32)
+    new = np.full(gap + 1, np.nan, np.float32)
     for f in range(len(whole)):
         lowest = np.float32(0 if nominal[f] else -n_whole / 2)
+        for row in range(n_whole):
+            old = whole[f, row]
+            places[row] = np.int32(old - lowest if old == old else np.float32(gap))
         counts[:] = 0
         for i in range(len(rows)):
-            old = whole[f, np.uint64(rows[i])]
-            places[i] = np.uint32(old - lowest) if old == old else gap
-            counts[places[i]] += 1
-        n, below = len(rows) - counts[gap], 0
-        for place in range(n_whole + 1):
-            new[place] = below if nominal[f] else np.float32(2 * below + counts[place] - n) / 2
-            below += counts[place] > 0 if nominal[f] else counts[place]
+            counts[places[rows[i]]] += 1
+        total, most = 0, 1 if nominal[f] else len(rows)
+        for place in range(gap):
+            below[place] = total
+            total += min(counts[place], most)
+        share = np.float32(0 if nominal[f] else 0.5)
+        for place in range(gap):
+            new[place] = (
+                np.float32(below[place]) + np.float32(np.int32(counts[place] - total)) * share
+            )
         for i in range(len(rows)):
-            ranks[f, i] = new[places[i]]
-    return ranks
+            out[f, i] = new[places[rows[i]]]

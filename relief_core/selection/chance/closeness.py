@@ -47,10 +47,9 @@ def closeness_and_sums(
         for lane in range(min(WIDTH, width - first)):
             for row in range(n_rows):
                 rows[row, lane] = ranks[first + lane, row] * scale[first + lane]
-        a[:] = 0
+        a[:], means[:] = 0, 0
         for query in range(len(links)):
-            _add_query(rows, pairs, links, query, diffs, a)
-        _row_means(a, pairs, means)
+            _add_query(rows, pairs, links, query, diffs, a, means)
         _sum_up(a, means, pairs, triangles, sums, first)
     return closeness, sums
 
@@ -63,8 +62,12 @@ def _add_query(
     query: int,
     diffs: np.ndarray,
     a: np.ndarray,
+    means: np.ndarray,
 ) -> None:
-    """Scaled ranks span less than 1, and categories lie 1 or more apart. A gap adds nothing."""
+    """Scaled ranks span less than 1, and categories lie 1 or more apart. A gap adds nothing.
+
+    A query's entries add up to 0, so only its neighbours' rows of A change their means.
+    """
     zero, one, own = splat(0), splat(1), load(rows, query, 0)
     total = count = zero
     for place in range(links.shape[1]):
@@ -74,21 +77,14 @@ def _add_query(
             store(diffs, place, 0, diff)
             total = plus(total, or_if_nan(diff, zero))
             count = plus(count, or_if_nan(plus(minus(diff, diff), one), zero))
-    mean = over(total, count)
+    mean, share = over(total, count), splat(1 / len(means))
     for place in range(links.shape[1]):
         pair = links[query, place]
         if pair >= 0:
             below = or_if_nan(minus(mean, load(diffs, place, 0)), zero)
             store(a, pair, 0, plus(load(a, pair, 0), below))
-
-
-@inlined
-def _row_means(a: np.ndarray, pairs: np.ndarray, means: np.ndarray) -> None:
-    means[:], share = 0, splat(1 / len(means))
-    for pair in range(len(pairs)):
-        part = times(load(a, pair, 0), share)
-        for side in range(2):
-            store(means, pairs[pair, side], 0, plus(load(means, pairs[pair, side], 0), part))
+            other = pairs[pair, 0] + pairs[pair, 1] - query
+            store(means, other, 0, plus(load(means, other, 0), times(below, share)))
 
 
 @inlined
