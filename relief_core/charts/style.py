@@ -121,6 +121,8 @@ def thinned(count: int, first: int = 0) -> np.ndarray:
 
 def scattered(points: np.ndarray, classes: np.ndarray | None = None) -> np.ndarray:
     """The rows to draw of a cloud: its extremes, some of every class, and a draw of the rest."""
+    if len(points) <= MOST_POINTS:
+        return np.arange(len(points))
     lots = pd.Series(np.random.default_rng(0).random(len(points)))
     if classes is not None:
         lots -= lots.groupby(classes).rank() <= _ALWAYS_DRAWN

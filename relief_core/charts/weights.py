@@ -108,9 +108,10 @@ def feature_values(column: pd.Series, target: Target, ids: pd.Series) -> go.Figu
         # Gaps count too, as how often a value is missing can differ between the classes.
         counts = _members(target).groupby(column.to_numpy(), dropna=False).sum()
         shares = counts / counts.sum().clip(lower=1)
-        shares = shares.rename(lambda level: "(blank)" if pd.isna(level) else as_text(level))
-        counts = counts.reset_index(drop=True)
-        common = shares.loc[np.isin(counts.index, counts.sum(axis=1).nlargest(_MOST_LEVELS).index)]
+        commonness = counts.sum(axis=1).rank(method="first", ascending=False).to_numpy()
+        common = shares[commonness <= _MOST_LEVELS].rename(
+            lambda level: "(blank)" if pd.isna(level) else as_text(level)
+        )
         figure = basic.grouped_bars(common, "Share of the class", name, of_classes=True)
         return figure.update_yaxes(tickformat=".0%")
     if categorical:

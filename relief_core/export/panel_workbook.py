@@ -78,8 +78,7 @@ def _write_model(sheet: Any, calculator: Calculator) -> None:
         if np.isnan(level):
             described = [None, matrix.means[term], matrix.scales[term]]
         else:
-            texts = calculator.intake.encoding.levels.get(source)
-            described = [texts[int(level)] if texts else as_text(level), None, None]
+            described = [calculator.intake.encoding.level_text(source, level), None, None]
         _write(sheet, [calculator.names[source], *described, *linear.slopes[term]])
 
 

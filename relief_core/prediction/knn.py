@@ -6,7 +6,7 @@ from statistics import median
 import numpy as np
 
 from relief_core.relief.simd.lanes import WIDTH, bits_at_most, count_bits, load, splat
-from relief_core.runtime.borrowed import trailing_zeros
+from relief_core.relief.simd.listing import list_at_most
 from relief_core.runtime.jit import inlined, kernel
 from relief_core.runtime.threads import one_blas_thread, spans, threaded
 from relief_core.samples.targets import Target
@@ -111,14 +111,7 @@ def _tightened(rough: np.ndarray, k: int, low: float, high: float) -> float:
 @inlined
 def _list_within(rough: np.ndarray, reach: float, near: np.ndarray) -> int:
     """The margin covers what single precision has rounded."""
-    count, limit = 0, splat(reach + 1e-6 * (reach + 1e-3))
-    for first in range(0, rough.shape[1], WIDTH):
-        bits = bits_at_most(load(rough, 0, first), limit)
-        while bits:
-            near[count] = first + trailing_zeros(bits)  # type: ignore[call-arg]
-            bits &= bits - np.uint64(1)
-            count += 1
-    return count
+    return list_at_most(rough, reach + 1e-6 * (reach + 1e-3), near)
 
 
 @kernel

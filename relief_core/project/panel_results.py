@@ -19,7 +19,6 @@ from relief_core.reading.columns.missing_codes import is_negative_code
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.new_samples import load_new_samples
 from relief_core.runtime.wording import counted, joined, listed, mid_sentence, rounded
-from relief_core.samples.encoding import as_text
 from relief_core.samples.model_matrix import ModelMatrix
 from relief_core.samples.spelling import distinct_names
 from relief_core.samples.targets import Target
@@ -148,11 +147,8 @@ class PanelResults:
         commonness = values.mean().groupby(matrix.sources).rank(method="first", ascending=False)
         labels = analysis.labels(samples.names[matrix.sources])
         for column in np.flatnonzero(~np.isnan(matrix.levels)):
-            texts, level = (
-                samples.encoding.levels.get(matrix.sources[column]),
-                matrix.levels[column],
-            )
-            labels[column] += f": {texts[int(level)] if texts else as_text(level)}"
+            level = samples.encoding.level_text(matrix.sources[column], matrix.levels[column])
+            labels[column] += f": {level}"
         z = ((values - values.mean()) / values.std(ddof=0)).fillna(0).set_axis(labels, axis=1)
         order = np.argsort(samples.target.values, kind="stable")
         return z.iloc[order, np.flatnonzero(commonness <= _MOST_CATEGORIES)].T
@@ -203,10 +199,13 @@ def _without_far_codes(
     frame: pd.DataFrame, calculator: Calculator
 ) -> tuple[pd.DataFrame, list[str]]:
     """A few samples cannot show that -999 is no measurement, but the training samples can."""
-    far = calculator.far_values(frame)
-    numbers = frame[far.columns].select_dtypes("number")
-    is_far, coded = far[numbers.columns].to_numpy(), is_negative_code(numbers.to_numpy())
-    coded &= is_far & ~(is_far & ~coded & (numbers < 0).to_numpy()).any(axis=0)
+    numbers = frame[calculator.names].select_dtypes("number")
+    coded = is_negative_code(numbers.to_numpy())
+    if coded.any():
+        far = calculator.far_values(frame).reindex(columns=numbers.columns, fill_value=False)
+        far_below = far.to_numpy() & (numbers < 0).to_numpy()
+        has_company = (far_below & ~coded).any(axis=0)  # then such values are measurements
+        coded &= far_below & ~has_company
     if not coded.any():
         return frame, []
     codes = joined(f"{code:,.15g}" for code in np.unique(numbers.to_numpy()[coded]))

@@ -50,6 +50,11 @@ class Encoding:
         mask[list(self.levels)] = True
         return mask
 
+    def level_text(self, feature: int, code: float) -> str:
+        """Return a category as it was written. Numbers that are read as nominal stand as such."""
+        texts = self.levels.get(feature)
+        return texts[int(code)] if texts else as_text(code)
+
     def select(self, columns: np.ndarray) -> "Encoding":
         known = self.levels
         levels = {new: known[old] for new, old in enumerate(columns.tolist()) if old in known}

@@ -11,7 +11,6 @@ from relief_core.runtime.progress import steps_of, uncounted
 from relief_core.runtime.threads import run_threaded, spans
 
 MOST_ROWS_HELD = 4096  # above this the rows × rows matrix is never held whole
-_ROWS_MIRRORED_AT_ONCE = 300
 _SEARCH_AS_FEATURES = 500  # what it costs to store a distance and to search it
 BATCH_CELLS = 8_000_000
 SMALL_WORK = 30_000_000  # diffs; less is done before a thread has started
@@ -60,11 +59,8 @@ class PairTable(ABC):
                 self._add(block, rows[below], panel, whole[below])
 
             run_threaded(add_panel, panels, n_jobs)
-        if n <= _ROWS_MIRRORED_AT_ONCE:
-            mirror(whole, 0, n)
-        else:
-            with uncounted():
-                run_threaded(lambda panel: mirror(whole, panel.start, panel.stop), panels, n_jobs)
+        with uncounted():
+            run_threaded(lambda panel: mirror(whole, panel.start, panel.stop), panels, n_jobs)
         self._whole = self._finish(whole, rows)
 
     def rows(self, queries: np.ndarray) -> np.ndarray:

@@ -9,9 +9,9 @@ from relief_core.relief.engine.distances import Distances
 from relief_core.relief.engine.shortlists import tie_reach
 from relief_core.relief.engine.summing import LINKS_AT_ONCE, Rule
 from relief_core.relief.engine.trials import Labelling, Trials
-from relief_core.relief.simd.lanes import WIDTH, bits_at_most, load, splat
+from relief_core.relief.simd.lanes import WIDTH
+from relief_core.relief.simd.listing import list_at_most
 from relief_core.relief.simd.sum_kernels import Links, empty_links, first_queries
-from relief_core.runtime.borrowed import trailing_zeros
 from relief_core.runtime.jit import kernel, summing_kernel
 
 
@@ -68,7 +68,7 @@ def _link(
     n_rows, n_trials = labelling.say.shape
     near, far = np.empty(n_rows, np.int32), np.empty(n_rows, np.int32)
     edge, far_edge = np.ones(n_rows), np.ones(n_rows)
-    marks, end = np.zeros((n_rows // WIDTH + 1, WIDTH), np.float32), 0
+    marks, end = np.full((1, -(-n_rows // WIDTH) * WIDTH), np.nan, np.float32), 0
     for q, query in enumerate(out.queries):
         row = distances[q]
         mean, sd = _mean_and_sd(row) if switches.per_row else overall
@@ -101,16 +101,9 @@ def _list_under(
     row: np.ndarray, sign: float, limit: float, marks: np.ndarray, out: np.ndarray
 ) -> int:
     """List the rows whose distance, times the sign, is under the limit. Returns their count."""
-    flat, count = marks.ravel(), np.uint64(0)
     for j in range(len(row)):
-        flat[j] = sign * np.float64(row[j]) < limit
-    for run in range(len(marks)):
-        under = bits_at_most(splat(1), load(marks, run, 0))
-        while under:
-            out[count] = run * WIDTH + trailing_zeros(under)  # type: ignore[call-arg]
-            under &= under - np.uint64(1)
-            count += np.uint64(1)
-    return int(np.int64(count))
+        marks[0, j] = 0 if sign * np.float64(row[j]) < limit else 1  # lanes are single precision
+    return list_at_most(marks, 0, out)
 
 
 @summing_kernel

@@ -22,7 +22,7 @@ _MOST_MARKED = 1000  # more different numbers than this are continuous at a glan
 
 def guess_task(y: pd.Series | np.ndarray) -> str:
     """Read `y` as classes, unless its values are clearly continuous."""
-    if not pd.api.types.is_numeric_dtype(y) or y.dtype.kind == "b":
+    if not pd.api.types.is_numeric_dtype(y) or pd.api.types.is_bool_dtype(y):
         return "classes"
     values, counts = np.unique(np.asarray(y[~pd.isna(y)], float), return_counts=True)
     whole = bool((values == np.round(values)).all())
