@@ -1,11 +1,11 @@
 """The Lasso (Tibshirani 1996), with its penalty chosen by the one-standard-error rule."""
 
-import threading
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
-from sklearn.linear_model import LogisticRegression, lasso_path
+from scipy.special import expit, logit
+from sklearn import config_context
+from sklearn.linear_model import lasso_path
 
 from relief_core.base import Scorer, Scores
 from relief_core.runtime.progress import steps, uncounted
@@ -18,7 +18,7 @@ PENALTIES = np.geomspace(1, 0.02, 12)  # as shares of the one that keeps nothing
 # The loss settles long before it is decided which of two near copies carries the weight.
 _FOR_A_LOSS, _FOR_THE_LIST, _PATIENCE = 1e-4, 1e-8, 100_000
 _FIRST_COLUMNS = 50
-_liblinear = threading.Lock()  # it has one random generator for all threads
+_MOST_NEWTON_STEPS, _LEAST_VARIANCE = 200, 1e-5
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -66,7 +66,7 @@ class Lasso(Scorer):
         chosen = int(np.argmax(means <= means.min() + errors[means.argmin()]))
         with uncounted():
             slopes = [
-                _path(X, y, penalties[[chosen]], logistic, _FOR_THE_LIST)[0][:, 0] for y in Y.T
+                _path(X, y, penalties[: chosen + 1], logistic, _FOR_THE_LIST)[0][:, -1] for y in Y.T
             ]
         weights = design.by_feature(np.abs(slopes).max(axis=0)) * (chosen > 0)
         order = np.argsort(-weights, kind="stable")
@@ -90,28 +90,52 @@ def _logistic_path(
     X: np.ndarray, y: np.ndarray, penalties: np.ndarray, tolerance: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each fit sees a working set of columns, which grows until no other column would enter."""
-    # liblinear penalises the intercept too. Scaling it up makes that small.
-    model = LogisticRegression(
-        l1_ratio=1,
-        solver="liblinear",
-        intercept_scaling=100,
-        random_state=0,
-        tol=tolerance,
-        max_iter=_PATIENCE,
-    )
     slopes, intercepts = np.zeros((X.shape[1], len(penalties))), np.zeros(len(penalties))
-    pull, active = np.abs((y - y.mean()) @ X) / len(X), np.array([], int)
+    latest, intercept = np.zeros(X.shape[1]), logit(y.mean())
+    gradient = np.abs((y - y.mean()) @ X) / len(X)
     for place, penalty in enumerate(steps(penalties)):
-        working, model.C = active, 1 / (penalty * len(X))
+        working = np.flatnonzero(latest)
         while True:
-            likeliest = np.argsort(-pull, kind="stable")[: 2 * len(working) + _FIRST_COLUMNS]
+            likeliest = np.argsort(-gradient, kind="stable")[: 2 * len(working) + _FIRST_COLUMNS]
             working = np.union1d(working, likeliest)
             part = X[:, working]
-            with _liblinear:
-                model.fit(part, y)
-            pull = np.abs((y - expit(part @ model.coef_[0] + model.intercept_)) @ X) / len(X)
-            if np.delete(pull, working).max(initial=0) <= penalty:
+            latest[working], intercept = _proximal_newton(
+                part, y, penalty, tolerance, latest[working], intercept
+            )
+            gradient = np.abs((y - expit(part @ latest[working] + intercept)) @ X) / len(X)
+            if np.delete(gradient, working).max(initial=0) <= penalty:
                 break
-        slopes[working, place], intercepts[place] = model.coef_[0], model.intercept_[0]
-        active = np.flatnonzero(slopes[:, place])
+        slopes[:, place], intercepts[place] = latest, intercept
     return slopes, intercepts
+
+
+def _proximal_newton(
+    X: np.ndarray,
+    y: np.ndarray,
+    penalty: float,
+    tolerance: float,
+    slopes: np.ndarray,
+    intercept: float,
+) -> tuple[np.ndarray, float]:
+    """Each step is a weighted least-squares Lasso, as in glmnet."""
+    for _ in range(_MOST_NEWTON_STEPS):
+        log_odds = X @ slopes + intercept
+        p = expit(log_odds)
+        weights = (p * (1 - p)).clip(_LEAST_VARIANCE)
+        response, roots = log_odds + (y - p) / weights, np.sqrt(weights)
+        means, level = (weights @ each / weights.sum() for each in (X, response))
+        with config_context(skip_parameter_validation=True):
+            slopes = lasso_path(
+                np.asfortranarray((X - means) * roots[:, None]),
+                (response - level) * roots,
+                alphas=np.array([penalty]),
+                precompute=False,
+                coef_init=slopes,
+                check_input=False,
+                tol=tolerance,
+                max_iter=_PATIENCE,
+            )[1][:, 0]
+        intercept = level - means @ slopes
+        if weights @ np.square(X @ slopes + intercept - log_odds) < tolerance * len(y):
+            break
+    return slopes, intercept

@@ -120,14 +120,17 @@ def test_logistic_lasso_as_second_stage():
     assert np.median([mask.sum() for mask in kept]) < 10
 
 
-def test_the_lasso_on_working_sets_equals_one_on_all_columns():
+def test_the_lasso_on_working_sets_is_optimal_over_all_columns():
+    """The Karush-Kuhn-Tucker conditions hold at the optimum, and nowhere else."""
     X, y = planted(120, 900, 60, shift=0.5)
-    X, penalties = scale(X), np.array([0.1, 0.01])
-    found, _ = lasso._logistic_path(X, y.to_numpy(float), penalties, 1e-8)
-    options = {"l1_ratio": 1, "solver": "liblinear", "intercept_scaling": 100, "tol": 1e-8}
-    for slopes, penalty in zip(found.T, penalties, strict=True):
-        plain = LogisticRegression(C=1 / (penalty * 120), max_iter=10**5, **options).fit(X, y)
-        assert_allclose(slopes, plain.coef_[0], atol=1e-4)
+    X, y, penalties = scale(X), y.to_numpy(float), np.array([0.1, 0.01])
+    found, intercepts = lasso._logistic_path(X, y, penalties, 1e-8)
+    for slopes, intercept, penalty in zip(found.T, intercepts, penalties, strict=True):
+        residuals = y - 1 / (1 + np.exp(-X @ slopes - intercept))
+        gradient, used = residuals @ X / 120, slopes != 0
+        assert_allclose(gradient[used], penalty * np.sign(slopes[used]), atol=1e-6)
+        assert np.abs(gradient[~used]).max() <= penalty
+        assert abs(residuals.mean()) < 1e-6
     assert np.count_nonzero(found[:, 1]) > 50
 
 
