@@ -1,10 +1,9 @@
 """Which of two classes is the positive one, and from which probability it is called."""
 
-import re
-
 import numpy as np
 from sklearn.metrics import roc_curve
 
+from relief_core.reading.vocabulary import negativity
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import listed
 from relief_core.samples.encoding import UNSEEN, as_text, places_among
@@ -17,10 +16,6 @@ RULES = {
     "specific": "At least 90% specificity",
 }
 _AIM = 0.9
-_NEGATIVE = re.compile(
-    r"(?i)n|b|hc|wt|false|no[nt].*|(no|neg(ative)?|control|ctrl|normal|healthy|benign|untreated"
-    r"|vehicle|absent|alive|well)s?([\W_\d].*)?|.*(对照|正常|健康|良性|阴性).*|[否无非未].*"
-)
 
 
 def positive_class(target: Target, wanted: object = None) -> int:
@@ -31,9 +26,9 @@ def positive_class(target: Target, wanted: object = None) -> int:
         if place == UNSEEN:
             raise DataError(f"positive must be one of the classes, {listed(names)}.")
         return int(place)
-    negative = [bool(_NEGATIVE.fullmatch(name)) for name in names]
-    if sum(negative) == 1:
-        return negative.index(False)
+    first, second = map(negativity, names)
+    if first != second:
+        return int(second < first)
     if not isinstance(target.names[0], str):
         return int(np.argmax(target.names))
     return int(np.bincount(target.values, minlength=2)[::-1].argmin() == 0)

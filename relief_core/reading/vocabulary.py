@@ -24,8 +24,15 @@ _BOOKKEEPING = re.compile(
     r"__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)|"
     r"N_(unmapped|multimapping|noFeature|ambiguous)"
 )
-_CONTROLS = re.compile(
-    r"(?i)\b(controls?|ctrl|vehicle|placebo|healthy|untreated|mock|sham|dmso|wt|wild.?type)\b|对照"
+_CONTROL = (
+    r"\b(controls?|ctrl|ctl|vehicle|placebo|healthy|normals?|benign|untreated|uninfected|"
+    r"unaffected|unexposed|mock|sham|saline|dmso|wt|wild ?type|hc|hv)(?![a-z])"
+    r"|对照|正常|健康|良性|安慰剂|假手术|野生型"
+)
+_NEGATION = r"(no[nt]?|without) ?|[否无非未不]"
+_NEGATIVE = re.compile(
+    r"n|b|false|no(?![a-z]).*|(non|not |without |[否无非未不]).*|not(?!ch).+|.*阴性.*|"
+    r"(.+ )?(neg(ative)?|absent|alive|living|well)s?([ \d].*)?"
 )
 _TECHNICAL = set(
     "batch plate run site centre center hospital clinic lane flowcell chip scanner operator".split()
@@ -161,7 +168,21 @@ def is_bookkeeping(name: str) -> bool:
 
 
 def is_control(label: str) -> bool:
-    return _CONTROLS.search(label.replace("_", " ")) is not None
+    """Whether a class is named like a control, as "placebo" is and "not healthy" is not."""
+    text = " ".join(words(label))
+    return bool(re.search(_CONTROL, text)) and not _negates_a_control(text)
+
+
+def negativity(label: str) -> int:
+    """Rank a class as the one without the condition: a control first, and then a plain "no"."""
+    text = " ".join(words(label))
+    if _negates_a_control(text):
+        return -1
+    return 2 if is_control(label) else int(_NEGATIVE.fullmatch(text) is not None)
+
+
+def _negates_a_control(text: str) -> bool:
+    return re.match(rf"({_NEGATION})({_CONTROL})", text) is not None
 
 
 def is_technical(name: str) -> bool:

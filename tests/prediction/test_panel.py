@@ -113,6 +113,12 @@ def test_thresholds_trade_sensitivity_for_specificity():
         (["正常", "肿瘤"], "肿瘤"),
         ([0, 1], 1),
         (["Normal", "tumour"], "tumour"),
+        *(([name, "drug"], "drug") for name in ("placebo", "Sham", "mock_24h", "wildtype", "WT")),
+        (["non-small cell lung cancer", "normal"], "non-small cell lung cancer"),
+        (["responder", "nonresponder"], "responder"),
+        (["not healthy", "healthy"], "not healthy"),
+        (["ER positive", "ER negative"], "ER positive"),
+        (["不健康", "健康"], "不健康"),
     ],
 )
 def test_the_positive_class_is_not_the_control(names, positive):
