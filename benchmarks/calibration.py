@@ -1,23 +1,33 @@
 """How often something false passes, over many draws.
 
-    python -m benchmarks.calibration [FILE ...]
-
-Each file gets shadow columns. Without files, studies with a flawed design are simulated.
+python -m benchmarks.calibration grid [NULL STUDIES IN EACH CELL]
+python -m benchmarks.calibration counts
+python -m benchmarks.calibration shadows FILE ...
 """
 
 import sys
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
+from scipy import stats
+from sklearn.metrics import explained_variance_score, roc_auc_score
 
 import relief_core as core
+from benchmarks.designs import DESIGNS, FEATURES, REAL, TARGETS, Cell, study
 from benchmarks.measure import heading, row
 from benchmarks.quality import with_shadows
+from relief_core.evidence.judge import Judging, plan
+from relief_core.prediction.calculator import Calculator
+from relief_core.samples.inputs import as_samples
 from tests.tables import counts, from_files
 
 N_DRAWS, N_STUDIES, N_VALIDATED, N_REAL = 200, 100, 10, 20
+SIZES, N_FRESH = (80, 300), 1000
 
 
 def shadows(paths: list[str]) -> None:
@@ -51,31 +61,15 @@ def sequenced(n_real: int, **design: float) -> Iterator[core.Dataset]:
         yield from_files(X, y, batch if "batch_overlap" in design else None)
 
 
-def aged(power: int) -> Iterator[core.Dataset]:
-    """Only age drives the outcome, and five of twenty lab values follow it."""
-    for seed in range(N_STUDIES):
-        rng = np.random.default_rng(seed)
-        age = rng.uniform(-2, 2, 300)
-        table = pd.DataFrame(rng.normal(size=(300, 20))).add_prefix("lab_")
-        table.iloc[:, :5] += (age[:, None] + 1) ** power / power
-        table = table.assign(age=55 + 15 * age, outcome=1 * (rng.logistic(size=300) < 1.5 * age))
-        yield core.load_dataset(table.to_csv(index=False).encode(), roles={"age": "covariate"})
-
-
-def designs() -> None:
+def sequencing() -> None:
     heading("Study", "Real found", "False, on average", "Studies with a false one", "Score")
     flaws = {
         "Cases twice as deep": {"deeper": 2},
         "80% of cases in a batch": {"batch_overlap": 0.8},
     }
-    cases = [
-        *((name, n, sequenced(n, **flaw)) for n in (0, N_REAL) for name, flaw in flaws.items()),
-        ("Lab values straight with age", 0, aged(1)),
-        ("Lab values curved with age", 0, aged(2)),
-    ]
-    for name, n_real, studies in cases:
+    for n_real, (name, flaw) in product((0, N_REAL), flaws.items()):
         kept, scores = [], []
-        for data in studies:
+        for data in sequenced(n_real, **flaw):
             kept.append(core.Recipe().fit(data).candidates_)
             if len(scores) < N_VALIDATED:
                 scores.append(core.validate(core.Recipe(), data, counts=[1]).score)
@@ -84,5 +78,73 @@ def designs() -> None:
         row(name, found, f"{false.mean():.2f}", (false > 0).sum(), f"{np.mean(scores):.2f}")
 
 
+def measure_cell(cell: Cell, number: int, n_null: int) -> dict[str, Any]:
+    """A quarter as many studies have a real feature. Half of the scored ones are null."""
+    seeds, effect = iter(np.random.SeedSequence(number).spawn(9 * n_null)), 10 / cell.n_rows**0.5
+
+    def passing(effect: float) -> pd.Index:
+        data = study(cell, next(seeds), effect)
+        return data.X.columns[core.Recipe().fit(data).candidates_]
+
+    return cell._asdict() | {
+        "false": np.mean([len(passing(0)) > 0 for _ in range(n_null)]),
+        "power": np.mean([REAL in passing(effect) for _ in range(n_null // 4)]),
+        "excess": [excess(cell, next(seeds), own) for own in (0, effect) * (n_null // 20)],
+    }
+
+
+def excess(cell: Cell, seed: np.random.SeedSequence, effect: float) -> float:
+    """Return by how much the cross-validated score is above that on fresh data.
+
+    In the fresh study the design does not move the target. With nothing real, the truth is chance.
+    """
+    data = study(cell, seed, effect)
+    scoring = "r2" if data.task == "continuous" else "roc_auc"
+    method = core.Recipe(cut=core.TopN(5)) if data.y.ndim > 1 else core.Panel(size=5)
+    score = core.validate(method, data, cv=5, counts=[1], scoring=scoring).score
+    if not effect:
+        return score - (0 if scoring == "r2" else 0.5)
+    fresh = study(cell._replace(n_rows=N_FRESH), seed, effect, confounded=False)
+    samples = as_samples(data)
+    features, model = plan(method, samples, Judging().model_for(samples.target))
+    fitted = Calculator.fit(samples, method.prepare(samples), features, model)
+    predicted, truth = fitted.predict(fresh)[0].confidence, samples.target.encode_like(fresh.y)
+    if scoring == "r2":  # the design had moved the mean too
+        return score - explained_variance_score(truth.matrix, predicted)
+    return score - roc_auc_score(truth.matrix, predicted)
+
+
+def grid(n_null: int) -> None:
+    cells = [Cell(*each) for each in product(DESIGNS, TARGETS, FEATURES, SIZES)]
+    calls = (delayed(measure_cell)(cell, n, n_null) for n, cell in enumerate(cells))
+    table = pd.DataFrame(Parallel(-1)(calls))
+    for axis in Cell._fields:
+        heading(axis, "Null studies with a false feature", "Power", "Score too high by")
+        for name, part in [*table.groupby(axis, sort=False), ("all", table)]:
+            mean = np.nanmean(part["excess"].tolist())
+            row(name, f"{part['false'].mean():.1%}", f"{part['power'].mean():.0%}", f"{mean:+.3f}")
+
+    limit = stats.binom.isf(0.05 / len(cells), n_null, 0.05) / n_null
+    print(f"\nOf {len(cells)} cells that each hold 5%, the worst may reach {limit:.0%} by chance.")
+    table["mean"] = table["excess"].map(lambda each: pd.Series(each).mean())
+    # A cell has few scores, so their spread is taken from all cells of its size and target.
+    errors = table["excess"].map(lambda each: pd.Series(each).var() / len(each))
+    spread = errors.groupby([table["n_rows"], table["target"], table["design"]]).transform("mean")
+    table["z"] = (table["mean"] - 0.03) / np.sqrt(spread)
+    print(f"A score's z, beyond 0.03 too high, may reach {stats.norm.isf(0.05 / len(cells)):.1f}.")
+    heading("Worst cells", "False", "Score too high by", "z")
+    for cell in pd.concat([table.nlargest(4, by) for by in ("false", "z")]).itertuples():
+        name = ", ".join(str(getattr(cell, axis)) for axis in Cell._fields)
+        row(name, f"{cell.false:.0%}", f"{cell.mean:+.2f}", f"{cell.z:.1f}")
+
+
 if __name__ == "__main__":
-    shadows(sys.argv[1:]) if sys.argv[1:] else designs()
+    match sys.argv[1:]:
+        case ["grid", *count]:
+            grid(int(*count or [40]))
+        case ["counts"]:
+            sequencing()
+        case ["shadows", *paths]:
+            shadows(paths)
+        case _:
+            sys.exit(__doc__)

@@ -40,11 +40,8 @@ class Scores:
     n_ranked: int  # this many were chosen at all; the others follow only to complete the order
 
     @classmethod
-    def by_weight(cls, weights: np.ndarray) -> "Scores":
-        order = np.argsort(-weights)
-        if not np.diff(weights[order]).all():  # only ties need the slower, stable sort
-            order = np.argsort(-weights, kind="stable")
-        return cls(weights, order, len(weights), len(weights))
+    def by_weight(cls, weights: np.ndarray, samples: Samples) -> "Scores":
+        return cls(weights, samples.encoding.argsort(-weights), len(weights), len(weights))
 
     @classmethod
     def of_chosen(cls, weights: np.ndarray, chosen: np.ndarray) -> "Scores":

@@ -6,8 +6,9 @@ import plotly.graph_objects as go
 
 from relief_core.charts import basic, style
 from relief_core.evidence.comparison import Agreement
+from relief_core.evidence.held_out import HeldOut
 from relief_core.evidence.projection import Projection
-from relief_core.evidence.validation import HeldOut, Validation
+from relief_core.evidence.validation import Validation
 from relief_core.prediction.measures import MEASURES
 from relief_core.samples.targets import Target
 

@@ -191,7 +191,7 @@ def _try(method: Recipe, judge: Judge, counts: np.ndarray) -> _Result:
     lists, scores, curves = zip(*judge.each(on_fold), strict=True)
     samples = judge.samples
     kept, prepared = method.select(samples).kept, method.prepare(samples).samples
-    row = judge.estimate(scores)._asdict() | {
+    row = judge.estimate(judge.pooled(scores))._asdict() | {
         "n_features": len(kept),
         "redundancy": redundancy_score(prepared, kept, method.correlation),
         "stability": nogueira_index(list(lists), samples.n_features),
@@ -199,7 +199,7 @@ def _try(method: Recipe, judge: Judge, counts: np.ndarray) -> _Result:
     }
     # A point counts only where most folds have that many features.
     reached = (~np.isnan(curves)).mean(axis=0) > 0.5
-    return _Result(row, np.where(reached, fold_mean(np.array(curves)), np.nan), kept)
+    return _Result(row, np.where(reached, fold_mean(judge.pooled(curves)), np.nan), kept)
 
 
 @cached

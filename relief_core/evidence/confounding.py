@@ -12,6 +12,7 @@ from relief_core.prediction.measures import Estimate, estimate, measure
 from relief_core.runtime.cache import cached
 from relief_core.samples.adjustment import Basis, regress
 from relief_core.samples.samples import Samples
+from relief_core.samples.truth import Truth, truth_of
 from relief_core.selection.chance.significance import Draws, evidence_alone
 from relief_core.selection.recipe import Recipe
 
@@ -43,8 +44,8 @@ def explained_share(samples: Samples, columns: np.ndarray | None = None) -> np.n
 
 
 def cannot_be_separated(samples: Samples) -> bool:
-    """Whether the covariates give the target, or one of its classes, away."""
-    return samples.covariates is not None and bool(explained_share(samples).max() > 1 - 1e-6)
+    """Whether the covariates or the order give the target, or one of its classes, away."""
+    return not truth_of(samples).can_be_scored
 
 
 def covariate_table(samples: Samples) -> pd.DataFrame:
@@ -78,12 +79,14 @@ class Gain(NamedTuple):
 
 @cached
 def beyond_covariates(recipe: Recipe, judge: Judge) -> Gain:
-    scores = np.array(judge.each(partial(_without_and_with, recipe)))
-    alone, together = (judge.estimate(column) for column in scores.T)
+    """Here the covariates are features too, so the scores are plain ones."""
+    plain = replace(judge, samples=judge.samples.unadjusted())
+    scores = plain.pooled(judge.each(partial(_without_and_with, recipe, plain.truths)))
+    alone, together = (plain.estimate(column) for column in scores.T)
     return Gain(alone, together, estimate(scores[:, 1] - scores[:, 0], judge.folds))
 
 
-def _without_and_with(recipe: Recipe, split: Split) -> list[float]:
+def _without_and_with(recipe: Recipe, truths: list[Truth], split: Split) -> list[float]:
     (kept, model), prepared = split.plan(recipe), recipe.prepare(split.train)
     train, test = as_features(split.train), as_features(split.test)
     both = replace(
@@ -94,6 +97,6 @@ def _without_and_with(recipe: Recipe, split: Split) -> list[float]:
     new = np.hstack([test.values, prepared.steps.apply_to(split.test)[:, kept]])
     fits = (model.fit(both, np.arange(width)) for width in (train.n_features, both.n_features))
     return [
-        float(measure(split.judge.scoring, test.target, fit.predict(new, test.target)))
+        float(measure(split.judge.scoring, truths[split.number], fit.predict(new, test.target)))
         for fit in fits
     ]

@@ -1,29 +1,46 @@
 """How a test for one of two classes performs, from held-out predictions."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from relief_core.evidence.validation import HeldOut
-from relief_core.prediction.measures import exact_interval
+from relief_core.evidence.held_out import HeldOut
+from relief_core.prediction.measures import effective_size, exact_interval, fold_weights
 
 _PER_BIN, _MOST_BINS = 10, 10
+_BESIDE = 1e-9  # a curve is read on both sides of each of its steps
 
 
 @dataclass(frozen=True)
 class Diagnostics:
+    """The arrays hold the predictions of all folds and repeats, from which the scores come too."""
+
     is_positive: np.ndarray
     is_called: np.ndarray
     probabilities: np.ndarray
+    weights: np.ndarray
+    rows: np.ndarray
     units: np.ndarray  # a group counts once in an interval
+    folds: list[np.ndarray]  # places in the other arrays
+    fold_weights: np.ndarray
 
     @classmethod
     def of(cls, held_out: HeldOut, positive: int, units: np.ndarray) -> "Diagnostics":
-        called, probabilities = held_out.predicted[:, positive], held_out.confidence[:, positive]
-        truth = held_out.target.values == positive
-        return cls(truth, called.astype(bool), probabilities, units[held_out.rows])
+        rows, truths, predictions = zip(*held_out.folds, strict=True)
+        every, ends = np.concatenate(rows), np.cumsum([len(each) for each in rows])
+        return cls(
+            np.concatenate([truth.target.values == positive for truth in truths]),
+            np.concatenate([each.values[:, positive] for each in predictions]).astype(bool),
+            np.concatenate([each.confidence[:, positive] for each in predictions]),
+            np.concatenate([truth.row_weights for truth in truths]),
+            every,
+            units[every],
+            np.split(np.arange(len(every)), ends[:-1]),
+            fold_weights("roc_auc", list(truths)),
+        )
 
     @property
     def rates(self) -> pd.DataFrame:
@@ -40,18 +57,32 @@ class Diagnostics:
 
     @property
     def roc(self) -> pd.DataFrame:
-        false_rate, true_rate, _ = roc_curve(self.is_positive, self.probabilities)
-        return pd.DataFrame({"false_rate": false_rate, "sensitivity": true_rate})
+        """The mean of the folds' curves, whose area is the AUC."""
+        y, scores, weights = self.is_positive, self.probabilities, self.weights
+        has_both = [np.ptp(y[each][weights[each] > 0] * 1) > 0 for each in self.folds]
+        curves = [
+            roc_curve(y[each], scores[each], sample_weight=weights[each])[:2]
+            for each in compress(self.folds, has_both)
+        ]
+        if not curves:
+            return pd.DataFrame({"false_rate": [], "sensitivity": []})
+        steps = np.unique(np.concatenate([rates for rates, _ in curves]))[:, None]
+        points = np.sort(steps + np.array([-_BESIDE, _BESIDE]), axis=None)
+        heights = [np.interp(points, *curve) for curve in curves]
+        mean = np.average(heights, axis=0, weights=self.fold_weights[has_both])
+        return pd.DataFrame({"false_rate": points.clip(0, 1), "sensitivity": mean})
 
     @property
     def precision_recall(self) -> pd.DataFrame:
-        precision, recall, _ = precision_recall_curve(self.is_positive, self.probabilities)
+        precision, recall, _ = precision_recall_curve(
+            self.is_positive, self.probabilities, sample_weight=self.weights
+        )
         return pd.DataFrame({"sensitivity": recall, "precision": precision})
 
     @property
     def calibration(self) -> pd.DataFrame:
         """In bins of similar size: the mean probability, and the share that was positive."""
-        n_bins = np.clip(len(self.units) // _PER_BIN, 2, _MOST_BINS)
+        n_bins = np.clip(len(np.unique(self.rows)) // _PER_BIN, 2, _MOST_BINS)
         bins = np.ceil(pd.Series(self.probabilities).rank(pct=True) * n_bins).to_numpy()
         return pd.DataFrame(
             {"probability": self.probabilities[bins == each].mean()}
@@ -62,6 +93,10 @@ class Diagnostics:
     def _share(self, hits: np.ndarray, chosen: np.ndarray) -> dict[str, float]:
         if not chosen.any():
             return {"score": np.nan, "low": np.nan, "high": np.nan, "samples": 0}
-        share, n = hits[chosen].mean(), len(np.unique(self.units[chosen]))
+        share = np.average(hits[chosen], weights=self.weights[chosen])
+        # A sample that is chosen in one repeat of three counts a third.
+        samples = chosen.sum() * len(np.unique(self.rows)) / len(self.rows)
+        n = effective_size(self.units[chosen], self.weights[chosen])
+        n *= samples / len(np.unique(self.rows[chosen]))
         low, high = exact_interval(share * n, n)
-        return {"score": share, "low": low, "high": high, "samples": chosen.sum()}
+        return {"score": share, "low": low, "high": high, "samples": round(samples)}

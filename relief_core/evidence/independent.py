@@ -7,15 +7,20 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
+from relief_core.evidence.held_out import HeldOut, HeldOutFold
 from relief_core.evidence.judge import NOTHING, Judging, Method, plan, read
-from relief_core.evidence.validation import HeldOut
 from relief_core.prediction.calculator import Calculator
 from relief_core.prediction.measures import Estimate, Predictions, at_least_exact, measure
 from relief_core.runtime.errors import DataError
-from relief_core.samples.inputs import check_same_order, group_codes
-from relief_core.samples.samples import Samples
+from relief_core.samples.inputs import (
+    check_same_order,
+    covariate_frame,
+    encode_covariates,
+    group_codes,
+)
+from relief_core.samples.samples import Covariates, Samples
 from relief_core.samples.study import Study
-from relief_core.samples.targets import Target
+from relief_core.samples.truth import Truth
 
 N_BOOTSTRAPS = 500
 
@@ -89,18 +94,29 @@ def validate_on(
     usual = model.fit(samples, NOTHING).predict(np.empty((len(X_test), 0)), target)
     rows = np.arange(len(X_test))
     units = rows if test_groups is None else group_codes(test_groups, len(rows))
+    truth = Truth.of(target, _covariates(samples, X_test, test_covariates), units)
+    if not truth.can_be_scored:
+        notes.append("The covariates give the target away in the test table, so it has no score.")
     return IndependentTest(
         scoring=scoring,
-        measures=_measures(target, found, units),
+        measures=_measures(truth, found, units),
         features=calculator.names.tolist(),
-        baseline=float(measure(scoring, target, usual)),
+        baseline=float(measure(scoring, truth, usual)),
         repeated=_repeated(samples, X_test),
-        held_out=HeldOut(target, *found, rows),
+        held_out=HeldOut.of(truth, [HeldOutFold(rows, truth, found)]),
         notes=notes,
     )
 
 
-def _measures(target: Target, found: Predictions, units: np.ndarray) -> pd.DataFrame:
+def _covariates(samples: Samples, X_test: Any, given: Any) -> Covariates | None:
+    """Return the test table's own covariates, as it may have other batches than the first."""
+    if samples.covariates is None or (given is None and not isinstance(X_test, pd.DataFrame)):
+        return None
+    frame = X_test if given is None else covariate_frame(given)
+    return encode_covariates(samples.covariates.encoding.matched(frame, NOTHING), len(X_test))
+
+
+def _measures(truth: Truth, found: Predictions, units: np.ndarray) -> pd.DataFrame:
     """The bootstrap draws whole groups."""
     rng, rows, scores = np.random.default_rng(0), np.arange(len(units)), []
     for _ in range(N_BOOTSTRAPS):
@@ -108,14 +124,12 @@ def _measures(target: Target, found: Predictions, units: np.ndarray) -> pd.DataF
             rng.integers(units.max() + 1, size=units.max() + 1), minlength=len(rows)
         )
         drawn = rows.repeat(times[units])
-        again = target.take(drawn), Predictions(*(part[drawn] for part in found))
-        scores.append({name: float(measure(name, *again)) for name in target.measures})
+        again = truth.take(drawn), Predictions(*(part[drawn] for part in found))
+        scores.append({name: float(measure(name, *again)) for name in truth.target.measures})
     ends = pd.DataFrame(scores).quantile([0.025, 0.975])
     estimates = {
-        name: at_least_exact(
-            Estimate(measure(name, target, found), *ends[name]), name, target, units
-        )
-        for name in target.measures
+        name: at_least_exact(Estimate(measure(name, truth, found), *ends[name]), name, truth, units)
+        for name in truth.target.measures
     }
     return pd.DataFrame(estimates.values(), index=list(estimates), dtype=float)
 

@@ -11,7 +11,9 @@ from relief_core.prediction.measures import (
     Estimate,
     Predictions,
     estimate,
+    fold_weights,
     measure,
+    pooled,
     scorings,
     within_limits,
 )
@@ -23,6 +25,7 @@ from relief_core.runtime.threads import jobs
 from relief_core.samples.resampling import Fold, as_folds
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
+from relief_core.samples.truth import Truth, truth_of
 from relief_core.selection.recipe import Recipe
 
 T = TypeVar("T")
@@ -99,13 +102,22 @@ class Judge:
         numbers, cells = range(len(self.folds)), self.samples.footprint
         return jobs(partial(self._on_fold, work), numbers, self.n_jobs, cells)
 
+    @cached_property
+    def truths(self) -> list[Truth]:
+        """What each fold is scored against."""
+        return [truth_of(self.samples).take(test) for _, test in self.folds]
+
+    def pooled(self, scores: Any, name: str | None = None) -> np.ndarray:
+        """Return the folds' scores on a scale on which their plain mean is the overall score."""
+        return pooled(scores, fold_weights(name or self.scoring, self.truths))
+
     def estimate(self, scores: Any, name: str | None = None) -> Estimate:
-        """Sum up the folds' scores by the leading measure, unless another is named."""
+        """Sum up `pooled` scores by the leading measure, unless another is named."""
         rows = np.unique(np.hstack([test for _, test in self.folds]))
         return within_limits(
             estimate(np.array(scores), self.folds),
             name or self.scoring,
-            self.samples.target.take(rows),
+            truth_of(self.samples).take(rows),
             self.samples.units[rows],
         )
 
@@ -130,6 +142,10 @@ class Split:
     train: Samples
     test: Samples
 
+    @property
+    def truth(self) -> Truth:
+        return self.judge.truths[self.number]
+
     def plan(self, method: Method) -> Plan:
         if not self.train.learnable:
             return Plan(NOTHING, self.judge.model)
@@ -142,11 +158,11 @@ class Split:
         return _predict(*self._prepared(method), np.sort(chosen.features), chosen.model)
 
     def score(self, method: Method, chosen: Plan) -> float:
-        return float(measure(self.judge.scoring, self.test.target, self.predict(method, chosen)))
+        return float(measure(self.judge.scoring, self.truth, self.predict(method, chosen)))
 
     def curve(self, method: Method, chosen: Plan, counts: np.ndarray) -> np.ndarray:
         """Return the score of the first m features, for each m in `counts`."""
-        return _curve(*self._prepared(method), chosen, counts, self.judge.scoring)
+        return _curve(*self._prepared(method), chosen, counts, self.judge.scoring, self.truth)
 
     def _prepared(self, method: Method) -> tuple[Samples, Samples]:
         recipe = method.used_recipe if isinstance(method, Panel) else method
@@ -176,7 +192,7 @@ def _predict(train: Samples, test: Samples, features: np.ndarray, model: Model) 
 
 @cached
 def _curve(
-    train: Samples, test: Samples, chosen: Plan, counts: np.ndarray, scoring: str
+    train: Samples, test: Samples, chosen: Plan, counts: np.ndarray, scoring: str, truth: Truth
 ) -> np.ndarray:
     found = chosen.model.predict_growing(train, test.values, chosen.features, counts)
-    return measure(scoring, test.target, found)
+    return measure(scoring, truth, found)

@@ -59,8 +59,8 @@ class Plateau(Cut):
         curves = judge.each(
             lambda s: s.curve(ranker, Plan(s.leading(ranker, counts[-1]), judge.model), counts)
         )
-        baseline = float(fold_mean(np.array(judge.each(partial(baseline_of, ranker)))))
-        return plateau_start(np.array(curves), counts, judge, baseline)
+        baseline = float(fold_mean(judge.pooled(judge.each(partial(baseline_of, ranker)))))
+        return plateau_start(judge.pooled(curves), counts, judge, baseline)
 
 
 @dataclass(repr=False, eq=False)

@@ -182,7 +182,7 @@ def _fold_scores(
 
 @cached
 def _by_fold(judge: Judge, recipes: list[Recipe], settings: list[dict[str, Any]]) -> np.ndarray:
-    return np.array(judge.each(partial(_fold_scores, recipes, settings)))
+    return judge.pooled(judge.each(partial(_fold_scores, recipes, settings)))
 
 
 def _score_all(judge: Judge, recipes: list[Recipe], settings: list[dict[str, Any]]) -> pd.DataFrame:

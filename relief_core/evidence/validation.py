@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from relief_core.evidence.held_out import HeldOut, HeldOutFold
 from relief_core.evidence.judge import NOTHING, Judge, Judging, Method, Split, read
 from relief_core.prediction.measures import (
     MEASURES,
     Predictions,
-    f1_by_label,
     fold_mean,
     measure,
 )
@@ -19,30 +19,9 @@ from relief_core.prediction.panel import Plan
 from relief_core.runtime.cache import cached
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import stages
-from relief_core.samples.targets import Target
+from relief_core.samples.truth import truth_of
 
 _LEVEL_WITHIN = 0.04  # of the best score's gain over the baseline
-
-
-@dataclass(frozen=True)
-class HeldOut:
-    """Each sample's prediction from the first time that it was held out, beside the truth."""
-
-    target: Target
-    predicted: np.ndarray  # shaped like `Target.matrix`
-    confidence: np.ndarray  # likewise: probabilities, where the model gives them
-    rows: np.ndarray  # the samples' positions in their table
-
-    @property
-    def confusion(self) -> pd.DataFrame:
-        """True classes in rows, predicted classes in columns."""
-        counts = (self.target.matrix.T @ self.predicted).astype(int)
-        return pd.DataFrame(counts, index=self.target.names, columns=self.target.names)
-
-    @property
-    def f1(self) -> pd.Series:
-        """For each class or label."""
-        return pd.Series(f1_by_label(self.target.matrix, self.predicted), index=self.target.names)
 
 
 @dataclass(frozen=True)
@@ -69,6 +48,9 @@ class Validation:
 
     @property
     def beats_baseline(self) -> bool:
+        """Whether the model knows anything. Where it can, a measure without a threshold says."""
+        if name := self.held_out.target.ranking_measure:
+            return bool(self.measures.loc[name, "low"] > 0.5)
         return bool(self.interval[0] > self.baseline)
 
     @property
@@ -155,11 +137,12 @@ class _Outcome(NamedTuple):
 
 def _run_fold(method: Method, counts: np.ndarray, split: Split) -> _Outcome:
     model, every = split.judge.model, np.arange(split.train.n_features)
+    columns = split.judge.samples.column_order
     with stages(2) as next_stage:
         chosen = split.plan(method)
         next_stage()
         leading = split.leading(method, counts[-1])
-        drawn = np.random.default_rng(split.number).permutation(every)[: counts[-1]]
+        drawn = np.random.default_rng(split.number).permutation(columns)[: counts[-1]]
         return _Outcome(
             chosen.features,
             split.predict(method, chosen),
@@ -174,14 +157,16 @@ def _run_fold(method: Method, counts: np.ndarray, split: Split) -> _Outcome:
 @cached
 def judged(method: Method, judge: Judge, asked: np.ndarray | None = None) -> Validation:
     counts = judge.counts(method=method) if asked is None else asked
-    outcomes, target = judge.each(partial(_run_fold, method, counts)), judge.samples.target
-    tested = [
-        (target.take(test), o.found) for (_, test), o in zip(judge.folds, outcomes, strict=True)
+    outcomes, truth = judge.each(partial(_run_fold, method, counts)), truth_of(judge.samples)
+    folds = [
+        HeldOutFold(test, own, outcome.found)
+        for (_, test), own, outcome in zip(judge.folds, judge.truths, outcomes, strict=True)
     ]
     by_fold = {
-        name: np.array([measure(name, *each) for each in tested]) for name in target.measures
+        name: judge.pooled([measure(name, fold.truth, fold.predictions) for fold in folds], name)
+        for name in truth.target.measures
     }
-    if np.isnan(by_fold[judge.scoring]).all():
+    if np.isnan(by_fold[judge.scoring]).all() and truth.can_be_scored:
         raise DataError(
             f"{MEASURES[judge.scoring].label} needs held-out samples whose targets differ. "
             "Use fewer folds, or another measure."
@@ -190,12 +175,10 @@ def judged(method: Method, judge: Judge, asked: np.ndarray | None = None) -> Val
     if asked is None:  # the curve ends where pruning leaves no more features
         available = max(1, *(outcome.n_available for outcome in outcomes))
         counts = np.unique(counts.clip(max=available))
-    curves = np.array([outcome.curve[: len(counts)] for outcome in outcomes])
-    random = fold_mean(np.array([outcome.random[: len(counts)] for outcome in outcomes]))
-    every = judge.estimate([outcome.all_features for outcome in outcomes])
-    baseline = float(fold_mean(np.array([outcome.baseline for outcome in outcomes])))
-    rows, first = np.unique(np.concatenate([test for _, test in judge.folds]), return_index=True)
-    found = (np.concatenate(part)[first] for part in zip(*(o.found for o in outcomes), strict=True))
+    curves = judge.pooled([outcome.curve[: len(counts)] for outcome in outcomes])
+    random = fold_mean(judge.pooled([outcome.random[: len(counts)] for outcome in outcomes]))
+    every = judge.estimate(judge.pooled([outcome.all_features for outcome in outcomes]))
+    baseline = float(fold_mean(judge.pooled([outcome.baseline for outcome in outcomes])))
     return Validation(
         scoring=judge.scoring,
         measures=pd.DataFrame(measures.values(), index=list(measures), dtype=float),
@@ -208,5 +191,5 @@ def judged(method: Method, judge: Judge, asked: np.ndarray | None = None) -> Val
         all_features=float(every.score),
         all_features_low=float(every.low),
         baseline=baseline,
-        held_out=HeldOut(target.take(rows), next(found), next(found), rows),
+        held_out=HeldOut.of(truth, folds),
     )

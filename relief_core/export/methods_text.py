@@ -100,8 +100,9 @@ def _preparation(recipe: Recipe, samples: Samples) -> Iterator[str]:
     if samples.covariates is not None:
         yield (
             f"Features were adjusted for {listed(samples.covariates.encoding.names, 50)} by "
-            "regression, with splines for continuous covariates and without the labels, and the "
-            "target was permuted only among samples of like covariates."
+            "regression, with splines for continuous covariates and without the labels. The tests "
+            "permuted the residuals of the target's regression on them, among samples with like "
+            "fitted values."
         )
     if recipe.min_variance is not None:
         yield f"Numeric features with a variance of at most {recipe.min_variance} were left out."
@@ -117,6 +118,13 @@ def _gaps_and_groups(samples: Samples) -> Iterator[str]:
             "Samples of one group were not each other's neighbours, and stayed together in folds, "
             "subsamples and permutations."
         )
+    if samples.is_series:
+        yield (
+            "The samples were taken as a series. The tests used what a spline in time and an "
+            "autoregression left of the target and of each feature."
+        )
+    elif samples.order is not None:
+        yield "The tests allowed for a trend over time, by a spline."
 
 
 def _tests(analysis: Analysis) -> Iterator[str]:
@@ -187,12 +195,16 @@ def _options(variant: Any) -> Iterator[str]:
 def _validation(analysis: Analysis) -> Iterator[str]:
     repeats = (analysis.settings.judging.cv or Folds()).n_repeats
     n_folds = round(len(analysis.validation().fold_scores) / repeats)
-    kind = "stratified " if analysis.samples.target.has_classes else ""
+    samples = analysis.samples
+    kind = "stratified " if samples.target.has_classes else ""
+    kind = "contiguous " if samples.is_series else kind
     yield (
         f"The whole procedure was refitted in each training fold of a {kind}{n_folds}-fold "
         f"cross-validation with {counted(repeats, 'repeat')}, followed by "
         f"{mid_sentence(analysis.model)} on standardised features."
     )
+    if analysis.design_columns:
+        yield samples.target.scored_beyond.format(listed(analysis.design_columns, 50))
     yield analysis.score_sentence()
     yield "The interval corrects for overlapping folds (Nadeau and Bengio 2003)."
 

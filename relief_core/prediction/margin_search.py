@@ -31,7 +31,7 @@ def search_order(recipe: Recipe, samples: Samples, depth: int = DEPTH) -> Order:
         found = test.enough_to_decide(recipe, samples)
         next_stage()
         verdict, prepared = test.verdict(found), recipe.prepare(samples).samples
-        rank_alone = np.argsort(np.argsort(-found.alone.z, kind="stable")) + 1
+        rank_alone = np.argsort(np.lexsort((scores.ranking, -found.alone.z.round(3)))) + 1
         by_merit = np.lexsort((scores.ranking, np.minimum(scores.ranking, rank_alone)))
         usable = prepared.bounds.varying[by_merit] & (scores.ranking[by_merit] <= scores.n_ranked)
         passes = np.isin(by_merit, kept)

@@ -8,6 +8,7 @@ from scipy import stats
 
 from relief_core.samples.resampling import Fold
 from relief_core.samples.targets import Target
+from relief_core.samples.truth import Truth
 
 
 class Predictions(NamedTuple):
@@ -22,45 +23,70 @@ def _mean_where(values: np.ndarray, defined: np.ndarray) -> np.ndarray:
         return np.where(defined, values, 0).sum(axis=-1) / defined.sum(axis=-1)
 
 
-def f1_by_label(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+def f1_by_label(truth: Truth, predicted: np.ndarray) -> np.ndarray:
     """NaN for a label that neither occurs nor is predicted."""
+    y, weights = truth.matrix, truth.cell_weights
     with np.errstate(invalid="ignore"):
-        return 2 * (truth * predicted).sum(axis=-2) / (truth + predicted).sum(axis=-2)
+        return 2 * (weights * y * predicted).sum(axis=-2) / (weights * (y + predicted)).sum(axis=-2)
 
 
-def _accuracy(truth: np.ndarray, found: Predictions) -> np.ndarray:
-    return (truth == found.values).all(axis=-1).mean(axis=-1)
+def _share_right(truth: Truth, found: Predictions, weights: np.ndarray) -> np.ndarray:
+    return (truth.matrix == found.values).all(axis=-1) @ weights / (weights.sum() or np.nan)
 
 
-def _balanced_accuracy(truth: np.ndarray, found: Predictions) -> np.ndarray:
-    sizes = truth.sum(axis=0)
-    return _mean_where((truth * found.values).sum(axis=-2) / sizes.clip(1), sizes > 0)
+def _accuracy(truth: Truth, found: Predictions) -> np.ndarray:
+    return _share_right(truth, found, truth.row_weights)
 
 
-def _macro_f1(truth: np.ndarray, found: Predictions) -> np.ndarray:
+def _balanced_accuracy(truth: Truth, found: Predictions) -> np.ndarray:
+    return _share_right(truth, found, _balanced_weights(truth))
+
+
+def _balanced_weights(truth: Truth) -> np.ndarray:
+    """Weighted folds are pooled, so there a class's share is that among all rows."""
+    shares = truth.matrix.mean(axis=0) if truth.weights is None else truth.mean
+    return truth.row_weights / (truth.matrix @ shares)
+
+
+def _macro_f1(truth: Truth, found: Predictions) -> np.ndarray:
     f1 = f1_by_label(truth, found.values)
     return _mean_where(f1, ~np.isnan(f1))
 
 
-def _roc_auc(truth: np.ndarray, found: Predictions) -> np.ndarray:
-    """Each class or label against the rest, averaged."""
-    sizes = truth.sum(axis=0)
-    pairs = sizes * (len(truth) - sizes)
-    rank_sums = (stats.rankdata(found.confidence, axis=-2) * truth).sum(axis=-2)
-    return _mean_where((rank_sums - sizes * (sizes + 1) / 2) / pairs.clip(1), pairs > 0)
+def _roc_auc(truth: Truth, found: Predictions) -> np.ndarray:
+    """Each class or label against the rest, averaged. A tie counts half."""
+    y, weights, scores = np.broadcast_arrays(truth.matrix, truth.cell_weights, found.confidence)
+    pairs, in_order = _pairs(truth), 0.0
+    for ties in (y, -y):
+        order = np.lexsort((ties, scores), axis=-2)
+        own, others = (np.take_along_axis(weights * each, order, -2) for each in (y, 1 - y))
+        in_order += (own * others.cumsum(axis=-2)).sum(axis=-2) / 2
+    return _mean_where(in_order / pairs.clip(1e-300), pairs > 0)
 
 
-def _r2(truth: np.ndarray, found: Predictions) -> np.ndarray:
-    return 1 - np.square(truth - found.values).mean(axis=(-2, -1)) / (truth.var() or np.nan)
+def _pairs(truth: Truth) -> np.ndarray:
+    own = (truth.cell_weights * truth.matrix).sum(axis=0)
+    return own * (truth.cell_weights * (1 - truth.matrix)).sum(axis=0)
 
 
-def _mean_absolute_error(truth: np.ndarray, found: Predictions) -> np.ndarray:
-    return np.abs(truth - found.values).mean(axis=(-2, -1))
+def _r2(truth: Truth, found: Predictions) -> np.ndarray:
+    return 1 - np.square(truth.errors(found.values)).sum(axis=(-2, -1)) / _total_squares(truth)
+
+
+def _total_squares(truth: Truth) -> float:
+    """A fold that lies at the mean still has errors, which must count when folds are pooled."""
+    return max(np.square(truth.errors(truth.mean)).sum(), 1e-100)
+
+
+def _mean_absolute_error(truth: Truth, found: Predictions) -> np.ndarray:
+    return np.abs(truth.errors(found.values)).mean(axis=(-2, -1))
 
 
 class Measure(NamedTuple):
     label: str
-    of: Callable[[np.ndarray, Predictions], np.ndarray]
+    of: Callable[[Truth, Predictions], np.ndarray]
+    denominator: Callable[[Truth], float] = lambda truth: truth.row_weights.sum()
+    is_pooled: bool = False  # a mean over folds would be biased, as it is for any weighted score
     limits: tuple[float, float] = (0.0, 1.0)
     is_error: bool = False
 
@@ -72,11 +98,13 @@ class Measure(NamedTuple):
 
 MEASURES = {
     "accuracy": Measure("Accuracy", _accuracy),
-    "balanced_accuracy": Measure("Balanced accuracy", _balanced_accuracy),
+    "balanced_accuracy": Measure(
+        "Balanced accuracy", _balanced_accuracy, lambda truth: _balanced_weights(truth).sum()
+    ),
     "macro_f1": Measure("Macro F1", _macro_f1),
-    "roc_auc": Measure("ROC AUC", _roc_auc),
-    "r2": Measure("R²", _r2, (-np.inf, 1.0)),
-    "mae": Measure("Mean absolute error", _mean_absolute_error, (0.0, np.inf), is_error=True),
+    "roc_auc": Measure("ROC AUC", _roc_auc, lambda truth: _pairs(truth).sum()),
+    "r2": Measure("R²", _r2, _total_squares, is_pooled=True, limits=(-np.inf, 1.0)),
+    "mae": Measure("Mean absolute error", _mean_absolute_error, limits=(0, np.inf), is_error=True),
 }
 
 
@@ -85,8 +113,31 @@ def scorings(target: Target) -> list[str]:
     return [name for name in target.measures if not MEASURES[name].is_error]
 
 
-def measure(name: str, target: Target, found: Predictions) -> np.ndarray:
-    return MEASURES[name].of(target.matrix, found)
+def measure(name: str, truth: Truth, found: Predictions) -> np.ndarray:
+    if not truth.can_be_scored:
+        return np.full(found.values.shape[:-2], np.nan)
+    return MEASURES[name].of(truth, found)
+
+
+def fold_weights(name: str, truths: list[Truth]) -> np.ndarray:
+    """Return how much each fold counts toward the score."""
+    if truths[0].weights is None and not MEASURES[name].is_pooled:
+        return np.ones(len(truths))
+    return np.nan_to_num([MEASURES[name].denominator(truth) for truth in truths])
+
+
+def pooled(scores: Any, weights: np.ndarray) -> np.ndarray:
+    """Rescale the folds' scores, so that their plain mean is the score of the pooled predictions.
+
+    Their spread then gives that score's error, by the delta method.
+    """
+    scores = np.array(scores, float).T
+    if not np.ptp(weights):
+        return scores.T
+    known = ~np.isnan(scores)
+    weights = weights / _mean_where(weights, known)[..., None].clip(1e-300)
+    mean = _mean_where(scores * weights, known)[..., None]
+    return (mean + weights * (scores - mean)).T
 
 
 class Estimate(NamedTuple):
@@ -112,15 +163,15 @@ def estimate(scores: np.ndarray, folds: list[Fold]) -> Estimate:
     return Estimate(mean, mean - reach, mean + reach)
 
 
-def within_limits(found: Estimate, name: str, tested: Target, units: np.ndarray) -> Estimate:
+def within_limits(found: Estimate, name: str, tested: Truth, units: np.ndarray) -> Estimate:
     limits, low = MEASURES[name].limits, found.low
-    if limits == (0, 1):
+    if limits == (0, 1) and tested.can_be_scored:
         # Near 1 the folds show no spread, yet even no error in so few samples proves only this.
         low = np.minimum(low, 0.025 ** (1 / _n_independent(name, tested, units)))
     return Estimate(found.score, np.clip(low, *limits)[()], np.clip(found.high, *limits))
 
 
-def at_least_exact(found: Estimate, name: str, tested: Target, units: np.ndarray) -> Estimate:
+def at_least_exact(found: Estimate, name: str, tested: Truth, units: np.ndarray) -> Estimate:
     """Widen a share's bootstrap interval to Clopper and Pearson's, where that is wider."""
     if MEASURES[name].limits != (0, 1) or np.isnan(found.score):
         return found
@@ -134,9 +185,18 @@ def exact_interval(hits: Any, n: Any) -> tuple[float, float]:
     return low, stats.beta.ppf(0.975, hits + 1, n - hits) if n - hits > 1e-9 else 1.0
 
 
-def _n_independent(name: str, tested: Target, units: np.ndarray) -> float:
-    """A group counts once. A mean over classes is about as sure as its small classes are."""
-    if name == "accuracy" or not tested.has_classes:
-        return len(np.unique(units))
-    sizes = np.array([len(np.unique(units[tested.values == c])) for c in np.unique(tested.values)])
-    return min(len(np.unique(units)), len(sizes) ** 2 / (1 / sizes).sum())
+def effective_size(units: np.ndarray, weights: np.ndarray) -> float:
+    """A group counts once, and unequal weights count as fewer samples (Kish's formula)."""
+    sizes = np.bincount(units)
+    means = np.bincount(units, weights)[sizes > 0] / sizes[sizes > 0]
+    return means.sum() ** 2 / np.square(means).sum().clip(1e-300)
+
+
+def _n_independent(name: str, tested: Truth, units: np.ndarray) -> float:
+    """A mean over classes is about as sure as its small classes are."""
+    weights, strata = tested.row_weights, tested.target.strata
+    overall = effective_size(units, weights)
+    if name == "accuracy":
+        return overall
+    sizes = [effective_size(units[strata == c], weights[strata == c]) for c in np.unique(strata)]
+    return min(overall, len(sizes) ** 2 / (1 / np.clip(sizes, 1, None)).sum())

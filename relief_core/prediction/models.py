@@ -14,11 +14,11 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 
 from relief_core.prediction.knn import Neighbours, suited_k
-from relief_core.prediction.logistic import MOST_COEFFICIENTS, fit_logistic
 from relief_core.prediction.measures import Predictions
 from relief_core.rivals.forest import Forest
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import steps
+from relief_core.samples.logistic import MOST_COEFFICIENTS, fit_logistic
 from relief_core.samples.model_matrix import ModelMatrix
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target

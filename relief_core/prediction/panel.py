@@ -28,6 +28,7 @@ from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import uncounted
 from relief_core.samples.samples import Samples
 from relief_core.samples.study import Study
+from relief_core.samples.truth import Truth
 from relief_core.selection.preparation import Prepared
 from relief_core.selection.recipe import Recipe
 
@@ -128,7 +129,7 @@ class Panel(Learner):
         """Return the accuracy, or R² for a continuous target."""
         found, target = self._predictions(X, None), self.calculator_.target
         known = target.encode_like(X.y if isinstance(X, Study) else y)
-        return float(measure(target.measures[0], known, found))
+        return float(measure(target.measures[0], Truth.of(known), found))
 
     def to_json(self) -> bytes:
         """Return the fitted panel as data. A KNN panel holds its training samples' values."""

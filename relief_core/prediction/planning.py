@@ -6,7 +6,7 @@ import numpy as np
 
 from relief_core.prediction.knn import suited_k
 from relief_core.prediction.margin_search import search_order
-from relief_core.prediction.measures import fold_mean, measure
+from relief_core.prediction.measures import fold_mean, fold_weights, measure, pooled
 from relief_core.prediction.models import Model
 from relief_core.runtime.cache import cached
 from relief_core.runtime.progress import uncounted
@@ -14,6 +14,7 @@ from relief_core.runtime.threads import jobs
 from relief_core.samples.resampling import Fold, folds
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
+from relief_core.samples.truth import truth_of
 from relief_core.selection.recipe import Recipe
 
 SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 30)
@@ -42,23 +43,26 @@ def candidate_models(target: Target) -> list[Model]:
 def try_models(
     recipe: Recipe, samples: Samples, models: list[Model], sizes: np.ndarray, depth: int
 ) -> list[Trial]:
+    truth, name = truth_of(samples), samples.target.default_measure
+
     def on_fold(fold: Fold) -> list[tuple[np.ndarray, np.ndarray]]:
         train, test = (samples.take(rows) for rows in fold)
         order = search_order(recipe, train, depth).features if train.learnable else fold[0][:0]
-        prepared, name = recipe.prepare(train), samples.target.default_measure
+        prepared = recipe.prepare(train)
         values = prepared.steps.apply_to(test)
         with uncounted():
             found = [
                 each.predict_growing(prepared.samples, values, order, sizes) for each in models
             ]
-        return [(measure(name, test.target, each), each.confidence) for each in found]
+        return [(measure(name, truth.take(fold[1]), each), each.confidence) for each in found]
 
     inner = folds(samples, 5, 1, 1)
     by_fold = jobs(on_fold, inner, None, samples.footprint)
     rows, trials = np.hstack([test for _, test in inner]), []
+    weights = fold_weights(name, [truth.take(test) for _, test in inner])
     for outcomes in zip(*by_fold, strict=True):
         scores, shares = zip(*outcomes, strict=True)
-        trials.append(Trial(np.array(scores), rows, np.hstack(shares)))
+        trials.append(Trial(pooled(scores, weights), rows, np.hstack(shares)))
     return trials
 
 

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from relief_core.evidence.confounding import cannot_be_separated
 from relief_core.evidence.feature_table import feature_table
 from relief_core.evidence.judge import Judge, Judging
 from relief_core.evidence.projection import Projection, project
@@ -200,17 +201,36 @@ class Analysis:
         part = f"{n_rows:,} of " * self.is_sampled
         return f"{part}{counted(len(self.whole.X), 'sample')} × {counted(n_features, 'feature')}"
 
+    @property
+    def design_columns(self) -> list[str]:
+        """The covariates and the order of a series: what a finding or a score must go beyond."""
+        covariates, order = self.data.covariates, self.data.order
+        names = [] if covariates is None else list(covariates)
+        return names if order is None else [*names, str(order.name)]
+
+    @property
+    def beyond_design(self) -> str:
+        """The words that follow a score."""
+        return f", beyond {listed(self.design_columns)}" if self.design_columns else ""
+
     def target_sentence(self) -> str:
         return self.samples.target.sentence(getattr(self.data.y, "name", ""))
 
     def related_sentence(self) -> str:
         n_related, every = self.n_above_chance(), counted(self.samples.n_features, "feature")
+        if cannot_be_separated(self.samples):
+            return f"The target cannot be separated from {listed(self.design_columns)}."
         if self.lacks_power():
-            return (
-                f"These samples are too few to show which of the {every} are related to the target."
+            groups = self.data.groups
+            units = (
+                "samples" if groups is None else counted(self.samples.units.max() + 1, "subject")
             )
-        covariates = self.data.covariates
-        beyond = "" if covariates is None else f", after adjusting for {listed(covariates)}"
+            return (
+                f"These {units} are too few to show which of the {every} are related to the target."
+            )
+        beyond = (
+            f", after adjusting for {listed(self.design_columns)}" if self.design_columns else ""
+        )
         if not n_related:
             return f"None of the {every} stands out from chance{beyond}."
         verb = "is" if n_related == 1 else "are"
@@ -226,13 +246,16 @@ class Analysis:
         )
 
     def score_sentence(self) -> str:
+        if cannot_be_separated(self.samples):
+            return f"There is no score, as it could all be due to {listed(self.design_columns)}."
         result = self.validation()
         low, high = result.interval
         measure = MEASURES[self.scoring].in_a_sentence
         return (
-            f"On held-out samples the whole recipe reaches {measure} {result.score:.3f} (95% "
-            f"interval {low:.3f} to {high:.3f}), against {result.all_features:.3f} with all "
-            f"features and {result.baseline:.3f} for {self.samples.target.baseline}."
+            f"On held-out samples the whole recipe reaches {measure} {result.score:.3f}"
+            f"{self.beyond_design} (95% interval {low:.3f} to {high:.3f}), against "
+            f"{result.all_features:.3f} with all features and {result.baseline:.3f} for "
+            f"{self.samples.target.baseline}."
         )
 
     def reduced(
@@ -254,7 +277,7 @@ class Analysis:
         groups = data.groups
         if groups is not None and groups.name in (None, data.ids.name, *table):
             groups = groups.rename(f"group ({groups.name or 'copies'})")
-        return pd.concat([data.ids, groups, data.covariates, table, data.y], axis=1)
+        return pd.concat([data.ids, groups, data.order, data.covariates, table, data.y], axis=1)
 
 
 def _suited(settings: Settings, target: Target) -> Settings:

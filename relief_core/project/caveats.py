@@ -58,11 +58,11 @@ def on_the_rows(analysis: Analysis) -> Iterator[str]:
 def on_the_design(analysis: Analysis) -> Iterator[str]:
     """Yield what limits every result of this analysis."""
     samples = analysis.samples
-    if samples.covariates is not None and cannot_be_separated(samples):
+    if cannot_be_separated(samples):
         yield (
-            f"The covariates ({listed(samples.covariates.encoding.names)}) give the target, or one "
-            "of its classes, away. The two cannot be separated: whatever differs with it may be "
-            "due to them, so it is not reported."
+            f"The study's design ({listed(analysis.design_columns)}) gives the target, or one of "
+            "its classes, away. The two cannot be separated: whatever differs with the target may "
+            "be due to the design, so no score is given."
         )
     elif analysis.lacks_power():
         yield (

@@ -7,7 +7,8 @@ from relief_core.project import catalog
 from relief_core.project.analysis import Analysis
 from relief_core.project.settings import Origin, Settings
 from relief_core.project.snapshot import Snapshot
-from relief_core.reading.dataset import build_dataset, open_table
+from relief_core.reading.columns.grouping import NothingToGroup
+from relief_core.reading.dataset import Dataset, build_dataset, open_table
 from relief_core.reading.examples import example_source
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.layout.opening import LABELS_AT_FAULT
@@ -68,7 +69,7 @@ class Draft:
                 self.table = open_table(self.source, self.labels, self.reading)
                 self.sheets = self.table.sheets
             next_stage()
-            data = build_dataset(self.table, self.reading)
+            data = self._dataset(self.table)
             analysis = Analysis.of(
                 data, replace(settings, reading=data.reading, origin=self.origin)
             )
@@ -76,6 +77,15 @@ class Draft:
         if "test_table" in files:
             return replace(analysis, test_files=(files["test_table"], files.get("test_labels")))
         return analysis
+
+    def _dataset(self, table: Table) -> Dataset:
+        try:
+            return build_dataset(table, self.reading)
+        except NothingToGroup:
+            if self.settings is None:
+                raise
+        # Saved settings must open, even with a grouping that did nothing.
+        return build_dataset(table, self.reading.amended(groups=False))
 
 
 def _digest(file: Source) -> str:

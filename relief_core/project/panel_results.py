@@ -6,10 +6,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from relief_core.evidence.confounding import cannot_be_separated
 from relief_core.evidence.diagnostics import Diagnostics
 from relief_core.evidence.effects import effect_table
+from relief_core.evidence.held_out import HeldOut
 from relief_core.evidence.stability import frequencies
-from relief_core.evidence.validation import HeldOut, Validation, judged
+from relief_core.evidence.validation import Validation, judged
 from relief_core.prediction.calculator import Calculator
 from relief_core.prediction.measures import MEASURES, Predictions
 from relief_core.prediction.panel import Panel
@@ -69,12 +71,18 @@ class PanelResults:
     @property
     def sentence(self) -> str:
         result, size = self.validation, counted(len(self.features), "feature")
-        low, high = result.interval
+        target, (low, high) = self.analysis.samples.target, result.interval
+        if cannot_be_separated(self.analysis.samples):
+            return self.analysis.score_sentence()
         score = (
-            f"{MEASURES[result.scoring].in_a_sentence} {result.score:.3f} on held-out samples (95% "
-            f"interval {low:.3f} to {high:.3f}), against {result.baseline:.3f} for "
-            f"{self.analysis.samples.target.baseline}."
+            f"{MEASURES[result.scoring].in_a_sentence} {result.score:.3f} on held-out samples"
+            f"{self.analysis.beyond_design} (95% interval {low:.3f} to {high:.3f}), against "
+            f"{result.baseline:.3f} for {target.baseline}."
         )
+        name = target.ranking_measure
+        if name not in (None, result.scoring) and result.measures.loc[name].notna().all():
+            value, low, high = result.measures.loc[name]
+            score += f" Its {MEASURES[name].label} is {value:.3f} ({low:.3f} to {high:.3f})."
         if result.beats_baseline:
             return f"A panel of {size} reaches {score}"
         return f"No panel predicts clearly better than chance: the search reaches {score}"
@@ -124,9 +132,9 @@ class PanelResults:
     @property
     def diagnostics(self) -> Diagnostics | None:
         positive, units = positive_of(self.analysis), self.analysis.samples.units
-        return (
-            None if positive is None else Diagnostics.of(self.validation.held_out, positive, units)
-        )
+        if positive is None or cannot_be_separated(self.analysis.samples):
+            return None
+        return Diagnostics.of(self.validation.held_out, positive, units)
 
     @property
     def calls(self) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from relief_core.project.draft import Draft
 from relief_core.project.remembered import Remembered
 from relief_core.project.settings import Settings
 from relief_core.project.snapshot import Questions, Role, Snapshot
+from relief_core.reading.columns.id_parts import repeating_parts
 from relief_core.reading.formats.sheet import Source
 from relief_core.runtime.errors import DataError
 from relief_core.selection.recipe import Recipe
@@ -70,6 +71,13 @@ class Project:
 
     def amend_reading(self, **changes: Any) -> None:
         self.draft = self.draft.reread(self.draft.reading.amended(**changes))
+
+    def group_by(self, name: str | bool, parts: list[int] | None = None) -> None:
+        """Ids that never repeat start from their longest part that does."""
+        others = self.analysis.data.others
+        if parts is None and name in others:
+            parts = repeating_parts(others[name].astype("str"))
+        self.amend_reading(groups=name, group_parts=parts)
 
     def adjust_for(self, chosen: list[str]) -> None:
         """Make these the covariates. One that the user had added gets its former role back."""

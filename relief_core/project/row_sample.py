@@ -3,15 +3,15 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from relief_core.reading.dataset import Dataset
-from relief_core.samples.inputs import group_codes
+from relief_core.samples.inputs import as_samples, group_codes
 from relief_core.samples.resampling import stratified_draw
-from relief_core.samples.targets import as_target
 
 FEWEST_OF_A_CLASS = 20
 _FEWEST_GROUPS = 100
-_BY_ROW = ("X", "y", "groups", "covariates", "ids", "others")
+_BY_ROW = ("X", "y", "groups", "order", "covariates", "ids", "others")
 
 
 def is_worth_sampling(n_rows: int, most_rows: int) -> bool:
@@ -39,8 +39,10 @@ def sample_rows(data: Dataset, most_rows: int | None) -> Dataset:
     n_rows = len(data.X)
     if most_rows is None or not is_worth_sampling(n_rows, most_rows):
         return data
-    target, units = as_target(data.y, data.task), _units(data, most_rows)
-    strata = target.strata[np.unique(units, return_index=True)[1]]
+    samples = as_samples(data)
+    target, order, units = samples.target, samples.row_order, _units(data, most_rows)
+    units[order] = pd.factorize(units[order])[0]  # so that the order of the file does not count
+    strata = target.strata[order[np.unique(units[order], return_index=True)[1]]]
     rng = np.random.default_rng(0)
     drawn = np.zeros(len(strata), bool)
     drawn[stratified_draw(strata, round(len(strata) * most_rows / n_rows), rng)] = True

@@ -10,6 +10,7 @@ from relief_core.prediction.measures import MEASURES
 from relief_core.prediction.panel import Panel
 from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import panel_method
+from relief_core.reading.columns.grouping import NothingToGroup
 from relief_core.reading.dataset import Dataset, build_dataset, open_table
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.options import FEATURE_ROLES, Reading
@@ -33,6 +34,8 @@ class SecondFile:
     def sentence(self) -> str:
         result = self.result
         _, low, high = result.measures.loc[result.scoring]
+        if np.isnan(result.score):
+            return f"The test file “{self.name}” gives the {self.subject} no score."
         return (
             f"On the test file “{self.name}”, the {self.subject} fitted on the first file reaches "
             f"{MEASURES[result.scoring].in_a_sentence} {result.score:.3f} (95% interval {low:.3f} "
@@ -91,10 +94,13 @@ def _read_like(
     if first.event_by is not None:
         carried += ["follow_up", "event", "event_by"]
     if first.groups and table.find(first.groups) is not None:
-        carried += ["groups", "group_separator"]
+        carried += ["groups", "group_separator", "group_parts"]
     target = first.target if is_named_alike else None
     reading = Reading(target=target, **{name: getattr(first, name) for name in carried})
-    data = build_dataset(table, reading)
+    try:
+        data = build_dataset(table, reading)
+    except NothingToGroup:  # here each subject has one row
+        data = build_dataset(table, reading := reading.amended(groups=False))
     others = {canonical(name) for name, role in roles.items() if role != "target"}
     taken = set(map(canonical, data.roles.index[data.roles == "target"]))
     if not is_named_alike and taken & others:

@@ -23,7 +23,7 @@ from relief_core.runtime.stored import check_heading
 from relief_core.samples.resampling import Folds
 from relief_core.selection.recipe import Recipe
 
-FORMAT, VERSION = "relief-lab-settings", 2
+FORMAT, VERSION = "relief-lab-settings", 3
 MOST_FOLDS, MOST_REPEATS = 20, 10
 FIRST_ROWS = 3000  # a tall table is sampled down to this, until all its rows are asked for
 _CLASSES = {kind.__name__: kind for kind in (Recipe, Panel, Consensus, *catalog.ENTRIES)}

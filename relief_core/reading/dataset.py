@@ -13,9 +13,11 @@ from relief_core.reading.columns import (
     follow_up,
     grouping,
     leaks,
+    series,
     set_aside,
     strangers,
 )
+from relief_core.reading.columns.design_search import DesignSearch
 from relief_core.reading.columns.extraction import (
     feature_frame,
     feature_matrix,
@@ -58,6 +60,8 @@ class Dataset(Study):
         "classes", "continuous" or "multilabel".
     groups : Series or None
         Which rows are repeated measures of one subject.
+    order : Series or None
+        Each row's date, in days, or its place in the run, if the rows are a series.
     covariates : DataFrame or None
         The columns that the features are adjusted for.
     holds_counts : bool
@@ -146,22 +150,27 @@ def build_dataset(table: Table, reading: Reading) -> Dataset:
         roles[column], free[column] = "covariate", False
     misleading, holds_counts = _screen(columns, roles, free, reading, target, notes)
     roles[list(misleading)] = "ignored"
-    notes += set_aside_notes(
-        columns, {c: why for c, why in (aside | misleading).items() if free[c]}
-    )
-    features = np.flatnonzero(np.isin(roles, FEATURE_ROLES))
-    if not len(features):
-        raise DataError(" ".join(["No column is left as a feature.", *map(str, notes)]))
-    check_table(len(y), len(features))
-
-    values, nominal = feature_matrix(columns, features, roles), roles[features] == "nominal"
-    rows, copies = np.arange(len(y)), audit.first_copies(values, target.matrix)
+    aside = {c: why for c, why in (aside | misleading).items() if free[c]}
+    if not np.isin(roles, FEATURE_ROLES).any():
+        notes += set_aside_notes(columns, aside)
+    features, rows = _features(roles, len(y), notes), np.arange(len(y))
+    values = feature_matrix(columns, features, roles)
+    copies = audit.first_copies(values, target.matrix)
     repeats = copies != rows
     if reading.drop_duplicates and repeats.any():
         notes.append(Note(f"Dropped {counted(repeats.sum(), 'duplicate row')}, as chosen."))
         rows, values, y = rows[~repeats], values[~repeats], y[~repeats].reset_index(drop=True)
         target, copies = checked_target(y), np.arange(len(rows))
     covariates = confounders.covariate_frame(columns, roles, rows)
+
+    search = DesignSearch(columns, roles, rows, reading, target, covariates)
+    groups, order, reading = _settle_design(search, notes)
+    if groups is None and reading.groups is None:
+        groups = grouping.duplicate_groups(values, copies, notes)
+    notes += set_aside_notes(columns, {c: why for c, why in aside.items() if roles[c] != "order"})
+    if not (still := np.isin(roles[features], FEATURE_ROLES)).all():
+        features, values = _features(roles, len(y), notes), values[:, still]
+    nominal = roles[features] == "nominal"
     notes += confounders.inseparable(covariates, target)
     notes += columns.notes(features[~nominal], features[nominal & free[features]])
     notes += audit.audit_columns(values, nominal, columns.names[features], holds_counts)
@@ -170,17 +179,13 @@ def build_dataset(table: Table, reading: Reading) -> Dataset:
 
     reading = replace(reading, **table.reading.layout.choices, task=target.task)
     reading = replace(reading, target=list(y.columns) if y.ndim == 2 else y.name)
-    groups, reading = grouping.settle_groups(columns, roles, rows, reading, target, notes)
-    if isinstance(reading.groups, str):
-        roles[table.place(reading.groups)] = "group"
-    elif groups is None and reading.groups is None:
-        groups = grouping.duplicate_groups(values, copies, notes)
     X = feature_frame(columns, features, values, nominal, rows)
     return Dataset(
         X=X,
         y=y,
         task=target.task,
         groups=groups,
+        order=order,
         covariates=covariates,
         holds_counts=holds_counts,
         notes=[_summary(table, reading), *notes],
@@ -191,6 +196,26 @@ def build_dataset(table: Table, reading: Reading) -> Dataset:
         others=other_columns(columns, roles, rows),
         annotations=None if table.annotations is None else table.annotations.reindex(X.columns),
     )
+
+
+def _features(roles: np.ndarray, n_rows: int, notes: list[Note]) -> np.ndarray:
+    features = np.flatnonzero(np.isin(roles, FEATURE_ROLES))
+    if not len(features):
+        raise DataError(" ".join(["No column is left as a feature.", *map(str, notes)]))
+    check_table(n_rows, len(features))
+    return features
+
+
+def _settle_design(
+    search: DesignSearch, notes: list[Note]
+) -> tuple[pd.Series | None, pd.Series | None, Reading]:
+    """Find the groups and the order, and give their columns those roles."""
+    groups, reading = grouping.settle_groups(search, notes)
+    order, reading = series.settle_order(replace(search, reading=reading), groups, notes)
+    for name, role in ((reading.order, "order"), (reading.groups, "group")):
+        if isinstance(name, str):
+            search.roles[search.columns.table.place(name)] = role
+    return groups, order, reading
 
 
 def _screen(

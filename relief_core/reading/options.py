@@ -9,7 +9,7 @@ from relief_core.runtime.errors import DataError
 from relief_core.samples.targets import KINDS
 
 FEATURE_ROLES = ("numeric", "nominal")
-ROLES = (*FEATURE_ROLES, "covariate", "ignored", "target", "group", "id")
+ROLES = (*FEATURE_ROLES, "covariate", "ignored", "target", "group", "order", "id")
 ORIENTATIONS = ("rows", "columns")
 BLOCK_OPTIONS = ("block", "family", "names_column")
 LAYOUT_OPTIONS = (
@@ -45,6 +45,8 @@ class Reading:
     follow_up: str | None = None  # the column with the time to the event or to censoring
     event: str | None = None  # the class that had the event
     event_by: float | None = None  # makes the target "had the event by this time"
+    group_parts: list[int] | None = None  # the runs of letters or digits in an id, counted from 1
+    order: str | bool | None = None  # the column with the dates of a series, or False for none
 
     def __post_init__(self) -> None:
         valid = {
@@ -60,6 +62,8 @@ class Reading:
             "classes": isinstance(self.classes, dict),
             "groups": isinstance(self.groups, str | None) or self.groups is False,
             "group_separator": isinstance(self.group_separator, str | None),
+            "group_parts": self.group_parts is None or _are(self.group_parts, int, above=0),
+            "order": isinstance(self.order, str | None) or self.order is False,
             "drop_duplicates": isinstance(self.drop_duplicates, bool),
             "labels_sheet": isinstance(self.labels_sheet, str | None) or self.labels_sheet is False,
             "block": self.block is None or _are_edges(self.block),
@@ -76,12 +80,15 @@ class Reading:
             raise DataError(f"{name} cannot be {getattr(self, name)!r:.80}. See docs/input.md.")
 
     def amended(self, **changes: Any) -> "Reading":
-        """Roles and classes are added to those already set. A new group replaces the former."""
+        """Roles and classes are added to those set. A group or an order replaces the former."""
         roles = self.roles
-        if "group" in changes.get("roles", {}).values():
-            changes = {"groups": None, "group_separator": None} | changes
+        for option, single in (("groups", "group"), ("order", "order")):
+            if single in changes.get("roles", {}).values():
+                changes = {option: None} | changes
+            if option in changes:
+                roles = {name: role for name, role in roles.items() if role != single}
         if "groups" in changes:
-            roles = {name: role for name, role in roles.items() if role != "group"}
+            changes = {"group_separator": None, "group_parts": None} | changes
         changes["roles"] = roles | changes.get("roles", {})
         changes["classes"] = self.classes | changes.get("classes", {})
         return replace(self, **changes)

@@ -45,6 +45,14 @@ _QUALIFIERS = set(
         "lab ms pcr"
     ).split()
 )
+_RUN_ORDER = re.compile(
+    r"((inj(ection)?|run|acq(uisition)?|analysis|analytical|measurement|sample|scan) ?)?order|"
+    r"(inj(ection)?|acq(uisition)?)( ?(no|nr|number|index|sequence|time))?|run sequence|"
+    r"(进样|上机|检测|测量|运行)(顺序|次序|序号)"
+)
+_LIFE_EVENT = re.compile(
+    r"\b(dob|dod|birth|born|last|follow ?up|discharge)|出生|生日|末次|随访|出院"
+)
 _CHINESE_TECHNICAL = re.compile(
     r".*(批次|批号)(编?号)?|(研究|试验|分|检测|测序|样本|来源)?(中心|医院|站点|板|孔板)(编?号|名称)?"
 )
@@ -241,7 +249,7 @@ def is_subject(name: str) -> bool:
     return is_id(name) and (unit or not name.isascii())
 
 
-def names_an_individual(name: str) -> bool:
+def is_individual(name: str) -> bool:
     return any(word in name.casefold() for word in _UNITS - {"sample", "specimen"})
 
 
@@ -249,6 +257,16 @@ def is_date(name: str) -> bool:
     return (
         bool({"date", "dob", "datetime", "timestamp"}.intersection(words(name))) or "日期" in name
     )
+
+
+def is_run_order(name: str) -> bool:
+    """Whether the name is of the order in which the samples were measured."""
+    return _RUN_ORDER.fullmatch(" ".join(words(name))) is not None
+
+
+def is_life_event(name: str) -> bool:
+    """Whether a date is of the subject's birth or outcome, and not of the measuring."""
+    return _LIFE_EVENT.search(" ".join(words(name))) is not None or is_event(name)
 
 
 def heads_features(name: str) -> bool:

@@ -85,7 +85,7 @@ class ReliefBase(Scorer):
             self.feature_importances_std_ = self._runs(self.typed(samples)).std(axis=0)
 
     def _weigh(self, samples: Samples) -> Scores:
-        return Scores.by_weight(self._runs(samples).mean(axis=0))
+        return Scores.by_weight(self._runs(samples).mean(axis=0), samples)
 
     @cached
     def _runs(self, samples: Samples) -> np.ndarray:

@@ -191,7 +191,7 @@ class VLSRelief(Wrapper):
 
     def _fits(self, samples: Samples) -> Iterator[Fit]:
         rng = np.random.default_rng(self.random_state)
-        features = np.flatnonzero(samples.bounds.varying)
+        features = samples.in_column_order(np.flatnonzero(samples.bounds.varying))
         n_subsets = ceil(len(features) / (self.subset_size or max(10, ceil(len(features) / 5))))
         subsets = [
             np.sort(subset)
@@ -204,7 +204,7 @@ class VLSRelief(Wrapper):
         weights = np.where(samples.bounds.varying, -np.inf, 0.0)
         for fit in self.fits(samples):
             weights[fit.columns] = np.maximum(weights[fit.columns], fit.weights)
-        return Scores.by_weight(weights)
+        return Scores.by_weight(weights, samples)
 
 
 @dataclass(repr=False, eq=False)
@@ -259,4 +259,4 @@ class IterRelief(Wrapper):
             )
 
     def _weigh(self, samples: Samples) -> Scores:
-        return Scores.by_weight(self.fits(samples)[-1].weights)
+        return Scores.by_weight(self.fits(samples)[-1].weights, samples)

@@ -31,7 +31,7 @@ class ColumnScorer(Scorer):
             with np.errstate(all="ignore"):  # a perfect predictor divides by 0
                 scores[varying] = self._column_scores(matrix[:, varying], samples.target)
         weights = design.by_feature(np.nan_to_num(scores).clip(0, 1e30), self.combine)
-        return Scores.by_weight(weights * samples.bounds.varying)
+        return Scores.by_weight(weights * samples.bounds.varying, samples)
 
 
 class AnovaF(ColumnScorer):

@@ -46,7 +46,7 @@ class MutualInformation(Scorer):
     _parameter_constraints: ClassVar = Scorer._parameter_constraints | {"n_neighbors": [COUNT]}
 
     def _weigh(self, samples: Samples) -> Scores:
-        return Scores.by_weight(mutual_information(samples, self.n_neighbors))
+        return Scores.by_weight(mutual_information(samples, self.n_neighbors), samples)
 
 
 def mutual_information(samples: Samples, n_neighbors: int = 3) -> np.ndarray:

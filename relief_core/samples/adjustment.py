@@ -1,10 +1,12 @@
-"""Take out of the features what the covariates explain. The labels are never seen."""
+"""Take out of the features what the covariates explain. Their slopes never see the labels."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from relief_core.samples.encoding import Encoding
+from relief_core.samples.linear import orthonormal
 from relief_core.samples.model_matrix import centre
 from relief_core.samples.samples import Covariates, Samples
 
@@ -23,12 +25,18 @@ class Basis:
     means: np.ndarray  # of the terms
 
     @classmethod
-    def fit(cls, covariates: Covariates) -> "Basis":
+    def fit(cls, covariates: Covariates, most_knots: Any = MOST_KNOTS) -> "Basis":
+        """`most_knots` is one number, or one for each covariate."""
         points = []
-        for column, nominal in zip(covariates.values.T, covariates.encoding.nominal, strict=True):
+        for column, nominal, most in zip(
+            covariates.values.T,
+            covariates.encoding.nominal,
+            np.broadcast_to(most_knots, covariates.encoding.n_features),
+            strict=True,
+        ):
             seen = column[~np.isnan(column)]
             if not nominal and len(seen):
-                n_knots = np.clip(len(seen) // ROWS_PER_KNOT, 2, MOST_KNOTS)
+                n_knots = np.clip(len(seen) // ROWS_PER_KNOT, 2, most)
                 knots = np.quantile(seen, np.linspace(0.03, 0.97, n_knots))
                 seen = knots if np.ptp(knots) else np.array([seen.min(), seen.max()])
             points.append(np.unique(seen))
@@ -75,17 +83,23 @@ class Adjustment:
 
 
 def adjust(train: Samples) -> tuple[Adjustment | None, Samples]:
-    """Fit the adjustment, and return it with the adjusted rows. Features keep their means."""
+    """Fit the adjustment, and return it with the adjusted rows. Features keep their means.
+
+    A continuous target is adjusted in the same way, as the features can no longer tell its part
+    that is due to the covariates.
+    """
     if train.covariates is None or train.is_adjusted:
         return None, train
     basis, values = Basis.fit(train.covariates), train.columns(slice(None))
-    slopes = regress(basis.of(train.covariates.values), values)
+    terms = basis.of(train.covariates.values)
+    slopes = regress(terms, values)
     adjustment = Adjustment(basis, slopes * (train.bounds.varying & ~train.nominal))
     adjusted = adjustment.apply(values, train.covariates.values)
     # Of a feature that the covariates explain wholly, only rounding errors are left.
     left = np.fmax.reduce(adjusted) - np.fmin.reduce(adjusted)
     adjusted[:, left < 1e-9 * (train.bounds.high - train.bounds.low)] = 0
-    return adjustment, train.derive("adjusted", values=adjusted, is_adjusted=True)
+    target = train.target.adjusted(orthonormal(np.column_stack([np.ones(len(terms)), terms])))
+    return adjustment, train.derive("adjusted", values=adjusted, target=target, is_adjusted=True)
 
 
 def regress(terms: np.ndarray, values: np.ndarray) -> np.ndarray:

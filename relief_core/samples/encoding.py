@@ -50,6 +50,19 @@ class Encoding:
         mask[list(self.levels)] = True
         return mask
 
+    def argsort(self, keys: np.ndarray) -> np.ndarray:
+        """Sort the columns by their keys. Names settle ties, so that their places need not."""
+        order = np.argsort(keys)
+        ties = keys[order[1:]] == keys[order[:-1]]
+        if not ties.any():
+            return order
+        order = np.argsort(keys, kind="stable")
+        if self.headers is not None:
+            tied = np.append(ties, False) | np.append(False, ties)
+            columns = order[tied]
+            order[tied] = columns[np.lexsort((self.names[columns].astype(str), keys[columns]))]
+        return order
+
     def level_text(self, feature: int, code: float) -> str:
         """Return a category as it was written. Numbers that are read as nominal stand as such."""
         texts = self.levels.get(feature)

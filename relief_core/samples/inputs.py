@@ -19,12 +19,13 @@ def as_samples(
     """Check and encode a caller's input. `Samples` pass through, with what they remember."""
     if isinstance(X, Samples):
         return X
-    holds_counts = False
+    holds_counts, order = False, None
     if isinstance(X, Study):
         if y is not None:
             raise DataError("A Dataset brings its own target. Pass it alone, or pass X and y.")
         groups = X.groups if groups is None else groups
         covariates = X.covariates if covariates is None else covariates
+        order = None if X.order is None else X.order.to_numpy(float)
         X, y, task, holds_counts = X.X, X.y, task or X.task, X.holds_counts
     for name, other in (("y", y), ("groups", groups), ("covariates", covariates)):
         check_same_order(X, other, name)
@@ -40,8 +41,9 @@ def as_samples(
         encoding,
         target,
         None if groups is None else group_codes(groups, len(values)),
-        None if covariates is None else _covariates(covariates, len(values)),
+        None if covariates is None else encode_covariates(covariates, len(values)),
         holds_counts,
+        order,
     )
     infinite = (samples.bounds.low == -np.inf) | (samples.bounds.high == np.inf)
     if infinite.any():
@@ -74,7 +76,7 @@ def covariate_frame(covariates: Any) -> pd.DataFrame:
     return pd.DataFrame(covariates).infer_objects()
 
 
-def _covariates(covariates: Any, n_rows: int) -> Covariates | None:
+def encode_covariates(covariates: Any, n_rows: int) -> Covariates | None:
     frame = covariate_frame(covariates)
     if not frame.shape[1]:
         return None

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 
 from relief_core.runtime.cache import cached
@@ -10,6 +11,7 @@ from relief_core.runtime.errors import DataError
 from relief_core.samples.samples import Samples
 
 Fold = tuple[np.ndarray, np.ndarray]
+_SHORTEST_STRETCH = 6  # rows of a series that are held out together
 
 
 def stratified_draw(strata: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
@@ -21,13 +23,13 @@ def stratified_draw(strata: np.ndarray, size: int, rng: np.random.Generator) -> 
 
 def draw_rows(samples: Samples, size: int, rng: np.random.Generator) -> np.ndarray:
     """Draw single rows, with the target's strata in proportion."""
-    deck = samples.deck
-    return deck[stratified_draw(samples.target.strata[deck], size, rng)]
+    row_order = samples.row_order
+    return row_order[stratified_draw(samples.target.strata[row_order], size, rng)]
 
 
 def subsamples(samples: Samples, count: int, share: float, seed: int) -> list[np.ndarray]:
-    rng, deck, units = np.random.default_rng(seed), samples.deck, samples.units
-    leaders = deck[np.sort(np.unique(units[deck], return_index=True)[1])]
+    rng, row_order, units = np.random.default_rng(seed), samples.row_order, samples.units
+    leaders = row_order[np.sort(np.unique(units[row_order], return_index=True)[1])]
     size = min(len(leaders) - 1, max(2, round(share * len(leaders))))
     strata = samples.target.strata[leaders]
     draws = [units[leaders[stratified_draw(strata, size, rng)]] for _ in range(count)]
@@ -37,8 +39,10 @@ def subsamples(samples: Samples, count: int, share: float, seed: int) -> list[np
 @cached
 def folds(samples: Samples, n_folds: int = 5, n_repeats: int = 3, seed: int = 0) -> list[Fold]:
     """Return stratified folds, and fewer of them when a class is small."""
-    deck, classes = samples.deck, samples.target.has_classes
-    strata, units = samples.target.strata[deck], samples.units[deck]
+    if samples.is_series:
+        return _contiguous_folds(samples.chronological, n_folds, n_repeats)
+    row_order, classes = samples.row_order, samples.target.has_classes
+    strata, units = samples.target.strata[row_order], pd.factorize(samples.units[row_order])[0]
     sizes = samples.units_by_stratum
     if sizes.max() < 2:
         raise DataError(
@@ -51,7 +55,21 @@ def folds(samples: Samples, n_folds: int = 5, n_repeats: int = 3, seed: int = 0)
     state = np.random.RandomState(seed)
     splitter = splitters[classes](max(2, n_folds), shuffle=True, random_state=state)
     splits = [s for _ in range(n_repeats) for s in splitter.split(strata, strata, groups)]
-    return [(deck[train], deck[test]) for train, test in splits if len(test)]
+    return [(row_order[train], row_order[test]) for train, test in splits if len(test)]
+
+
+def _contiguous_folds(rows: np.ndarray, n_folds: int, n_repeats: int) -> list[Fold]:
+    """Hold out stretches of time, since a row's neighbours in time give its target away.
+
+    Each repeat moves the edges.
+    """
+    n_folds, splits = max(2, min(n_folds, len(rows) // _SHORTEST_STRETCH)), []
+    for repeat in range(n_repeats):
+        shift = (repeat + 0.5) / n_repeats - 0.5
+        edges = (np.arange(1, n_folds) + shift) * len(rows) / n_folds
+        stretches = np.split(np.arange(len(rows)), edges.round().astype(int))
+        splits += [(np.delete(rows, each), rows[each]) for each in stretches if len(each)]
+    return splits
 
 
 class Folds(NamedTuple):

@@ -11,7 +11,7 @@ from relief_core.runtime.cache import Cache, Scratch, held, signature
 from relief_core.runtime.progress import uncounted
 from relief_core.runtime.threads import run_threaded, spans
 from relief_core.samples.encoding import Encoding, column_mask
-from relief_core.samples.scans import measure_bounds, sort_rows
+from relief_core.samples.scans import hash_columns, measure_bounds, sort_rows
 from relief_core.samples.targets import Target
 
 CELLS_PER_TASK = 500_000
@@ -47,6 +47,7 @@ class Samples:
     groups: np.ndarray | None = None  # codes
     covariates: Covariates | None = None
     holds_counts: bool = False
+    order: np.ndarray | None = None  # each row's date or place in the run, if they are a series
     is_adjusted: bool = False  # for the covariates
     cache: Cache = field(init=False, default_factory=Cache)
     cache_key: tuple[Hashable, ...] = field(init=False, default=())
@@ -76,6 +77,11 @@ class Samples:
         return np.arange(self.n_rows) if self.groups is None else self.groups
 
     @property
+    def is_series(self) -> bool:
+        """Whether the rows are one series. With groups, each has a series of its own."""
+        return self.order is not None and self.groups is None
+
+    @property
     def learnable(self) -> bool:
         """False for a fold or a part so small that no method can weigh its features."""
         return self.n_rows >= 3 and self.target.varies and np.bincount(self.target.strata).max() > 1
@@ -102,15 +108,42 @@ class Samples:
         return bounds
 
     @cached_property
-    def deck(self) -> np.ndarray:
+    def column_order(self) -> np.ndarray:
+        """The columns in an order that depends on their content, and not on their place."""
+        targets = self.target.codes.astype(np.uint32)
+        hashes = hash_columns(self.values, self.bounds.varying, targets)
+        return self.encoding.argsort(hashes)
+
+    @property
+    def row_order(self) -> np.ndarray:
         """The rows in a random order that depends on their content, and not on their place.
 
-        Every seeded draw deals from it, so sorting a file changes no result.
+        Every seeded draw starts from it, so sorting a file's rows or columns changes no result.
         """
-        design = [] if self.covariates is None else list(self.covariates.values.T)
+        return self._as_given._sorted_rows  # prepared values would bring in rounding errors
+
+    @cached_property
+    def _as_given(self) -> "Samples":
+        """A copy, since a table that its own results referred to would be freed late."""
+        return self.uncached()
+
+    @cached_property
+    def _sorted_rows(self) -> np.ndarray:
+        design = [] if self.order is None else [self.order]
+        if self.covariates is not None:
+            design += list(self.covariates.values.T[np.argsort(self.covariates.encoding.names)])
         order = np.lexsort([self.units, *design, *self.target.values.reshape(self.n_rows, -1).T])
-        sort_rows(self.values, order)
+        sort_rows(self.values, self.column_order, order)
         return np.random.default_rng(0).permutation(order)
+
+    def in_column_order(self, features: np.ndarray) -> np.ndarray:
+        return self.column_order[np.isin(self.column_order, features)]
+
+    @property
+    def chronological(self) -> np.ndarray:
+        """The rows of a series, the earliest first."""
+        assert self.order is not None
+        return self.row_order[np.argsort(self.order[self.row_order], kind="stable")]
 
     def columns(self, columns: np.ndarray | slice) -> np.ndarray:
         """Return a float copy of some columns."""
@@ -121,6 +154,7 @@ class Samples:
         derived = replace(self, **changes)
         object.__setattr__(derived, "cache", cache or self.cache)
         object.__setattr__(derived, "cache_key", (*self.cache_key, signature(step)))
+        object.__setattr__(derived, "_as_given", self._as_given)
         return derived
 
     def take(self, rows: np.ndarray) -> "Samples":
@@ -132,7 +166,9 @@ class Samples:
             target=self.target.take(rows),
             groups=None if self.groups is None else self.groups[rows],
             covariates=covariates and covariates._replace(values=covariates.values[rows]),
+            order=None if self.order is None else self.order[rows],
         )
+        del vars(part)["_as_given"]  # a part has an order of its own
         whole, places = self.part_of or (self, np.arange(self.n_rows))
         object.__setattr__(part, "part_of", (whole, places[rows]))
         return part

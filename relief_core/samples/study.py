@@ -15,6 +15,7 @@ class Study:
     task: str  # the kind of target
     groups: pd.Series | None = None  # rows of one group are repeated measures
     covariates: pd.DataFrame | None = None  # what the features are adjusted for
+    order: pd.Series | None = None  # each row's date or place in the run, if they are a series
     holds_counts: bool = False  # the numeric features are sequencing counts
 
     @cached_property

@@ -27,12 +27,12 @@ def target_encode(train: Samples, feature: int) -> tuple[TargetCodes, np.ndarray
 
     Several classes or labels are joined by their first principal component.
     """
-    deck = train.deck
+    row_order = train.row_order
     # Whole groups are held out, or a patient's postcode would encode the patient's own label.
     grouped = train.groups is not None and np.ptp(train.groups) > 0
-    units = train.units[deck] if grouped else np.arange(train.n_rows)
+    units = train.units[row_order] if grouped else np.arange(train.n_rows)
     splitter = GroupKFold(min(5, len(np.unique(units))), shuffle=True, random_state=0)
-    inner = [(deck[a], deck[b]) for a, b in splitter.split(units, groups=units)]
+    inner = [(row_order[a], row_order[b]) for a, b in splitter.split(units, groups=units)]
     column = train.columns(np.array([feature]))
     levels = np.unique(column[~np.isnan(column)])
     known = np.append(levels, [np.nan, levels[0] + UNSEEN])[:, None]

@@ -29,6 +29,8 @@ _LABELS = {name: spec.label for name, spec in PARAMETERS.items()} | {
 _OF_READING = (
     "classes",
     "groups",
+    "group_parts",
+    "order",
     "drop_duplicates",
     "counts",
     "missing_codes",

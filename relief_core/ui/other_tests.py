@@ -18,7 +18,7 @@ def groups(analysis: Analysis) -> None:
     if analysis.data.groups is None:
         return
     st.caption(
-        f"Each of the {counted(analysis.data.groups.nunique(), 'group')} stays within one fold."
+        f"Each of the {counted(analysis.samples.units.max() + 1, 'group')} stays within one fold."
     )
     if st.toggle(
         "Show what ignoring the groups would claim", help="Only for comparison. That score leaks."

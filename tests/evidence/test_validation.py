@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import r2_score
 from sklearn.model_selection import (
     KFold,
     StratifiedKFold,
@@ -96,7 +97,7 @@ def test_continuous_and_multilabel_targets():
     X, _ = planted(80, 10)
     recipe, cv = Recipe(cut=TopN(3)), KFold(4)
     y = X["g0"] + X["g7"]
-    expected = cross_val_score(pipeline(recipe, KNeighborsRegressor(3)), X, y, cv=cv).mean()
+    expected = r2_score(y, cross_val_predict(pipeline(recipe, KNeighborsRegressor(3)), X, y, cv=cv))
     assert_allclose(validate(recipe, X, y, cv=cv, n_neighbors=3).score, expected)
     labels = (X[["g0", "g7"]] > 0.5).astype(int)
     expected = cross_val_score(

@@ -66,7 +66,7 @@ def test_a_rare_class_is_found_by_default(model):
 
 def test_each_sample_counts_once_in_the_diagnostics():
     X, y = planted(38, 5, 2, shift=1.2)
-    held_out = rc.validate(Recipe(cut=TopN(2)), X, y, model="logistic").held_out
+    held_out = rc.validate(Recipe(cut=TopN(2)), X, y, model="logistic", cv=5).held_out
     (_, false_alarms), (missed, caught) = held_out.confusion.to_numpy()
     found = Diagnostics.of(held_out, 1, np.arange(38))
     assert held_out.confusion.to_numpy().sum() == 38
@@ -77,8 +77,18 @@ def test_each_sample_counts_once_in_the_diagnostics():
         assert_allclose(
             found.rates.loc[name], [caught / n, *stats.binomtest(caught, n).proportion_ci(), n]
         )
+
+
+@pytest.mark.parametrize("batch", [None, pd.Categorical(np.arange(40) % 8 < 3)])
+def test_the_roc_curve_and_the_rates_agree_with_the_table(batch):
+    X, y = planted(40, 30, 2, shift=1)
+    result = rc.validate(Recipe(cut=TopN(2)), X, y, covariates=batch)
+    found, table = Diagnostics.of(result.held_out, 1, np.arange(40)), result.measures["score"]
     area = np.trapezoid(found.roc["sensitivity"], found.roc["false_rate"])
-    assert area == pytest.approx(roc_auc_score(y, held_out.confidence[:, 1]))
+    assert area == pytest.approx(table["roc_auc"])
+    assert found.rates["score"][:2].mean() == pytest.approx(table["balanced_accuracy"])
+    assert found.rates.loc["Sensitivity", "samples"] == 20
+    assert np.trace(result.held_out.confusion) == pytest.approx(40 * result.score, abs=1)
 
 
 def test_a_subtracted_background_still_gives_a_fold_change():

@@ -73,7 +73,7 @@ def test_it_takes_features_that_add_to_each_other():
 @pytest.mark.parametrize("amount", [False, True])
 def test_it_finds_a_pure_interaction(amount):
     X, y = xor(400, 20, 0)
-    panel = Panel().fit(X, y + X[:, 19] / 1e3 if amount else y)
+    panel = Panel().fit(X, y + np.random.default_rng(1).random(400) / 1e3 if amount else y)
     assert (sorted(panel.features_), panel.model_) == (["x0", "x1"], "knn")
 
 
@@ -85,13 +85,14 @@ def test_noise_stays_at_chance():
 
 
 def test_groups_keep_a_panel_from_learning_its_subjects():
-    X, y = planted(20, 40, 0)
-    rows = np.repeat(np.arange(20), 4)
-    X = X.to_numpy()[rows] + np.random.default_rng(0).normal(0, 0.05, (80, 40))
-    grouped, leaked = (
-        rc.validate(Panel(size=5), X, y[rows], groups=g, cv=4).score for g in (rows, None)
-    )
-    assert grouped < 0.7 < 0.8 < leaked
+    def scores(seed):
+        X, y = planted(20, 40, 0, seed=seed)
+        rows = np.repeat(np.arange(20), 4)
+        X = X.to_numpy()[rows] + np.random.default_rng(0).normal(0, 0.05, (80, 40))
+        return [rc.validate(Panel(size=5), X, y[rows], groups=g, cv=4).score for g in (rows, None)]
+
+    grouped, leaked = np.mean([scores(seed) for seed in range(4)], axis=0)
+    assert grouped < 0.62 < 0.8 < leaked
 
 
 def test_thresholds_trade_sensitivity_for_specificity():

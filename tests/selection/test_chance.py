@@ -32,7 +32,7 @@ def statistics(samples, targets):
     ):
         if chosen.any():
             found[name] = of_kind(ranks.of(chosen), targets)
-    graph = Graph.of(rc.ReliefF(), samples, samples.deck)
+    graph = Graph.of(rc.ReliefF(), samples, samples.row_order)
     among = graph.test(ranks, graph.likeness(targets), np.arange(samples.n_features))
     return found | {"among": among}
 
@@ -292,7 +292,7 @@ def test_a_fold_takes_its_ranks_from_the_whole_table():
     whole = as_samples(X.mask(rng.random(X.shape) < [0, 0.2, 0.9, 0, 0.1, 0.1]), np.arange(60) % 2)
     part = whole.take(rng.permutation(60)[:50]).take(rng.integers(50, size=31))
     assert part.part_of[0] is whole
-    values = part.values[part.deck]
+    values = part.values[part.row_order]
     expected = stats.rankdata(values, axis=0, nan_policy="omit")
     expected -= ((~np.isnan(values)).sum(axis=0) + 1) / 2
     expected[:, 5] = stats.rankdata(values[:, 5], "dense", nan_policy="omit") - 1

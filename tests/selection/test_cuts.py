@@ -17,7 +17,7 @@ class Given(Scorer):
     weights: tuple = WEIGHTS
 
     def _weigh(self, samples):
-        return Scores.by_weight(np.array(self.weights))
+        return Scores.by_weight(np.array(self.weights), samples)
 
 
 def candidates(cut, X, y, **options):

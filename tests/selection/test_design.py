@@ -1,5 +1,7 @@
 """Depth, batches and age must not pass as biology."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from scipy.stats import gmean
 from sklearn.linear_model import LinearRegression
 
 import relief_core as rc
+from benchmarks.designs import FEATURES, TARGETS, Cell, study
 from relief_core import DataError, Recipe, TopN
 from relief_core.evidence import confounding
 from relief_core.evidence.judge import Judging
@@ -107,7 +110,9 @@ def test_a_covariate_that_gives_the_class_away_leaves_nothing():
     samples = as_samples(X, y, covariates=y.map({0: "north", 1: "south"}))
     assert confounding.cannot_be_separated(samples)
     assert not len(Recipe().candidates(samples))
-    assert rc.validate(Recipe(), samples).score == 0.5
+    result = rc.validate(rc.Panel(), samples, cv=3)
+    assert np.isnan(result.score)
+    assert not result.beats_baseline
 
 
 def test_what_the_features_predict_beyond_the_covariates():
@@ -133,3 +138,11 @@ def test_the_comparison_by_batch_shows_one_class_sites_blanks_and_batch_genes():
     assert list(table.columns) == ["cases only", "north", "south", "(blank)"]
     assert table["cases only"].isna().all()
     assert np.isfinite(table[["north", "south", "(blank)"]]).all(axis=None)
+
+
+@pytest.mark.parametrize("design", ["3 covariates", "batches", "random walks", "drift"])
+def test_designs_keep_the_error_rate_and_a_real_feature(design):
+    cells = [Cell(design, *kinds, 200) for kinds in product(TARGETS, FEATURES)]
+    found = np.array([Recipe().fit(study(c, s, 2)).candidates_ for s, c in enumerate(cells)])
+    assert found[:, 0].mean() > 0.85
+    assert found[:, 1:].any(axis=1).sum() <= 5  # of 36

@@ -27,12 +27,14 @@ def propose(
     """Find the columns that are covariates by default, and offer those that may be."""
     table, offered = columns.table, []
     found: list[int] = []
-    decided = {table.find(name) for name in [*reading.roles, reading.groups] if name}
+    decided = {table.find(name) for name in [*reading.roles, reading.groups, reading.order] if name}
     is_feature = np.isin(roles, FEATURE_ROLES)
     blocks: list[np.ndarray] = []
     for column in columns.describing():
         name, annotates = columns.names[column], table.is_annotation(column)
         if column in decided or roles[column] == "target" or columns.count(column) < 2:
+            continue
+        if vocabulary.is_run_order(name) and columns.numeric[column]:
             continue
         if vocabulary.is_demographic(name):
             offered += [name] * bool(annotates or is_feature[column])

@@ -1,106 +1,96 @@
 """Rows that measure the same subject. They must stay on one side of every fold."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from relief_core.reading import vocabulary
+from relief_core.reading.columns.design_search import DesignSearch
 from relief_core.reading.columns.extraction import column_as_text
-from relief_core.reading.columns.values import Columns, n_distinct
+from relief_core.reading.columns.id_parts import IdParts, without_placeholders
+from relief_core.reading.columns.subjects import find_subjects
+from relief_core.reading.columns.values import n_distinct
 from relief_core.reading.notes import Note, Remedy
 from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
-from relief_core.samples.targets import Target
 
-_SEPARATORS = "_-. /"
-_FEWEST_GROUPS = 5
 _DUPLICATES_THAT_MATTER = 0.02
+_TOO_FEW_SUBJECTS = 8  # fewer cannot be labelled in enough ways for a test at 5%
 _UNDO = Remedy("Treat rows as independent", reading={"groups": False})
 _EFFECT = "Rows of one group share a fold and are not each other's neighbours."
 
 
-def settle_groups(
-    columns: Columns,
-    roles: np.ndarray,
-    rows: np.ndarray,
-    reading: Reading,
-    target: Target,
-    notes: list[Note],
-) -> tuple[pd.Series | None, Reading]:
-    chosen = np.flatnonzero(roles == "group")
+class NothingToGroup(DataError):
+    """The grouping that was asked for leaves every row by itself."""
+
+
+def settle_groups(search: DesignSearch, notes: list[Note]) -> tuple[pd.Series | None, Reading]:
+    """Return the groups that the user chose or the reader found, and the settled reading."""
+    reading, names = search.reading, search.columns.names[search.roles == "group"]
     if reading.groups is False:
         return None, reading
-    if len(chosen) > 1:
-        raise DataError(f"Only one column can be the group, not {listed(columns.names[chosen])}.")
-    found = (columns.names[chosen[0]], reading.group_separator) if len(chosen) else None
-    if found is None:
-        ids = {
-            columns.names[c]: column_as_text(columns, c, rows)
-            for c in np.flatnonzero(roles == "id")[:10]
-        }
-        found = find_groups(ids, target, notes)
-    if found is None:
+    if len(names) > 1:
+        raise DataError(f"Only one column can be the group, not {listed(names)}.")
+    if len(names):
+        reading = replace(reading, groups=names[0])
+    elif (found := _propose(search, notes)) is not None:
+        reading = replace(reading, **found)
+    else:
         return None, reading
-    groups = prefixes(column_as_text(columns, columns.table.place(found[0]), rows), found[1])
-    if groups.nunique(dropna=False) < 2:
-        raise DataError(f"“{found[0]}” puts all samples in one group. Choose another, or none.")
-    return groups, replace(reading, groups=found[0], group_separator=found[1])
+    return _groups(search, reading, notes), reading
 
 
-def prefixes(ids: pd.Series, separator: str | None) -> pd.Series:
-    return ids.str.rsplit(separator, n=1).str[0] if separator else ids
-
-
-def find_groups(
-    ids: dict[str, pd.Series], target: Target, notes: list[Note]
-) -> tuple[str, str | None] | None:
-    """The id column and separator to group by. Where that is less sure, it is only suggested."""
-    options = [(name, separator) for separator in (None, *_SEPARATORS) for name in ids]
-    for name, separator in options:
-        groups = prefixes(ids[name], separator)
-        sizes = groups.value_counts()
-        repeated = sizes[sizes > 1].sum() / len(groups)
-        if len(sizes) < _FEWEST_GROUPS or repeated <= (0.5 if separator else 0):
-            continue
-        pairs = pd.DataFrame({"group": groups, "label": target.strata}).drop_duplicates()
-        if pairs["label"].value_counts().median() < 2:  # the prefix is the class
-            continue
-        source = f"The part of “{name}” before “{separator}”" if separator else f"“{name}”"
-        found = f"{source} repeats: {counted(len(sizes), 'group')} in {len(groups):,} rows."
-        one_label = len(
-            pd.DataFrame(target.matrix).assign(group=groups.to_numpy()).drop_duplicates()
-        ) == len(sizes)
-        in_every_fold = pairs["label"].value_counts().min() > 1 or not separator
-        is_clear = one_label and in_every_fold and not (separator and _are_conditions(name, pairs))
-        if is_clear or (not separator and vocabulary.is_subject(name)):
-            notes.append(
-                Note(
-                    f"{found} These were taken as repeated measures. {_EFFECT}",
-                    "check",
-                    (name,),
-                    _UNDO,
-                )
-            )
-            return name, separator
-        remedy = Remedy("Use as groups", reading={"groups": name, "group_separator": separator})
-        text = (
-            f"{found} If these are repeated measures, scores are too high unless they are grouped."
-        )
-        notes.append(Note(text, "check", (name,), remedy))
-        break
+def _propose(search: DesignSearch, notes: list[Note]) -> dict[str, Any] | None:
+    """Return the options that group the rows. Where that is less sure, it is only offered."""
+    found = find_subjects(search)
+    if found is None:
+        return None
+    options = {"groups": found.name, "group_parts": found.parts, "group_separator": None}
+    source = f"“{found.name}”"
+    if found.parts:
+        source = f"A part of {source}, such as “{found.groups.dropna().min()}”,"
+    text = f"{source} repeats: {counted(len(found.sizes), 'group')} in {len(found.codes):,} rows."
+    if found.is_clear:
+        text += f" These were taken as repeated measures. {_EFFECT}"
+        notes.append(Note(text, "check", (found.name,), _UNDO))
+        return options
+    text += " Are these repeated measures? Then findings and scores are too good until grouped."
+    notes.append(Note(text, "check", (found.name,), Remedy("Use as groups", reading=options)))
     return None
 
 
-def _are_conditions(name: str, pairs: pd.DataFrame) -> bool:
-    """C1, C2, T1, T2: letters that tell the class, with numbers that recur, are arm and time."""
-    if vocabulary.names_an_individual(name):
-        return False
-    groups = pairs["group"]
-    letters, numbers = (groups.str.replace(part, "", regex=True) for part in (r"\d", r"\D"))
-    tell_the_class = (pairs["label"].groupby(letters).nunique() == 1).all()
-    return bool(tell_the_class and numbers.duplicated(keep=False).mean() > 0.5)
+def _groups(search: DesignSearch, reading: Reading, notes: list[Note]) -> pd.Series:
+    name = str(reading.groups)
+    ids = column_as_text(search.columns, search.columns.table.place(name), search.rows)
+    if reading.group_parts:
+        parts = IdParts(ids)
+        if max(reading.group_parts) > len(parts):
+            raise DataError(f"The ids in “{name}” have {counted(len(parts), 'part')}, and no more.")
+        ids = parts.of(reading.group_parts)
+    elif reading.group_separator:
+        ids = ids.str.rsplit(reading.group_separator, n=1).str[0]
+    if ids.nunique(dropna=False) < 2:
+        raise DataError(f"“{name}” puts all samples in one group. Choose another, or none.")
+    groups = without_placeholders(ids, search.target.strata)
+    if not groups.dropna().duplicated().any():
+        raise NothingToGroup(
+            f"Grouping by “{name}” groups nothing, as no two rows share a subject there. Choose "
+            "a part of the id (group_parts=), another column, or none."
+        )
+    if len(placeholders := ids[groups.isna()].dropna().unique()):
+        text = f"In “{name}”, {listed(placeholders)} names no subject, so those rows stand alone."
+        notes.append(Note(text, columns=(name,)))
+    n_subjects = groups.nunique() + groups.isna().sum()
+    one_label = pd.Series(search.target.codes).groupby(groups).nunique().max() == 1
+    if n_subjects < _TOO_FEW_SUBJECTS and one_label:
+        text = (
+            f"There are only {n_subjects} subjects, each with one label. That is too few to tell "
+            "the target from other differences between them, however many rows each has."
+        )
+        notes.append(Note(text, "check", (name,)))
+    return groups
 
 
 def duplicate_groups(values: np.ndarray, copies: np.ndarray, notes: list[Note]) -> pd.Series | None:

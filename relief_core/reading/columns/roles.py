@@ -27,7 +27,8 @@ def assign_roles(
         elif place is not None and (role != "nominal" or place not in aside):
             roles[place], free[place] = role, role == "nominal"
             columns.numeric[place] |= role == "nominal" and columns.n_texts[place] == 0
-    wishes = reading.roles | ({reading.groups: "group"} if isinstance(reading.groups, str) else {})
+    design = {reading.groups: "group", reading.order: "order"}
+    wishes = reading.roles | {name: role for name, role in design.items() if isinstance(name, str)}
     for name, role in wishes.items():
         roles[table.place(name)], free[table.place(name)] = (
             "ignored" if role == "target" else role,

@@ -11,6 +11,7 @@ from relief_core.reading.layout.table import Table
 IDENTIFIER, COUNTER = "identifies the samples", "counts the rows"
 FREE_TEXT, DATES, EMPTY = "holds free text", "holds dates", "is empty"
 AFTER_OUTCOME = "is known only after the outcome"
+RUN_ORDER = "gives the order of measuring"
 BOOKKEEPING = "is a program's bookkeeping"
 ARTEFACT = "is flagged as a contaminant or a decoy hit"
 _FILE_NAME = re.compile(r"\S*\d\S*\.[a-z][a-z\d]{2,3}|.+\.(?i:txt|csv|jpe?g|png|tiff?|wav|gz|cel)")
@@ -84,6 +85,8 @@ def _of_whole_numbers(columns: Columns, column: int) -> str:
     name, n = columns.names[column], columns.n_numbers[column]
     share = columns.n_distinct_numbers[column] / n
     named = vocabulary.is_id(name) or vocabulary.is_date(name)
+    if share >= 0.9 and vocabulary.is_run_order(name):
+        return RUN_ORDER
     if share < 1 and column >= _LEADING_COLUMNS and not named:
         return ""
     values = columns.cells.numbers[:, column]

@@ -19,6 +19,12 @@ from relief_core.samples.spelling import usual_spellings
 
 FEW_VALUES = 10
 _EDGE_COLUMNS = 300
+_DAYS = [
+    *(f"%{a}{mark}%{b}{mark}%{year}" for a, b in ("dm", "md") for mark in "/-" for year in "Yy"),
+    *("%d.%m.%Y", "%d.%m.%y", "%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%d%b%Y", "%b %d, %Y"),
+]
+_TIMES = ["%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p"]
+_DATE_STYLES = ["ISO8601", *_DAYS, *_TIMES, *(f"{day} {time}" for day in _DAYS for time in _TIMES)]
 _CODE = re.compile(r"(?=.*[A-Z])[A-Z\d][A-Z\d ./-]*|\d+[a-f]")
 _QUANTITY = re.compile(
     r"([$€£¥￥]?) ?([-+]?\d(?:[\d., ]*?\d)??) ?(%|‰|[$€£¥]|°?[^\W\d_][^\d\s]{0,9})?"
@@ -169,17 +175,28 @@ class Columns:
         reading = self.table.reading
         return from_texts(digits, reading.decimal, reading.delimiter)[0].numbers[:, 0]
 
-    def _days(self, column: int) -> np.ndarray:
+    def date_readings(self, column: int) -> list[np.ndarray]:
+        """Return the dates as days, in each style that fits them all."""
         texts, readings = pd.Series(self.texts(column), dtype=object), []
-        for style in ("ISO8601", "%Y/%m/%d", "%Y年%m月%d日", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y"):
+        texts = texts.where(self.cells.kinds[:, column] == Kind.DATE)
+        texts = texts.str.replace(r"(?<=\d) ?[年月] ?(?=\d)", "-", regex=True)
+        texts = texts.str.replace("[月日]", "", regex=True)
+        first = texts.dropna().iloc[0]
+        for style in _DATE_STYLES:
             with suppress(ValueError):
-                readings.append(pd.to_datetime(texts, format=style, utc=True))
-        if not readings or not readings[0].equals(readings[-1]):
+                pd.to_datetime(first, format=style)  # most styles fail here, and quickly
+                dates = pd.to_datetime(texts, format=style, utc=True) - pd.Timestamp(0, tz="UTC")
+                readings.append((dates / pd.Timedelta(days=1)).to_numpy(float))
+        return readings
+
+    def _days(self, column: int) -> np.ndarray:
+        readings = self.date_readings(column)
+        if not readings or not np.array_equal(readings[0], readings[-1], equal_nan=True):
             raise DataError(
                 f"The dates in “{self.names[column]}” are ambiguous. To use them as numbers, "
                 "write them like 2024-12-31."
             )
-        return ((readings[0] - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)).to_numpy(float)
+        return readings[0]
 
 
 @columnwise

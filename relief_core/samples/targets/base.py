@@ -2,12 +2,36 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from relief_core.runtime.errors import DataError
+from relief_core.samples.linear import orthonormal, residuals
+from relief_core.samples.logistic import logistic_probabilities, overlap_weights
+
+_LEAST_VARIANCE = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    """A model of the target, as the tests against chance need it."""
+
+    terms: np.ndarray  # orthonormal, with the constant
+    fitted: np.ndarray  # rows that are alike in these columns have alike residuals
+    residuals: np.ndarray
+    variances: np.ndarray  # of each row's residual, up to a factor
+
+    @cached_property
+    def _weighted_terms(self) -> np.ndarray:
+        return orthonormal(self.terms * np.sqrt(self.variances)[:, None])
+
+    def refitted(self, errors: np.ndarray) -> np.ndarray:
+        """Return what would be left of these errors if the model were fitted to them."""
+        roots = np.sqrt(self.variances)[:, None]
+        return roots * residuals(errors / roots, self._weighted_terms)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +51,7 @@ class Target(ABC):
     is_quantity: ClassVar[bool] = False  # `matrix` holds amounts, not indicators
     measures: ClassVar[tuple[str, ...]]
     baseline: ClassVar[str]  # what is predicted without any feature
+    scored_beyond: ClassVar[str] = "Held-out samples were weighted so that {} could not predict."
 
     @classmethod
     @abstractmethod
@@ -81,6 +106,11 @@ class Target(ABC):
     def default_measure(self) -> str:
         return self.measures[0]
 
+    @property
+    def ranking_measure(self) -> str | None:
+        """A measure that needs no threshold, and is 0.5 by chance."""
+        return None
+
     def encode_like(self, y: Any) -> Self:
         """Encode the targets of new samples as these were."""
         frame = pd.DataFrame(y)
@@ -100,9 +130,34 @@ class Target(ABC):
         """A weight for each row, with a mean of 1, that gives every class the same say."""
         return np.ones(len(self.values))
 
+    def regress(self, terms: np.ndarray) -> Regression:
+        """Model the target by orthonormal terms, for the tests against chance."""
+        fitted = self.probabilities(terms)
+        variances = (fitted * (1 - fitted)).sum(axis=1).clip(_LEAST_VARIANCE)
+        return Regression(terms, fitted, self.matrix - fitted, variances)
+
+    def adjusted(self, terms: np.ndarray) -> Self:
+        """Return the target less what these orthonormal terms explain, if it can be subtracted."""
+        return self
+
+    def overlap_weights(self, terms: np.ndarray) -> np.ndarray | None:
+        """Weigh the rows so that the terms say nothing of the target. All are 0 if none can."""
+        columns = [np.c_[1 - y, y] for y in self.matrix.T]
+        weights = np.hstack([overlap_weights(terms, each) for each in columns])
+        return weights * weights.any(axis=0).all()
+
+    def probabilities(self, terms: np.ndarray) -> np.ndarray:
+        """Return the expected `matrix`, by logistic regression on orthonormal terms."""
+        return np.column_stack(
+            [logistic_probabilities(terms, np.c_[1 - y, y])[:, 1] for y in self.matrix.T]
+        )
+
     def directions(self, centred: np.ndarray, present: np.ndarray) -> np.ndarray:
         """Say how each feature goes with the target. Gaps are 0 in `centred`."""
         sizes = self.matrix.T @ present
         means = np.where(sizes > 0, self.matrix.T @ centred / sizes.clip(1), -np.inf)
+        means /= np.abs(centred).max(axis=0).clip(1e-300)  # so that rounding decides no tie
         word = "higher" if self.to_fit.shape[1] == 1 else "highest"
-        return np.array([f"{word} in {name}" for name in self.names], object)[means.argmax(axis=0)]
+        return np.array([f"{word} in {name}" for name in self.names], object)[
+            means.round(9).argmax(axis=0)
+        ]

@@ -9,6 +9,7 @@ import pandas as pd
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import listed
 from relief_core.samples.encoding import UNSEEN, as_text, places_among
+from relief_core.samples.logistic import logistic_probabilities, overlap_weights
 from relief_core.samples.targets.base import Target
 
 IMBALANCE = 3  # past this ratio of class sizes, plain accuracy rewards ignoring the small class
@@ -61,6 +62,16 @@ class Classes(Target):
     @property
     def default_measure(self) -> str:
         return "balanced_accuracy" if self.is_imbalanced else "accuracy"
+
+    @property
+    def ranking_measure(self) -> str | None:
+        return "roc_auc" if len(self.names) == 2 else None
+
+    def overlap_weights(self, terms: np.ndarray) -> np.ndarray:
+        return overlap_weights(terms, self.matrix)
+
+    def probabilities(self, terms: np.ndarray) -> np.ndarray:
+        return logistic_probabilities(terms, self.matrix)
 
     def _like(self, columns: list[tuple[Any, pd.Series | np.ndarray]]) -> Self:
         new, known = self.of(columns), [as_text(name) for name in self.names]

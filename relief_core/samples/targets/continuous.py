@@ -1,13 +1,18 @@
 """A continuous target."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 from scipy.stats import rankdata
 
 from relief_core.runtime.errors import DataError
-from relief_core.samples.targets.base import Target
+from relief_core.samples.linear import is_explained, orthonormal, residuals
+from relief_core.samples.targets.base import Regression, Target
+
+_ROWS_PER_TERM = 4
 
 
 class Continuous(Target):
@@ -16,6 +21,7 @@ class Continuous(Target):
     task, description, is_quantity = "continuous", "a continuous value", True
     measures = ("r2", "mae")
     baseline = "the mean"
+    scored_beyond = "The score is for the part of the target that {} left unexplained."
 
     @classmethod
     def of(cls, columns: list[tuple[Any, pd.Series | np.ndarray]]) -> Self:
@@ -36,6 +42,30 @@ class Continuous(Target):
     @property
     def to_test(self) -> np.ndarray:
         return rankdata(self.matrix, axis=0)
+
+    def adjusted(self, terms: np.ndarray) -> Self:
+        return replace(self, values=residuals(self.values, terms) + self.values.mean())
+
+    def overlap_weights(self, terms: np.ndarray) -> np.ndarray | None:
+        is_given_away = is_explained(self.matrix, terms).any()
+        return np.zeros_like(self.matrix) if is_given_away else None
+
+    def regress(self, terms: np.ndarray) -> Regression:
+        """Regress the normal scores, so that the target's units and skew do not matter.
+
+        Powers of the fitted value take up the bend between that scale and the one on which the
+        terms add up.
+        """
+        n = len(terms)
+        scores = ndtri(self.to_test / (n + 1))
+        fitted = terms @ (terms.T @ scores)
+        if n >= _ROWS_PER_TERM * (terms.shape[1] + 2):
+            terms = orthonormal(np.hstack([terms, np.hstack([fitted**2, fitted**3]) / np.sqrt(n)]))
+        if is_explained(np.hstack([self.matrix, scores]), terms).any():
+            return Regression(terms, fitted, 0 * scores, np.ones(n))
+        ranks = rankdata(residuals(scores, terms).round(9), axis=0) / (n + 1) - 0.5
+        spread = terms @ (terms.T @ np.abs(ranks)) / np.abs(ranks).std()
+        return Regression(terms, np.hstack([fitted, spread]), ranks, np.ones(n))
 
     def directions(self, centred: np.ndarray, present: np.ndarray) -> np.ndarray:
         rises = self.to_test[:, 0] @ centred > 0

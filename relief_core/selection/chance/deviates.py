@@ -72,7 +72,7 @@ class Question(NamedTuple):
 
 def run_alone(ranks: Ranks, found: Deviates) -> None:
     shuffles, nominal = found.shuffles, ranks.nominal
-    size = _CELLS_PER_TASK // (len(ranks.deck) + len(shuffles))
+    size = _CELLS_PER_TASK // (len(ranks.row_order) + len(shuffles))
     blocks = [*_blocks(np.flatnonzero(nominal), size), *_blocks(np.flatnonzero(~nominal), size)]
 
     def test(targets: np.ndarray, features: np.ndarray) -> tuple[Traces, np.ndarray]:
@@ -110,9 +110,9 @@ def run_among(
         for view in steps(views):
             _test_view(view, ranks, found, shuffles.batches, question if len(views) == 1 else None)
         return
-    places = np.argsort(ranks.deck)
+    places = np.argsort(ranks.row_order)
     for number in steps(range(len(shuffles))):
-        order = ranks.deck[shuffles.orders[places, number]]
+        order = ranks.row_order[shuffles.orders[places, number]]
         shuffled = samples.relabel(order) if number else samples
         for view in steps(_views(scorer, shuffled) if shuffled.learnable else []):
             _test_view(view, ranks, found, [slice(number, number + 1)], None)
@@ -145,7 +145,7 @@ def _test_view(
     variant, samples, columns = view
     seen = samples if len(columns) == samples.n_features else samples.select(columns)
     with uncounted():
-        graph = Graph.of(variant, seen, ranks.deck)
+        graph = Graph.of(variant, seen, ranks.row_order)
     if not len(graph.pairs):
         return
 

@@ -33,7 +33,7 @@ def neighbourhood_size(variant: ReliefBase, n_rows: int) -> int:
 
 
 class Graph(NamedTuple):
-    """Rows are in deck order."""
+    """Rows are in `Samples.row_order`."""
 
     pairs: np.ndarray  # pairs × 2 rows, each pair once
     links: np.ndarray  # queries × neighbours: places in `pairs`, or -1
@@ -41,10 +41,10 @@ class Graph(NamedTuple):
     thinning: int  # how many triangles each stands for
 
     @classmethod
-    def of(cls, variant: ReliefBase, samples: Samples, deck: np.ndarray) -> "Graph":
-        n, places, distances = len(deck), np.argsort(deck), variant.geometry(samples)[1]
+    def of(cls, variant: ReliefBase, samples: Samples, row_order: np.ndarray) -> "Graph":
+        n, places, distances = len(row_order), np.argsort(row_order), variant.geometry(samples)[1]
         size, n_queries = neighbourhood_size(variant, n), variant.n_queries or n
-        queries = np.sort(deck[: min(n_queries, MOST_LINKS // size)])
+        queries = np.sort(row_order[: min(n_queries, MOST_LINKS // size)])
         search = Search(distances, np.zeros(n, np.int32), size)
         search.expect(len(queries))
 
@@ -54,7 +54,7 @@ class Graph(NamedTuple):
 
         batches = spans(len(queries), distances.batch_size)
         found = np.vstack(list(threaded(nearest, batches, distances.n_jobs)))
-        # In deck order, so that not even rounding depends on the order of the file.
+        # In `row_order`, so that not even rounding depends on the order of the file.
         found, own = np.sort(found[np.argsort(places[queries])]), np.arange(len(found))[:, None]
         keys, links = np.minimum(own, found) * n + np.maximum(own, found), np.full(found.shape, -1)
         keys, links[found >= 0] = np.unique(keys[found >= 0], return_inverse=True)
@@ -79,7 +79,7 @@ class Graph(NamedTuple):
 
         With `variance_parts`, the first labelling is the real one, and is put on the others' scale.
         """
-        ranks, width, n = every.of(features), len(features), len(every.deck)
+        ranks, width, n = every.of(features), len(features), len(every.row_order)
         scale = np.where(every.nominal[features], 1, 1 / n).astype(np.float32)
         closeness, sums = closeness_and_sums(ranks, scale, self.pairs, self.links, self.triangles)
         statistics = (closeness.transpose(0, 2, 1) @ likeness).reshape(-1, likeness.shape[1])

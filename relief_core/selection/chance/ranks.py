@@ -1,11 +1,13 @@
-"""The features as both tests read them: ranked, adjusted, and with the rows in deck order."""
+"""The features as both tests read them: ranked, adjusted, and in `Samples.row_order`."""
 
 import numpy as np
 
 from relief_core.runtime.cache import held
 from relief_core.runtime.progress import uncounted
 from relief_core.runtime.threads import run_threaded, spans
-from relief_core.samples.adjustment import Basis, regress
+from relief_core.samples.adjustment import regress
+from relief_core.samples.design import design_terms, n_lags
+from relief_core.samples.model_matrix import centre
 from relief_core.samples.ranking import rank_rows, ranks_among
 from relief_core.samples.samples import Samples
 
@@ -15,14 +17,19 @@ _LEAST_PART = 4  # a quarter of the rows
 
 class Ranks:
     def __init__(self, samples: Samples) -> None:
-        self.deck, self.nominal, self._values = samples.deck, samples.nominal, samples.values
-        self.terms: np.ndarray | None = None  # of the covariates
-        if samples.covariates is not None:
-            self.terms = Basis.fit(samples.covariates).of(samples.covariates.values[self.deck])
+        self.row_order, self.nominal, self._values = (
+            samples.row_order,
+            samples.nominal,
+            samples.values,
+        )
+        self.terms = design_terms(samples)
+        self._in_time: np.ndarray | None = None
+        if samples.is_series:
+            self._in_time = np.argsort(self.row_order)[samples.chronological]
         self._held: np.ndarray | None = None
         if samples.part_of is not None and self._can_come_from(samples.part_of[0]):
             known, rows = ranks_of(samples.part_of[0]), samples.part_of[1]
-            places = np.argsort(known.deck)[rows[self.deck]]
+            places = np.argsort(known.row_order)[rows[self.row_order]]
             self._held = ranks_among(known.of(slice(None)), places, self.nominal)
         elif samples.values.size <= _MOST_HELD_CELLS:
             whole = np.empty(samples.values.shape[::-1], np.float32)
@@ -33,21 +40,39 @@ class Ranks:
 
     def _can_come_from(self, whole: Samples) -> bool:
         """One sort of each column serves every fold, unless the fold is a small part."""
-        is_small = len(self.deck) * _LEAST_PART < whole.n_rows
+        is_small = len(self.row_order) * _LEAST_PART < whole.n_rows
         return self.terms is None and whole.values.size <= _MOST_HELD_CELLS and not is_small
 
     def of(self, features: np.ndarray | slice) -> np.ndarray:
         """Return features × rows, as `rank_rows` gives them."""
         if self._held is not None:
             return self._held[features]
-        columns = np.ascontiguousarray(self._values[:, features][self.deck].T, float)
+        columns = np.ascontiguousarray(self._values[:, features][self.row_order].T, float)
         nominal = self.nominal[features]
         ranks = rank_rows(columns, nominal)
         if self.terms is not None:
             numeric = ranks[~nominal].T.astype(float)
+            numeric -= self.terms @ regress(self.terms, numeric)
+            gaps = np.isnan(numeric)
+            centre(numeric)
+            if self._in_time is not None:
+                numeric[self._in_time] = innovations(numeric[self._in_time])
+            numeric[gaps] = np.nan
             # Rounding removes the traces of a feature that the covariates explain wholly.
-            ranks[~nominal] = (numeric - self.terms @ regress(self.terms, numeric)).T.round(6)
+            ranks[~nominal] = numeric.T.round(6)
         return ranks
+
+
+def innovations(series: np.ndarray) -> np.ndarray:
+    """Return what each centred column's own past does not predict, by Burg's autoregression."""
+    forward, backward = series.copy(), series.copy()
+    for lag in range(1, n_lags(len(series)) + 1):
+        later, earlier = forward[lag:], backward[:-lag]
+        energy = np.einsum("ij,ij->j", later, later) + np.einsum("ij,ij->j", earlier, earlier)
+        reflection = 2 * np.einsum("ij,ij->j", later, earlier) / energy.clip(1e-12)
+        forward[lag:], backward[:-lag] = later - reflection * earlier, earlier - reflection * later
+        forward[:lag] *= np.sqrt((1 - reflection**2).clip(0))  # these rows have too short a past
+    return forward
 
 
 @held

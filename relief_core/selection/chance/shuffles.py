@@ -1,6 +1,6 @@
-"""The ways of shuffling the labels that a study's design allows. Rows are in deck order."""
+"""The shuffles of the labels that a study's design allows. Rows are in `Samples.row_order`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,12 +9,16 @@ from scipy import sparse, stats
 
 from relief_core.runtime.cache import held
 from relief_core.runtime.threads import spans
+from relief_core.samples.design import target_model
+from relief_core.samples.linear import orthonormal
 from relief_core.samples.samples import Samples
+from relief_core.samples.targets.base import Regression
 from relief_core.selection.chance.moments import Traces
-from relief_core.selection.chance.ranks import Ranks, ranks_of
+from relief_core.selection.chance.ranks import ranks_of
 
-_SMALLEST_BIN = 8  # rows, when a continuous covariate is cut into strata
+_SMALLEST_STRATUM = 6  # units, unless a category has fewer
 _ENOUGH_TO_FLIP = 30  # groups; their signs then have more patterns than any test needs
+_MOST_PROBED = 2000  # features
 _CELLS_AT_ONCE = 20_000_000
 
 
@@ -31,10 +35,16 @@ class Shuffles:
     within: np.ndarray | None = None
     within_orders: np.ndarray | None = None
     signs: np.ndarray | None = None  # rows × shuffles, in place of `within_orders`
-    is_free: bool = False  # any row may take any row's label
+    is_grouped: bool = False
+    model: Regression | None = None  # of the design; then its residuals are shuffled
 
     def __len__(self) -> int:
         return self.orders.shape[1]
+
+    @property
+    def is_free(self) -> bool:
+        """Whether any row may take any row's label."""
+        return self.model is None and not self.is_grouped
 
     @cached_property
     def basis(self) -> np.ndarray:
@@ -59,6 +69,10 @@ class Shuffles:
             found = found + dealt(self.within, self.within_orders)
         elif self.within is not None and self.signs is not None:
             found = found + self.within[:, :, None] * self.signs[:, None, chosen]
+        if self.model is not None and found.size:
+            # The real residuals are orthogonal to the terms, so the shuffled ones must be too.
+            found = self.model.refitted(found.reshape(len(found), -1)).reshape(found.shape)
+            found /= np.linalg.norm(found, axis=0).clip(1e-6)
         return np.ascontiguousarray(found, np.float32)
 
     @cached_property
@@ -74,35 +88,31 @@ class Shuffles:
 @held
 def shuffles_of(samples: Samples, count: int, seed: int) -> Shuffles:
     ranks, rng = ranks_of(samples), np.random.default_rng(seed)
-    basis = _orthonormal(samples.target.to_test[ranks.deck], ranks.terms)
-    strata = _strata(samples, ranks)
+    model, columns = target_model(samples), samples.target.to_test[ranks.row_order]
+    if model is None:
+        basis, strata = orthonormal(columns - columns.mean(axis=0)), np.zeros(samples.n_rows, int)
+    else:
+        basis = orthonormal(model.refitted(model.residuals), np.sqrt(samples.n_rows))
+        strata = _strata(samples, model)
     if samples.groups is None:
-        return Shuffles(basis, _within(strata, count, rng), is_free=samples.covariates is None)
-    groups = pd.factorize(samples.groups[ranks.deck])[0]
+        return Shuffles(basis, _within(strata, count, rng), model=model)
+    groups = pd.factorize(samples.groups[ranks.row_order])[0]
     sizes, leaders = np.bincount(groups), np.unique(groups, return_index=True)[1]
     members = sparse.csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))
     between = (members @ basis / sizes[:, None])[groups]
     within = basis - between
     donors = _within(_crossed(_size_bands(sizes), strata[leaders]), count, rng)
     orders = leaders[donors][groups]
+    grouped = Shuffles(between, orders, is_grouped=True, model=model)
     varying = members @ np.square(within).sum(axis=1) > 1e-12
     if not varying.any():
-        return Shuffles(between, orders)
-    if varying.sum() < _ENOUGH_TO_FLIP and not _depend_within(ranks, members[varying], within):
-        return Shuffles(between, orders, within, _within(_crossed(groups, strata), count, rng))
+        return grouped
+    if varying.sum() < _ENOUGH_TO_FLIP and not _depend_within(samples, members[varying], within):
+        within_orders = _within(_crossed(groups, strata), count, rng)
+        return replace(grouped, within=within, within_orders=within_orders)
     # Turning a whole group's pattern over keeps any dependence among its rows, in any row order.
     signs = np.column_stack([np.ones(len(sizes)), rng.choice([-1, 1], (len(sizes), count))])
-    return Shuffles(between, orders, within, signs=signs.astype(np.int8)[groups])
-
-
-def _orthonormal(columns: np.ndarray, terms: np.ndarray | None) -> np.ndarray:
-    """Return a basis of what varies in the target, less what the covariates explain of it."""
-    centred = columns - columns.mean(axis=0)
-    size = np.linalg.norm(centred)
-    if terms is not None:
-        centred = centred - terms @ np.linalg.lstsq(terms, centred, 1e-9)[0]
-    left, lengths, _ = np.linalg.svd(centred, full_matrices=False)
-    return left[:, lengths > 1e-7 * size]
+    return replace(grouped, within=within, signs=signs.astype(np.int8)[groups])
 
 
 def _within(strata: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -127,30 +137,41 @@ def _size_bands(sizes: np.ndarray) -> np.ndarray:
     return np.searchsorted(floors, sizes, side="right")
 
 
-def _strata(samples: Samples, ranks: Ranks) -> np.ndarray:
-    """Rows swap labels only with rows of like covariates, as long as most rows have any."""
-    strata = np.zeros(samples.n_rows, int)
-    if samples.covariates is None:
-        return strata
-    values, nominal = samples.covariates.values[ranks.deck], samples.covariates.encoding.nominal
-    for column in np.argsort(~nominal, kind="stable"):
-        own = pd.Series(values[:, column])
-        if not nominal[column]:
-            n_bins = np.sqrt(np.bincount(strata) / _SMALLEST_BIN).round()[strata]
-            own = np.ceil(own.groupby(strata).rank(pct=True) * n_bins.clip(1))
-        finer = _crossed(strata, pd.factorize(own, use_na_sentinel=False)[0])
-        strata = finer if (np.bincount(finer)[finer] > 1).mean() > 0.5 else strata
+def _strata(samples: Samples, model: Regression) -> np.ndarray:
+    """Rows swap residuals only where the design expects a like target, as they are alike there.
+
+    Categories are kept apart too, as long as most rows keep a partner.
+    """
+    strata, units = np.zeros(samples.n_rows, int), samples.units[samples.row_order]
+    if samples.covariates is not None:
+        values, encoding = samples.covariates
+        for column in np.argsort(encoding.names):
+            own = pd.factorize(values[samples.row_order, column], use_na_sentinel=False)[0]
+            finer = _crossed(strata, own)
+            if encoding.nominal[column] and (np.bincount(finer)[finer] > 1).mean() > 0.5:
+                strata = finer
+    largest = max(2 * _SMALLEST_STRATUM, 2 * np.sqrt(len(np.unique(units))))
+    waiting = [np.flatnonzero(strata == each) for each in range(strata.max() + 1)]
+    while waiting:
+        rows = waiting.pop()
+        if len(np.unique(units[rows])) >= largest:
+            widest = model.fitted[rows].var(axis=0).round(9).argmax()
+            fitted = model.fitted[rows, widest].round(7)
+            upper = stats.rankdata(fitted) > (len(rows) + 1) / 2
+            if upper.any():
+                strata[rows[upper]] = strata.max() + 1
+                waiting += [rows[upper], rows[~upper]]
     return strata
 
 
-def _depend_within(ranks: Ranks, members: sparse.csr_array, within: np.ndarray) -> bool:
+def _depend_within(samples: Samples, members: sparse.csr_array, within: np.ndarray) -> bool:
     """Whether groups disagree on a feature's slope by more than independent rows would.
 
     A series of visits does, as its features and its labels both come in runs. This is Cochran's
     Q, on the mean over the features and on the largest.
     """
-    numeric = np.flatnonzero(~ranks.nominal)
-    values = np.nan_to_num(ranks.of(numeric[:: len(numeric) // 2000 + 1])).T.astype(float)
+    numeric = samples.column_order[~samples.nominal[samples.column_order]][:_MOST_PROBED]
+    values = np.nan_to_num(ranks_of(samples).of(numeric)).T.astype(float)
     y, sizes = within[:, np.square(within).sum(axis=0).argmax()], members.sum(axis=1)
     spread = (members @ values**2 - (members @ values) ** 2 / sizes[:, None]).sum(axis=0)
     weights, sums = members @ y**2, members @ (y[:, None] * values[:, spread > 1e-6])

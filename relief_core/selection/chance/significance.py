@@ -104,7 +104,7 @@ def _among(
     scorer: ReliefBase | Wrapper, samples: Samples, adjusted: Samples, draws: Draws
 ) -> Evidence:
     found, question = _deviates(samples, draws), None
-    if draws.level is not None and samples.groups is None:
+    if draws.level is not None and found.shuffles.is_free:
         alone = evidence_alone(samples, draws)
         failing = np.flatnonzero(alone.z <= alone.line(draws.level))
         question = Question(failing, alone.n_beating(draws.level))
@@ -114,14 +114,12 @@ def _among(
 
 
 def _deviates(samples: Samples, draws: Draws) -> Deviates:
-    keeps_all = draws.level is None or samples.groups is not None
-    return Deviates(
-        samples.n_features, shuffles_of(samples, draws.n_shuffles, draws.seed), keeps_all
-    )
+    shuffles = shuffles_of(samples, draws.n_shuffles, draws.seed)
+    return Deviates(samples.n_features, shuffles, draws.level is None or not shuffles.is_free)
 
 
 def _evidence(found: Deviates, samples: Samples, draws: Draws) -> Evidence:
-    if samples.groups is not None:
+    if not found.shuffles.is_free:
         found.maxima = _standardised(found.z).max(axis=0)
     p_values = _single_p_values(found, samples) if draws.level is None else np.empty(0)
     return Evidence(found.z[:, 0].astype(float), found.maxima[1:], p_values)
@@ -140,7 +138,7 @@ def _single_p_values(found: Deviates, samples: Samples) -> np.ndarray:
 
 
 def _standardised(z: np.ndarray) -> np.ndarray:
-    """Repeated rows widen a feature's null, and the more so the more alike they are in it."""
+    """Groups and covariates change each feature's null in a way of its own."""
     whole = np.isfinite(z).all(axis=1)
     spreads = z[whole].std(axis=1, keepdims=True)
     centred = z[whole] - z[whole].mean(axis=1, keepdims=True)

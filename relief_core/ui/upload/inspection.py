@@ -1,4 +1,4 @@
-"""Tabs to check the data set, and to edit its classes, roles and groups."""
+"""Tabs to check the data set, and to edit its classes and roles."""
 
 from dataclasses import replace
 
@@ -10,9 +10,9 @@ from relief_core.reading import previews
 from relief_core.reading.options import ROLES
 from relief_core.runtime.cache import cached
 from relief_core.runtime.wording import counted
-from relief_core.ui import controls, show
+from relief_core.ui import show
 from relief_core.ui.session import Session
-from relief_core.ui.upload import events, grid, sample_checks
+from relief_core.ui.upload import design, events, grid, sample_checks
 from relief_core.ui.upload.choices import settled
 
 _MOST_CLASSES, _MOST_LISTED = 200, 2000
@@ -26,7 +26,7 @@ def tabs(state: Session) -> None:
         "Samples": sample_checks.samples_tab,
         "Columns": _columns,
         "Missing values": _missing,
-        "Groups": _groups,
+        "Groups": design.groups_tab,
     }
     for tab, body in zip(
         st.tabs(list(bodies), key="inspection", on_change="rerun"), bodies.values(), strict=True
@@ -120,7 +120,7 @@ def _columns(state: Session) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         about = (
             "Nominal values are categories. The features are adjusted for a covariate. Rows of one "
-            "group stay together. An id names the samples."
+            "group stay together. An order makes them a series. An id names the samples."
         )
         role = st.selectbox("New role", ROLES, None, width=200, placeholder="Choose", help=about)
         kind = "matching column" if len(chosen) and not ticked else "ticked column"
@@ -149,42 +149,3 @@ def _missing(state: Session) -> None:
     if missing.any():
         worst = missing[missing > 0].nlargest(20)
         show.chart(basic.bars(worst, "Missing cells", "Feature", style.DROPPED), "missing")
-
-
-def _groups(state: Session) -> None:
-    data = state.analysis.data
-    reading, groups = data.reading, data.groups
-
-    def group_by(name: str | bool) -> None:
-        state.amend_reading(groups=name, group_separator=None)
-
-    st.markdown(
-        "Was a patient, animal or plate measured more than once? Then its rows must stay in one "
-        "fold, or the score is too high."
-    )
-    names = controls.shortlist([*data.others, *data.roles.index[data.roles == "nominal"]])
-    present = reading.groups or (False if groups is None else str(groups.name))
-    first, second = st.columns(2)
-    with first:
-        labels = {False: "No groups"} | {name: name for name in names}
-        controls.choice(
-            "Group by",
-            labels,
-            present,
-            group_by,
-            help="For another column, give it the role “group”.",
-        )
-    if reading.groups:
-        with second:
-            controls.bound(
-                st.text_input,
-                "Only the part before",
-                reading.group_separator or "",
-                lambda mark: state.amend_reading(
-                    groups=reading.groups, group_separator=mark or None
-                ),
-                placeholder="the whole value",
-                help="With “_”, the ids 309_1 and 309_2 are one group, 309.",
-            )
-    if groups is not None:
-        st.caption(f"{counted(groups.nunique(), 'group')} in {counted(len(groups), 'row')}.")

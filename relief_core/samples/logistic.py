@@ -5,10 +5,40 @@ such a fit. The model is that of its `LogisticRegression()`: an L2 penalty with 
 """
 
 import numpy as np
+from scipy.special import softmax
 
 from relief_core.runtime.jit import kernel
+from relief_core.samples.linear import is_explained
 
 MOST_COEFFICIENTS = 300  # with more, scikit-learn's own solver is the faster
+_LEAST_OVERLAP = 0.05
+_WEAK_PENALTY = 0.1  # it only keeps the slopes finite where the terms separate the classes
+
+
+def logistic_probabilities(terms: np.ndarray, indicators: np.ndarray) -> np.ndarray:
+    """Return the fitted probabilities of a regression on orthonormal terms."""
+    X, present = terms * np.sqrt(len(terms) / _WEAK_PENALTY), indicators.any(axis=0)
+    if present.sum() < 2:
+        return indicators
+    fit, found = fit_logistic(X, np.ascontiguousarray(indicators[:, present])), 0 * indicators
+    found[:, present] = softmax(X @ fit[:-1] + fit[-1], axis=1)
+    return found
+
+
+def overlap_weights(terms: np.ndarray, indicators: np.ndarray) -> np.ndarray:
+    """Return a column of weights under which all classes are alike in the terms.
+
+    They favour the rows that could have been of any class. Each class keeps its total. Where the
+    classes do not overlap, all are 0.
+    """
+    indicators = indicators[:, indicators.any(axis=0)]
+    inverse, shares = 1 / logistic_probabilities(terms, indicators).clip(1e-12), indicators.mean(0)
+    weights = (inverse * indicators).sum(axis=1) / inverse.sum(axis=1)
+    means = weights @ indicators / indicators.sum(axis=0)
+    overlap = (means * shares).min() * (1 / shares).sum()  # 1 if the terms say nothing
+    if overlap < _LEAST_OVERLAP or is_explained(indicators, terms).any():
+        return np.zeros((len(terms), 1))
+    return (weights / (indicators @ means))[:, None]
 
 
 @kernel

@@ -1,0 +1,159 @@
+"""Simulated studies of every ordinary design, as the files that their owners would have."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.signal import lfilter
+
+import relief_core as core
+
+N_FEATURES = 20
+REAL = "f0"
+_MOVED = np.resize([0, 1, 0, -1], N_FEATURES)  # a design moves every other feature
+
+
+class Design(NamedTuple):
+    """What a design does to the target and to the features, and the columns that tell of it."""
+
+    target: Any = 0.0
+    features: Any = 0.0
+    columns: dict[str, Any] = {}  # noqa: RUF012
+    covariates: tuple[str, ...] = ()  # those that a file cannot tell from features
+    subjects: np.ndarray | None = None  # each has one target
+    sets: np.ndarray | None = None  # each has every class
+
+
+def _plain(rng: np.random.Generator, n: int) -> Design:
+    return Design()
+
+
+def _batches(rng: np.random.Generator, n: int) -> Design:
+    """Of two classes, about 85% of the cases are in one batch."""
+    batch = rng.integers(2, size=n)
+    side = 2.0 * batch - 1
+    columns = {"batch": np.array(["A", "B"])[batch]}
+    return Design(1.3 * side, np.outer(side, _MOVED), columns)
+
+
+def _covariates(count: int, rng: np.random.Generator, n: int) -> Design:
+    """Of one or three, the first has a V-shaped effect."""
+    values = rng.normal(size=(n, count))
+    effects = values.copy()
+    if count % 2:
+        effects[:, 0] = (np.abs(values[:, 0]) - 0.8) / 0.6
+    total = 1.3 * effects.sum(axis=1) / np.sqrt(count)
+    columns = dict(
+        zip(("age", "bmi", "dose", "pulse"), (50 + 10 * values.T).round(1), strict=False)
+    )
+    return Design(total, np.outer(total, _MOVED), columns, tuple(columns))
+
+
+def _subjects(naming: Callable[..., dict], size: int, rng: np.random.Generator, n: int) -> Design:
+    subject, repeat = np.divmod(np.arange(n), size)
+    own = rng.normal(size=(subject.max() + 1, N_FEATURES))[subject] * (np.arange(N_FEATURES) > 0)
+    return Design(0.0, own, naming(subject + 1, repeat), subjects=subject)
+
+
+def _replicates(subject: np.ndarray, repeat: np.ndarray) -> dict[str, Any]:
+    return {"sample": [f"S{s}{'abcd'[r]}" for s, r in zip(subject, repeat, strict=True)]}
+
+
+def _litters(subject: np.ndarray, repeat: np.ndarray) -> dict[str, Any]:
+    return {"litter": subject}
+
+
+def _pairs(rng: np.random.Generator, n: int) -> Design:
+    subject = np.arange(n) // 2
+    own = rng.normal(size=(n, N_FEATURES + 1))[subject]
+    return Design(own[:, 0], own[:, 1:], {"patient": [f"P{s}" for s in subject]}, sets=subject)
+
+
+def _series(memory: float, rng: np.random.Generator, n: int) -> Design:
+    paths = lfilter([1], [1, -memory], rng.normal(size=(n, N_FEATURES + 1)), axis=0)
+    paths = 2 * (paths - paths.mean(axis=0)) / paths.std(axis=0)
+    columns = {"date": pd.date_range("2020-01-01", periods=n).strftime("%Y-%m-%d")}
+    return Design(paths[:, 0], paths[:, 1:] * np.abs(_MOVED), columns)
+
+
+def _drift(rng: np.random.Generator, n: int) -> Design:
+    order = rng.permutation(n) + 1
+    drift = 1.3 * (order - order.mean()) / order.std()
+    return Design(drift, np.outer(drift, _MOVED), {"injection_order": order})
+
+
+DESIGNS: dict[str, Callable[[np.random.Generator, int], Design]] = {
+    "plain": _plain,
+    "batches": _batches,
+    "1 covariate": partial(_covariates, 1),
+    "2 covariates": partial(_covariates, 2),
+    "3 covariates": partial(_covariates, 3),
+    "4 covariates": partial(_covariates, 4),
+    "replicates": partial(_subjects, _replicates, 2),
+    "litters": partial(_subjects, _litters, 4),
+    "pairs": _pairs,
+    "AR(0.8)": partial(_series, 0.8),
+    "random walks": partial(_series, 1.0),
+    "drift": _drift,
+}
+FEATURES: dict[str, Callable[[np.ndarray, np.random.Generator], np.ndarray]] = {
+    "normal": lambda x, rng: x.round(3),
+    "skewed": lambda x, rng: np.exp(x).round(4),
+    "zero-inflated": lambda x, rng: np.where(x > 0.5, np.exp(x), 0).round(3),
+    "yes/no": lambda x, rng: 1 * (x > 0.8),
+    "nominal": lambda x, rng: np.array(list("cadb"))[np.digitize(x, [-1, 0, 1])],
+    "with gaps": lambda x, rng: np.where(rng.random(x.shape) < 0.15, np.nan, x.round(3)),
+}
+
+
+def _classes(shares: list[float], latent: np.ndarray) -> dict[str, Any]:
+    edges = np.quantile(latent[:, 0], np.cumsum(shares))
+    return {"outcome": np.array(["low", "high", "highest"])[np.digitize(latent[:, 0], edges)]}
+
+
+TARGETS: dict[str, Callable[[np.ndarray], dict[str, Any]]] = {
+    "two classes": partial(_classes, [0.5]),
+    "rare class": partial(_classes, [0.8]),
+    "three classes": partial(_classes, [0.33, 0.33]),
+    "continuous": lambda latent: {"outcome": latent[:, 0].round(3)},
+    "skewed": lambda latent: {"outcome": np.exp(0.7 * latent[:, 0]).round(4)},
+    "two labels": lambda latent: {
+        name: 1 * (column > np.median(column))
+        for name, column in zip(("outcome", "other"), latent.T, strict=True)
+    },
+}
+
+
+class Cell(NamedTuple):
+    design: str
+    target: str
+    features: str
+    n_rows: int
+
+
+def study(cell: Cell, seed: Any, effect: float = 0.0, confounded: bool = True) -> core.Dataset:
+    """Simulate a study and load it from its file. `REAL` has this effect on the target.
+
+    Unless it is `confounded`, the design moves only the features.
+    """
+    rng, n = np.random.default_rng(seed), cell.n_rows
+    design = DESIGNS[cell.design](rng, n)
+    own, errors = rng.normal(size=(n, N_FEATURES)), rng.normal(size=(n, 2))
+    if design.subjects is not None:
+        own[:, 0], errors = own[design.subjects, 0], errors[design.subjects]
+    latent = errors + np.reshape(confounded * design.target + effect * own[:, 0], (-1, 1))
+    if design.sets is not None and cell.target == "two classes":
+        latent -= pd.DataFrame(latent).groupby(design.sets).transform("mean").to_numpy()
+    values = FEATURES[cell.features](own + design.features, rng)
+    targets = TARGETS[cell.target](latent)
+    table = pd.concat(
+        [pd.DataFrame(design.columns), pd.DataFrame(values).add_prefix("f"), pd.DataFrame(targets)],
+        axis=1,
+    )
+    return core.load_dataset(
+        table.to_csv(index=False).encode(),
+        list(targets) if len(targets) > 1 else None,
+        roles=dict.fromkeys(design.covariates, "covariate"),
+    )

@@ -1,0 +1,58 @@
+"""The predictions of held-out samples, beside the truth."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from relief_core.prediction.measures import Predictions, f1_by_label, fold_mean
+from relief_core.samples.targets import Target
+from relief_core.samples.truth import Truth
+
+
+class HeldOutFold(NamedTuple):
+    rows: np.ndarray  # the samples' positions in their table
+    truth: Truth
+    predictions: Predictions
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """The arrays hold each sample's first prediction. The summaries use all, as the scores do."""
+
+    target: Target
+    predicted: np.ndarray  # shaped like `Target.matrix`
+    confidence: np.ndarray  # likewise: probabilities, where the model gives them
+    rows: np.ndarray
+    folds: list[HeldOutFold]
+
+    @classmethod
+    def of(cls, truth: Truth, folds: list[HeldOutFold]) -> "HeldOut":
+        rows, first = np.unique(np.concatenate([fold.rows for fold in folds]), return_index=True)
+        parts = zip(*(fold.predictions for fold in folds), strict=True)
+        predicted, confidence = (np.concatenate(part)[first] for part in parts)
+        return cls(truth.target.take(rows), predicted, confidence, rows, folds)
+
+    @property
+    def confusion(self) -> pd.DataFrame:
+        """True classes in rows, predicted classes in columns: the mean over the repeats.
+
+        It is rounded so that each sample counts once.
+        """
+        totals = np.sum(
+            [
+                truth.matrix.T * (truth.row_weights + (not truth.can_be_scored)) @ predicted
+                for _, truth, (predicted, _) in self.folds
+            ],
+            axis=0,
+        )
+        shares = totals.cumsum(axis=1) / totals.sum(axis=1, keepdims=True).clip(1e-300)
+        counts = np.diff((shares * self.target.matrix.sum(axis=0)[:, None]).round(), prepend=0)
+        return pd.DataFrame(counts.astype(int), self.target.names, self.target.names)
+
+    @property
+    def f1(self) -> pd.Series:
+        """For each class or label."""
+        by_fold = [f1_by_label(fold.truth, fold.predictions.values) for fold in self.folds]
+        return pd.Series(fold_mean(np.array(by_fold)), index=self.target.names)

@@ -1,0 +1,79 @@
+"""The parts of ids such as P1_d0_L001, any of which may name the subject."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise, zip_longest
+
+import numpy as np
+import pandas as pd
+
+_FIELD, _RUN = re.compile(r"[^\W_]+"), re.compile(r"\d+|\D+")
+_MOST_FIELDS = 10
+_OUTSIZED, _FEWEST_IN_PLACEHOLDER = 4, 5
+_NO_NUMBER = re.compile(r"\D*(0+|9{3,})?\D*|-\d+")
+
+
+class IdParts:
+    """Each run of letters or of digits is a part. They are numbered from 1."""
+
+    def __init__(self, ids: pd.Series) -> None:
+        self._ids = ids
+        self._codes, distinct = pd.factorize(ids)
+        fields = [_FIELD.findall(text)[:_MOST_FIELDS] for text in distinct]
+        # Field by field, so that one of another shape does not shift the parts after it.
+        runs = [
+            list(zip_longest(*map(_RUN.findall, field), fillvalue=""))
+            for field in zip_longest(*fields, fillvalue="")
+        ]
+        self._parts = [np.array(part, object) for field in runs for part in field]
+        self._ends = list(accumulate(map(len, runs)))
+
+    def __len__(self) -> int:
+        return len(self._parts)
+
+    def example(self, number: int) -> str:
+        return next(filter(None, self._parts[number - 1]))
+
+    def of(self, numbers: Sequence[int]) -> pd.Series:
+        """Return each row's id, cut down to these parts."""
+        fields: dict[int, np.ndarray] = {}
+        for number in sorted(set(numbers)):
+            field, part = int(np.searchsorted(self._ends, number)), self._parts[number - 1]
+            fields[field] = fields[field] + part if field in fields else part
+        texts = ["_".join(each).strip("_") or None for each in zip(*fields.values(), strict=True)]
+        cut = np.array([*texts, None], object)[self._codes]
+        return pd.Series(cut, name=self._ids.name, dtype="str")
+
+    def choices(self) -> Iterator[list[int]]:
+        """Yield the beginnings, the endings, the fields and the single parts."""
+        every = list(range(1, len(self) + 1))
+        yield from (every[:stop] for stop in every[:-1][::-1])
+        yield from (every[start:stop] for start, stop in pairwise([0, *self._ends]))
+        yield from (every[start:] for start in every[:-1])
+        yield from ([number] for number in every)
+
+
+def repeating_parts(ids: pd.Series) -> list[int] | None:
+    """Return the first parts that group the rows, or None if the whole ids do, or nothing does."""
+    if ids.dropna().duplicated().any():
+        return None
+    parts = IdParts(ids)
+    return next((each for each in parts.choices() if 1 < parts.of(each).nunique() < len(ids)), None)
+
+
+def without_placeholders(groups: pd.Series, strata: np.ndarray) -> pd.Series:
+    """Blank a value such as HV or 0, which many rows share because they have no id of their own.
+
+    It has far more rows than the others, and either no number as they have or a whole class.
+    """
+    sizes = groups.value_counts()
+    outsized = sizes.index[sizes >= max(_FEWEST_IN_PLACEHOLDER, _OUTSIZED * sizes.median())]
+    others = sizes.index.difference(outsized)
+    are_numbered = outsized.size and np.mean([not _NO_NUMBER.fullmatch(v) for v in others]) > 0.9
+
+    def is_placeholder(value: str) -> bool:
+        own = strata[groups == value]
+        is_a_class = not np.ptp(own) and len(own) >= 0.8 * (strata == own[0]).sum()
+        return bool(is_a_class or (are_numbered and _NO_NUMBER.fullmatch(value)))
+
+    return groups.mask(groups.isin(list(filter(is_placeholder, outsized))))

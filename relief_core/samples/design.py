@@ -1,0 +1,103 @@
+"""What the study's design predicts of the target: its covariates, and the order of a series.
+
+The tests against chance and the scores both look only at what is left.
+"""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from relief_core.runtime.cache import held
+from relief_core.samples.adjustment import Basis
+from relief_core.samples.encoding import Encoding
+from relief_core.samples.linear import orthonormal
+from relief_core.samples.model_matrix import centre
+from relief_core.samples.samples import Covariates, Samples
+from relief_core.samples.targets.base import Regression, Target
+
+ROWS_PER_TERM = 8
+_FEWEST_KNOTS, _MOST_KNOTS = 3, 10
+_ROWS_PER_LAG, _MOST_LAGS = 20, 14  # two weeks of days, or over a year of months
+
+
+@held
+def target_model(samples: Samples) -> Regression | None:
+    """Regress the target on the design, with the rows in `Samples.row_order`.
+
+    In a series, the target's own latest values are terms too.
+    """
+    terms = design_terms(samples)
+    if terms is None:
+        return None
+    target = samples.target.take(samples.row_order)
+    if samples.is_series:
+        terms = orthonormal(np.hstack([terms, _lags(target, samples)]))
+    return target.regress(terms)
+
+
+@held
+def design_terms(samples: Samples) -> np.ndarray | None:
+    """Return orthonormal terms, the constant among them, with the rows in `Samples.row_order`."""
+    covariates, rows = _with_order(samples), samples.row_order
+    if covariates is None:
+        return None
+    return terms_of(covariates._replace(values=covariates.values[rows]), samples.units[rows])
+
+
+def terms_of(covariates: Covariates, units: np.ndarray) -> np.ndarray:
+    """Return splines, which grow finer with the rows, and the products of two covariates."""
+    values, nominal = covariates.values, covariates.encoding.nominal
+    # A covariate of the subject, such as age, has no more values than there are subjects.
+    sizes = np.array([len(np.unique(units + 1j * np.nan_to_num(each))) for each in values.T])
+    room = sizes // ROWS_PER_TERM
+    pairs = list(combinations(map(_plain_terms, values.T, nominal), 2))
+    if sum(a.shape[1] * b.shape[1] for a, b in pairs) > 2 * room.max() / 3:
+        pairs = []
+    products = [(a[:, :, None] * b[:, None]).reshape(len(values), -1) for a, b in pairs]
+    n_knots = (1 + room // max(1, (~nominal).sum())).clip(_FEWEST_KNOTS, _MOST_KNOTS)
+    additive = Basis.fit(covariates, n_knots).of(values)
+    return orthonormal(np.column_stack([np.ones(len(values)), additive, *products]))
+
+
+def order_terms(order: np.ndarray, straight: bool = False) -> np.ndarray:
+    ranks = _ranked(order)
+    if straight:
+        return orthonormal(np.hstack([np.ones_like(ranks), ranks - ranks.mean()]))
+    return terms_of(Covariates(ranks, Encoding(1)), np.arange(len(order)))
+
+
+def n_lags(n_rows: int) -> int:
+    return int(np.clip(n_rows // _ROWS_PER_LAG, 1, _MOST_LAGS))
+
+
+def _plain_terms(column: np.ndarray, nominal: bool) -> np.ndarray:
+    terms = pd.get_dummies(column, drop_first=True) if nominal else column[:, None]
+    terms = np.array(terms, float)
+    centre(terms)
+    return terms / terms.std(axis=0).clip(1e-300)
+
+
+def _with_order(samples: Samples) -> Covariates | None:
+    if samples.order is None:
+        return samples.covariates
+    ranks = _ranked(samples.order)
+    if samples.covariates is None:
+        return Covariates(ranks, Encoding(1))
+    values, encoding = samples.covariates
+    widened = Encoding(encoding.n_features + 1, levels=encoding.levels)
+    return Covariates(np.hstack([values, ranks]), widened)
+
+
+def _ranked(order: np.ndarray) -> np.ndarray:
+    """The order enters by its ranks, so that a long break does not use up the spline."""
+    return pd.Series(order).rank().to_numpy()[:, None]
+
+
+def _lags(target: Target, samples: Samples) -> np.ndarray:
+    """The first row stands in for the rows before it."""
+    places = np.argsort(samples.row_order)[samples.chronological]
+    columns = orthonormal(target.to_test - target.to_test.mean(axis=0))
+    lags = np.arange(1, n_lags(len(places) // max(1, columns.shape[1])) + 1)
+    earlier = places[(np.argsort(places)[:, None] - lags).clip(0)]
+    return columns[earlier].reshape(len(places), -1)

@@ -1,0 +1,52 @@
+"""The controls for rows that are not independent: groups, and the order of a series."""
+
+import streamlit as st
+
+from relief_core.reading.columns.id_parts import IdParts
+from relief_core.runtime.wording import counted
+from relief_core.ui import controls
+from relief_core.ui.session import Session
+
+
+def groups_tab(state: Session) -> None:
+    data = state.analysis.data
+    st.markdown(
+        "Was a patient, animal or plate measured more than once? Then its rows must stay in one "
+        "fold, or the score is too high."
+    )
+    names = controls.shortlist([*data.others, *data.X])
+    present = data.reading.groups or (False if data.groups is None else str(data.groups.name))
+    first, second, third = st.columns(3)
+    with first:
+        labels = {False: "No groups"} | {name: name for name in names}
+        controls.choice("Group by", labels, present, state.group_by)
+    if isinstance(present, str) and present in data.others:
+        with second:
+            _parts(state, present)
+    with third:
+        controls.choice(
+            "A series in the order of",
+            {False: "No series"} | {name: name for name in names},
+            data.reading.order or False,
+            lambda name: state.amend_reading(order=name),
+            help="A date or a run order, along which the target and the features may both drift.",
+        )
+    if data.groups is not None:
+        n_groups = data.groups.nunique() + data.groups.isna().sum()
+        st.caption(f"{counted(n_groups, 'group')} in {counted(len(data.groups), 'row')}.")
+
+
+def _parts(state: Session, name: str) -> None:
+    data = state.analysis.data
+    parts = IdParts(data.others[name].astype("str"))
+    if len(parts) > 1:
+        controls.bound(
+            st.multiselect,
+            "Only these parts of the id",
+            data.reading.group_parts or [],
+            lambda numbers: state.group_by(name, sorted(numbers) or None),
+            options=range(1, len(parts) + 1),
+            format_func=lambda number: f"{number}: {parts.example(number)}",
+            placeholder="The whole id",
+            help="In P7_d0_L001, the parts P and 7 name the patient.",
+        )
