@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 from starlette.middleware import Middleware
 
-from relief_core.ui import frame, keeping, server
+from relief_core.ui import frame, server, session_store
 
 PAGES = Path(__file__).resolve().parent / "pages"
 
@@ -17,6 +17,6 @@ def main() -> None:
 app = st.App(
     main,
     lifespan=server.lifespan,
-    middleware=[Middleware(keeping.BrowserCookie)],
+    middleware=[Middleware(session_store.BrowserCookie)],
     on_script_error=frame.show_unexpected,
 )

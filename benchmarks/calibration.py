@@ -21,7 +21,7 @@ import relief_core as core
 from benchmarks.designs import DESIGNS, FEATURES, REAL, TARGETS, Cell, study
 from benchmarks.measure import heading, row
 from benchmarks.quality import with_shadows
-from relief_core.evidence.judge import Judging, plan
+from relief_core.evidence.cross_validator import CVOptions, plan
 from relief_core.prediction.calculator import Calculator
 from relief_core.samples.inputs import as_samples
 from tests.tables import counts, from_files
@@ -106,7 +106,7 @@ def excess(cell: Cell, seed: np.random.SeedSequence, effect: float) -> float:
         return score - (0 if scoring == "r2" else 0.5)
     fresh = study(cell._replace(n_rows=N_FRESH), seed, effect, confounded=False)
     samples = as_samples(data)
-    features, model = plan(method, samples, Judging().model_for(samples.target))
+    features, model = plan(method, samples, CVOptions().model_for(samples.target))
     fitted = Calculator.fit(samples, method.prepare(samples), features, model)
     predicted, truth = fitted.predict(fresh)[0].confidence, samples.target.encode_like(fresh.y)
     if scoring == "r2":  # the design had moved the mean too

@@ -120,7 +120,7 @@ def lists(folder: str) -> None:
 
 def panels(folder: str) -> None:
     """Balanced accuracy on the same folds. All but the default panel go to the same KNN."""
-    judging = {"cv": core.Folds(5, 2), "scoring": "balanced_accuracy", "counts": [1]}
+    cv_options = {"cv": core.Folds(5, 2), "scoring": "balanced_accuracy", "counts": [1]}
     recipes = {"Search, 10": core.Recipe(core.MarginSearch(), core.TopN(10), None)} | {
         f"{name}, 20": core.Recipe(scorer, core.TopN(20), None) for name, scorer in RIVALS.items()
     }
@@ -129,7 +129,7 @@ def panels(folder: str) -> None:
     for name, data in tables(folder):
         if data.task == "classes" and len(data.X) >= FEWEST_TO_VALIDATE:
             methods = [*recipes.values(), core.Panel()]
-            scores = [core.validate(method, data, **judging).score for method in methods]
+            scores = [core.validate(method, data, **cv_options).score for method in methods]
             every.append([*scores, len(core.Panel().fit(data).features_)])
             row(name, *(f"{score:.3f}" for score in scores), every[-1][-1])
     means, size = np.mean(every, axis=0)[:-1], np.median(every, axis=0)[-1]

@@ -4,7 +4,7 @@ import streamlit as st
 
 from relief_core.charts import basic, style
 from relief_core.evidence import confounding
-from relief_core.project import caveats, closer_look
+from relief_core.project import caveats, explanations
 from relief_core.runtime.wording import counted
 from relief_core.ui import controls, session, show, work
 from relief_core.ui.markdown import code, names, plain
@@ -14,11 +14,11 @@ analysis = state.analysis
 data, samples, recipe = analysis.data, analysis.samples, analysis.recipe
 lead = show.heading("Covariates")
 present = [] if data.covariates is None else list(data.covariates.columns)
-parts = closer_look.part_columns(data, samples)
+parts = explanations.part_columns(data, samples)
 
 
 def beyond_covariates() -> confounding.Gain:
-    return confounding.beyond_covariates(recipe, analysis.judge)
+    return confounding.beyond_covariates(recipe, analysis.validator)
 
 
 controls.bound(
@@ -54,11 +54,11 @@ else:
         f"Adjusting for {names(present)} removes **{counted(len(removed), 'feature')}** from the "
         f"candidates, and adds **{len(added):,}**."
     )
-    for column, title, found in zip(
+    for column, title, changed in zip(
         st.columns(2), ("Removed", "Added"), (removed, added), strict=True
     ):
         with column:
-            show.name_list(f"**{title} ({len(found):,})**", analysis.labels(found))
+            show.name_list(f"**{title} ({len(changed):,})**", analysis.labels(changed))
     if len(analysis.selection().kept) and (gain := work.attempt("Validating", beyond_covariates)):
         st.markdown(
             f"{analysis.measure} is {gain.alone.score:.3f} from the covariates alone, and "
@@ -78,12 +78,12 @@ name = st.selectbox(
 if name is not None:
     left, right = st.columns([2, 3])
     with left:
-        outcome = closer_look.outcome_by_part(analysis, parts[name])
+        outcome = explanations.outcome_by_part(analysis, parts[name])
         what = "Mean target" if samples.target.is_quantity else "Samples, by class"
         show.chart(basic.grouped_bars(outcome, what, style.short(name), of_classes=True), "outcome")
     with right:
         shifts = work.attempt(
-            "Weighting each part", lambda: closer_look.by_part(analysis, parts[name]), name
+            "Weighting each part", lambda: explanations.by_part(analysis, parts[name]), name
         )
         if shifts is not None:
             show.chart(

@@ -5,7 +5,7 @@ import streamlit as st
 
 from relief_core.charts import basic, results
 from relief_core.evidence.comparison import CONSENSUS, Comparison, agreement, compare
-from relief_core.project import alternatives, catalog, closer_look
+from relief_core.project import alternatives, catalog, explanations
 from relief_core.relief.estimators import ReliefF
 from relief_core.rivals.information import MutualInformation
 from relief_core.ui import controls, explanation, navigation, session, show, work
@@ -21,7 +21,11 @@ lead = show.heading("MI comparison")
 def compared(label: str, kinds: list[type], count: int) -> Comparison | None:
     """Validate these methods beside Relief, and offer to adopt any of their lists."""
     rivals = {catalog.label(kind): kind() for kind in kinds}
-    recipe, samples, options = analysis.recipe, analysis.samples, analysis.settings.judging.options
+    recipe, samples, options = (
+        analysis.recipe,
+        analysis.samples,
+        analysis.settings.cv_options.options,
+    )
     result = work.attempt(
         label,
         lambda: compare(recipe, samples, rivals=rivals, count=count, **options),
@@ -48,7 +52,7 @@ def compared(label: str, kinds: list[type], count: int) -> Comparison | None:
 def rival_methods(count: int) -> None:
     suiting = catalog.suiting(catalog.RIVALS, analysis.samples.target)
     kinds = {catalog.label(kind): kind for kind in suiting}
-    chosen = [name for name in state.questions.rivals if name in kinds]
+    chosen = [name for name in state.work.questions.rivals if name in kinds]
     controls.bound(
         st.multiselect,
         "Methods",
@@ -64,13 +68,13 @@ def rival_methods(count: int) -> None:
         return
     left, right = st.columns([3, 2])
     with left:
-        show.chart(results.method_curves(result.curves, analysis.scoring), "method curves")
+        show.chart(results.method_curves(result.curves, analysis.measure), "method curves")
     with right:
         show.chart(
             basic.heatmap(result.overlap, "Features in common", "Method", digits=0),
             "method overlap",
         )
-    if agreed := closer_look.above_chance(analysis, result.selected[CONSENSUS]):
+    if agreed := explanations.above_chance(analysis, result.selected[CONSENSUS]):
         show.name_list("**Above chance, and picked by most of these methods**", agreed, 30)
     show.how_to_read("Methods whose intervals overlap cannot be told apart on these samples.")
     show.download_csv("Comparison (CSV)", "comparison", result.table.reset_index, chosen, count)
@@ -90,7 +94,7 @@ if not analysis.uses_relief:
 
 n_passing = work.run("Testing against chance", analysis.n_above_chance)
 at_first = min(n_passing, MOST_AT_FIRST) or max(1, min(20, n_features // 2))
-count = min(state.questions.top or at_first, n_features)
+count = min(state.work.questions.top or at_first, n_features)
 controls.bound(
     st.number_input,
     "Compare the top",
@@ -103,10 +107,10 @@ controls.bound(
     "pruned here.",
 )
 
-found = work.run(
+compared_weights = work.run(
     "Measuring mutual information", lambda: agreement(analysis.recipe, analysis.samples)
 )
-lists, correlation = found.lists(count), found.rank_correlation
+lists, correlation = compared_weights.lists(count), compared_weights.rank_correlation
 lead.markdown(
     f"Relief and mutual information share **{len(lists['both'])}** of their top {count}."
     + (
@@ -117,9 +121,9 @@ lead.markdown(
 )
 left, right = st.columns([3, 2])
 with left:
-    show.chart(results.against_information(found, count), "against")
+    show.chart(results.against_information(compared_weights, count), "against")
 with right:
-    show.chart(results.overlap_curve(found), "overlap")
+    show.chart(results.overlap_curve(compared_weights), "overlap")
 show.how_to_read(
     "Mutual information (MI) looks at one feature at a time, and Relief looks at it among "
     "the others."
@@ -132,7 +136,9 @@ if n_passing:
 else:
     st.info("No feature is above chance. Two methods can well agree on noise, so no list is shown.")
 
-if partners := work.attempt("Looking for interactions", lambda: closer_look.interactions(analysis)):
+if partners := work.attempt(
+    "Looking for interactions", lambda: explanations.interactions(analysis)
+):
     with (pair := show.folded("A feature that acts through an interaction")):
         if pair.open:
             feature = st.selectbox("Feature", list(partners), help="These pass only among others.")

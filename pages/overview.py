@@ -29,10 +29,12 @@ else:
 if work.attempt("Validating", analysis.validation):
     st.markdown(f"{analysis.funnel_sentence()} {analysis.score_sentence()}")
     if can_have_panel(analysis) and (
-        found := work.attempt("Making a panel", lambda: PanelResults.of(analysis))
+        panel_results := work.attempt("Making a panel", lambda: PanelResults.of(analysis))
     ):
-        lead.markdown(f"{finding} {plain(found.sentence)}")
-        if found.validation.beats_baseline:
-            st.markdown(f"**The panel:** {names(analysis.labels(found.panel.features_), 30)}")
+        lead.markdown(f"{finding} {plain(panel_results.sentence)}")
+        if panel_results.validation.beats_baseline:
+            st.markdown(
+                f"**The panel:** {names(analysis.labels(panel_results.panel.features_), 30)}"
+            )
             navigation.link("panel", "See the panel")
 show.onward("weighting", "One update")

@@ -6,8 +6,8 @@ from relief_core.charts import panels, results
 from relief_core.export.files import panel_files
 from relief_core.export.panel_workbook import why_no_workbook
 from relief_core.prediction.margin_search import DEPTH
-from relief_core.prediction.models import Model
-from relief_core.prediction.panel import PANEL_MODELS
+from relief_core.prediction.models import models_for
+from relief_core.prediction.planning import panel_models
 from relief_core.prediction.thresholds import RULES
 from relief_core.project import caveats
 from relief_core.project.panel_results import (
@@ -40,7 +40,9 @@ with columns[0]:
     about = "Automatic takes the smallest size that does about as well as the best, in each fold."
     choose("Size", "size", {None: "Automatic"} | sizes, wanted.size, about)
 with columns[1]:
-    models = {"auto": "Automatic"} | {kind: Model(kind).family(target) for kind in PANEL_MODELS}
+    models = {"auto": "Automatic"} | {
+        name: models_for(target)[name].label(target) for name in panel_models(target)
+    }
     about = "KNN can follow interactions. A linear model also comes as an Excel calculator."
     choose("Panel's model", "model", models, wanted.model, about)
 if positive is not None:
@@ -50,44 +52,49 @@ if positive is not None:
     with columns[3]:
         choose("Threshold", "threshold", RULES, wanted.threshold, "It is chosen inside each fold.")
 
-found = work.run("Making a panel", lambda: PanelResults.of(analysis))
-lead.markdown(plain(found.sentence))
-show.warn([*caveats.on_the_design(analysis), *caveats.on_the_panel(found)])
-show.table(found.table.reset_index(), height=show.fitted_height(len(found.table), 460))
+panel_results = work.run("Making a panel", lambda: PanelResults.of(analysis))
+lead.markdown(plain(panel_results.sentence))
+show.warn([*caveats.on_the_design(analysis), *caveats.on_the_panel(panel_results)])
+show.table(
+    panel_results.table.reset_index(), height=show.fitted_height(len(panel_results.table), 460)
+)
 show.chart(
-    panels.size_curve(found), "sizes", lambda point: state.change_panel(size=int(point["x"]))
+    panels.size_curve(panel_results),
+    "sizes",
+    lambda point: state.change_panel(size=int(point["x"])),
 )
 show.how_to_read(
-    f"The model is {found.model}. Every fold searches anew, without its held-out samples. "
-    + "For the headline each fold also picks its own size, so it can differ from the curve. "
-    * (wanted.size is None)
-    + f"Click a point to take that size. {caveats.OTHER_PANELS} {caveats.PICKED_COUNT}"
+    f"The model is {panel_results.model}. Every fold searches anew, without its held-out samples.",
+    None if wanted.size else "For the headline each fold picks its own size, unlike in the curve.",
+    f"Click a point to take that size. {caveats.OTHER_PANELS} {caveats.PICKED_COUNT}",
 )
 
 with st.container(horizontal=True):
-    for place, file in enumerate(panel_files(found.panel)):
+    for place, file in enumerate(panel_files(panel_results.panel)):
         kind = "secondary" if place else "primary"
         show.download(file.label, file.name, file.content, type=kind, help=file.about)
-    show.download_csv("Held-out calls (CSV)", "calls", lambda: found.calls)
-    show.download_csv("Table for a paper (CSV)", "effects", lambda: found.effects.reset_index())
-if found.panel.model_ == "knn":
+    show.download_csv("Held-out calls (CSV)", "calls", lambda: panel_results.calls)
+    show.download_csv(
+        "Table for a paper (CSV)", "effects", lambda: panel_results.effects.reset_index()
+    )
+if panel_results.panel.model_ == "knn":
     st.caption(caveats.KNN_HOLDS_SAMPLES)
-if missing := why_no_workbook(found.panel):
+if missing := why_no_workbook(panel_results.panel):
     st.caption(plain(missing))
 
 show.section("On held-out samples")
 left, right = st.columns(2)
 with right:
-    show.chart(results.predictions(found.validation.held_out), "predictions")
+    show.chart(results.predictions(panel_results.validation.held_out), "predictions")
 with left:
-    diagnostics = found.diagnostics
+    diagnostics = panel_results.diagnostics
     if diagnostics is None:
-        show.measures(found.validation)
+        show.measures(panel_results.validation)
     else:
         show.table(diagnostics.rates.reset_index())
         st.caption(
-            f"On all samples the panel calls {code(found.panel.positive_)} above a probability of "
-            f"{found.panel.threshold_:.2f}. {caveats.PREVALENCE}"
+            f"On all samples the panel calls {code(panel_results.panel.positive_)} above a "
+            f"probability of {panel_results.panel.threshold_:.2f}. {caveats.PREVALENCE}"
         )
 if diagnostics is not None:
     charts = {
@@ -104,14 +111,17 @@ if diagnostics is not None:
         "their word where the calibration follows the diagonal."
     )
 with st.expander("Each sample's held-out prediction"):
-    show.table(found.calls, height=320)
+    show.table(panel_results.calls, height=320)
 
 show.section("The features")
-show.chart(panels.profiles(found), "profiles")
-show.table(found.effects_to_read.reset_index(), height=show.fitted_height(len(found.table), 460))
+show.chart(panels.profiles(panel_results), "profiles")
+show.table(
+    panel_results.effects_to_read.reset_index(),
+    height=show.fitted_height(len(panel_results.table), 460),
+)
 show.how_to_read(
-    f"Each feature by itself. {caveats.FLATTERING_PICTURE} "
-    + caveats.UNADJUSTED_EFFECTS * (analysis.samples.covariates is not None)
+    f"Each feature by itself. {caveats.FLATTERING_PICTURE}",
+    None if analysis.samples.covariates is None else caveats.UNADJUSTED_EFFECTS,
 )
 
 with st.expander("Score an independent test file", expanded=analysis.test_files is not None):

@@ -24,14 +24,14 @@ lead = show.heading("New samples")
 def receive_panel(file: Source) -> None:
     try:
         load_panel(file)
-        state.saved_panel = file
+        state.work.saved_panel = file
     except DataError as error:
         st.error(plain(error))
 
 
 def present_panel() -> Panel:
-    if state.saved_panel is not None:
-        return load_panel(state.saved_panel)
+    if state.work.saved_panel is not None:
+        return load_panel(state.work.saved_panel)
     return panel_method(analysis).fit_samples(analysis.samples)
 
 
@@ -39,7 +39,7 @@ left, right = st.columns(2)
 with left:
     controls.upload(
         "New samples",
-        lambda file: setattr(state, "new_samples", file),
+        lambda file: setattr(state.work, "new_samples", file),
         help="It needs no labels, and only the panel's columns, in any order or orientation.",
     )
 with right:
@@ -48,20 +48,27 @@ with right:
     )
 with st.container(horizontal=True):
     for name in ("new_samples", "saved_panel"):
-        if file := getattr(state, name):
+        if file := getattr(state.work, name):
             st.button(
-                f"Remove {code(file.name)}", key=name, on_click=setattr, args=(state, name, None)
+                f"Remove {code(file.name)}",
+                key=name,
+                on_click=setattr,
+                args=(state.work, name, None),
             )
-if state.saved_panel is None and not can_have_panel(analysis):
+if state.work.saved_panel is None and not can_have_panel(analysis):
     st.info("This data set makes no panel. Upload a saved one.")
     show.onward("report", "The best ten")
     raise work.Halt
 
-panel = work.run("Making a panel", present_panel, state.saved_panel is None)
-origin = code(state.saved_panel.name) if state.saved_panel else show.data_name(analysis.settings)
+panel = work.run("Making a panel", present_panel, state.work.saved_panel is None)
+origin = (
+    code(state.work.saved_panel.name)
+    if state.work.saved_panel
+    else show.data_name(analysis.settings)
+)
 lead.markdown(f"The panel from **{origin}** has {counted(len(panel.features_), 'feature')}.")
 show.name_list("**Columns that it needs**", panel.calculator_.columns, 30)
-if (file := state.new_samples) is None:
+if (file := state.work.new_samples) is None:
     st.info("Upload a table with these columns, to get each sample's prediction.")
 elif called := work.attempt("Scoring the new samples", lambda: call_new_samples(panel, file)):
     calls, notes = called
@@ -70,10 +77,12 @@ elif called := work.attempt("Scoring the new samples", lambda: call_new_samples(
     )
     show.warn(notes)
     show.table(calls, height=show.fitted_height(len(calls), 460))
-    show.download_csv("Calls (CSV)", "calls", lambda: calls, hash(file), hash(state.saved_panel))
-if state.saved_panel is None and (
-    found := work.attempt("Validating the panel", lambda: PanelResults.of(analysis))
+    show.download_csv(
+        "Calls (CSV)", "calls", lambda: calls, hash(file), hash(state.work.saved_panel)
+    )
+if state.work.saved_panel is None and (
+    panel_results := work.attempt("Validating the panel", lambda: PanelResults.of(analysis))
 ):
-    st.caption(plain(found.sentence))
-    show.warn(caveats.on_the_panel(found))
+    st.caption(plain(panel_results.sentence))
+    show.warn(caveats.on_the_panel(panel_results))
 show.onward("report", "The best ten")

@@ -32,7 +32,7 @@ with st.container(horizontal=True):
     for place, file in enumerate(report_files(findings)):
         waits = file.needs_validation and validated is None
         show.download(
-            file.label + ": waits for the validation" * waits,
+            f"{file.label}: waits for the validation" if waits else file.label,
             file.name,
             file.content,
             parts,

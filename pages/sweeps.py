@@ -1,15 +1,15 @@
 """What if a setting were different?"""
 
-from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from relief_core.charts import basic, results
-from relief_core.evidence.sweeps import MODEL_K, Sweep, contrast, sweep
+from relief_core.evidence.sweeps import MODEL_K, Sweep, sweep
 from relief_core.export.tables import xlsx_bytes
 from relief_core.project import caveats
+from relief_core.project.alternatives import since
 from relief_core.project.axes import Axis, SweepPlan, axes
 from relief_core.runtime.cache import signature
 from relief_core.ui import changes, controls, session, show, work
@@ -19,11 +19,11 @@ FEATURES_SHOWN = 8
 
 state = session.current()
 analysis = state.analysis
-judging = analysis.settings.judging
+cv_options = analysis.settings.cv_options
 
 
 def planned(known: dict[str, Axis]) -> SweepPlan:
-    swept = [name for name in state.questions.swept if name in known][:2] or list(known)[:1]
+    swept = [name for name in state.work.questions.swept if name in known][:2] or list(known)[:1]
     first, second = (*swept, NOTHING)[:2]
     chosen = {}
     for label, name, options, write in (
@@ -33,7 +33,8 @@ def planned(known: dict[str, Axis]) -> SweepPlan:
         left, right = st.columns([1, 2])
         with left:
             about = "A setting of the present recipe."
-            controls.bound(st.selectbox, label, name, write, options=options, help=about)
+            labels = {key: known[key].label if key in known else key for key in options}
+            controls.choice(label, labels, name, write, help=about)
         if name != NOTHING:
             with right:
                 chosen[name] = values_of(name, known[name])
@@ -45,7 +46,7 @@ def vary(*names: str) -> None:
 
 
 def values_of(name: str, axis: Axis) -> list[str]:
-    asked = state.questions.swept_values
+    asked = state.work.questions.swept_values
     values = [each for each in asked.get(name, axis.defaults) if axis.number or each in axis.values]
     controls.bound(
         st.multiselect,
@@ -62,7 +63,7 @@ def values_of(name: str, axis: Axis) -> list[str]:
 
 def place_in_force(result: Sweep) -> int | None:
     for place, (recipe, cell) in enumerate(zip(result.recipes, result.settings, strict=True)):
-        same_k = cell.get(MODEL_K, judging.n_neighbors) == judging.n_neighbors
+        same_k = cell.get(MODEL_K, cv_options.n_neighbors) == cv_options.n_neighbors
         if same_k and signature(recipe) == signature(analysis.recipe):
             return place
     return None
@@ -113,7 +114,7 @@ def adoption(result: Sweep, plan: SweepPlan, best: int, in_force: int | None) ->
     def adopt(place: int) -> None:
         state.use(result.recipes[place])
         if MODEL_K in result.settings[place]:
-            state.judge_with(n_neighbors=result.settings[place][MODEL_K])
+            state.validate_with(n_neighbors=result.settings[place][MODEL_K])
 
     def workbook() -> bytes:
         by_feature = {"Weights": result.weights, "Ranks": result.ranks, "Kept": result.support}
@@ -143,42 +144,41 @@ def adoption(result: Sweep, plan: SweepPlan, best: int, in_force: int | None) ->
 
 
 def pinned() -> None:
-    before, now = state.pinned, analysis.settings
     with st.container(horizontal=True):
-        st.button("Pin the present recipe", on_click=setattr, args=(state, "pinned", now))
-        if before is not None:
-            back = replace(before, most_rows=now.most_rows)
-            st.button("Go back to the pinned one", on_click=state.take_method, args=(back,))
-    then = analysis if before is None else analysis.using(before.recipe, before.judging)
-    if then.digest == analysis.digest:
+        st.button("Pin the present recipe", on_click=state.pin)
+        if state.work.pinned is not None:
+            st.button("Go back to the pinned one", on_click=state.return_to_pinned)
+    then = work.run("Reading the pinned one", state.work.as_pinned)
+    if then.settings.to_json() == analysis.settings.to_json():
         st.caption("Pin it, change any setting here or on another page, and see what moved.")
         return
     for title, each in (("Pinned", then), ("Now", analysis)):
-        lines = changes.of_method(each.settings, analysis.samples.target)
+        lines = changes.of_method(each.settings, each.samples.target)
+        if then.samples is not analysis.samples:
+            lines += changes.of_study(each)
         st.caption(f"**{title}.** {'; '.join(lines) or 'The defaults'}.")
-    compare = partial(contrast, then.recipe, analysis.recipe, analysis.samples, **judging.options)
-    found = work.attempt("Comparing the recipes", compare, then.digest)
-    if found is None:
+    moved = work.attempt("Comparing the recipes", lambda: since(then, analysis), then.digest)
+    if moved is None:
         return
-    if then.settings.judging == judging:
+    if moved.change is not None:
         st.markdown(
-            f"{analysis.measure} moved from {found.before:.3f} to **{found.after:.3f}** (95% "
-            f"interval of the change: {found.change.low:+.3f} to {found.change.high:+.3f})."
+            f"{analysis.measure} moved from {moved.before:.3f} to **{moved.after:.3f}** (95% "
+            f"interval of the change: {moved.change.low:+.3f} to {moved.change.high:+.3f})."
         )
-    elif result := work.attempt("Validating the pinned one", then.validation, then.digest):
+    else:
         st.markdown(
-            f"{then.measure} was {result.score:.3f} with the pinned model and folds. "
-            f"{analysis.measure} is **{found.after:.3f}** with the present ones."
+            f"{then.measure} was {moved.before:.3f} with the pinned data, model and folds. "
+            f"{analysis.measure} is **{moved.after:.3f}** with the present ones."
         )
-    lists = {"Stayed": found.stayed, "Entered": found.entered, "Left": found.left}
+    lists = {"Stayed": moved.stayed, "Entered": moved.entered, "Left": moved.left}
     for column, (title, features) in zip(st.columns(3), lists.items(), strict=True):
         with column:
             show.name_list(f"**{title} ({len(features):,})**", features)
 
 
 lead = show.heading("Sweeps")
-plan = planned(axes(analysis.recipe, analysis.samples, judging.model))
-run = partial(sweep, analysis.recipe, analysis.samples, None, plan.grid, **judging.options)
+plan = planned(axes(analysis.recipe, analysis.samples, cv_options.model))
+run = partial(sweep, analysis.recipe, analysis.samples, None, plan.grid, **cv_options.options)
 
 result = work.run("Weighting under each setting", partial(run, validate=False), plan)
 weights(result, plan)

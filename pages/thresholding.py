@@ -31,9 +31,8 @@ with right:
 show.how_to_read(
     "Each dot is a feature. The weight ranks them, and two tests say which are above chance: one "
     "looks at a feature alone, and one among similar samples, where an interaction shows. Passing "
-    "either line is enough. A high weight alone is not, as a few extreme samples can make one."
-    + " The lines are not the rule in force here."
-    * (recipe.cut is not analysis.test)
+    "either line is enough. A high weight alone is not, as a few extreme samples can make one.",
+    None if recipe.cut is analysis.test else "The lines are not the rule in force here.",
 )
 
 show.section("Where the other rules would cut")

@@ -10,7 +10,7 @@ from relief_core.ui import method_controls, other_tests, session, show, work
 state = session.current()
 analysis = state.analysis
 lead = show.heading("Validation")
-method_controls.judging()
+method_controls.cv_options()
 
 result = work.run("Validating", analysis.validation)
 lead.markdown(analysis.score_sentence())
@@ -55,7 +55,7 @@ left, right = st.columns(2)
 with left:
     show.measures(result)
     fewest, most = result.n_kept.min(), result.n_kept.max()
-    kept = f"{fewest:,} to " * bool(fewest < most) + counted(most, "feature")
+    kept = f"{fewest:,} to {most:,} features" if fewest < most else counted(most, "feature")
     st.caption(
         f"{analysis.model}, on {len(result.n_kept)} folds that kept {kept}. In the chart, each "
         "sample counts once."

@@ -2,25 +2,24 @@
 
 from abc import abstractmethod
 from dataclasses import MISSING, dataclass, replace
-from functools import cache
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from relief_core.runtime.borrowed import (
+from relief_core.runtime.cache import cached
+from relief_core.runtime.errors import DataError
+from relief_core.runtime.private_imports import (
     Interval,
+    QuickEstimator,
     RealNotInt,
     get_output_config,
     validate_parameter_constraints,
 )
-from relief_core.runtime.cache import cached
-from relief_core.runtime.errors import DataError
 from relief_core.samples.adjustment import adjust
 from relief_core.samples.inputs import as_samples
 from relief_core.samples.samples import Samples
@@ -87,16 +86,10 @@ class Scores:
         return self.ranking <= min(count, self.n_ranked)
 
 
-class Configured(BaseEstimator):
+class Configured(QuickEstimator):
     """Settings as a dataclass, checked against `_parameter_constraints`."""
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {}
-
-    @classmethod
-    @cache
-    def _get_param_names(cls) -> list[str]:
-        """Settings are cache keys, so this is asked for at every step."""
-        return super()._get_param_names()
 
     def check(self) -> None:
         """Raise a ValueError that names the first impossible setting, here or nested."""

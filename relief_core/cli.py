@@ -15,9 +15,9 @@ from relief_core.project import caveats
 from relief_core.project.analysis import Analysis
 from relief_core.project.draft import Draft
 from relief_core.project.panel_results import PanelResults, call_new_samples, can_have_panel
-from relief_core.project.second_file import score_all
 from relief_core.project.settings import Settings
 from relief_core.project.snapshot import Snapshot, is_project
+from relief_core.project.test_file_scores import score_all
 from relief_core.reading.dataset import opened
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import listening

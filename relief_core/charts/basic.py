@@ -128,7 +128,7 @@ def by_target(
 
     if target.is_quantity:
         shades = {
-            "color": target.values[shown],
+            "color": target.matrix[:, 0][shown],
             "colorscale": "Viridis",
             "colorbar": {"title": {"text": "Target"}},
         }

@@ -12,21 +12,21 @@ from relief_core.project.panel_results import PanelResults
 _MOST_SAMPLES = 600
 
 
-def size_curve(found: PanelResults) -> go.Figure:
-    result, analysis = found.validation, found.analysis
+def size_curve(panel_results: PanelResults) -> go.Figure:
+    result, analysis = panel_results.validation, panel_results.analysis
     sizes = result.curve["n_features"].to_numpy()
     figure = score_line(
         sizes, result.curve, "Features in the panel", analysis.measure, "held-out score"
     )
     basic.add_level(figure, result.all_features, "all features", style.colour(0))
     basic.add_level(figure, result.baseline, analysis.samples.target.baseline)
-    basic.add_level(figure, len(found.features), "this panel", style.KEPT, upright=True)
+    basic.add_level(figure, len(panel_results.features), "this panel", style.KEPT, upright=True)
     return style.at_height(figure, 380).update_xaxes(style.count_axis(sizes[-1]))
 
 
-def profiles(found: PanelResults) -> go.Figure:
+def profiles(panel_results: PanelResults) -> go.Figure:
     """Draw the samples by the panel's features. Of very many samples, an even share is drawn."""
-    table, target = found.profiles, found.analysis.samples.target
+    table, target = panel_results.profiles, panel_results.analysis.samples.target
     drawn = np.arange(table.shape[1]) % (table.shape[1] // _MOST_SAMPLES + 1) == 0
     table = table.loc[:, drawn | ~pd.Series(target.strata[table.columns]).duplicated().to_numpy()]
     figure = style.figure("Samples, sorted by the target", "", max(220, 130 + 24 * len(table)))
@@ -36,7 +36,7 @@ def profiles(found: PanelResults) -> go.Figure:
         zmin=-2.5,
         zmax=2.5,
         colorbar={"title": {"text": "SD"}, "thickness": 12},
-        text=[style.texts(found.analysis.data.ids.iloc[table.columns])] * len(table),
+        text=[style.texts(panel_results.analysis.data.ids.iloc[table.columns])] * len(table),
         hovertemplate="%{text}: %{z:.1f} SD<extra></extra>",
     )
     figure.update_yaxes(style.named_ticks(table.index), autorange="reversed")
@@ -49,20 +49,20 @@ def profiles(found: PanelResults) -> go.Figure:
     return figure.update_xaxes(ticks | {"tickvals": starts + (sizes - 1) / 2})
 
 
-def roc(found: Diagnostics) -> go.Figure:
-    rates = found.rates["score"]
+def roc(diagnostics: Diagnostics) -> go.Figure:
+    rates = diagnostics.rates["score"]
     point = 1 - rates["Specificity"], rates["Sensitivity"]
-    return _square(found.roc, "1 − specificity", "Sensitivity", [0, 1], point)
+    return _square(diagnostics.roc, "1 − specificity", "Sensitivity", [0, 1], point)
 
 
-def precision_recall(found: Diagnostics) -> go.Figure:
-    rates, chance = found.rates["score"], [found.is_positive.mean()] * 2
+def precision_recall(diagnostics: Diagnostics) -> go.Figure:
+    rates, chance = diagnostics.rates["score"], [diagnostics.is_positive.mean()] * 2
     point = rates["Sensitivity"], rates["Positive predictive value"]
-    return _square(found.precision_recall, "Sensitivity (recall)", "Precision", chance, point)
+    return _square(diagnostics.precision_recall, "Sensitivity (recall)", "Precision", chance, point)
 
 
-def calibration(found: Diagnostics) -> go.Figure:
-    bins = found.calibration
+def calibration(diagnostics: Diagnostics) -> go.Figure:
+    bins = diagnostics.calibration
     figure = _square(
         bins[["probability", "score"]], "Predicted probability", "Share positive", [0, 1]
     )

@@ -9,7 +9,6 @@ from relief_core.evidence.comparison import Agreement
 from relief_core.evidence.held_out import HeldOut
 from relief_core.evidence.projection import Projection
 from relief_core.evidence.validation import Validation
-from relief_core.prediction.measures import MEASURES
 from relief_core.samples.targets import Target
 
 FOUND_BY = {"both": "both", "relief": "Relief only", "information": "MI only", "neither": "neither"}
@@ -42,9 +41,7 @@ def score_line(
 
 def validation_curve(result: Validation, n_kept: int) -> go.Figure:
     curve, counts = result.curve, result.curve["n_features"].to_numpy()
-    figure = score_line(
-        counts, curve, "Number of features", MEASURES[result.scoring].label, "best features"
-    )
+    figure = score_line(counts, curve, "Number of features", result.measure.label, "best features")
     figure.add_scatter(
         x=counts,
         y=curve["random"],
@@ -67,12 +64,12 @@ def predictions(held_out: HeldOut) -> go.Figure:
         return basic.heatmap(held_out.confusion, "Predicted class", "True class", digits=0)
     if not target.is_quantity:
         return basic.bars(held_out.f1, "F1", "Label")
-    shown = style.scattered(np.column_stack([target.values, held_out.predicted]))
-    ends = [target.values.min(), target.values.max()]
+    shown = style.scattered(np.column_stack([target.matrix[:, 0], held_out.predicted]))
+    ends = [target.matrix[:, 0].min(), target.matrix[:, 0].max()]
     figure = style.figure("True value", "Predicted value", height=340, showlegend=False)
     dots = {"color": style.KEPT, "opacity": 0.5, "size": 5}
     figure.add_scatter(
-        x=target.values[shown], y=held_out.predicted[shown, 0], mode="markers", marker=dots
+        x=target.matrix[:, 0][shown], y=held_out.predicted[shown, 0], mode="markers", marker=dots
     )
     return figure.add_scatter(
         x=ends, y=ends, mode="lines", line={"color": style.DROPPED, "dash": "dash"}
@@ -124,8 +121,8 @@ def overlap_curve(agreement: Agreement) -> go.Figure:
     )
 
 
-def method_curves(curves: pd.DataFrame, scoring: str) -> go.Figure:
-    figure = basic.lines(curves, "Number of features", MEASURES[scoring].label)
+def method_curves(curves: pd.DataFrame, measure: str) -> go.Figure:
+    figure = basic.lines(curves, "Number of features", measure)
     return figure.update_xaxes(style.count_axis(curves.index[-1]))
 
 

@@ -123,10 +123,10 @@ def scattered(points: np.ndarray, classes: np.ndarray | None = None) -> np.ndarr
     """The rows to draw of a cloud: its extremes, some of every class, and a draw of the rest."""
     if len(points) <= MOST_POINTS:
         return np.arange(len(points))
-    lots = pd.Series(np.random.default_rng(0).random(len(points)))
+    priorities = pd.Series(np.random.default_rng(0).random(len(points)))
     if classes is not None:
-        lots -= lots.groupby(classes).rank() <= _ALWAYS_DRAWN
+        priorities -= priorities.groupby(classes).rank() <= _ALWAYS_DRAWN
     for rising in (True, False):
         ranks = pd.DataFrame(points).rank(method="first", ascending=rising)
-        lots -= 2 * (ranks <= _ALWAYS_DRAWN).any(axis=1)
-    return np.sort(np.argsort(lots.to_numpy())[:MOST_POINTS])
+        priorities -= 2 * (ranks <= _ALWAYS_DRAWN).any(axis=1)
+    return np.sort(np.argsort(priorities.to_numpy())[:MOST_POINTS])

@@ -66,11 +66,11 @@ def weight_curve(table: pd.DataFrame, selection: Selection) -> go.Figure:
 
 def evidence(table: pd.DataFrame, analysis: Analysis) -> go.Figure:
     """Draw each feature's z in the two tests, with the lines that it takes to pass."""
-    found = analysis.significance()
+    tests = analysis.significance()
     figure = style.figure(
         "Evidence alone (z)", "Evidence among neighbours (z)", 420, showlegend=True
     )
-    z = pd.DataFrame({"x": found.alone.z, "y": found.among.z}, analysis.samples.names).loc[
+    z = pd.DataFrame({"x": tests.alone.z, "y": tests.among.z}, analysis.samples.names).loc[
         table.index
     ]
     z = z[z["x"] > -np.inf].clip(lower=_LOWEST_Z)
@@ -93,7 +93,7 @@ def evidence(table: pd.DataFrame, analysis: Analysis) -> go.Figure:
             hovertext=style.texts(analysis.labels(part.index)),
             hovertemplate="%{hovertext}: %{x:.1f}, %{y:.1f}<extra></extra>",
         )
-    for line, upright in zip(analysis.test.verdict(found).lines, (True, False), strict=True):
+    for line, upright in zip(analysis.test.verdict(tests).lines, (True, False), strict=True):
         if np.isfinite(line):
             basic.add_level(figure, line, "chance lines", upright=upright)
             figure.layout.shapes[-1].showlegend = len(figure.layout.shapes) == 1
@@ -117,10 +117,10 @@ def feature_values(column: pd.Series, target: Target, ids: pd.Series) -> go.Figu
     if categorical:
         levels = column.value_counts().index[:_MOST_LEVELS]
         return _boxes(
-            target.values, {level: column == level for level in levels}, ids, name, "Target"
+            target.matrix[:, 0], {level: column == level for level in levels}, ids, name, "Target"
         )
     if target.is_quantity:
-        points = np.column_stack([column, target.values])
+        points = np.column_stack([column, target.matrix[:, 0]])
         return basic.by_target(points, target, [str(column.name), "Target"], ids.tolist())
     return _boxes(column.to_numpy(), dict(_members(target).items()), ids, "Class", name)
 

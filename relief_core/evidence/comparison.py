@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from relief_core.base import Scorer
-from relief_core.evidence.judge import Judge, Judging, Split, read
+from relief_core.evidence.cross_validator import CrossValidator, CVOptions, Split, read
 from relief_core.evidence.stability import nogueira_index
 from relief_core.prediction.margin_search import MarginSearch
 from relief_core.prediction.measures import fold_mean
@@ -115,7 +115,7 @@ def compare(
     count: int = 20,
     groups: Any = None,
     covariates: Any = None,
-    **judging: Any,
+    **cv_options: Any,
 ) -> Comparison:
     """Validate the top features of the recipe's scorer, of each rival and of their consensus.
 
@@ -130,7 +130,7 @@ def compare(
     count : int, default=20
         How many features each method picks.
     groups, covariates : array-like, default=None
-    **judging
+    **cv_options
         `cv`, `model`, `n_neighbors`, `scoring` and `n_jobs`, as in `validate`.
 
     Examples
@@ -139,7 +139,7 @@ def compare(
     >>> found.table.index.tolist()
     ['ReliefF', 'mRMR', 'Consensus']
     """
-    judge = Judging(**judging).of(read(recipe, X, y, groups, covariates))
+    validator = CVOptions(**cv_options).of(read(recipe, X, y, groups, covariates))
     rivals = {"Mutual information": MutualInformation()} if rivals is None else rivals
     for rival in rivals.values():
         rival.check()
@@ -148,9 +148,9 @@ def compare(
     scorers[CONSENSUS] = Consensus(
         tuple(each.for_typed_samples() for each in scorers.values()), count
     )
-    counts = judge.counts(max(CURVE_UP_TO, count))
+    counts = validator.counts(max(CURVE_UP_TO, count))
     results = {
-        name: _try(with_scorer(recipe, scorers[name], judge.samples, count), judge, counts)
+        name: _try(with_scorer(recipe, scorers[name], validator.samples, count), validator, counts)
         for name in steps(list(scorers))
     }
     return Comparison(
@@ -158,7 +158,7 @@ def compare(
             [result.row for result in results.values()], index=pd.Index(results, name="method")
         ),
         pd.DataFrame({name: result.curve for name, result in results.items()}, index=counts),
-        {name: list(judge.samples.names[result.kept]) for name, result in results.items()},
+        {name: list(validator.samples.names[result.kept]) for name, result in results.items()},
     )
 
 
@@ -178,7 +178,7 @@ class _Result(NamedTuple):
 
 
 @cached
-def _try(method: Recipe, judge: Judge, counts: np.ndarray) -> _Result:
+def _try(method: Recipe, validator: CrossValidator, counts: np.ndarray) -> _Result:
     def on_fold(split: Split) -> tuple[np.ndarray, float, np.ndarray]:
         chosen, leading = split.plan(method), split.leading(method, counts[-1])
         curve = split.curve(method, Plan(leading, chosen.model), counts)
@@ -188,10 +188,10 @@ def _try(method: Recipe, judge: Judge, counts: np.ndarray) -> _Result:
             np.where(counts <= len(leading), curve, np.nan),
         )
 
-    lists, scores, curves = zip(*judge.each(on_fold), strict=True)
-    samples = judge.samples
+    lists, scores, curves = zip(*validator.each(on_fold), strict=True)
+    samples = validator.samples
     kept, prepared = method.select(samples).kept, method.prepare(samples).samples
-    row = judge.estimate(judge.pooled(scores))._asdict() | {
+    row = validator.estimate(validator.pooled(scores))._asdict() | {
         "n_features": len(kept),
         "redundancy": redundancy_score(prepared, kept, method.correlation),
         "stability": nogueira_index(list(lists), samples.n_features),
@@ -199,7 +199,7 @@ def _try(method: Recipe, judge: Judge, counts: np.ndarray) -> _Result:
     }
     # A point counts only where most folds have that many features.
     reached = (~np.isnan(curves)).mean(axis=0) > 0.5
-    return _Result(row, np.where(reached, fold_mean(judge.pooled(curves)), np.nan), kept)
+    return _Result(row, np.where(reached, fold_mean(validator.pooled(curves)), np.nan), kept)
 
 
 @cached

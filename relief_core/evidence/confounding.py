@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from relief_core.evidence.judge import Judge, Split
+from relief_core.evidence.cross_validator import CrossValidator, Split
 from relief_core.prediction.measures import Estimate, estimate, measure
 from relief_core.runtime.cache import cached
 from relief_core.samples.adjustment import Basis, regress
 from relief_core.samples.samples import Samples
 from relief_core.samples.truth import Truth, truth_of
-from relief_core.selection.chance.significance import Draws, evidence_alone
+from relief_core.selection.chance.significance import Permutations, evidence_alone
 from relief_core.selection.recipe import Recipe
 
 
@@ -52,7 +52,7 @@ def covariate_table(samples: Samples) -> pd.DataFrame:
     """List how closely each covariate tracks the outcome."""
     own = as_features(samples)
     shares = [explained_share(samples, np.array([c])).mean() for c in range(own.n_features)]
-    columns = {"explains": shares, "p": evidence_alone(own, Draws()).p_values}
+    columns = {"explains": shares, "p": evidence_alone(own, Permutations()).p_values}
     return pd.DataFrame(columns, pd.Index(own.names, name="covariate"))
 
 
@@ -78,12 +78,12 @@ class Gain(NamedTuple):
 
 
 @cached
-def beyond_covariates(recipe: Recipe, judge: Judge) -> Gain:
+def beyond_covariates(recipe: Recipe, validator: CrossValidator) -> Gain:
     """Here the covariates are features too, so the scores are plain ones."""
-    plain = replace(judge, samples=judge.samples.unadjusted())
-    scores = plain.pooled(judge.each(partial(_without_and_with, recipe, plain.truths)))
+    plain = replace(validator, samples=validator.samples.unadjusted())
+    scores = plain.pooled(validator.each(partial(_without_and_with, recipe, plain.truths)))
     alone, together = (plain.estimate(column) for column in scores.T)
-    return Gain(alone, together, estimate(scores[:, 1] - scores[:, 0], judge.folds))
+    return Gain(alone, together, estimate(scores[:, 1] - scores[:, 0], validator.folds))
 
 
 def _without_and_with(recipe: Recipe, truths: list[Truth], split: Split) -> list[float]:
@@ -97,6 +97,6 @@ def _without_and_with(recipe: Recipe, truths: list[Truth], split: Split) -> list
     new = np.hstack([test.values, prepared.steps.apply_to(split.test)[:, kept]])
     fits = (model.fit(both, np.arange(width)) for width in (train.n_features, both.n_features))
     return [
-        float(measure(split.judge.scoring, truths[split.number], fit.predict(new, test.target)))
+        float(measure(split.validator.scoring, truths[split.number], fit.predict(new, test.target)))
         for fit in fits
     ]

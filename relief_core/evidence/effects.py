@@ -30,7 +30,7 @@ def effect_table(
     values = Steps(fitted.numeric, normaliser).apply(samples.values)[:, features].astype(float)
     # Ratios mean something for intensities and counts. Their logs stay far below this level.
     amounts = samples.n_features >= _OMICS_FEATURES and samples.bounds.high.max() > _OMICS_LEVEL
-    widening = np.sqrt(samples.n_rows / len(np.unique(samples.units)))
+    inflation = np.sqrt(samples.n_rows / len(np.unique(samples.units)))
     rows: list[dict[str, Any]] = []
     for column, feature in steps(list(zip(values.T, features, strict=True))):
         known = ~np.isnan(column)
@@ -38,12 +38,12 @@ def effect_table(
         if len(np.unique(x)) < 2:
             rows.append({})
         elif target.is_quantity:
-            rows.append(_with_amount(x, y[:, 0], widening) if fitted.numeric[feature] else {})
+            rows.append(_with_amount(x, y[:, 0], inflation) if fitted.numeric[feature] else {})
         else:
             level = None
             if not fitted.numeric[feature] or len(np.unique(x)) == 2:
                 x, level = _as_indicator(x, y, samples.encoding.levels.get(feature))
-            row = _with_classes(x, y, positive, level, amounts or normaliser is not None, widening)
+            row = _with_classes(x, y, positive, level, amounts or normaliser is not None, inflation)
             typical = zip(target.names, row.pop("typical"), strict=True)
             versus = {"of class": str(target.names[row.pop("versus")])}
             rows.append({f"in {name}": value for name, value in typical} | versus | row)
@@ -58,10 +58,10 @@ def _as_indicator(x: np.ndarray, y: np.ndarray, texts: list[str] | None) -> tupl
     return (x == level) * 1.0, f"{level:g}" if texts is None else texts[int(level)]
 
 
-def _with_amount(x: np.ndarray, y: np.ndarray, widening: float) -> dict[str, Any]:
+def _with_amount(x: np.ndarray, y: np.ndarray, inflation: float) -> dict[str, Any]:
     rho = stats.spearmanr(x, y).statistic if np.ptp(y) else np.nan
     centre, error = np.arctanh(np.clip(rho, -0.9999, 0.9999)), np.sqrt(1.06 / max(1, len(x) - 3))
-    low, high = np.tanh(centre + np.array([-1, 1]) * _Z * error * widening)
+    low, high = np.tanh(centre + np.array([-1, 1]) * _Z * error * inflation)
     return {"median": np.median(x), "effect": "Spearman's ρ", "size": rho, "low": low, "high": high}
 
 
@@ -71,7 +71,7 @@ def _with_classes(
     positive: int | None,
     level: str | None,
     amounts: bool,
-    widening: float,
+    inflation: float,
 ) -> dict[str, Any]:
     sizes = y.sum(axis=0)
     pairs = sizes * (len(x) - sizes)
@@ -92,7 +92,7 @@ def _with_classes(
     else:
         effect = "odds ratio per SD" if level is None else "odds ratio"
         log, reach = _log_odds_ratio(x if level else x / x.std(ddof=1), inside)
-    size, low, high = np.exp((log + np.array([0, -1, 1]) * reach * widening).clip(-99, 99))
+    size, low, high = np.exp((log + np.array([0, -1, 1]) * reach * inflation).clip(-99, 99))
     return row | {"effect": effect, "size": size, "low": low, "high": high, "auc": aucs[versus]}
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from relief_core.evidence.judge import read
+from relief_core.evidence.cross_validator import read
 from relief_core.runtime.cache import cached
 from relief_core.samples.model_matrix import centre
 from relief_core.samples.samples import Samples
@@ -62,15 +62,15 @@ def weight_table(recipe: Recipe, samples: Samples, p_values: bool) -> pd.DataFra
     columns = {"rank": scores.ranking, "weight": scores.weights, "direction": direction}
     if p_values:
         test = shuffle_test(recipe.cut)
-        found = test.significance(recipe, samples)
-        alone, among, _ = test.verdict(found)
+        tests = test.significance(recipe, samples)
+        alone, among, _ = test.verdict(tests)
         columns |= {
             "passes": np.array([None, ALONE, AMONG_OTHERS, BOTH])[alone + 2 * among],
-            "p": found.p_values,
-            "p_family": found.p_family,
-            "p_fdr": found.p_fdr,
-            "p_alone": found.alone.p_values,
-            "p_among": found.among.p_values,
+            "p": tests.p_values,
+            "p_family": tests.p_family,
+            "p_fdr": tests.p_fdr,
+            "p_alone": tests.alone.p_values,
+            "p_among": tests.among.p_values,
         }
     return pd.DataFrame(columns, index=pd.Index(samples.names, name="feature")).iloc[scores.order]
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from relief_core.prediction.measures import Predictions, f1_by_label, fold_mean
+from relief_core.prediction.measures import fold_mean
 from relief_core.samples.targets import Target
+from relief_core.samples.targets.measures import Predictions, f1_by_label
 from relief_core.samples.truth import Truth
 
 

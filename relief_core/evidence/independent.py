@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
+from relief_core.evidence.cross_validator import NOTHING, CVOptions, Method, plan, read
 from relief_core.evidence.held_out import HeldOut, HeldOutFold
-from relief_core.evidence.judge import NOTHING, Judging, Method, plan, read
 from relief_core.prediction.calculator import Calculator
-from relief_core.prediction.measures import Estimate, Predictions, at_least_exact, measure
+from relief_core.prediction.measures import Estimate, at_least_exact, measure
 from relief_core.runtime.errors import DataError
 from relief_core.samples.inputs import (
     check_same_order,
@@ -20,6 +20,7 @@ from relief_core.samples.inputs import (
 )
 from relief_core.samples.samples import Covariates, Samples
 from relief_core.samples.study import Study
+from relief_core.samples.targets.measures import Predictions
 from relief_core.samples.truth import Truth
 
 N_BOOTSTRAPS = 500
@@ -39,10 +40,6 @@ class IndependentTest:
     def score(self) -> float:
         return float(self.measures.loc[self.scoring, "score"])
 
-    @property
-    def n_repeated(self) -> int:
-        return len(self.repeated)
-
 
 def validate_on(
     recipe: Method,
@@ -54,7 +51,7 @@ def validate_on(
     groups: Any = None,
     covariates: Any = None,
     test_covariates: Any = None,
-    **judging: Any,
+    **cv_options: Any,
 ) -> IndependentTest:
     """Fit on one table, and score on another. Features are matched by name.
 
@@ -64,7 +61,7 @@ def validate_on(
     X, y, X_test, y_test : two Datasets, or the features and the target of each table
     groups, covariates, test_covariates : array-like, default=None
         A Dataset brings its own. The groups of a test Dataset widen the interval.
-    **judging
+    **cv_options
         `model`, `n_neighbors` and `scoring`, as in `validate`.
 
     Examples
@@ -75,7 +72,7 @@ def validate_on(
     """
     if isinstance(X, Study | Samples) and y is not None:
         y, X_test, y_test = None, y, X_test
-    samples, options = read(recipe, X, y, groups, covariates), Judging(**judging)
+    samples, options = read(recipe, X, y, groups, covariates), CVOptions(**cv_options)
     test_groups = None
     if isinstance(X_test, Study):
         test_covariates = X_test.covariates if test_covariates is None else test_covariates
@@ -90,7 +87,7 @@ def validate_on(
         raise DataError(f"X_test has {len(X_test)} rows but y_test has {len(target.values)}.")
     features, model = plan(recipe, samples, options.model_for(samples.target))
     calculator = Calculator.fit(samples, recipe.prepare(samples), features, model)
-    found, notes = calculator.predict(X_test, test_covariates)
+    predictions, notes = calculator.predict(X_test, test_covariates)
     usual = model.fit(samples, NOTHING).predict(np.empty((len(X_test), 0)), target)
     rows = np.arange(len(X_test))
     units = rows if test_groups is None else group_codes(test_groups, len(rows))
@@ -99,11 +96,11 @@ def validate_on(
         notes.append("The covariates give the target away in the test table, so it has no score.")
     return IndependentTest(
         scoring=scoring,
-        measures=_measures(truth, found, units),
+        measures=_measures(truth, predictions, units),
         features=calculator.names.tolist(),
         baseline=float(measure(scoring, truth, usual)),
         repeated=_repeated(samples, X_test),
-        held_out=HeldOut.of(truth, [HeldOutFold(rows, truth, found)]),
+        held_out=HeldOut.of(truth, [HeldOutFold(rows, truth, predictions)]),
         notes=notes,
     )
 
@@ -116,7 +113,7 @@ def _covariates(samples: Samples, X_test: Any, given: Any) -> Covariates | None:
     return encode_covariates(samples.covariates.encoding.matched(frame, NOTHING), len(X_test))
 
 
-def _measures(truth: Truth, found: Predictions, units: np.ndarray) -> pd.DataFrame:
+def _measures(truth: Truth, predictions: Predictions, units: np.ndarray) -> pd.DataFrame:
     """The bootstrap draws whole groups."""
     rng, rows, scores = np.random.default_rng(0), np.arange(len(units)), []
     for _ in range(N_BOOTSTRAPS):
@@ -124,11 +121,13 @@ def _measures(truth: Truth, found: Predictions, units: np.ndarray) -> pd.DataFra
             rng.integers(units.max() + 1, size=units.max() + 1), minlength=len(rows)
         )
         drawn = rows.repeat(times[units])
-        again = truth.take(drawn), Predictions(*(part[drawn] for part in found))
+        again = truth.take(drawn), Predictions(*(part[drawn] for part in predictions))
         scores.append({name: float(measure(name, *again)) for name in truth.target.measures})
     ends = pd.DataFrame(scores).quantile([0.025, 0.975])
     estimates = {
-        name: at_least_exact(Estimate(measure(name, truth, found), *ends[name]), name, truth, units)
+        name: at_least_exact(
+            Estimate(measure(name, truth, predictions), *ends[name]), name, truth, units
+        )
         for name in truth.target.measures
     }
     return pd.DataFrame(estimates.values(), index=list(estimates), dtype=float)

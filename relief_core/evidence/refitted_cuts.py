@@ -8,13 +8,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from relief_core.base import COUNT, SEED
-from relief_core.evidence.judge import Judging
+from relief_core.evidence.cross_validator import CVOptions
 from relief_core.evidence.stability import STABLE, stability
 from relief_core.evidence.validation import baseline_of, plateau_start
 from relief_core.prediction.measures import fold_mean
 from relief_core.prediction.panel import Plan
-from relief_core.runtime.borrowed import Interval
 from relief_core.runtime.cache import cached
+from relief_core.runtime.private_imports import Interval
 from relief_core.samples.resampling import Folds
 from relief_core.samples.samples import Samples
 from relief_core.selection.cuts import AboveChance, Cut, ShuffleCut, TopN
@@ -54,13 +54,15 @@ class Plateau(Cut):
 
     @cached
     def _count(self, ranker: Recipe, samples: Samples) -> int:
-        judge = Judging("knn", self.n_neighbors, cv=Folds(5, 1, self.random_state)).of(samples)
-        counts = judge.counts()
-        curves = judge.each(
-            lambda s: s.curve(ranker, Plan(s.leading(ranker, counts[-1]), judge.model), counts)
+        validator = CVOptions("knn", self.n_neighbors, cv=Folds(5, 1, self.random_state)).of(
+            samples
         )
-        baseline = float(fold_mean(judge.pooled(judge.each(partial(baseline_of, ranker)))))
-        return plateau_start(judge.pooled(curves), counts, judge, baseline)
+        counts = validator.counts()
+        curves = validator.each(
+            lambda s: s.curve(ranker, Plan(s.leading(ranker, counts[-1]), validator.model), counts)
+        )
+        baseline = float(fold_mean(validator.pooled(validator.each(partial(baseline_of, ranker)))))
+        return plateau_start(validator.pooled(curves), counts, validator, baseline)
 
 
 @dataclass(repr=False, eq=False)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from relief_core.evidence.judge import NOTHING, read
+from relief_core.evidence.cross_validator import NOTHING, read
 from relief_core.runtime.cache import cached
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import steps
@@ -80,8 +80,8 @@ def stability(
     if n_subsamples < 2 or not 0 < share < 1:
         raise DataError("Stability needs at least 2 subsamples, each a share between 0 and 1.")
     samples = read(recipe, X, y, groups, covariates)
-    found = _stability(recipe, samples, n_subsamples, share, random_state, n_jobs)
-    return replace(found, table=found.table.assign(stable=found.table["frequency"] >= threshold))
+    result = _stability(recipe, samples, n_subsamples, share, random_state, n_jobs)
+    return replace(result, table=result.table.assign(stable=result.table["frequency"] >= threshold))
 
 
 @cached

@@ -12,7 +12,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, clone
 
 from relief_core.base import Scores
-from relief_core.evidence.judge import Judge, Judging, Split, read
+from relief_core.evidence.cross_validator import CrossValidator, CVOptions, Split, read
 from relief_core.prediction.measures import Estimate, estimate
 from relief_core.prediction.panel import Plan
 from relief_core.relief.estimators import ReliefF
@@ -77,7 +77,7 @@ def sweep(
     validate: bool = True,
     groups: Any = None,
     covariates: Any = None,
-    **judging: Any,
+    **cv_options: Any,
 ) -> Sweep:
     """Try every combination of some settings, all on the same folds.
 
@@ -93,7 +93,7 @@ def sweep(
     validate : bool, default=True
         Whether to score each setting, and not only to weigh with it.
     groups, covariates : array-like, default=None
-    **judging
+    **cv_options
         `cv`, `model`, `n_neighbors`, `scoring` and `n_jobs`, as in `validate`.
 
     Examples
@@ -102,7 +102,7 @@ def sweep(
     (2, 13)
     """
     y, tried = after_data(X, y, grid, "grid")
-    samples, options = read(recipe, X, y, groups, covariates), Judging(**judging)
+    samples, options = read(recipe, X, y, groups, covariates), CVOptions(**cv_options)
     axes = {name: list(values) for name, values in tried.items()}
     if not axes or not all(axes.values()):
         raise DataError("A sweep needs at least one setting, and at least one value for each.")
@@ -118,8 +118,8 @@ def sweep(
         _score_all(options.of(samples), recipes, settings).set_axis(index) if validate else None
     )
     features = pd.Index(samples.names, name="feature")
-    weights = pd.DataFrame(np.array([found.weights for found in every]), index, features)
-    ranks = pd.DataFrame(np.array([found.ranking for found in every]), index, features)
+    weights = pd.DataFrame(np.array([own.weights for own in every]), index, features)
+    ranks = pd.DataFrame(np.array([own.ranking for own in every]), index, features)
     return Sweep(settings, recipes, weights, ranks, scores, samples, options.n_jobs)
 
 
@@ -149,12 +149,12 @@ def _weigh_all(samples: Samples, recipes: list[Recipe], n_jobs: int | None) -> l
         scorer = replace(scorer, n_neighbors=1) if isinstance(scorer, ReliefF) else scorer
         families.setdefault(signature(recipe.weighting._replace(scorer=scorer)), []).append(place)
     work = [[recipes[place] for place in places] for places in families.values()]
-    found = [
+    weighed = [
         scores
         for part in jobs(partial(_weigh_family, samples), work, n_jobs or 1)
         for scores in part
     ]
-    return [found[place] for place in np.argsort(np.concatenate(list(families.values())))]
+    return [weighed[place] for place in np.argsort(np.concatenate(list(families.values())))]
 
 
 def _weigh_family(samples: Samples, family: list[Recipe]) -> list[Scores]:
@@ -181,15 +181,19 @@ def _fold_scores(
 
 
 @cached
-def _by_fold(judge: Judge, recipes: list[Recipe], settings: list[dict[str, Any]]) -> np.ndarray:
-    return judge.pooled(judge.each(partial(_fold_scores, recipes, settings)))
+def _by_fold(
+    validator: CrossValidator, recipes: list[Recipe], settings: list[dict[str, Any]]
+) -> np.ndarray:
+    return validator.pooled(validator.each(partial(_fold_scores, recipes, settings)))
 
 
-def _score_all(judge: Judge, recipes: list[Recipe], settings: list[dict[str, Any]]) -> pd.DataFrame:
-    by_fold = _by_fold(judge, recipes, settings)
-    table = pd.DataFrame(judge.estimate(by_fold)._asdict())
+def _score_all(
+    validator: CrossValidator, recipes: list[Recipe], settings: list[dict[str, Any]]
+) -> pd.DataFrame:
+    by_fold = _by_fold(validator, recipes, settings)
+    table = pd.DataFrame(validator.estimate(by_fold)._asdict())
     best = int(table["score"].fillna(-np.inf).argmax())
-    behind = estimate(by_fold[:, [best]] - by_fold, judge.folds)
+    behind = estimate(by_fold[:, [best]] - by_fold, validator.folds)
     return table.assign(best=table.index == best, within_noise=~(behind.low > 0))
 
 
@@ -200,7 +204,15 @@ class Contrast:
     stayed: list[str]
     before: float
     after: float
-    change: Estimate  # paired over the same folds
+    change: Estimate | None  # paired over the same folds
+
+    @classmethod
+    def of(
+        cls, old: list[str], new: list[str], before: float, after: float, change: Estimate | None
+    ) -> "Contrast":
+        in_both = set(old) & set(new)
+        entered, left = ([name for name in each if name not in in_both] for each in (new, old))
+        return cls(entered, left, [name for name in new if name in in_both], before, after, change)
 
 
 def contrast(
@@ -211,7 +223,7 @@ def contrast(
     *,
     groups: Any = None,
     covariates: Any = None,
-    **judging: Any,
+    **cv_options: Any,
 ) -> Contrast:
     """Show which features enter and leave from one recipe to another, and how the score moves.
 
@@ -220,7 +232,7 @@ def contrast(
     before, after : Recipe
     X, y : a Dataset, or the features and the target
     groups, covariates : array-like, default=None
-    **judging
+    **cv_options
         `cv`, `model`, `n_neighbors`, `scoring` and `n_jobs`, as in `validate`.
 
     Examples
@@ -228,16 +240,11 @@ def contrast(
     >>> len(contrast(Recipe(cut=TopN(1)), Recipe(cut=TopN(3)), load_example("wine")).entered)
     2
     """
-    judge = Judging(**judging).of(read(before, read(after, X, y, groups, covariates), None, None))
-    pair, names = [before, after], judge.samples.names
-    by_fold = _by_fold(judge, pair, [{}, {}])
-    old, new = (_kept(judge.samples, recipe) for recipe in pair)
-    means = judge.estimate(by_fold).score
-    return Contrast(
-        entered=list(names[new[~np.isin(new, old)]]),
-        left=list(names[old[~np.isin(old, new)]]),
-        stayed=list(names[new[np.isin(new, old)]]),
-        before=means[0],
-        after=means[1],
-        change=estimate(by_fold[:, 1] - by_fold[:, 0], judge.folds),
+    validator = CVOptions(**cv_options).of(
+        read(before, read(after, X, y, groups, covariates), None, None)
     )
+    pair, names = [before, after], validator.samples.names
+    by_fold = _by_fold(validator, pair, [{}, {}])
+    old, new = (list(names[_kept(validator.samples, recipe)]) for recipe in pair)
+    scores, change = validator.estimate(by_fold).score, by_fold[:, 1] - by_fold[:, 0]
+    return Contrast.of(old, new, scores[0], scores[1], estimate(change, validator.folds))

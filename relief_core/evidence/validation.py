@@ -7,18 +7,21 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from relief_core.evidence.held_out import HeldOut, HeldOutFold
-from relief_core.evidence.judge import NOTHING, Judge, Judging, Method, Split, read
-from relief_core.prediction.measures import (
-    MEASURES,
-    Predictions,
-    fold_mean,
-    measure,
+from relief_core.evidence.cross_validator import (
+    NOTHING,
+    CrossValidator,
+    CVOptions,
+    Method,
+    Split,
+    read,
 )
+from relief_core.evidence.held_out import HeldOut, HeldOutFold
+from relief_core.prediction.measures import fold_mean, measure
 from relief_core.prediction.panel import Plan
 from relief_core.runtime.cache import cached
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import stages
+from relief_core.samples.targets.measures import Measure, Predictions
 from relief_core.samples.truth import truth_of
 
 _LEVEL_WITHIN = 0.04  # of the best score's gain over the baseline
@@ -36,6 +39,10 @@ class Validation:
     all_features_low: float  # the lower end of its interval
     baseline: float  # of the majority class, or of the mean
     held_out: HeldOut
+
+    @property
+    def measure(self) -> Measure:
+        return self.held_out.target.measures[self.scoring]
 
     @property
     def score(self) -> float:
@@ -85,7 +92,7 @@ def validate(
     groups, covariates : array-like, default=None
         Rows of one group stay in one fold. A Dataset brings its own of both.
     model : {"knn", "svm", "logistic", "forest"} or an estimator, default="knn"
-        It judges a recipe. A panel is judged by its own model.
+        It predicts from a recipe's features. A panel brings its own model.
     n_neighbors : int, default=None
         KNN's k. None suits it to the number of training rows.
     scoring : {"accuracy", "balanced_accuracy", "macro_f1", "roc_auc", "r2"}, default=None
@@ -104,10 +111,14 @@ def validate(
         counts = np.unique(np.minimum(list(counts), samples.n_features)).astype(int)
         if not len(counts) or counts[0] < 1:
             raise DataError("counts must hold one or more feature counts, each at least 1.")
-    return judged(recipe, Judging(model, n_neighbors, scoring, cv, n_jobs).of(samples), counts)
+    return cross_validate(
+        recipe, CVOptions(model, n_neighbors, scoring, cv, n_jobs).of(samples), counts
+    )
 
 
-def plateau_start(curves: np.ndarray, counts: np.ndarray, judge: Judge, baseline: float) -> int:
+def plateau_start(
+    curves: np.ndarray, counts: np.ndarray, validator: CrossValidator, baseline: float
+) -> int:
     """Find the first count within a standard error of the best, or with nearly all of its gain.
 
     `curves` is folds × counts. Repeats reuse the same rows, so they do not shrink the error.
@@ -115,19 +126,19 @@ def plateau_start(curves: np.ndarray, counts: np.ndarray, judge: Judge, baseline
     means = np.nan_to_num(fold_mean(curves), nan=-1e9)
     best = curves[:, means.argmax()]
     best = best[~np.isnan(best)]
-    tested = np.mean([len(test) for _, test in judge.folds]) / judge.samples.n_rows
+    tested = np.mean([len(test) for _, test in validator.folds]) / validator.samples.n_rows
     error = best.std(ddof=1) * np.sqrt(tested) if len(best) > 1 else 0.0
     slack = np.fmax(error, _LEVEL_WITHIN * (means.max() - baseline))
     return int(counts[np.argmax(means >= means.max() - slack - 1e-12)])
 
 
 def baseline_of(method: Method, split: Split) -> float:
-    return split.score(method, Plan(NOTHING, split.judge.model))
+    return split.score(method, Plan(NOTHING, split.validator.model))
 
 
 class _Outcome(NamedTuple):
     kept: np.ndarray
-    found: Predictions
+    predictions: Predictions
     n_available: int
     curve: np.ndarray
     random: np.ndarray
@@ -136,8 +147,8 @@ class _Outcome(NamedTuple):
 
 
 def _run_fold(method: Method, counts: np.ndarray, split: Split) -> _Outcome:
-    model, every = split.judge.model, np.arange(split.train.n_features)
-    columns = split.judge.samples.column_order
+    model, every = split.validator.model, np.arange(split.train.n_features)
+    columns = split.validator.samples.column_order
     with stages(2) as next_stage:
         chosen = split.plan(method)
         next_stage()
@@ -155,39 +166,46 @@ def _run_fold(method: Method, counts: np.ndarray, split: Split) -> _Outcome:
 
 
 @cached
-def judged(method: Method, judge: Judge, asked: np.ndarray | None = None) -> Validation:
-    counts = judge.counts(method=method) if asked is None else asked
-    outcomes, truth = judge.each(partial(_run_fold, method, counts)), truth_of(judge.samples)
+def cross_validate(
+    method: Method, validator: CrossValidator, asked: np.ndarray | None = None
+) -> Validation:
+    counts = validator.counts(method=method) if asked is None else asked
+    outcomes, truth = (
+        validator.each(partial(_run_fold, method, counts)),
+        truth_of(validator.samples),
+    )
     folds = [
-        HeldOutFold(test, own, outcome.found)
-        for (_, test), own, outcome in zip(judge.folds, judge.truths, outcomes, strict=True)
+        HeldOutFold(test, own, outcome.predictions)
+        for (_, test), own, outcome in zip(validator.folds, validator.truths, outcomes, strict=True)
     ]
     by_fold = {
-        name: judge.pooled([measure(name, fold.truth, fold.predictions) for fold in folds], name)
+        name: validator.pooled(
+            [measure(name, fold.truth, fold.predictions) for fold in folds], name
+        )
         for name in truth.target.measures
     }
-    if np.isnan(by_fold[judge.scoring]).all() and truth.can_be_scored:
+    if np.isnan(by_fold[validator.scoring]).all() and truth.can_be_scored:
         raise DataError(
-            f"{MEASURES[judge.scoring].label} needs held-out samples whose targets differ. "
-            "Use fewer folds, or another measure."
+            f"{truth.target.measures[validator.scoring].label} needs held-out samples whose "
+            "targets differ. Use fewer folds, or another measure."
         )
-    measures = {name: judge.estimate(scores, name) for name, scores in by_fold.items()}
+    measures = {name: validator.estimate(scores, name) for name, scores in by_fold.items()}
     if asked is None:  # the curve ends where pruning leaves no more features
         available = max(1, *(outcome.n_available for outcome in outcomes))
         counts = np.unique(counts.clip(max=available))
-    curves = judge.pooled([outcome.curve[: len(counts)] for outcome in outcomes])
-    random = fold_mean(judge.pooled([outcome.random[: len(counts)] for outcome in outcomes]))
-    every = judge.estimate(judge.pooled([outcome.all_features for outcome in outcomes]))
-    baseline = float(fold_mean(judge.pooled([outcome.baseline for outcome in outcomes])))
+    curves = validator.pooled([outcome.curve[: len(counts)] for outcome in outcomes])
+    random = fold_mean(validator.pooled([outcome.random[: len(counts)] for outcome in outcomes]))
+    every = validator.estimate(validator.pooled([outcome.all_features for outcome in outcomes]))
+    baseline = float(fold_mean(validator.pooled([outcome.baseline for outcome in outcomes])))
     return Validation(
-        scoring=judge.scoring,
+        scoring=validator.scoring,
         measures=pd.DataFrame(measures.values(), index=list(measures), dtype=float),
-        fold_scores=by_fold[judge.scoring],
+        fold_scores=by_fold[validator.scoring],
         fold_features=[outcome.kept for outcome in outcomes],
         curve=pd.DataFrame(
-            {"n_features": counts, **judge.estimate(curves)._asdict(), "random": random}
+            {"n_features": counts, **validator.estimate(curves)._asdict(), "random": random}
         ),
-        plateau=plateau_start(curves, counts, judge, baseline),
+        plateau=plateau_start(curves, counts, validator, baseline),
         all_features=float(every.score),
         all_features_low=float(every.low),
         baseline=baseline,

@@ -85,7 +85,8 @@ def report_files(findings: Findings) -> list[File]:
 
 def panel_files(panel: Panel) -> list[File]:
     about = "It scores new samples, on the page of that name or on the command line."
-    about += f" {caveats.KNN_HOLDS_SAMPLES}" * (panel.model_ == "knn")
+    if panel.model_ == "knn":
+        about += f" {caveats.KNN_HOLDS_SAMPLES}"
     saved = File("Panel (JSON)", PANEL_FILE, panel.to_json, about)
     if why_no_workbook(panel):
         return [saved]

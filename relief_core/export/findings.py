@@ -1,7 +1,7 @@
 """The results that a report holds, computed once, and the tables made from them."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,13 +13,13 @@ from relief_core.evidence.effects import effect_table
 from relief_core.evidence.feature_table import KEPT
 from relief_core.evidence.stability import Stability
 from relief_core.export.methods_text import methods_paragraph
+from relief_core.export.references import Bibliography
 from relief_core.export.script import source
 from relief_core.export.tables import mat_bytes, xlsx_bytes
-from relief_core.prediction.measures import MEASURES
 from relief_core.project import caveats
 from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults, held_out_calls, positive_of
-from relief_core.project.second_file import SecondFile, second_table
+from relief_core.project.test_file_scores import SecondFile, second_table
 
 MOST_DESCRIBED = 1000  # features in the table of effects
 
@@ -32,6 +32,7 @@ class Findings:
     stability: Stability | None = None
     panel: PanelResults | None = None
     tests: tuple[SecondFile, ...] = ()  # of the recipe, and then of the panel
+    bibliography: Bibliography = field(default_factory=Bibliography)  # `methods` fills it
 
     @property
     def headlines(self) -> list[str]:
@@ -67,13 +68,14 @@ class Findings:
         if self.panel:
             tables["panel", "cross-validation"] = self.panel.validation.measures
         tables |= {(test.subject, "test file"): test.result.measures for test in self.tests}
-        labelled = {key: t.rename(lambda name: MEASURES[name].label) for key, t in tables.items()}
+        labels = {name: each.label for name, each in self.analysis.samples.target.measures.items()}
+        labelled = {key: table.rename(labels) for key, table in tables.items()}
         table = pd.concat(labelled, names=["of", "on", "measure"])
         return table.reset_index(["of", "on"])[["score", "low", "high", "of", "on"]]
 
     @cached_property
     def methods(self) -> str:
-        text = methods_paragraph(self.analysis, self.stability, self.panel)
+        text = methods_paragraph(self.analysis, self.stability, self.panel, self.bibliography)
         return " ".join([text, *(test.sentence for test in self.tests)])
 
     @property
@@ -81,7 +83,7 @@ class Findings:
         settings = self.analysis.settings
         every = asdict(settings.origin) | settings.reading.choices | settings.recipe.get_params()
         every |= {f"panel {k}": v for k, v in settings.panel.get_params().items() if k != "recipe"}
-        every |= {f"validation {k}": v for k, v in settings.judging.options.items()}
+        every |= {f"validation {k}": v for k, v in settings.cv_options.options.items()}
         every |= {f"stability {k}": v for k, v in structs.asdict(settings.stability).items()}
         every["most_rows"] = settings.most_rows
         shown = [
@@ -108,7 +110,7 @@ class Findings:
             }
             if diagnostics := self.panel.diagnostics:
                 sheets["Diagnostics"] = diagnostics.rates.reset_index()
-        if self.tests and analysis.samples.target.values.ndim == 1:
+        if self.tests and analysis.samples.target.n_columns:
             held_out, ids = self.tests[-1].result.held_out, second_table(analysis).ids
             sheets["Test file calls"] = held_out_calls(held_out, ids, positive)
         sheets |= {
@@ -138,11 +140,16 @@ class Findings:
         if self.panel:
             yield from caveats.on_the_panel(self.panel)
             yield caveats.OTHER_PANELS
-            yield from [caveats.PREVALENCE] * (positive_of(analysis) is not None)
-            yield from [caveats.KNN_HOLDS_SAMPLES] * (self.panel.panel.model_ == "knn")
-        yield from [caveats.UNADJUSTED_EFFECTS] * (analysis.samples.covariates is not None)
-        yield from [caveats.DISPLACED] * (len(selection.kept) < len(selection.candidates))
-        yield from [caveats.STABLE_NOISE] * (self.stability is not None)
+            if positive_of(analysis) is not None:
+                yield caveats.PREVALENCE
+            if self.panel.panel.model_ == "knn":
+                yield caveats.KNN_HOLDS_SAMPLES
+        if analysis.samples.covariates is not None:
+            yield caveats.UNADJUSTED_EFFECTS
+        if len(selection.kept) < len(selection.candidates):
+            yield caveats.DISPLACED
+        if self.stability is not None:
+            yield caveats.STABLE_NOISE
         yield from (
             caveats.on_the_weights(analysis),
             caveats.PICKED_COUNT,

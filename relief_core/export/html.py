@@ -8,7 +8,6 @@ from plotly.offline import get_plotlyjs
 from relief_core.charts import panels, weights
 from relief_core.charts import results as charts
 from relief_core.export.findings import Findings
-from relief_core.export.methods_text import cited_in
 from relief_core.runtime.wording import rounded
 
 MOST_LISTED = 1000
@@ -43,7 +42,7 @@ def html_report(findings: Findings) -> bytes:
         analysis=analysis,
         findings=findings,
         methods=methods,
-        references=cited_in(methods),
+        references=findings.bibliography.entries,
         figures={title: _embedded(figure) for title, figure in figures.items()},
         plotly=get_plotlyjs(),
         most_listed=MOST_LISTED,
@@ -53,14 +52,14 @@ def html_report(findings: Findings) -> bytes:
 
 
 def _panel_figures(findings: Findings) -> dict[str, go.Figure]:
-    found = findings.panel
-    if found is None:
+    panel_results = findings.panel
+    if panel_results is None:
         return {}
     figures = {
-        "The panel's held-out score by its size": panels.size_curve(found),
-        "The samples on the panel's features": panels.profiles(found),
+        "The panel's held-out score by its size": panels.size_curve(panel_results),
+        "The samples on the panel's features": panels.profiles(panel_results),
     }
-    if diagnostics := found.diagnostics:
+    if diagnostics := panel_results.diagnostics:
         figures["The panel's ROC curve"] = panels.roc(diagnostics)
         figures["The panel's precision and recall"] = panels.precision_recall(diagnostics)
         figures["The panel's calibration"] = panels.calibration(diagnostics)

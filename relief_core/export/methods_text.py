@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from relief_core.evidence.stability import Stability
-from relief_core.export.references import REFERENCES
+from relief_core.export.references import Bibliography
 from relief_core.project import catalog
 from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
@@ -26,41 +26,36 @@ _SCALINGS = {
     "rank": "between ranks",
     "none": "unscaled",
 }
-_UNDO_EVENT_BY = {"event_by": None}  # the note on an event by a time is known by its remedy
 
 
 def methods_paragraph(
-    analysis: Analysis, stability: Stability | None = None, panel: PanelResults | None = None
+    analysis: Analysis, stability: Stability | None, panel: PanelResults | None, cite: Bibliography
 ) -> str:
     recipe = analysis.recipe
     _, n_candidates, n_kept = analysis.funnel()
     sentences = [
         f"We analysed {analysis.size()} with Relief Lab.",
         *_reading(analysis),
-        *_preparation(recipe, analysis.samples),
-        _weighting(recipe.used_scorer),
+        *_preparation(recipe, analysis.samples, cite),
+        _weighting(recipe.used_scorer, cite),
         *_gaps_and_groups(analysis.samples),
-        *_tests(analysis),
+        *_tests(analysis, cite),
         f"We kept {recipe.used_cut.describe()}, which gave {counted(n_candidates, 'feature')}.",
-        _pruning(recipe, n_kept),
-        *_validation(analysis),
-        *(_panel(panel) if panel else []),
+        _pruning(recipe, n_kept, cite),
+        *_validation(analysis, cite),
+        *(_panel(panel, cite) if panel else []),
     ]
     if stability is not None and not math.isnan(stability.index):
         sentences.append(
             f"Over {stability.n_subsamples} subsamples of {stability.share:.0%} of the samples, "
-            f"the stability index (Nogueira et al. 2018) was {stability.index:.2f}."
+            f"the stability index ({cite('Nogueira et al. 2018')}) was {stability.index:.2f}."
         )
     return " ".join(filter(None, sentences))
 
 
-def cited_in(paragraph: str) -> list[str]:
-    return [f"{key}. {details}" for key, details in REFERENCES.items() if key in paragraph]
-
-
-def _cited(method: object) -> str:
+def _cited(method: object, cite: Bibliography) -> str:
     entry = catalog.ENTRIES.get(type(method))
-    return catalog.label(method) + (f" ({entry.source})" if entry and entry.source else "")
+    return catalog.label(method) + (f" ({cite(entry.source)})" if entry and entry.source else "")
 
 
 def _reading(analysis: Analysis) -> Iterator[str]:
@@ -74,21 +69,19 @@ def _reading(analysis: Analysis) -> Iterator[str]:
     if data.reading.drop_duplicates:
         yield "Duplicate rows were dropped."
     for note in data.notes:
-        if note.level == "set aside" or (note.remedy and note.remedy.reading == _UNDO_EVENT_BY):
-            yield note.text
+        if note.methods or note.level == "set aside":
+            yield note.methods or note.text
     if analysis.is_sampled:
-        rare = f", with at least {FEWEST_OF_A_CLASS} of each class that had so many"
-        yield (
-            "The analysed samples were a seeded random draw, stratified by the target"
-            f"{rare * analysis.samples.target.has_classes}."
-        )
+        yield "The analysed samples were a seeded random draw, stratified by the target."
+        if analysis.samples.target.has_classes:
+            yield f"It held at least {FEWEST_OF_A_CLASS} of each class that had so many."
 
 
-def _preparation(recipe: Recipe, samples: Samples) -> Iterator[str]:
+def _preparation(recipe: Recipe, samples: Samples, cite: Bibliography) -> Iterator[str]:
     steps = recipe.prepare(samples).steps
     if steps.normaliser is not None:
         method = NORMALISATIONS[steps.normaliser.method]
-        source = f" ({method.source})" if method.source else ""
+        source = f" ({cite(method.source)})" if method.source else ""
         yield f"Samples were normalised by {method.label.lower()}{source}."
         if steps.filtered is not None and recipe.min_variance is None:
             yield (
@@ -127,50 +120,54 @@ def _gaps_and_groups(samples: Samples) -> Iterator[str]:
         yield "The tests allowed for a trend over time, by a spline."
 
 
-def _tests(analysis: Analysis) -> Iterator[str]:
-    if analysis.recipe.used_cut.own_test is not None:
+def _tests(analysis: Analysis, cite: Bibliography) -> Iterator[str]:
+    if (test := analysis.recipe.used_cut.own_test) is not None:
         yield (
             "Each feature was tested by permuting the target, alone on its ranks and among "
-            "neighbours that were found without the labels (Le et al. 2019), and each test had "
-            "half of the significance level."
+            f"neighbours that were found without the labels ({cite('Le et al. 2019')}). Each test "
+            "had half of the significance level, and was corrected for the number of features "
+            f"({cite(catalog.CUTS[type(test)].source)})."
         )
 
 
-def _panel(found: PanelResults) -> Iterator[str]:
-    panel = found.panel
+def _panel(panel_results: PanelResults, cite: Bibliography) -> Iterator[str]:
+    panel = panel_results.panel
     chosen = [
         name
         for name, is_free in (("size", not panel.size), ("model", panel.model == "auto"))
         if is_free
     ]
-    is_topped_up = not set(found.features) <= set(found.analysis.selection().kept)
+    is_topped_up = not set(panel_results.features) <= set(panel_results.analysis.selection().kept)
+    pool = "the final list and the next best features" if is_topped_up else "the final list"
     yield (
-        f"A panel was chosen from the final list{' and the next best features' * is_topped_up} by "
-        "a forward search on the margin between hits and misses (compare Gilad-Bachrach et al. "
-        f"2004), and fitted by {found.model}."
+        f"A panel was chosen from {pool} by a forward search on the margin between hits and misses "
+        f"(compare {cite('Gilad-Bachrach et al. 2004')}), and fitted by {panel_results.model}."
     )
     if chosen:
         yield f"Its {' and '.join(chosen)} came from an inner cross-validation of the whole search."
     if hasattr(panel, "threshold_"):
         yield f"It calls “{panel.positive_}” above a probability of {panel.threshold_:.3g}."
-    yield f"All of this was repeated in each fold. {found.sentence}"
+    yield f"All of this was repeated in each fold. {panel_results.sentence}"
 
 
-def _weighting(scorer: Any) -> str:
+def _weighting(scorer: Any, cite: Bibliography) -> str:
     variant, around = variant_of(scorer), ""
     if isinstance(variant, Consensus):
+        voters = ", ".join(_cited(each, cite) for each in variant.scorers)
         return (
-            f"Features were ranked by the agreement of {', '.join(map(_cited, variant.scorers))}, "
+            f"Features were ranked by the agreement of {voters}, "
             f"and only those that most of them had among their best {variant.depth} counted."
         )
     if not isinstance(variant, ReliefBase):
-        return f"Features were ranked by {_cited(variant)}."
-    sentence = f"Features were weighted by {_cited(variant)}, with {', '.join(_options(variant))}"
+        return f"Features were ranked by {_cited(variant, cite)}."
+    sentence = (
+        f"Features were weighted by {_cited(variant, cite)}, with {', '.join(_options(variant))}"
+    )
     while isinstance(scorer, Wrapper):
         shared = Wrapper.__dataclass_fields__
         own = scorer.get_params(deep=False).items()
         options = [f"{k} = {v}" for k, v in own if k not in shared and v is not None]
-        around = f", inside {_cited(scorer)} with {', '.join(options)}{around}"
+        around = f", inside {_cited(scorer, cite)} with {', '.join(options)}{around}"
         scorer = scorer.inner
     return f"{sentence}{around}."
 
@@ -192,8 +189,8 @@ def _options(variant: Any) -> Iterator[str]:
         yield f"{draws} of {variant.n_queries} query samples with seed {variant.random_state}"
 
 
-def _validation(analysis: Analysis) -> Iterator[str]:
-    repeats = (analysis.settings.judging.cv or Folds()).n_repeats
+def _validation(analysis: Analysis, cite: Bibliography) -> Iterator[str]:
+    repeats = (analysis.settings.cv_options.cv or Folds()).n_repeats
     n_folds = round(len(analysis.validation().fold_scores) / repeats)
     samples = analysis.samples
     kind = "stratified " if samples.target.has_classes else ""
@@ -206,15 +203,15 @@ def _validation(analysis: Analysis) -> Iterator[str]:
     if analysis.design_columns:
         yield samples.target.scored_beyond.format(listed(analysis.design_columns, 50))
     yield analysis.score_sentence()
-    yield "The interval corrects for overlapping folds (Nadeau and Bengio 2003)."
+    yield f"The interval corrects for overlapping folds ({cite('Nadeau and Bengio 2003')})."
 
 
-def _pruning(recipe: Recipe, n_kept: int) -> str:
+def _pruning(recipe: Recipe, n_kept: int, cite: Bibliography) -> str:
     if recipe.second_stage is not None:
         rule = (
             ", with the one-standard-error rule," if isinstance(recipe.second_stage, Lasso) else ""
         )
-        return f"From these, {_cited(recipe.second_stage)}{rule} picked {n_kept:,}."
+        return f"From these, {_cited(recipe.second_stage, cite)}{rule} picked {n_kept:,}."
     if recipe.max_correlation is None:
         return ""
     return (

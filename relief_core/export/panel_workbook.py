@@ -11,7 +11,7 @@ from openpyxl.utils import get_column_letter
 
 from relief_core.export.tables import text_cell
 from relief_core.prediction.calculator import Calculator
-from relief_core.prediction.models import Linear
+from relief_core.prediction.models.linear import Linear
 from relief_core.prediction.panel import Panel
 from relief_core.samples.encoding import as_text
 
@@ -27,7 +27,7 @@ _HOW = (
 
 def why_no_workbook(panel: Panel) -> str | None:
     steps = panel.calculator_.intake.steps
-    if not isinstance(panel.calculator_.predictor.fitted, Linear):
+    if not isinstance(panel.calculator_.predictor.model, Linear):
         return "Only a linear panel can be written as formulas. Choose that model to get one."
     if steps.normaliser or steps.adjustment or steps.target_codes:
         return "Formulas cannot hold this panel's normalisation, adjustment or encoding."
@@ -68,12 +68,12 @@ def _write(sheet: Any, values: list[Any], bold: bool = False) -> None:
 
 
 def _write_model(sheet: Any, calculator: Calculator) -> None:
-    matrix, linear = calculator.predictor.matrix, calculator.predictor.fitted
+    matrix, linear = calculator.predictor.matrix, calculator.predictor.model
     assert isinstance(linear, Linear)
     outputs = [as_text(name) for name in calculator.target.names] or ["slope"]
     _write(sheet, ["feature", "category", "mean", "scale", *outputs], bold=True)
     _write(sheet, ["(intercept)", None, None, None, *linear.intercepts])
-    _write(sheet, ["(weight in the call)", None, None, None, *calculator.predictor.votes])
+    _write(sheet, ["(weight in the call)", None, None, None, *calculator.predictor.class_weights])
     for term, (source, level) in enumerate(zip(matrix.sources, matrix.levels, strict=True)):
         if np.isnan(level):
             described = [None, matrix.means[term], matrix.scales[term]]
@@ -94,16 +94,18 @@ def _term_formulas(calculator: Calculator, row: int) -> list[str]:
         else:
             formulas.append(f"=IF(EXACT(LOWER(TRIM({cell})),LOWER(Model!$B${at})),1,0)")
     last, own = _FIRST_TERM + len(formulas) - 1, f"A{row}:{get_column_letter(len(formulas))}{row}"
-    slopes = [get_column_letter(_FIRST_SLOPE + n) for n in range(len(calculator.predictor.votes))]
+    slopes = [
+        get_column_letter(_FIRST_SLOPE + n) for n in range(len(calculator.predictor.class_weights))
+    ]
     sums = [
         f"=Model!${c}$2+SUMPRODUCT(MMULT({own},Model!${c}${_FIRST_TERM}:${c}${last}))"
         for c in slopes
     ]
-    votes = [
+    weighted = [
         f"={get_column_letter(len(formulas) + 1 + n)}{row}+LN(Model!${c}$3)"
         for n, c in enumerate(slopes if calculator.target.has_classes else [])
     ]
-    return formulas + sums + votes
+    return formulas + sums + weighted
 
 
 def _differ_by_case(levels: list[str]) -> bool:
@@ -118,15 +120,15 @@ def _result_formulas(calculator: Calculator, row: int) -> list[str]:
     n_features, n_terms, n_outputs = (
         len(calculator.names),
         len(matrix.sources),
-        len(calculator.predictor.votes),
+        len(calculator.predictor.class_weights),
     )
     own = [f"Terms!{get_column_letter(n_terms + 1 + n)}{row}" for n in range(n_outputs)]
     results, inputs = own, cells(2, n_features)
     if calculator.target.has_classes:
         sums = f"Terms!{cells(n_terms + 1, n_outputs)}"
         results = [f"EXP({cell}-MAX({sums}))/SUMPRODUCT(EXP({sums}-MAX({sums})))" for cell in own]
-        votes = f"Terms!{cells(n_terms + n_outputs + 1, n_outputs)}"
-        best = f"MATCH(MAX({votes}),{votes},0)"
+        weighted = f"Terms!{cells(n_terms + n_outputs + 1, n_outputs)}"
+        best = f"MATCH(MAX({weighted}),{weighted},0)"
         results.append(f"INDEX(Model!{cells(_FIRST_SLOPE, n_outputs, '$1')},{best})")
     ends = np.append(matrix.starts, n_terms)
     known = [

@@ -100,3 +100,18 @@ REFERENCES = {
         "International Conference on Machine Learning."
     ),
 }
+
+
+class Bibliography:
+    """Call it with the keys that a text cites. It gives them back, and lists them afterwards."""
+
+    def __init__(self) -> None:
+        self._cited: set[str] = set()
+
+    def __call__(self, keys: str) -> str:
+        self._cited.update(keys.split("; "))
+        return keys
+
+    @property
+    def entries(self) -> list[str]:
+        return [f"{key}. {REFERENCES[key]}" for key in sorted(self._cited)]

@@ -3,12 +3,12 @@
 from typing import Any
 
 from relief_core.base import Configured
-from relief_core.evidence.judge import Judging
+from relief_core.evidence.cross_validator import CVOptions
 from relief_core.project.analysis import Analysis
 from relief_core.project.catalog import changed_parameters
 from relief_core.project.panel_results import can_have_panel
-from relief_core.project.second_file import second_table
 from relief_core.project.settings import Settings
+from relief_core.project.test_file_scores import second_table
 from relief_core.reading.options import Reading
 from relief_core.samples.resampling import Folds
 
@@ -16,7 +16,7 @@ from relief_core.samples.resampling import Folds
 def script(analysis: Analysis) -> str:
     """Users' text appears only as the `repr` of a string, so it cannot become code."""
     settings, names, files = analysis.settings, {"validate"}, dict[str, str]()
-    origin, judging = settings.origin, _changed(settings.judging)
+    origin, cv_options = settings.origin, _changed(settings.cv_options)
 
     def loading(kind: str, file: str, labels: str | None, reading: Reading) -> str:
         paths = [f"{role}files[{len(files) + n}]" for n, role in enumerate(["", "labels="])]
@@ -29,19 +29,19 @@ def script(analysis: Analysis) -> str:
         data = _call("load_example", [repr(origin.file)], settings.reading.choices, names)
     else:
         data = loading("", origin.file, origin.labels, settings.reading)
-    lines = [
-        f"data = {data}",
-        *[f"data = sample_rows(data, {settings.most_rows})  # None takes all"]
-        * analysis.is_sampled,
+    lines = [f"data = {data}"]
+    if analysis.is_sampled:
+        names.add("sample_rows")
+        lines.append(f"data = sample_rows(data, {settings.most_rows})  # None takes all")
+    lines += [
         f"recipe = {_call('Recipe', [], changed_parameters(settings.recipe), names)}",
-        f"judging = {source(judging, names)}",
+        f"cv_options = {source(cv_options, names)}",
         "",
         "features = list(data.X.columns[recipe.fit(data).selection_.kept])  # the best first",
-        "result = validate(recipe, data, **judging)",
+        "result = validate(recipe, data, **cv_options)",
         'print(len(features), "features:", features)',
         'print(f"{result.scoring}: {result.score:.6f}")',
     ]
-    names.update(["sample_rows"] * analysis.is_sampled)
     methods = ["recipe"]
     if can_have_panel(analysis):
         methods.append("panel")
@@ -49,7 +49,7 @@ def script(analysis: Analysis) -> str:
             "",
             f"panel = {_call('Panel', ['recipe'], changed_parameters(settings.panel), names)}",
             'print("panel:", panel.fit(data).features_)',
-            'print(f"panel, cross-validated: {validate(panel, data, **judging).score:.6f}")',
+            'print(f"panel, cross-validated: {validate(panel, data, **cv_options).score:.6f}")',
         ]
     if analysis.test_files is not None:
         names.add("validate_on")
@@ -58,13 +58,13 @@ def script(analysis: Analysis) -> str:
             "test ", file.name, labels.name if labels else None, second_table(analysis).reading
         )
         lines += ["", f"test = {test}"] + [
-            f'print("{m}, on the test file:", validate_on({m}, data, test, **judging).score)'
+            f'print("{m}, on the test file:", validate_on({m}, data, test, **cv_options).score)'
             for m in methods
         ]
     header = [
         '"""Reproduces a Relief Lab analysis."""',
         "",
-        *["import os", "import sys", ""] * bool(files),
+        *(["import os", "import sys", ""] if files else []),
     ]
     header += [f"from relief_core import {', '.join(sorted(names))}"]
     return "\n".join([*header, "", *_finding(files), *lines]) + "\n"
@@ -83,9 +83,9 @@ def _finding(files: dict[str, str]) -> list[str]:
     ]
 
 
-def _changed(judging: Judging) -> dict[str, Any]:
-    defaults = Settings().judging.options
-    return {name: value for name, value in judging.options.items() if value != defaults[name]}
+def _changed(cv_options: CVOptions) -> dict[str, Any]:
+    defaults = Settings().cv_options.options
+    return {name: value for name, value in cv_options.options.items() if value != defaults[name]}
 
 
 def _call(name: str, first: list[str], options: dict[str, Any], names: set[str]) -> str:

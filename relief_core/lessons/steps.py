@@ -48,7 +48,7 @@ def step(scorer: ReliefBase, samples: Samples, query: int, features: list[int]) 
     diffs = np.hstack(
         [pair_diffs(space.column(f), np.full(len(rows), query), rows) for f in features]
     )
-    shares = links.coefficients[counts] / (rule.labelling.say[query, 0] or 1)  # type: ignore[attr-defined]
+    shares = links.coefficients[counts] / (rule.labelling.query_weights[query, 0] or 1)  # type: ignore[attr-defined]
     table = pd.DataFrame(diffs ** (2 if scorer.squared else 1), columns=samples.names[features])
     return Step(query, rows, labels[rows] == labels[query], shares.astype(float), table)
 
@@ -72,9 +72,9 @@ def running_weights(scorer: ReliefBase, samples: Samples) -> pd.DataFrame:
 def textbook_update(rows: pd.DataFrame) -> Step:
     """The original Relief, unscaled, on three rows of two decimals: a query, a hit and a miss."""
     samples = as_samples(rows, ["own", "own", "other"])
-    found = step(Relief(scaling="none", squared=False), samples, 0, list(range(rows.shape[1])))
+    update = step(Relief(scaling="none", squared=False), samples, 0, list(range(rows.shape[1])))
     # Squared in single precision, large diffs would lose the decimals that paper keeps.
-    return replace(found, diffs=found.diffs.astype(float).round(2) ** 2)
+    return replace(update, diffs=update.diffs.astype(float).round(2) ** 2)
 
 
 TEXTBOOK = pd.DataFrame(

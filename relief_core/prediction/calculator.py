@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from relief_core.prediction.measures import Predictions
-from relief_core.prediction.models import Model, Predictor
+from relief_core.prediction.predictor import ModelChoice, Predictor
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
 from relief_core.samples.encoding import Encoding
 from relief_core.samples.samples import Samples
 from relief_core.samples.study import Study
 from relief_core.samples.targets import Target
-from relief_core.selection.new_rows import Intake
+from relief_core.samples.targets.measures import Predictions
+from relief_core.selection.new_rows import Preprocessor
 from relief_core.selection.preparation import Prepared, Steps
 
 _ENOUGH_ROWS = 5  # for their spread to say something
@@ -25,7 +25,7 @@ _SHIFTED, _SQUEEZED, _STRETCHED = 4.0, 0.1, 10.0  # in standard deviations of th
 class Calculator:
     """Its inputs are the features, and then any others that their preparation needs."""
 
-    intake: Intake
+    intake: Preprocessor
     predictor: Predictor
     target: Target  # without any rows
     positions: np.ndarray  # of the inputs in the training table
@@ -33,10 +33,10 @@ class Calculator:
 
     @classmethod
     def fit(
-        cls, samples: Samples, prepared: Prepared, features: np.ndarray, model: Model
+        cls, samples: Samples, prepared: Prepared, features: np.ndarray, model: ModelChoice
     ) -> "Calculator":
         inputs = prepared.steps.inputs(features) if len(features) else features
-        intake = Intake(
+        intake = Preprocessor(
             samples.encoding, prepared.steps if len(features) else Steps(prepared.steps.numeric)
         )
         predictor = model.fit(prepared.samples.select(features), np.arange(len(features)))

@@ -7,7 +7,7 @@ al. 2004).
 
 import numpy as np
 
-from relief_core.prediction.nearness import Pool
+from relief_core.prediction.kernel_sums import Pool
 from relief_core.runtime.progress import steps
 from relief_core.samples.resampling import draw_rows
 from relief_core.samples.samples import Samples
@@ -16,7 +16,7 @@ _MOST_QUERIES, _MOST_ROWS = 256, 640
 _SHARP_UP_TO = 6  # features; with more, the kernel widens, or no row would be near any other
 _DOUBT = 0.01  # added to a share, so that a mislabelled row cannot steer the search
 _RANK_BONUS = 0.03
-_MOST_OPENERS = 4
+_MOST_LOOK_AHEADS = 4
 
 
 class Margin:
@@ -28,7 +28,7 @@ class Margin:
         queries = rows[:: -(-len(rows) // _MOST_QUERIES)]
         self._pool = Pool.of(samples, pool, queries, rows)
         weights = target.balancing_weights
-        self._says = weights[queries] / weights[queries].sum()
+        self._query_weights = weights[queries] / weights[queries].sum()
         apart = samples.units[queries, None] != samples.units[rows]
         self._has_classes, self._own = target.has_classes, target.matrix[queries]
         if self._has_classes:
@@ -49,9 +49,9 @@ class Margin:
         sums = self._pool.weighted_sums(nearness[:, None] * self._answers, sharpness)
         predicted = sums[:, 1:] / (sums[:, :1] + np.float32(1e-30))
         if self._has_classes:
-            return self._says @ np.log(predicted[:, 0] + _DOUBT)
+            return self._query_weights @ np.log(predicted[:, 0] + _DOUBT)
         errors = np.square(predicted - self._own[..., None]).mean(axis=1)
-        return -np.log(self._says @ errors + _DOUBT) / 2
+        return -np.log(self._query_weights @ errors + _DOUBT) / 2
 
     def _distances(self, chosen: tuple[int, ...]) -> np.ndarray:
         if chosen not in self._known:
@@ -60,18 +60,22 @@ class Margin:
 
 
 def search(
-    samples: Samples, pool: np.ndarray, n_eligible: int, openers: np.ndarray, depth: int
+    samples: Samples,
+    pool: np.ndarray,
+    n_eligible: int,
+    interaction_candidates: np.ndarray,
+    depth: int,
 ) -> np.ndarray:
     """Return up to `depth` features of the pool, which is in order of merit, as they are chosen.
 
-    The first `n_eligible` are used up before any other. `openers` may matter only with a partner,
-    so each of them is also tried together with every other feature.
+    The first `n_eligible` are used up before any other. `interaction_candidates` may matter only
+    with a partner, so each of them is also tried together with every other feature.
     """
     if not len(pool):
         return pool
     margin, places = Margin(samples, pool), np.arange(len(pool))
     bonus = _RANK_BONUS * (1 - np.log1p(places) / np.log1p(len(pool)))
-    waiting = np.flatnonzero(np.isin(pool, openers)).tolist()
+    waiting = np.flatnonzero(np.isin(pool, interaction_candidates)).tolist()
     chosen: list[int] = []
     for size in steps(range(min(depth, len(pool)))):
         barred = np.isin(places, chosen) | ((places >= n_eligible) & (size < n_eligible))
@@ -80,7 +84,7 @@ def search(
         untried = [place for place in waiting if not barred[place] and place != best]
         if untried and size + 2 <= min(depth, _SHARP_UP_TO):
             # Look one step further, and begin the best of the pairs.
-            firsts = [best, *untried[:_MOST_OPENERS]]
+            firsts = [best, *untried[:_MOST_LOOK_AHEADS]]
             pairs = [
                 np.where(barred | (places == first), -np.inf, margin.with_each([*chosen, first]))
                 for first in firsts

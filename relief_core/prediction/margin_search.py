@@ -28,10 +28,10 @@ def search_order(recipe: Recipe, samples: Samples, depth: int = DEPTH) -> Order:
     with stages(2) as next_stage:
         kept, scores = recipe.select(samples).kept, recipe.scores(samples)
         test = shuffle_test(recipe.cut)
-        found = test.enough_to_decide(recipe, samples)
+        tests = test.enough_to_decide(recipe, samples)
         next_stage()
-        verdict, prepared = test.verdict(found), recipe.prepare(samples).samples
-        rank_alone = np.argsort(np.lexsort((scores.ranking, -found.alone.z.round(3)))) + 1
+        verdict, prepared = test.verdict(tests), recipe.prepare(samples).samples
+        rank_alone = np.argsort(np.lexsort((scores.ranking, -tests.alone.z.round(3)))) + 1
         by_merit = np.lexsort((scores.ranking, np.minimum(scores.ranking, rank_alone)))
         usable = prepared.bounds.varying[by_merit] & (scores.ranking[by_merit] <= scores.n_ranked)
         passes = np.isin(by_merit, kept)
@@ -39,8 +39,10 @@ def search_order(recipe: Recipe, samples: Samples, depth: int = DEPTH) -> Order:
         n_eligible = len(pool) if len(pool) >= _VERY_FEW else DEPTH
         spare = by_merit[usable & ~passes][: max(0, max(depth, n_eligible) - len(pool))]
         pool = np.append(pool, spare)
-        openers = np.flatnonzero(verdict.among & ~verdict.alone & (found.alone.z < _NO_HINT_ALONE))
-        return Order(search(prepared, pool, n_eligible, openers, depth), n_eligible)
+        interaction_candidates = np.flatnonzero(
+            verdict.among & ~verdict.alone & (tests.alone.z < _NO_HINT_ALONE)
+        )
+        return Order(search(prepared, pool, n_eligible, interaction_candidates, depth), n_eligible)
 
 
 class MarginSearch(Scorer):

@@ -1,6 +1,5 @@
 """Scores of held-out predictions, and intervals for them."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,122 +7,27 @@ from scipy import stats
 
 from relief_core.samples.resampling import Fold
 from relief_core.samples.targets import Target
+from relief_core.samples.targets.measures import Predictions, mean_where
 from relief_core.samples.truth import Truth
-
-
-class Predictions(NamedTuple):
-    """Rows come first in both. A curve stacks one of these for each count, on an axis in front."""
-
-    values: np.ndarray  # shaped like `Target.matrix`
-    confidence: np.ndarray
-
-
-def _mean_where(values: np.ndarray, defined: np.ndarray) -> np.ndarray:
-    with np.errstate(invalid="ignore"):
-        return np.where(defined, values, 0).sum(axis=-1) / defined.sum(axis=-1)
-
-
-def f1_by_label(truth: Truth, predicted: np.ndarray) -> np.ndarray:
-    """NaN for a label that neither occurs nor is predicted."""
-    y, weights = truth.matrix, truth.cell_weights
-    with np.errstate(invalid="ignore"):
-        return 2 * (weights * y * predicted).sum(axis=-2) / (weights * (y + predicted)).sum(axis=-2)
-
-
-def _share_right(truth: Truth, found: Predictions, weights: np.ndarray) -> np.ndarray:
-    return (truth.matrix == found.values).all(axis=-1) @ weights / (weights.sum() or np.nan)
-
-
-def _accuracy(truth: Truth, found: Predictions) -> np.ndarray:
-    return _share_right(truth, found, truth.row_weights)
-
-
-def _balanced_accuracy(truth: Truth, found: Predictions) -> np.ndarray:
-    return _share_right(truth, found, _balanced_weights(truth))
-
-
-def _balanced_weights(truth: Truth) -> np.ndarray:
-    """Weighted folds are pooled, so there a class's share is that among all rows."""
-    shares = truth.matrix.mean(axis=0) if truth.weights is None else truth.mean
-    return truth.row_weights / (truth.matrix @ shares)
-
-
-def _macro_f1(truth: Truth, found: Predictions) -> np.ndarray:
-    f1 = f1_by_label(truth, found.values)
-    return _mean_where(f1, ~np.isnan(f1))
-
-
-def _roc_auc(truth: Truth, found: Predictions) -> np.ndarray:
-    """Each class or label against the rest, averaged. A tie counts half."""
-    y, weights, scores = np.broadcast_arrays(truth.matrix, truth.cell_weights, found.confidence)
-    pairs, in_order = _pairs(truth), 0.0
-    for ties in (y, -y):
-        order = np.lexsort((ties, scores), axis=-2)
-        own, others = (np.take_along_axis(weights * each, order, -2) for each in (y, 1 - y))
-        in_order += (own * others.cumsum(axis=-2)).sum(axis=-2) / 2
-    return _mean_where(in_order / pairs.clip(1e-300), pairs > 0)
-
-
-def _pairs(truth: Truth) -> np.ndarray:
-    own = (truth.cell_weights * truth.matrix).sum(axis=0)
-    return own * (truth.cell_weights * (1 - truth.matrix)).sum(axis=0)
-
-
-def _r2(truth: Truth, found: Predictions) -> np.ndarray:
-    return 1 - np.square(truth.errors(found.values)).sum(axis=(-2, -1)) / _total_squares(truth)
-
-
-def _total_squares(truth: Truth) -> float:
-    """A fold that lies at the mean still has errors, which must count when folds are pooled."""
-    return max(np.square(truth.errors(truth.mean)).sum(), 1e-100)
-
-
-def _mean_absolute_error(truth: Truth, found: Predictions) -> np.ndarray:
-    return np.abs(truth.errors(found.values)).mean(axis=(-2, -1))
-
-
-class Measure(NamedTuple):
-    label: str
-    of: Callable[[Truth, Predictions], np.ndarray]
-    denominator: Callable[[Truth], float] = lambda truth: truth.row_weights.sum()
-    is_pooled: bool = False  # a mean over folds would be biased, as it is for any weighted score
-    limits: tuple[float, float] = (0.0, 1.0)
-    is_error: bool = False
-
-    @property
-    def in_a_sentence(self) -> str:
-        is_word = self.label[1].islower()
-        return self.label[0].lower() + self.label[1:] if is_word else self.label
-
-
-MEASURES = {
-    "accuracy": Measure("Accuracy", _accuracy),
-    "balanced_accuracy": Measure(
-        "Balanced accuracy", _balanced_accuracy, lambda truth: _balanced_weights(truth).sum()
-    ),
-    "macro_f1": Measure("Macro F1", _macro_f1),
-    "roc_auc": Measure("ROC AUC", _roc_auc, lambda truth: _pairs(truth).sum()),
-    "r2": Measure("R²", _r2, _total_squares, is_pooled=True, limits=(-np.inf, 1.0)),
-    "mae": Measure("Mean absolute error", _mean_absolute_error, limits=(0, np.inf), is_error=True),
-}
 
 
 def scorings(target: Target) -> list[str]:
     """Return the measures that can lead a validation: those where higher is better."""
-    return [name for name in target.measures if not MEASURES[name].is_error]
+    return [name for name, each in target.measures.items() if not each.is_error]
 
 
-def measure(name: str, truth: Truth, found: Predictions) -> np.ndarray:
+def measure(name: str, truth: Truth, predictions: Predictions) -> np.ndarray:
     if not truth.can_be_scored:
-        return np.full(found.values.shape[:-2], np.nan)
-    return MEASURES[name].of(truth, found)
+        return np.full(predictions.values.shape[:-2], np.nan)
+    return truth.target.measures[name].of(truth, predictions)
 
 
 def fold_weights(name: str, truths: list[Truth]) -> np.ndarray:
     """Return how much each fold counts toward the score."""
-    if truths[0].weights is None and not MEASURES[name].is_pooled:
+    own = truths[0].target.measures[name]
+    if truths[0].weights is None and not own.is_pooled:
         return np.ones(len(truths))
-    return np.nan_to_num([MEASURES[name].denominator(truth) for truth in truths])
+    return np.nan_to_num([own.denominator(truth) for truth in truths])
 
 
 def pooled(scores: Any, weights: np.ndarray) -> np.ndarray:
@@ -135,8 +39,8 @@ def pooled(scores: Any, weights: np.ndarray) -> np.ndarray:
     if not np.ptp(weights):
         return scores.T
     known = ~np.isnan(scores)
-    weights = weights / _mean_where(weights, known)[..., None].clip(1e-300)
-    mean = _mean_where(scores * weights, known)[..., None]
+    weights = weights / mean_where(weights, known)[..., None].clip(1e-300)
+    mean = mean_where(scores * weights, known)[..., None]
     return (mean + weights * (scores - mean)).T
 
 
@@ -150,7 +54,7 @@ class Estimate(NamedTuple):
 
 def fold_mean(scores: np.ndarray) -> np.ndarray:
     """Over the first axis, without the folds in which a measure is undefined."""
-    return _mean_where(scores.T, ~np.isnan(scores.T))
+    return mean_where(scores.T, ~np.isnan(scores.T))
 
 
 def estimate(scores: np.ndarray, folds: list[Fold]) -> Estimate:
@@ -163,21 +67,21 @@ def estimate(scores: np.ndarray, folds: list[Fold]) -> Estimate:
     return Estimate(mean, mean - reach, mean + reach)
 
 
-def within_limits(found: Estimate, name: str, tested: Truth, units: np.ndarray) -> Estimate:
-    limits, low = MEASURES[name].limits, found.low
+def within_limits(plain: Estimate, name: str, tested: Truth, units: np.ndarray) -> Estimate:
+    limits, low = tested.target.measures[name].limits, plain.low
     if limits == (0, 1) and tested.can_be_scored:
         # Near 1 the folds show no spread, yet even no error in so few samples proves only this.
         low = np.minimum(low, 0.025 ** (1 / _n_independent(name, tested, units)))
-    return Estimate(found.score, np.clip(low, *limits)[()], np.clip(found.high, *limits))
+    return Estimate(plain.score, np.clip(low, *limits)[()], np.clip(plain.high, *limits))
 
 
-def at_least_exact(found: Estimate, name: str, tested: Truth, units: np.ndarray) -> Estimate:
+def at_least_exact(plain: Estimate, name: str, tested: Truth, units: np.ndarray) -> Estimate:
     """Widen a share's bootstrap interval to Clopper and Pearson's, where that is wider."""
-    if MEASURES[name].limits != (0, 1) or np.isnan(found.score):
-        return found
+    if tested.target.measures[name].limits != (0, 1) or np.isnan(plain.score):
+        return plain
     n = _n_independent(name, tested, units)
-    low, high = exact_interval(found.score * n, n)
-    return Estimate(found.score, np.fmin(found.low, low), np.fmax(found.high, high))
+    low, high = exact_interval(plain.score * n, n)
+    return Estimate(plain.score, np.fmin(plain.low, low), np.fmax(plain.high, high))
 
 
 def exact_interval(hits: Any, n: Any) -> tuple[float, float]:

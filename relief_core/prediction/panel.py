@@ -17,31 +17,37 @@ from relief_core.base import COUNT, Learner
 from relief_core.prediction import panel_file
 from relief_core.prediction.calculator import Calculator
 from relief_core.prediction.margin_search import DEPTH, search_order
-from relief_core.prediction.measures import Predictions, measure
-from relief_core.prediction.models import Model
-from relief_core.prediction.planning import SIZES, candidate_models, simplest_good, try_models
+from relief_core.prediction.measures import measure
+from relief_core.prediction.planning import (
+    SIZES,
+    candidate_models,
+    panel_models,
+    simplest_good,
+    try_models,
+)
+from relief_core.prediction.predictor import ModelChoice
 from relief_core.prediction.thresholds import RULES, positive_class, threshold_by
 from relief_core.reading.formats.sheet import Source
-from relief_core.runtime.borrowed import Interval, StrOptions
 from relief_core.runtime.cache import cached
 from relief_core.runtime.errors import DataError
+from relief_core.runtime.private_imports import Interval, StrOptions
 from relief_core.runtime.progress import uncounted
 from relief_core.samples.samples import Samples
 from relief_core.samples.study import Study
+from relief_core.samples.targets import KINDS
+from relief_core.samples.targets.measures import Predictions
 from relief_core.samples.truth import Truth
 from relief_core.selection.preparation import Prepared
 from relief_core.selection.recipe import Recipe
 
-PANEL_MODELS = ("logistic", "knn")
-
 
 class Plan(NamedTuple):
     features: np.ndarray  # in the order chosen
-    model: Model
+    model: ModelChoice
 
 
 def _gives_probabilities(panel: "Panel") -> bool:
-    return panel.task_read != "continuous"
+    return panel.task_read is None or KINDS[panel.task_read].has_classes
 
 
 @dataclass(repr=False, eq=False)
@@ -93,10 +99,10 @@ class Panel(Learner):
     _parameter_constraints: ClassVar = {
         "recipe": [Recipe, None],
         "size": [COUNT, None],
-        "model": [StrOptions({"auto", *PANEL_MODELS})],
+        "model": [str],
         "positive": [str, Real, "boolean", None],
         "threshold": [StrOptions(set(RULES)), Interval(Real, 0, 1, closed="neither")],
-        "task": [StrOptions({"classes", "continuous"}), None],
+        "task": [str, None],
     }
 
     def fit(self, X: Any, y: Any = None, groups: Any = None, covariates: Any = None) -> Self:
@@ -110,15 +116,12 @@ class Panel(Learner):
         if not len(features):
             raise DataError("No feature varies, so there is no panel to make.")
         calculator = Calculator.fit(samples, self.prepare(samples), features, model)
-        two = len(samples.target.names) == 2
-        return self._become(
-            calculator, positive_class(samples.target, self.positive) if two else None
-        )
+        return self._set_fitted(calculator, positive_class(samples.target, self.positive))
 
     def predict(self, X: Any, covariates: Any = None) -> np.ndarray:
         """Return each sample's class, or its value. Doubts about `X` come as warnings."""
-        values = self._predictions(X, covariates).values
-        return self.classes_[values.argmax(axis=1)] if _gives_probabilities(self) else values[:, 0]
+        predicted = self._predictions(X, covariates).values
+        return self.calculator_.target.decode(predicted)
 
     @available_if(_gives_probabilities)
     def predict_proba(self, X: Any, covariates: Any = None) -> np.ndarray:
@@ -127,9 +130,9 @@ class Panel(Learner):
 
     def score(self, X: Any, y: Any = None) -> float:
         """Return the accuracy, or R² for a continuous target."""
-        found, target = self._predictions(X, None), self.calculator_.target
+        predictions, target = self._predictions(X, None), self.calculator_.target
         known = target.encode_like(X.y if isinstance(X, Study) else y)
-        return float(measure(target.measures[0], Truth.of(known), found))
+        return float(measure(next(iter(target.measures)), Truth.of(known), predictions))
 
     def to_json(self) -> bytes:
         """Return the fitted panel as data. A KNN panel holds its training samples' values."""
@@ -159,9 +162,13 @@ class Panel(Learner):
         return self.calculator_.target.task if hasattr(self, "calculator_") else self.fixed_task
 
     def read(self, X: Any, y: Any = None, groups: Any = None, covariates: Any = None) -> Samples:
+        if self.task not in (None, *KINDS):
+            raise DataError(f"task must be one of {', '.join(KINDS)}.")
         samples = self.used_recipe.read(super().read(X, y, groups, covariates))
-        if samples.target.values.ndim > 1:
+        if samples.target.n_columns is None:
             raise DataError("A panel predicts one target. Choose one of the labels.")
+        if self.model not in ("auto", *(names := panel_models(samples.target))):
+            raise DataError(f"For this target, model must be auto or one of {', '.join(names)}.")
         if self.task == "classes" and np.bincount(samples.target.values).max() < 2:
             raise DataError("No two samples share a class, so the target seems continuous.")
         return samples
@@ -181,12 +188,12 @@ class Panel(Learner):
     def plan(self, samples: Samples) -> Plan:
         """Decide the features and the model, from these samples alone."""
         recipe, target = self.used_recipe, samples.target
-        models = [each for each in candidate_models(target) if self.model in ("auto", each.kind)]
+        models = [each for each in candidate_models(target) if self.model in ("auto", each.name)]
         with uncounted():
             order, n_eligible = search_order(recipe, samples, self.depth)
         most = min(len(order), self.size or n_eligible)
         sizes = np.unique(np.minimum([most] if self.size else SIZES, most))
-        two = len(target.names) == 2
+        two = target.n_outputs == 2
         tunes = two and self.threshold in set(RULES) - {"auto"}
         model, size, threshold = models[0], sizes[-1], self.threshold
         if (len(models) * len(sizes) > 1 or tunes) and samples.can_be_folded:
@@ -198,22 +205,21 @@ class Panel(Learner):
                 truth = target.values[rows] == positive
                 threshold = threshold_by(str(threshold), truth, shares[place, :, positive])
         if two and not isinstance(threshold, str):
-            votes = (threshold, 1 - threshold)
-            model = model._replace(
-                votes=votes if positive_class(target, self.positive) else votes[::-1]
-            )
+            weights = (threshold, 1 - threshold)
+            is_second = positive_class(target, self.positive)
+            model = model._replace(class_weights=weights if is_second else weights[::-1])
         return Plan(order[:size], model)
 
-    def _become(self, calculator: Calculator, positive: int | None) -> Self:
+    def _set_fitted(self, calculator: Calculator, positive: int | None) -> Self:
         self.calculator_, self._positive = calculator, positive
         self.features_ = calculator.names.tolist()
-        self.model_ = "knn" if hasattr(calculator.predictor.fitted, "k") else "logistic"
+        self.model_ = calculator.predictor.model.name
         if calculator.target.has_classes:
             self.classes_ = pd.Series(calculator.target.names).to_numpy()
         if positive is not None:
-            votes = calculator.predictor.votes
+            weights = calculator.predictor.class_weights
             self.positive_ = self.classes_[positive]
-            self.threshold_ = float(votes[1 - positive] / votes.sum())
+            self.threshold_ = float(weights[1 - positive] / weights.sum())
         return self
 
     def _predictions(self, X: Any, covariates: Any) -> Predictions:
@@ -221,10 +227,10 @@ class Panel(Learner):
         named = hasattr(self, "feature_names_in_") or not hasattr(self, "n_features_in_")
         if not isinstance(X, Study) and not (named and isinstance(X, pd.DataFrame)):
             X = self._as_array(X)
-        found, notes = self.calculator_.predict(X, covariates)
+        predictions, notes = self.calculator_.predict(X, covariates)
         for note in notes:
             warnings.warn(note, stacklevel=3)
-        return found
+        return predictions
 
     def _as_array(self, X: Any) -> Any:
         """A frame with only the panel's columns is matched by name, and all else by position."""
@@ -236,7 +242,7 @@ class Panel(Learner):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        if self.task_read == "continuous":
+        if not _gives_probabilities(self):
             tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
         else:
             tags.estimator_type = "classifier" if self.task_read else None
@@ -257,5 +263,5 @@ def load_panel(source: Any) -> Panel:
     >>> len(load_panel(saved).features_)
     3
     """
-    panel = Panel()._become(*panel_file.decode(Source.of(source).content))
+    panel = Panel()._set_fitted(*panel_file.decode(Source.of(source).content))
     return panel.set_params(size=len(panel.features_), model=panel.model_, task=panel.task_read)

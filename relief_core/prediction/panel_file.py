@@ -3,37 +3,38 @@
 The format is `Stored` with the classes that it names, so their fields are part of the format.
 """
 
-from typing import Any, Literal
+from dataclasses import fields
+from typing import Any
 
 import msgspec
 import numpy as np
 import pandas as pd
 
 from relief_core.prediction.calculator import Calculator
-from relief_core.prediction.knn import Neighbours
-from relief_core.prediction.models import Linear, Predictor
+from relief_core.prediction.models import MODELS
+from relief_core.prediction.predictor import Predictor
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.stored import check_heading
 from relief_core.samples.model_matrix import ModelMatrix
 from relief_core.samples.targets import KINDS
-from relief_core.selection.new_rows import Intake
+from relief_core.selection.new_rows import Preprocessor
 
-FORMAT, VERSION = "relief-lab-panel", 1
+FORMAT, VERSION = "relief-lab-panel", 2
 
 
 class Stored(msgspec.Struct):
     format: str
     version: int
-    task: Literal["classes", "continuous"]
-    classes: list[str | bool | int | float]
+    task: str  # a key of `KINDS`
+    classes: list[str | bool | int | float]  # the target's names
     positive: int | None  # a place in `classes`
-    votes: np.ndarray
+    class_weights: np.ndarray
     positions: np.ndarray
     table_width: int
-    intake: Intake
+    intake: Preprocessor
     matrix: ModelMatrix
-    linear: Linear | None
-    knn: Neighbours | None
+    model: str  # a key of `MODELS`
+    parameters: Any  # that model's fields
 
 
 def encode(calculator: Calculator, positive: int | None) -> bytes:
@@ -41,30 +42,41 @@ def encode(calculator: Calculator, positive: int | None) -> bytes:
     stored = Stored(
         FORMAT,
         VERSION,
-        "classes" if target.has_classes else "continuous",
+        target.task,
         [name if isinstance(name, int | float) else str(name) for name in target.names],
         positive,
-        predictor.votes,
+        predictor.class_weights,
         calculator.positions,
         calculator.table_width,
         calculator.intake,
         predictor.matrix,
-        predictor.fitted if isinstance(predictor.fitted, Linear) else None,
-        predictor.fitted if isinstance(predictor.fitted, Neighbours) else None,
+        next(key for key, kind in MODELS.items() if type(predictor.model) is kind),
+        predictor.model,
     )
     return msgspec.json.encode(stored, enc_hook=lambda value: value.tolist())
 
 
 def decode(content: bytes) -> tuple[Calculator, int | None]:
     """Return the calculator, and the place of the positive class."""
-    found = check_heading(content, FORMAT, VERSION, "panel")
+    parts = check_heading(content, FORMAT, VERSION, "panel")
     try:
-        stored = msgspec.convert(found, Stored, dec_hook=_as_array, str_keys=True)
+        stored = msgspec.convert(_migrated(parts), Stored, dec_hook=_as_array, str_keys=True)
         calculator = _calculator(stored)
         _check(stored, calculator)
-    except (ValueError, TypeError, LookupError) as error:
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
         raise DataError(f"The panel file is damaged: {error}. Save it again.") from None
     return calculator, stored.positive
+
+
+def _migrated(parts: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 had a field for each of its two models."""
+    if parts["version"] > 1:
+        return parts
+    if linear := parts["linear"]:
+        model, parameters = "logistic" if linear["logistic"] else "ridge", linear
+    else:
+        model, parameters = "knn", parts["knn"] | {"targets": parts["knn"]["answers"]}
+    return parts | {"class_weights": parts["votes"], "model": model, "parameters": parameters}
 
 
 def _as_array(_kind: type, value: Any) -> np.ndarray:
@@ -73,36 +85,31 @@ def _as_array(_kind: type, value: Any) -> np.ndarray:
 
 
 def _calculator(stored: Stored) -> Calculator:
-    fitted = stored.linear or stored.knn
-    if fitted is None:
-        raise ValueError("it has no model")
-    target = KINDS[stored.task](np.empty(0, int), tuple(stored.classes))
-    predictor = Predictor(stored.matrix, fitted, stored.votes)
+    kind = MODELS.get(stored.model)
+    if kind is None or not kind.in_panels or stored.task not in KINDS:
+        raise ValueError("it has no model that this Relief Lab knows")
+    model = msgspec.convert(stored.parameters, kind, dec_hook=_as_array)
+    target = KINDS[stored.task].without_rows(tuple(stored.classes))
+    predictor = Predictor(stored.matrix, model, stored.class_weights)
     return Calculator(stored.intake, predictor, target, stored.positions, stored.table_width)
 
 
 def _check(stored: Stored, calculator: Calculator) -> None:
     """Compiled loops trust the shapes that they get. A trial prediction finds other misfits."""
-    matrix, encoding, n_outputs = stored.matrix, stored.intake.encoding, len(stored.classes) or 1
-    width, knn, linear = len(matrix.sources), stored.knn, stored.linear
-    wanted: list[tuple[np.ndarray, Any]] = [
-        (stored.votes, (n_outputs,)),
-        (matrix.means, (width,)),
-        (matrix.scales, (width,)),
-    ]
-    if knn is not None:
-        wanted += [(knn.rows, (len(knn.rows), width)), (knn.answers, (len(knn.rows), n_outputs))]
-    if linear is not None:
-        wanted += [(linear.slopes, (width, n_outputs)), (linear.intercepts, (n_outputs,))]
+    matrix, encoding, target = stored.matrix, stored.intake.encoding, calculator.target
+    model: Any = calculator.predictor.model
+    width, parameters = len(matrix.sources), [getattr(model, each.name) for each in fields(model)]
+    numbers = [stored.class_weights, matrix.means, matrix.scales, *parameters]
     fits = (
-        all(array.shape == shape and (np.abs(array) < 1e100).all() for array, shape in wanted)
-        and matrix.levels.shape == matrix.sources.shape == (width,)
+        all((np.abs(each) < 1e100).all() for each in numbers)
+        and model.suits(target)
+        and model.is_whole(width, target.n_outputs)
+        and stored.class_weights.shape == (target.n_outputs,)
+        and {each.shape for each in vars(matrix).values()} == {(width,)}
         and matrix.sources.dtype.kind == "i"
         and (matrix.scales > 0).all()
-        and (stored.votes > 0).all()
-        and (knn is None or knn.k > 0)
-        and (stored.task == "classes") == (n_outputs > 1)
-        and stored.positive in ((0, 1) if n_outputs == 2 else (None,))
+        and (stored.class_weights > 0).all()
+        and stored.positive in ((0, 1) if target.n_outputs == 2 else (None,))
         and len(encoding.headers or []) == encoding.n_features == len(stored.positions)
     )
     if not fits:

@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relief_core.prediction.knn import suited_k
 from relief_core.prediction.margin_search import search_order
 from relief_core.prediction.measures import fold_mean, fold_weights, measure, pooled
-from relief_core.prediction.models import Model
+from relief_core.prediction.models import models_for
+from relief_core.prediction.models.knn import suited_k
+from relief_core.prediction.models.linear import Linear
+from relief_core.prediction.predictor import ModelChoice
 from relief_core.runtime.cache import cached
 from relief_core.runtime.progress import uncounted
 from relief_core.runtime.threads import jobs
@@ -28,20 +30,29 @@ class Trial(NamedTuple):
     shares: np.ndarray  # sizes × those rows × columns of the target
 
 
-def candidate_models(target: Target) -> list[Model]:
-    """An earlier one wins a tie, so the first is the one that can be read and shared.
+def panel_models(target: Target) -> list[str]:
+    """The linear ones come first, as they can be read and shared."""
+    kinds = [kind for kind in models_for(target).values() if kind.in_panels]
+    return [kind.name for kind in sorted(kinds, key=lambda kind: not issubclass(kind, Linear))]
+
+
+def candidate_models(target: Target) -> list[ModelChoice]:
+    """An earlier one wins a tie.
 
     The usual k averages out noisy labels. A third of it follows a sharp, winding boundary.
     """
-    usual = suited_k(target)
-    fewer = max(3, usual // 3 | 1)
-    kinds = [("logistic", None), ("knn", None), *([("knn", fewer)] if fewer < usual else [])]
-    return [Model(kind, k, target.is_imbalanced) for kind, k in kinds]
+    models = [ModelChoice(name, None, target.is_imbalanced) for name in panel_models(target)]
+    fewer = max(3, suited_k(target) // 3 | 1)
+    return (
+        [*models, ModelChoice("knn", fewer, target.is_imbalanced)]
+        if fewer < suited_k(target)
+        else models
+    )
 
 
 @cached
 def try_models(
-    recipe: Recipe, samples: Samples, models: list[Model], sizes: np.ndarray, depth: int
+    recipe: Recipe, samples: Samples, models: list[ModelChoice], sizes: np.ndarray, depth: int
 ) -> list[Trial]:
     truth, name = truth_of(samples), samples.target.default_measure
 
@@ -51,10 +62,10 @@ def try_models(
         prepared = recipe.prepare(train)
         values = prepared.steps.apply_to(test)
         with uncounted():
-            found = [
+            predictions = [
                 each.predict_growing(prepared.samples, values, order, sizes) for each in models
             ]
-        return [(measure(name, truth.take(fold[1]), each), each.confidence) for each in found]
+        return [(measure(name, truth.take(fold[1]), each), each.confidence) for each in predictions]
 
     inner = folds(samples, 5, 1, 1)
     by_fold = jobs(on_fold, inner, None, samples.footprint)

@@ -18,8 +18,13 @@ RULES = {
 _AIM = 0.9
 
 
-def positive_class(target: Target, wanted: object = None) -> int:
-    """Take the wanted class, or the one that is no control, or the higher number, or the rarer."""
+def positive_class(target: Target, wanted: object = None) -> int | None:
+    """Take the wanted class, or the one that is no control, or the higher number, or the rarer.
+
+    Only a target of two classes has one.
+    """
+    if not target.has_classes or target.n_outputs != 2:
+        return None
     names = [as_text(name) for name in target.names]
     if wanted is not None:
         (place,) = places_among(names, [as_text(wanted)])

@@ -8,7 +8,9 @@ import pandas as pd
 from relief_core.base import Scorer
 from relief_core.evidence.comparison import with_scorer
 from relief_core.evidence.refitted_cuts import Stable
+from relief_core.evidence.sweeps import Contrast, contrast
 from relief_core.project import catalog
+from relief_core.project.analysis import Analysis
 from relief_core.rivals.column_scores import Consensus
 from relief_core.runtime.progress import steps
 from relief_core.samples.samples import Samples
@@ -39,7 +41,10 @@ def cut_counts(recipe: Recipe, samples: Samples, cuts: list[Cut]) -> pd.DataFram
     """By rule: how many features it keeps, and the lowest weight among them."""
     weights = recipe.scores(samples).weights
     kept = {catalog.label(cut): replace(recipe, cut=cut).candidates(samples) for cut in steps(cuts)}
-    rows = [(len(found), weights[found].min() if len(found) else np.nan) for found in kept.values()]
+    rows = [
+        (len(passing), weights[passing].min() if len(passing) else np.nan)
+        for passing in kept.values()
+    ]
     return pd.DataFrame(rows, pd.Index(kept, name="rule"), ["keeps", "lowest_weight"])
 
 
@@ -63,3 +68,12 @@ def correlations(recipe: Recipe, samples: Samples, most: int) -> pd.DataFrame:
     return pd.DataFrame(
         associations(every, every), samples.names[features], samples.names[features]
     )
+
+
+def since(then: Analysis, now: Analysis) -> Contrast:
+    """Compare with a pinned analysis. Scores are paired only on the same rows, folds and model."""
+    cv_options = now.settings.cv_options
+    if then.samples is now.samples and then.settings.cv_options == cv_options:
+        return contrast(then.recipe, now.recipe, now.samples, **cv_options.options)
+    old, new = (list(each.samples.names[each.selection().kept]) for each in (then, now))
+    return Contrast.of(old, new, then.validation().score, now.validation().score, None)

@@ -10,13 +10,15 @@ import numpy as np
 import pandas as pd
 
 from relief_core.evidence.confounding import cannot_be_separated
+from relief_core.evidence.cross_validator import CrossValidator, CVOptions
 from relief_core.evidence.feature_table import feature_table
-from relief_core.evidence.judge import Judge, Judging
 from relief_core.evidence.projection import Projection, project
 from relief_core.evidence.refitted_cuts import Stable
 from relief_core.evidence.stability import Stability, stability
-from relief_core.evidence.validation import Validation, judged
-from relief_core.prediction.measures import MEASURES, scorings
+from relief_core.evidence.validation import Validation, cross_validate
+from relief_core.prediction.measures import scorings
+from relief_core.prediction.models import models_for
+from relief_core.prediction.planning import panel_models
 from relief_core.project import catalog
 from relief_core.project.row_sample import sample_rows
 from relief_core.project.settings import Settings, StabilityOptions
@@ -86,28 +88,28 @@ class Analysis:
             return replace(self.of(self.whole, settings), test_files=self.test_files)
         return replace(self, settings=_suited(settings, self.samples.target))
 
-    def using(self, recipe: Recipe, judging: Judging | None = None) -> "Analysis":
-        judging = judging or self.settings.judging
-        return self.under(replace(self.settings, recipe=recipe, judging=judging))
+    def using(self, recipe: Recipe, cv_options: CVOptions | None = None) -> "Analysis":
+        cv_options = cv_options or self.settings.cv_options
+        return self.under(replace(self.settings, recipe=recipe, cv_options=cv_options))
 
     @property
     def scoring(self) -> str:
-        return self.settings.judging.scoring_for(self.samples.target)
+        return self.settings.cv_options.scoring_for(self.samples.target)
 
     @property
     def measure(self) -> str:
-        return MEASURES[self.scoring].label
+        return self.samples.target.measures[self.scoring].label
 
     @property
-    def judge(self) -> Judge:
-        return self.settings.judging.of(self.samples)
+    def validator(self) -> CrossValidator:
+        return self.settings.cv_options.of(self.samples)
 
     @property
     def model(self) -> str:
         """The model's name, as it is fitted in a fold."""
-        judge = self.judge
-        label = judge.model.label(self.samples.target.take(judge.folds[0][0]))
-        return label + " that weighs the classes equally" * judge.model.balanced
+        validator = self.validator
+        label = validator.model.label(self.samples.target.take(validator.folds[0][0]))
+        return f"{label} that weighs the classes equally" if validator.model.balanced else label
 
     @property
     def test(self) -> ShuffleCut:
@@ -152,7 +154,7 @@ class Analysis:
         return int(self.features()["passes"].count())
 
     def validation(self) -> Validation:
-        return judged(self.recipe, self.judge)
+        return cross_validate(self.recipe, self.validator)
 
     def reachable_counts(self) -> list[int]:
         """The points of the validation curve that all samples together have the features for."""
@@ -198,7 +200,7 @@ class Analysis:
 
     def size(self) -> str:
         n_rows, n_features = self.samples.values.shape
-        part = f"{n_rows:,} of " * self.is_sampled
+        part = f"{n_rows:,} of " if self.is_sampled else ""
         return f"{part}{counted(len(self.whole.X), 'sample')} × {counted(n_features, 'feature')}"
 
     @property
@@ -250,7 +252,7 @@ class Analysis:
             return f"There is no score, as it could all be due to {listed(self.design_columns)}."
         result = self.validation()
         low, high = result.interval
-        measure = MEASURES[self.scoring].in_a_sentence
+        measure = result.measure.in_a_sentence
         return (
             f"On held-out samples the whole recipe reaches {measure} {result.score:.3f}"
             f"{self.beyond_design} (95% interval {low:.3f} to {high:.3f}), against "
@@ -282,15 +284,19 @@ class Analysis:
 
 def _suited(settings: Settings, target: Target) -> Settings:
     """Drop the choices that this target rules out, and make the shared ones agree."""
-    recipe, judging, panel = (
+    recipe, cv_options, panel = (
         catalog.suited(settings.recipe, target),
-        settings.judging,
+        settings.cv_options,
         settings.panel,
     )
     if panel.positive not in (None, *target.names):
         panel = replace(panel, positive=None)
-    if judging.scoring not in scorings(target):
-        judging = replace(judging, scoring=None)
+    if cv_options.scoring not in scorings(target):
+        cv_options = replace(cv_options, scoring=None)
+    if cv_options.model not in models_for(target):
+        cv_options = replace(cv_options, model=CVOptions().model)
+    if panel.model not in panel_models(target):
+        panel = replace(panel, model="auto")
     if isinstance(cut := recipe.cut, Stable):
         settings = replace(settings, stability=StabilityOptions(cut.threshold, cut.n_subsamples))
-    return replace(settings, recipe=recipe, judging=judging, panel=panel)
+    return replace(settings, recipe=recipe, cv_options=cv_options, panel=panel)

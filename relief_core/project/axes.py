@@ -16,7 +16,7 @@ from relief_core.runtime.wording import listed
 from relief_core.samples.samples import Samples
 from relief_core.selection.recipe import Recipe
 
-ALGORITHM, K = "Algorithm", "Neighbours k"
+ALGORITHM, K = "algorithm", "n_neighbors"
 MOST_CELLS = 100
 _CUT_AXES: dict[str, tuple[str, list[Any]]] = {
     "alpha": ("Significance level", [0.01, 0.05, 0.1, 0.2]),
@@ -28,6 +28,7 @@ _CUT_AXES: dict[str, tuple[str, list[Any]]] = {
 
 
 class Axis(NamedTuple):
+    label: str
     parameter: str
     values: dict[str, Any]  # by label
     number: type | None = None  # int or float, where any number may be typed
@@ -37,31 +38,33 @@ class Axis(NamedTuple):
         return list(self.values)[: None if self.number else 4]
 
 
-def _numbers(parameter: str, values: list[Any]) -> Axis:
-    return Axis(parameter, {f"{value:g}": value for value in values}, type(values[0]))
+def _numbers(label: str, parameter: str, values: list[Any]) -> Axis:
+    return Axis(label, parameter, {f"{value:g}": value for value in values}, type(values[0]))
 
 
 def axes(recipe: Recipe, samples: Samples, model: str) -> dict[str, Axis]:
+    """The keys are stored in project files."""
     path, variant = catalog.variant_path(recipe), variant_of(recipe.used_scorer)
-    kinds, found = catalog.suiting(catalog.VARIANTS, samples.target), {}
+    kinds, known = catalog.suiting(catalog.VARIANTS, samples.target), {}
     if hasattr(variant, "n_neighbors"):
         ks = [k for k in (1, 3, 5, 10, 20, 40) if k < samples.n_rows]
-        found[K] = _numbers(f"{path}__n_neighbors", ks)
+        known[K] = _numbers("Neighbours k", f"{path}__n_neighbors", ks)
     if isinstance(variant, ReliefBase):
         if len(kinds) > 1:
             algorithms = {catalog.label(kind): catalog.switched(variant, kind) for kind in kinds}
-            found[ALGORITHM] = Axis(path, algorithms)
-        found["Metric"] = Axis(f"{path}__metric", dict(zip(METRICS, METRICS, strict=True)))
-        found["Scaling"] = Axis(f"{path}__scaling", dict(zip(SCALINGS, SCALINGS, strict=True)))
+            known[ALGORITHM] = Axis("Algorithm", path, algorithms)
+        known["metric"] = Axis("Metric", f"{path}__metric", {name: name for name in METRICS})
+        known["scaling"] = Axis("Scaling", f"{path}__scaling", {name: name for name in SCALINGS})
         queries = [-(-samples.n_rows // d) for d in (8, 4, 2, 1)]
-        found["Queries"] = _numbers(f"{path}__n_queries", queries)
+        known["n_queries"] = _numbers("Queries", f"{path}__n_queries", queries)
     for name in _CUT_AXES.keys() & recipe.used_cut.get_params().keys():
-        found[_CUT_AXES[name][0]] = _numbers(f"cut__{name}", _CUT_AXES[name][1])
+        known[name] = _numbers(_CUT_AXES[name][0], f"cut__{name}", _CUT_AXES[name][1])
     if recipe.second_stage is None:
-        found["Correlation threshold"] = _numbers("max_correlation", [0.5, 0.7, 0.85, 0.95])
+        thresholds = [0.5, 0.7, 0.85, 0.95]
+        known["max_correlation"] = _numbers("Correlation threshold", "max_correlation", thresholds)
     if model == "knn":
-        found["Model's k"] = _numbers(MODEL_K, [1, 3, 5, 9, 15])
-    return found
+        known["model_k"] = _numbers("Model's k", MODEL_K, [1, 3, 5, 9, 15])
+    return known
 
 
 class SweepPlan(NamedTuple):
@@ -72,7 +75,7 @@ class SweepPlan(NamedTuple):
     def of(cls, axes: dict[str, Axis], chosen: dict[str, list[str]]) -> "SweepPlan":
         """`chosen` holds the labels of each axis's values, as picked or typed."""
         names = sorted(chosen, key=lambda name: name != ALGORITHM)  # it replaces the whole scorer
-        values = {name: _parsed(name, axes[name], chosen[name]) for name in names}
+        values = {name: _parsed(axes[name], chosen[name]) for name in names}
         if ALGORITHM in values and K in values:
             raise DataError("Most algorithms have no k. Vary the algorithm with another setting.")
         if not all(values.values()):
@@ -81,7 +84,9 @@ class SweepPlan(NamedTuple):
             raise DataError(
                 f"A sweep here holds up to {MOST_CELLS} settings. Use `sweep` in Python for more."
             )
-        index = pd.MultiIndex.from_product([list(each) for each in values.values()], names=names)
+        index = pd.MultiIndex.from_product(
+            [list(each) for each in values.values()], names=[axes[name].label for name in names]
+        )
         grid = {axes[name].parameter: list(values[name].values()) for name in names}
         return cls(grid, index if len(names) > 1 else index.get_level_values(0))
 
@@ -94,12 +99,12 @@ class SweepPlan(NamedTuple):
         return [cell if isinstance(cell, str) else " · ".join(cell) for cell in self.index]
 
 
-def _parsed(name: str, axis: Axis, labels: list[str]) -> dict[str, Any]:
+def _parsed(axis: Axis, labels: list[str]) -> dict[str, Any]:
     if axis.number is None:
         return {label: axis.values[label] for label in labels}
     try:
         numbers = sorted({axis.number(label) for label in labels})
     except ValueError:
         kind = "whole numbers" if axis.number is int else "numbers"
-        raise DataError(f"{name} takes {kind}, not all of {listed(labels, 20)}.") from None
+        raise DataError(f"{axis.label} takes {kind}, not all of {listed(labels, 20)}.") from None
     return {f"{number:g}": number for number in numbers}

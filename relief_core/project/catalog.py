@@ -29,7 +29,7 @@ from relief_core.selection.recipe import Recipe
 class Entry(NamedTuple):
     label: str
     hint: str  # when to choose it, or what it keeps
-    source: str = ""  # a key of export/references.py
+    source: str = ""  # keys of export/references.py, with "; " between them
 
 
 VARIANTS: dict[type, Entry] = {
@@ -132,6 +132,7 @@ CUTS: dict[type, Entry] = {
     cuts.AboveChance: Entry(
         "Above chance",
         "Features that matter alone or among neighbours, with little risk of a false one.",
+        "Westfall and Young 1993",
     ),
     cuts.FalseDiscoveryRate: Entry(
         "False discovery rate",

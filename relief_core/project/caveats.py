@@ -99,14 +99,14 @@ def on_the_list(analysis: Analysis) -> Iterator[str]:
         yield PICKED_COUNT
 
 
-def on_the_panel(found: PanelResults) -> Iterator[str]:
-    analysis = found.analysis
-    if not found.validation.beats_baseline:
+def on_the_panel(panel_results: PanelResults) -> Iterator[str]:
+    analysis = panel_results.analysis
+    if not panel_results.validation.beats_baseline:
         yield (
             "This panel is not shown to do better than guessing, so do not rely on its calls or on "
             "the effects of its features."
         )
-    elif unproven := found.table["passes"].isna().sum():
+    elif unproven := panel_results.table["passes"].isna().sum():
         yield (
             f"The panel holds {counted(unproven, 'feature')} that did not pass the test against "
             "chance. Such a feature may help to predict, but is no finding of its own."

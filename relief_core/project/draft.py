@@ -13,7 +13,7 @@ from relief_core.reading.examples import example_source
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.layout.opening import LABELS_AT_FAULT
 from relief_core.reading.layout.table import Table
-from relief_core.reading.options import Reading
+from relief_core.reading.options import BLOCK_OPTIONS, Reading
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import stages
 
@@ -79,8 +79,11 @@ class Draft:
         return analysis
 
     def _dataset(self, table: Table) -> Dataset:
+        reading = self.reading
+        if self.settings is None and any(getattr(reading, name) for name in BLOCK_OPTIONS):
+            reading = reading.within(table.names)
         try:
-            return build_dataset(table, self.reading)
+            return build_dataset(table, reading)
         except NothingToGroup:
             if self.settings is None:
                 raise

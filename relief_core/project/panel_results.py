@@ -11,9 +11,8 @@ from relief_core.evidence.diagnostics import Diagnostics
 from relief_core.evidence.effects import effect_table
 from relief_core.evidence.held_out import HeldOut
 from relief_core.evidence.stability import frequencies
-from relief_core.evidence.validation import Validation, judged
+from relief_core.evidence.validation import Validation, cross_validate
 from relief_core.prediction.calculator import Calculator
-from relief_core.prediction.measures import MEASURES, Predictions
 from relief_core.prediction.panel import Panel
 from relief_core.prediction.thresholds import positive_class
 from relief_core.project.analysis import Analysis
@@ -24,6 +23,7 @@ from relief_core.runtime.wording import counted, joined, listed, mid_sentence, r
 from relief_core.samples.model_matrix import ModelMatrix
 from relief_core.samples.spelling import distinct_names
 from relief_core.samples.targets import Target
+from relief_core.samples.targets.measures import Predictions
 from relief_core.selection.association import associations, profiles
 
 STANDS_IN_FROM, _MOST_STAND_INS, _MOST_COMPARED = 0.7, 3, 2000
@@ -32,9 +32,8 @@ _MOST_CATEGORIES = 4
 
 def can_have_panel(analysis: Analysis) -> bool:
     samples = analysis.samples
-    return (
-        samples.target.values.ndim == 1 and samples.learnable and bool(samples.bounds.varying.any())
-    )
+    is_single = samples.target.n_columns is not None
+    return is_single and samples.learnable and bool(samples.bounds.varying.any())
 
 
 def panel_method(analysis: Analysis) -> Panel:
@@ -42,9 +41,7 @@ def panel_method(analysis: Analysis) -> Panel:
 
 
 def positive_of(analysis: Analysis) -> int | None:
-    target = analysis.samples.target
-    has_one = target.has_classes and len(target.names) == 2
-    return positive_class(target, analysis.settings.panel.positive) if has_one else None
+    return positive_class(analysis.samples.target, analysis.settings.panel.positive)
 
 
 @dataclass(frozen=True)
@@ -55,8 +52,8 @@ class PanelResults:
 
     @classmethod
     def of(cls, analysis: Analysis) -> "PanelResults":
-        method, judge = panel_method(analysis), analysis.judge
-        validation = judged(method, judge)
+        method, validator = panel_method(analysis), analysis.validator
+        validation = cross_validate(method, validator)
         return cls(analysis, method.fit_samples(method.read(analysis.samples)), validation)
 
     @property
@@ -75,14 +72,14 @@ class PanelResults:
         if cannot_be_separated(self.analysis.samples):
             return self.analysis.score_sentence()
         score = (
-            f"{MEASURES[result.scoring].in_a_sentence} {result.score:.3f} on held-out samples"
+            f"{result.measure.in_a_sentence} {result.score:.3f} on held-out samples"
             f"{self.analysis.beyond_design} (95% interval {low:.3f} to {high:.3f}), against "
             f"{result.baseline:.3f} for {target.baseline}."
         )
         name = target.ranking_measure
         if name not in (None, result.scoring) and result.measures.loc[name].notna().all():
             value, low, high = result.measures.loc[name]
-            score += f" Its {MEASURES[name].label} is {value:.3f} ({low:.3f} to {high:.3f})."
+            score += f" Its {target.measures[name].label} is {value:.3f} ({low:.3f} to {high:.3f})."
         if result.beats_baseline:
             return f"A panel of {size} reaches {score}"
         return f"No panel predicts clearly better than chance: the search reaches {score}"
@@ -108,10 +105,10 @@ class PanelResults:
     @property
     def effects(self) -> pd.DataFrame:
         analysis = self.analysis
-        found = effect_table(
+        effects = effect_table(
             analysis.recipe, analysis.samples, self.features, positive_of(analysis)
         )
-        return analysis.annotated(found)
+        return analysis.annotated(effects)
 
     @property
     def effects_to_read(self) -> pd.DataFrame:
@@ -158,7 +155,7 @@ class PanelResults:
             level = samples.encoding.level_text(matrix.sources[column], matrix.levels[column])
             labels[column] += f": {level}"
         z = ((values - values.mean()) / values.std(ddof=0)).fillna(0).set_axis(labels, axis=1)
-        order = np.argsort(samples.target.values, kind="stable")
+        order = np.lexsort(samples.target.matrix.T)
         return z.iloc[order, np.flatnonzero(commonness <= _MOST_CATEGORIES)].T
 
     def _stand_ins(self) -> list[str]:
@@ -184,10 +181,9 @@ class PanelResults:
 
 
 def held_out_calls(held_out: HeldOut, ids: pd.Series, positive: int | None) -> pd.DataFrame:
-    target, found = held_out.target, Predictions(held_out.predicted, held_out.confidence)
-    table = _calls(ids.iloc[held_out.rows].tolist(), target, found, positive)
-    truth = np.array(target.names, object)[target.values] if target.has_classes else target.values
-    table.insert(1, "truth", truth)
+    target, predictions = held_out.target, Predictions(held_out.predicted, held_out.confidence)
+    table = _calls(ids.iloc[held_out.rows].tolist(), target, predictions, positive)
+    table.insert(1, "truth", target.decode(target.matrix))
     return table
 
 
@@ -197,10 +193,10 @@ def call_new_samples(panel: Panel, source: Source) -> tuple[pd.DataFrame, list[s
     nominal = [name for each in calculator.encodings for name in each.names[each.nominal]]
     frame = load_new_samples(source, calculator.columns, nominal=nominal)
     frame, of_codes = _without_far_codes(frame, calculator)
-    found, notes = calculator.predict(frame)
+    predictions, notes = calculator.predict(frame)
     target = calculator.target
     positive = target.names.index(panel.positive_) if hasattr(panel, "positive_") else None
-    return _calls(frame.index.tolist(), target, found, positive), [*of_codes, *notes]
+    return _calls(frame.index.tolist(), target, predictions, positive), [*of_codes, *notes]
 
 
 def _without_far_codes(
@@ -222,12 +218,11 @@ def _without_far_codes(
 
 
 def _calls(
-    ids: list[object], target: Target, found: Predictions, positive: int | None
+    ids: list[object], target: Target, predictions: Predictions, positive: int | None
 ) -> pd.DataFrame:
     if not target.has_classes:
-        return pd.DataFrame({"id": ids, "prediction": found.values[:, 0]})
+        return pd.DataFrame({"id": ids, "prediction": target.decode(predictions.values)})
     shown = range(len(target.names)) if positive is None else [positive]
     headings = distinct_names(f"probability of {target.names[place]}" for place in shown)
-    probabilities = dict(zip(headings, found.confidence[:, shown].T, strict=True))
-    calls = np.array(target.names, object)[found.values.argmax(axis=1)]
-    return pd.DataFrame({"id": ids, **probabilities, "call": calls})
+    probabilities = dict(zip(headings, predictions.confidence[:, shown].T, strict=True))
+    return pd.DataFrame({"id": ids, **probabilities, "call": target.decode(predictions.values)})

@@ -10,11 +10,12 @@ from relief_core.evidence.refitted_cuts import Stable
 from relief_core.evidence.sweeps import with_settings
 from relief_core.project import catalog
 from relief_core.project.analysis import Analysis
-from relief_core.project.closer_look import role_unadjusted
 from relief_core.project.draft import Draft
+from relief_core.project.explanations import role_unadjusted
 from relief_core.project.remembered import Remembered
 from relief_core.project.settings import Settings
-from relief_core.project.snapshot import Questions, Role, Snapshot
+from relief_core.project.snapshot import Snapshot
+from relief_core.project.work import Work
 from relief_core.reading.columns.id_parts import repeating_parts
 from relief_core.reading.formats.sheet import Source
 from relief_core.runtime.errors import DataError
@@ -31,28 +32,21 @@ class Project:
 
     def start_again(self) -> None:
         draft, first = _first_example()
-        self.draft = self.loaded = replace(draft, is_read=True)
-        self.analysis = Analysis.of(first.whole, first.settings)
+        self.draft = replace(draft, is_read=True)
+        self.work = Work(self.draft, Analysis.of(first.whole, first.settings))
         self.previous: Snapshot | None = None  # the work before the last loading
         self.waiting: Settings | None = None  # saved settings whose file has not come yet
-        self.differences: list[str] = []  # from the files that restored settings were saved for
-        self.remembered, self.questions = Remembered(), Questions()
-        self.pinned: Settings | None = None
-        self.new_samples: Source | None = None
-        self.saved_panel: Source | None = None  # it scores them in place of the analysis's own
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.work.analysis
+
+    @property
+    def loaded(self) -> Draft:
+        return self.work.loaded
 
     def snapshot(self) -> Snapshot:
-        test_table, test_labels = self.analysis.test_files or (None, None)
-        files: dict[Role, Source | None] = {
-            "table": self.loaded.source,
-            "labels": self.loaded.labels,
-            "test_table": test_table,
-            "test_labels": test_labels,
-            "new_samples": self.new_samples,
-            "saved_panel": self.saved_panel,
-        }
-        present = {role: file for role, file in files.items() if file is not None}
-        return Snapshot(present, self.analysis.settings, self.pinned, self.questions)
+        return self.work.snapshot()
 
     def open(self, draft: Draft) -> None:
         saved = self.waiting
@@ -81,7 +75,7 @@ class Project:
 
     def adjust_for(self, chosen: list[str]) -> None:
         """Make these the covariates. One that the user had added gets its former role back."""
-        data, reading, former = self.analysis.data, self.loaded.reading, self.remembered.roles
+        data, reading, former = self.analysis.data, self.loaded.reading, self.work.remembered.roles
         present = [] if data.covariates is None else list(data.covariates.columns)
         former |= {name: reading.roles.get(name) for name in chosen if name not in present}
         ended = {n: former.get(n, role_unadjusted(data, n)) for n in present if n not in chosen}
@@ -89,11 +83,22 @@ class Project:
         roles = {name: role for name, role in wishes.items() if role is not None}
         self.draft = self.loaded.reread(replace(reading, roles=roles))
 
+    def move_block(self, **changes: Any) -> None:
+        """Every other choice stays, and counts wherever its column is still in the table."""
+        draft = self.draft
+        settled = self.analysis.data.reading if draft is self.loaded else draft.reading
+        samples_in = draft.table.reading.samples_in if draft.table else settled.samples_in
+        kept = replace(
+            draft.reading, samples_in=samples_in, target=settled.target, task=settled.task
+        )
+        self.draft = draft.reread(replace(kept, **changes))
+
     def read(self) -> None:
         """Make the draft the data set. If it cannot be read, the present one stays."""
-        draft, before = self.draft, self.analysis
-        is_new = draft.source is not self.loaded.source or draft.snapshot is not None
-        carried = _for_another_file(before) if is_new and not self.waiting else before.settings
+        draft, work = self.draft, self.work
+        before = work.analysis
+        is_new = draft.source is not work.loaded.source or draft.snapshot is not None
+        carried = work.method_for_another_file() if is_new and not self.waiting else before.settings
         try:
             analysis = draft.analysed(draft.settings or carried)
         except DataError as error:
@@ -101,19 +106,32 @@ class Project:
             return
         if draft is not self.draft:  # a later click has overtaken this run
             return
-        self.remembered.note(before)
-        if is_new or draft.settings:
-            self._leave_for(draft)
-        else:
-            analysis = self.remembered.on_return(analysis)
-            if draft.labels is not self.loaded.labels:
-                self.previous = self.snapshot()
-        if not is_new:
-            analysis = replace(analysis, test_files=before.test_files)
+        if is_new or draft.settings or draft.labels is not work.loaded.labels:
+            self.previous = work.snapshot()
         if draft.settings is None and not analysis.data.X.columns.equals(before.data.X.columns):
             analysis = analysis.using(catalog.without_columns(analysis.recipe))
-        self.analysis, self.loaded = analysis, draft
+        if is_new:
+            work = Work.of(draft, analysis)
+        else:
+            work.move_to(replace(analysis, test_files=before.test_files))
+            if draft.settings is None:
+                work.analysis = work.remembered.on_return(work.analysis)
+            if draft.labels is not work.loaded.labels:  # the pinned analysis has lost its labels
+                work.pinned = None
+        if draft.settings:
+            work.differences = draft.settings.origin.differences(draft.origin)
+        work.loaded, self.work = draft, work
         draft.settings, draft.snapshot, draft.is_read = None, None, True
+
+    def pin(self) -> None:
+        self.work.pinned = self.analysis.settings
+
+    def return_to_pinned(self) -> None:
+        pinned = self.work.pinned or self.analysis.settings
+        if pinned.reading == self.analysis.settings.reading:
+            self.take_method(pinned)
+        else:
+            self.open(self.loaded.under(pinned))
 
     def restore(self, saved: Settings) -> None:
         """The method applies at once. The reading belongs to one file, and waits for it."""
@@ -141,22 +159,20 @@ class Project:
         self.use(with_settings(self.analysis.recipe, parameters))
 
     def switch_algorithm(self, kind: type) -> None:
-        self.remembered.note(self.analysis)
-        recipe = self.analysis.recipe
-        if not self.analysis.uses_relief:  # a rival's cut and lack of pruning end with it
-            recipe = replace(recipe, cut=None, max_correlation=self.remembered.max_correlation)
-        self.use(
-            with_settings(recipe, {catalog.variant_path(recipe): self.remembered.algorithm(kind)})
-        )
+        remembered, recipe = self.work.remembered, self.analysis.recipe
+        remembered.note(self.analysis)
+        if not self.analysis.uses_relief:
+            recipe = remembered.without_rival(recipe)
+        self.use(with_settings(recipe, {catalog.variant_path(recipe): remembered.algorithm(kind)}))
 
     def switch_cut(self, kind: type) -> None:
         if kind is Stable:
             self.use(self.analysis.with_stable_cut())
         else:
-            self.change({"cut": self.remembered.method(kind)})
+            self.change({"cut": self.work.remembered.method(kind)})
 
-    def judge_with(self, **changes: Any) -> None:
-        self.set(judging=replace(self.analysis.settings.judging, **changes))
+    def validate_with(self, **changes: Any) -> None:
+        self.set(cv_options=replace(self.analysis.settings.cv_options, **changes))
 
     def change_panel(self, **changes: Any) -> None:
         self.set(panel=replace(self.analysis.settings.panel, **changes))
@@ -168,29 +184,17 @@ class Project:
             self.set(stability=msgspec.structs.replace(self.analysis.settings.stability, **changes))
 
     def ask(self, **changes: Any) -> None:
-        self.questions = msgspec.structs.replace(self.questions, **changes)
+        self.work.questions = msgspec.structs.replace(self.work.questions, **changes)
 
     def test_on(self, files: tuple[Source, Source | None] | None) -> None:
-        self.analysis = replace(self.analysis, test_files=files)
+        self.work.analysis = replace(self.analysis, test_files=files)
 
     def reset(self) -> None:
         self.take_method(Settings())
-        self.remembered, self.waiting = Remembered(), None
+        self.work.remembered, self.waiting = Remembered(), None
 
     def _apply(self, settings: Settings) -> None:
-        self.remembered.note(self.analysis)
-        self.analysis = self.analysis.under(settings)
-
-    def _leave_for(self, draft: Draft) -> None:
-        """Keep the present work to go back to, and end what belonged to it."""
-        self.previous, self.remembered, saved = self.snapshot(), Remembered(), draft.snapshot
-        self.differences = draft.settings.origin.differences(draft.origin) if draft.settings else []
-        if saved is not None:
-            self.pinned, self.questions = saved.pinned, saved.questions
-            self.new_samples = saved.files.get("new_samples")
-            self.saved_panel = saved.files.get("saved_panel")
-        elif draft.source is not self.loaded.source:
-            self.pinned, self.questions = None, Questions()
+        self.work.move_to(self.analysis.under(settings))
 
 
 @cache
@@ -198,14 +202,3 @@ def _first_example() -> tuple[Draft, Analysis]:
     """It is read once for all users. Each has samples of their own, as those hold the results."""
     draft = Draft.of_example(FIRST_EXAMPLE)
     return draft, draft.analysed(Settings())
-
-
-def _for_another_file(analysis: Analysis) -> Settings:
-    """The remedies for one file's faults end with it, and so does the choice of all its rows."""
-    recipe, ended = analysis.recipe, dict[str, Any]()
-    defaults = Recipe(Recipe().used_scorer).get_params()
-    for remedy in filter(None, (note.remedy for note in analysis.data.notes)):
-        if catalog.is_in_force(recipe, remedy.recipe):
-            ended |= {name: defaults[name] for name in remedy.recipe}
-    recipe = with_settings(recipe, catalog.addressed(recipe, ended))
-    return replace(analysis.settings, recipe=recipe, most_rows=Settings().most_rows)

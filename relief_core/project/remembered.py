@@ -26,12 +26,16 @@ class Remembered:
             others = {name: value for name, value in self._options.items() if name not in own}
             self._options = others | catalog.changed_parameters(variant)
         self._methods |= {type(each): each for each in (recipe.used_cut, recipe.second_stage)}
-        self._by_target[_target(analysis)] = type(variant), analysis.settings.judging.scoring
+        self._by_target[_target(analysis)] = type(variant), analysis.settings.cv_options.scoring
         self.max_correlation = recipe.max_correlation or self.max_correlation
 
     def algorithm(self, kind: Any) -> Any:
         names = {each.name for each in fields(kind)}
         return kind(**{name: value for name, value in self._options.items() if name in names})
+
+    def without_rival(self, recipe: Recipe) -> Recipe:
+        """A rival's cut and lack of pruning end with it."""
+        return replace(recipe, cut=None, max_correlation=self.max_correlation)
 
     def method(self, kind: Any) -> Any:
         return self._methods[kind] if kind in self._methods else kind()
@@ -43,7 +47,7 @@ class Remembered:
         recipe, (kind, scoring) = analysis.recipe, self._by_target[_target(analysis)]
         if kind in catalog.VARIANTS:
             recipe = replace(recipe, scorer=with_variant(recipe.used_scorer, self.algorithm(kind)))
-        return analysis.using(recipe, replace(analysis.settings.judging, scoring=scoring))
+        return analysis.using(recipe, replace(analysis.settings.cv_options, scoring=scoring))
 
 
 def _target(analysis: Analysis) -> str:

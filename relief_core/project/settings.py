@@ -1,6 +1,7 @@
 """Everything that the user chose, and its versioned JSON form. Loading it runs nothing."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, TypeVar
 
@@ -9,9 +10,8 @@ import numpy as np
 from msgspec import Meta
 
 from relief_core.base import Configured
-from relief_core.evidence.judge import Judging
+from relief_core.evidence.cross_validator import CVOptions
 from relief_core.evidence.stability import STABLE
-from relief_core.prediction.measures import MEASURES
 from relief_core.prediction.models import MODELS
 from relief_core.prediction.panel import Panel
 from relief_core.project import catalog
@@ -21,6 +21,7 @@ from relief_core.rivals.column_scores import Consensus
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.stored import check_heading
 from relief_core.samples.resampling import Folds
+from relief_core.samples.targets import KINDS
 from relief_core.selection.recipe import Recipe
 
 FORMAT, VERSION = "relief-lab-settings", 3
@@ -59,26 +60,30 @@ class Origin:
         ]
 
 
-class StabilityOptions(msgspec.Struct, frozen=True):
+class StabilityOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The Stability page and the stable-set cut share these."""
 
     threshold: Annotated[float, Meta(gt=0, le=1)] = STABLE
     n_subsamples: Annotated[int, Meta(ge=2)] = 30
 
 
-class _Validation(msgspec.Struct):
-    model: Annotated[str, Meta(pattern=f"^({'|'.join(MODELS)})$")]
+def _one_of(names: Iterable[str]) -> Meta:
+    return Meta(pattern=f"^({'|'.join(dict.fromkeys(names))})$")
+
+
+class _Validation(msgspec.Struct, forbid_unknown_fields=True):
+    model: Annotated[str, _one_of(kind.name for kind in MODELS.values())]
     n_neighbors: Annotated[int, Meta(ge=1)] | None
-    scoring: Annotated[str, Meta(pattern=f"^({'|'.join(MEASURES)})$")] | None
+    scoring: Annotated[str, _one_of(name for k in KINDS.values() for name in k.measures)] | None
     n_folds: Annotated[int, Meta(ge=2, le=MOST_FOLDS)]
     n_repeats: Annotated[int, Meta(ge=1, le=MOST_REPEATS)]
 
 
-class _Stored(msgspec.Struct):
+class _Stored(msgspec.Struct, forbid_unknown_fields=True):
     format: str
     version: int
     origin: Origin
-    reading: Reading
+    reading: dict[str, Any]
     recipe: dict[str, Any]
     panel: dict[str, Any]
     validation: _Validation
@@ -89,7 +94,7 @@ class _Stored(msgspec.Struct):
 @dataclass(frozen=True)
 class Settings:
     recipe: Recipe = field(default_factory=Recipe)
-    judging: Judging = field(default_factory=lambda: Judging(cv=Folds()))
+    cv_options: CVOptions = field(default_factory=lambda: CVOptions(cv=Folds()))
     reading: Reading = field(default_factory=Reading)
     origin: Origin = field(default_factory=Origin)
     panel: Panel = field(default_factory=Panel)  # it takes `recipe` in place of its own
@@ -98,13 +103,15 @@ class Settings:
 
     def to_json(self) -> str:
         """Every parameter is written, so that a later change of a default changes nothing."""
-        judging, folds = self.judging, self.judging.cv or Folds()
-        validation = _Validation(judging.model, judging.n_neighbors, judging.scoring, *folds[:2])
+        cv_options, folds = self.cv_options, self.cv_options.cv or Folds()
+        validation = _Validation(
+            cv_options.model, cv_options.n_neighbors, cv_options.scoring, *folds[:2]
+        )
         stored = _Stored(
             FORMAT,
             VERSION,
             self.origin,
-            self.reading,
+            vars(self.reading),
             _encoded(self.recipe),
             _encoded(self.panel),
             validation,
@@ -116,21 +123,22 @@ class Settings:
 
     @classmethod
     def from_json(cls, content: str | bytes) -> "Settings":
-        found = check_heading(content, FORMAT, VERSION, "settings")
+        parts = check_heading(content, FORMAT, VERSION, "settings")
         try:
-            stored = msgspec.convert(_migrated(found), _Stored)
+            stored = msgspec.convert(_migrated(parts), _Stored)
             if stored.origin.is_example and stored.origin.file not in EXAMPLES:
                 raise ValueError(f"there is no example “{stored.origin.file}”.")
+            reading = Reading.of(stored.reading)
             recipe, panel = _checked(stored.recipe, Recipe), _checked(stored.panel, Panel)
         except (TypeError, ValueError, RecursionError) as error:
             raise DataError(f"The settings file cannot be used: {error}") from None
         kept = stored.validation
         folds = Folds(kept.n_folds, kept.n_repeats)
-        judging = Judging(kept.model, kept.n_neighbors, kept.scoring, folds)
+        cv_options = CVOptions(kept.model, kept.n_neighbors, kept.scoring, folds)
         return cls(
             recipe,
-            judging,
-            stored.reading,
+            cv_options,
+            reading,
             stored.origin,
             panel,
             stored.stability,
@@ -138,12 +146,12 @@ class Settings:
         )
 
 
-def _migrated(found: dict[str, Any]) -> dict[str, Any]:
+def _migrated(parts: dict[str, Any]) -> dict[str, Any]:
     """Version 1 had no panel, and never normalised or sampled rows."""
-    if found["version"] > 1:
-        return found
-    recipe = {"normalise": None} | found.get("recipe", {})
-    return found | {"recipe": recipe, "panel": {"class": "Panel"}}
+    if parts["version"] > 1:
+        return parts
+    recipe = {"normalise": None} | parts.get("recipe", {})
+    return parts | {"recipe": recipe, "panel": {"class": "Panel"}}
 
 
 def _encoded(value: Any) -> Any:

@@ -7,7 +7,7 @@ import io
 import json
 import zipfile
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 
@@ -15,15 +15,32 @@ from relief_core.project.settings import Settings
 from relief_core.reading.formats.archives import ZIP, opened_zip
 from relief_core.reading.formats.libraries import Damaged
 from relief_core.reading.formats.sheet import Source
+from relief_core.relief.estimators import ReliefF
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.stored import check_heading
+from relief_core.selection.recipe import Recipe
 
-FORMAT, VERSION = "relief-lab-project", 1
+FORMAT, VERSION = "relief-lab-project", 2
 _INDEX = f"{FORMAT}.json"
 _FIRST_NAME_AT = 30  # where a zip archive names its first member
 _MOST_INDEX_BYTES = 64 * 2**20
 
 Role = Literal["table", "labels", "test_table", "test_labels", "new_samples", "saved_panel"]
+MOST_FILES = len(get_args(Role))
+_AXES_OF_VERSION_1 = {
+    "Neighbours k": "n_neighbors",
+    "Algorithm": "algorithm",
+    "Metric": "metric",
+    "Scaling": "scaling",
+    "Queries": "n_queries",
+    "Significance level": "alpha",
+    "Number kept": "n",
+    "Percent kept": "p",
+    "Minimum weight": "w",
+    "Stable from frequency": "threshold",
+    "Correlation threshold": "max_correlation",
+    "Model's k": "model_k",
+}
 
 
 class Questions(msgspec.Struct, frozen=True):
@@ -42,6 +59,7 @@ class _Index(msgspec.Struct):
     settings: dict[str, Any]
     pinned: dict[str, Any] | None
     questions: Questions
+    remedied: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -50,6 +68,7 @@ class Snapshot:
     settings: Settings
     pinned: Settings | None = None
     questions: Questions = field(default_factory=Questions)
+    remedied: tuple[str, ...] = ()  # parameters that a note's remedy has set
 
     @property
     def n_bytes(self) -> int:
@@ -60,7 +79,7 @@ class Snapshot:
         names = {role: file.name for role, file in self.files.items()}
         settings = json.loads(self.settings.to_json())
         pinned = None if self.pinned is None else json.loads(self.pinned.to_json())
-        index = _Index(FORMAT, VERSION, names, settings, pinned, self.questions)
+        index = _Index(FORMAT, VERSION, names, settings, pinned, self.questions, self.remedied)
         return msgspec.json.format(msgspec.json.encode(index))
 
     def to_bytes(self) -> bytes:
@@ -74,12 +93,12 @@ class Snapshot:
     @classmethod
     def from_bytes(cls, content: bytes) -> "Snapshot":
         try:
-            with opened_zip(content) as archive:
+            with opened_zip(content, MOST_FILES) as archive:
                 with archive.open(_INDEX) as member:
-                    found = check_heading(
+                    parts = check_heading(
                         member.read(_MOST_INDEX_BYTES), FORMAT, VERSION, "project"
                     )
-                index = msgspec.convert(found, _Index)
+                index = msgspec.convert(parts, _Index)
                 files = {
                     role: Source(name, archive.read(role)) for role, name in index.files.items()
                 }
@@ -89,7 +108,20 @@ class Snapshot:
             raise DataError("The project file holds no table.")
         settings = Settings.from_json(json.dumps(index.settings))
         pinned = None if index.pinned is None else Settings.from_json(json.dumps(index.pinned))
-        return cls(files, settings, pinned, index.questions)
+        remedied = tuple(name for name in index.remedied if name in Recipe(ReliefF()).get_params())
+        return cls(files, settings, pinned, _migrated(index), remedied)
+
+
+def _migrated(index: _Index) -> Questions:
+    """Version 1 knew the swept settings by their labels."""
+    asked = index.questions
+    if index.version > 1:
+        return asked
+    return msgspec.structs.replace(
+        asked,
+        swept=tuple(_AXES_OF_VERSION_1.get(name, name) for name in asked.swept),
+        swept_values={_AXES_OF_VERSION_1.get(k, k): v for k, v in asked.swept_values.items()},
+    )
 
 
 def is_project(file: Source) -> bool:

@@ -9,13 +9,13 @@ import pandas as pd
 from relief_core.reading.columns import (
     abundances,
     audit,
+    clinical_columns,
     confounders,
     follow_up,
     grouping,
     leaks,
     series,
     set_aside,
-    strangers,
 )
 from relief_core.reading.columns.design_search import DesignSearch
 from relief_core.reading.columns.extraction import (
@@ -32,6 +32,7 @@ from relief_core.reading.columns.outcome import (
     read_target,
 )
 from relief_core.reading.columns.roles import assign_roles, set_aside_notes
+from relief_core.reading.columns.set_aside import Reason
 from relief_core.reading.columns.target_rules import target_columns
 from relief_core.reading.columns.values import Columns
 from relief_core.reading.formats.delimited import DELIMITERS, ENCODINGS
@@ -115,7 +116,7 @@ def load_dataset(source: Any, target: Any = None, *, labels: Any = None, **optio
     >>> list(data.X), data.y.name, list(data.covariates)
     (['dose'], 'class', ['age'])
     """
-    reading = Reading(target=target, **options)
+    reading = Reading.of({"target": target} | options)
     table = open_table(opened(source), None if labels is None else opened(labels), reading)
     return build_dataset(table, reading)
 
@@ -139,11 +140,11 @@ def build_dataset(table: Table, reading: Reading) -> Dataset:
     columns, labels = labelled_only(columns, labels)
     if columns.table is not table:
         # A row counter has gaps now, and is still one.
-        counters = {column: why for column, why in aside.items() if why == set_aside.COUNTER}
+        counters = {column: why for column, why in aside.items() if why == Reason.COUNTER}
         table, aside = columns.table, set_aside.reasons(columns) | counters
-    aside |= dict.fromkeys(later, set_aside.AFTER_OUTCOME)
+    aside |= dict.fromkeys(later, Reason.AFTER_OUTCOME)
     y = as_y(labels)
-    target = checked_target(y)
+    target = checked_target(y, labels.task)
 
     roles, free = assign_roles(columns, reading, aside, chosen)
     for column in confounders.propose(columns, roles, reading, target, notes):
@@ -160,7 +161,7 @@ def build_dataset(table: Table, reading: Reading) -> Dataset:
     if reading.drop_duplicates and repeats.any():
         notes.append(Note(f"Dropped {counted(repeats.sum(), 'duplicate row')}, as chosen."))
         rows, values, y = rows[~repeats], values[~repeats], y[~repeats].reset_index(drop=True)
-        target, copies = checked_target(y), np.arange(len(rows))
+        target, copies = checked_target(y, labels.task), np.arange(len(rows))
     covariates = confounders.covariate_frame(columns, roles, rows)
 
     search = DesignSearch(columns, roles, rows, reading, target, covariates)
@@ -225,21 +226,21 @@ def _screen(
     reading: Reading,
     target: Target,
     notes: list[Note],
-) -> tuple[dict[int, str], bool]:
+) -> tuple[dict[int, Reason], bool]:
     """Give the features that would mislead, with the reasons, and whether the rest are counts."""
     features = np.flatnonzero(np.isin(roles, FEATURE_ROLES))
     values, nominal = feature_matrix(columns, features, roles), roles[features] == "nominal"
     names, free = columns.names[features], free[features]
-    found = leaks.find_leaks(values, nominal, names, free, target, notes)
-    numeric = ~nominal & ~np.isin(np.arange(len(features)), list(found))
-    strange = strangers.find_strangers(values, names, numeric)
+    reasons = leaks.find_leaks(values, nominal, names, free, target, notes)
+    numeric = ~nominal & ~np.isin(np.arange(len(features)), list(reasons))
+    clinical = clinical_columns.find_clinical_columns(values, names, numeric)
     holds_counts = abundances.settle_counts(
-        values, numeric & ~strange, reading.counts, target, notes
+        values, numeric & ~clinical, reading.counts, target, notes
     )
     if holds_counts:
-        found |= dict.fromkeys(np.flatnonzero(strange & free).tolist(), strangers.NO_GENE)
-        notes += strangers.kept_anyway(names[strange & ~free])
-    return {int(features[place]): reason for place, reason in found.items()}, holds_counts
+        reasons |= dict.fromkeys(np.flatnonzero(clinical & free).tolist(), Reason.NO_GENE)
+        notes += clinical_columns.kept_anyway(names[clinical & ~free])
+    return {int(features[place]): reason for place, reason in reasons.items()}, holds_counts
 
 
 def cleaned(table: Table, reading: Reading) -> Table:

@@ -19,12 +19,12 @@ def read_weights(source: Source, names: np.ndarray) -> list[float]:
     listed_names, weights = table.cells.column_texts(0), Columns(table).numbers(np.array([1]))[:, 0]
     places = {canonical(name): place for place, name in enumerate(names)}
     places |= {name: place for place, name in enumerate(names)}
-    found = np.zeros(len(names))
+    by_feature = np.zeros(len(names))
     for name, weight in zip(listed_names, weights, strict=True):
         place = places.get(name, places.get(canonical(name)))
         if place is None:
             raise DataError(f"The data have no feature “{name}”. They have {listed(names)}.")
         if not weight >= 0:
             raise DataError(f"The weight of “{name}” must be a number, 0 or above.")
-        found[place] = weight
-    return found.tolist()
+        by_feature[place] = weight
+    return by_feature.tolist()

@@ -11,6 +11,7 @@ import pyarrow as pa
 from relief_core.reading.columns import set_aside
 from relief_core.reading.columns.extraction import feature_frame, feature_matrix, sample_ids
 from relief_core.reading.columns.missing_codes import without_missing_codes
+from relief_core.reading.columns.set_aside import Reason
 from relief_core.reading.columns.values import Columns
 from relief_core.reading.dataset import opened
 from relief_core.reading.formats import read_sheet
@@ -59,7 +60,7 @@ def load_new_samples(
     >>> load_new_samples(b"id,ZYX,age\\nP1,2.5,61\\n", ["ZYX"]).to_dict()
     {'ZYX': {'P1': 2.5}}
     """
-    reading = Reading(**layout_options)
+    reading = Reading.of(layout_options)
     sheet = read_sheet(opened(source), reading)
     table = lay_out(_facing(sheet, set(map(canonical, features))))
     places = _places(table, features)
@@ -118,14 +119,14 @@ def _places(table: Table, features: Sequence[str]) -> dict[str, int]:
     exact = {name: place for place, name in enumerate(table.names)}
     taken = set(features)
     loose = {canonical(name): place for name, place in exact.items() if name not in taken}
-    found = {name: exact.get(name, loose.get(canonical(name))) for name in features}
-    return {name: place for name, place in found.items() if place is not None}
+    places = {name: exact.get(name, loose.get(canonical(name))) for name in features}
+    return {name: place for name, place in places.items() if place is not None}
 
 
 def _id_columns(columns: Columns) -> list[int]:
     """A few samples cannot show that a column identifies them, so its name and place count too."""
     reasons = set_aside.reasons(columns)
-    found = [c for c, why in reasons.items() if why in (set_aside.IDENTIFIER, set_aside.COUNTER)]
-    found += [column for column in columns.describing() if is_id(columns.names[column])]
+    id_columns = [c for c, why in reasons.items() if why in (Reason.IDENTIFIER, Reason.COUNTER)]
+    id_columns += [column for column in columns.describing() if is_id(columns.names[column])]
     all_differ = not columns.numeric[0] and columns.count(0) == columns.cells.shape[0]
-    return found or [0] * all_differ
+    return id_columns or [0] * all_differ

@@ -19,6 +19,7 @@ class Note:
     level: Level = "read"
     columns: tuple[str, ...] = ()
     remedy: Remedy | None = None
+    methods: str | None = None  # the sentence for a paper, if it needs one of its own
 
     def __str__(self) -> str:
         return self.text

@@ -1,16 +1,18 @@
 """The choices that turn a file into a data set."""
 
 from dataclasses import dataclass, field, fields, replace
-from math import inf
-from numbers import Real
-from typing import Any
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+from msgspec import Meta
 
 from relief_core.runtime.errors import DataError
 from relief_core.samples.targets import KINDS
 
 FEATURE_ROLES = ("numeric", "nominal")
 ROLES = (*FEATURE_ROLES, "covariate", "ignored", "target", "group", "order", "id")
-ORIENTATIONS = ("rows", "columns")
+Position = Annotated[int, Meta(ge=1)]
 BLOCK_OPTIONS = ("block", "family", "names_column")
 LAYOUT_OPTIONS = (
     *("sheet", "labels_sheet", "header_row", "samples_in", "encoding", "delimiter", "decimal"),
@@ -23,61 +25,50 @@ class Reading:
     """None leaves a choice to the reader. docs/input.md describes each."""
 
     sheet: str | int | None = None
-    header_row: int | None = None  # as a spreadsheet counts; 0 is no header
-    samples_in: str | None = None
+    header_row: Annotated[int, Meta(ge=0)] | None = None  # as a spreadsheet counts; 0 is no header
+    samples_in: Annotated[str, Meta(pattern="^(rows|columns)$")] | None = None
     encoding: str | None = None
-    delimiter: str | None = None
-    decimal: str | None = None
-    target: str | int | list[str] | None = None
+    delimiter: Annotated[str, Meta(max_length=1)] | None = None
+    decimal: Literal[".", ","] | None = None
+    target: str | int | list[Any] | None = None
     task: str | None = None
-    roles: dict[str, str] = field(default_factory=dict)
+    roles: dict[Any, str] = field(default_factory=dict)
     classes: dict[Any, Any] = field(default_factory=dict)  # old name: new one; None leaves it out
     groups: str | bool | None = None  # a column, or False for none
     group_separator: str | None = None  # the group is what stands before its last occurrence
     drop_duplicates: bool = False
     labels_sheet: str | bool | None = None  # a sheet of the same workbook, or False for none
-    block: list[int] | None = None  # the measurements' first and last row, first and last column
+    # The measurements' first and last row, and first and last column.
+    block: Annotated[list[Position], Meta(min_length=4, max_length=4)] | None = None
     family: str | None = None  # the columns that are the samples, such as "LFQ intensity"
-    names_column: int | None = None  # of the features' names, where the samples are in columns
+    names_column: Position | None = None  # of the features' names, if the samples are in columns
     counts: bool | None = None  # whether the features are sequencing counts
     missing_codes: list[float] | None = None  # numbers that stand for a missing value
     keep_qc: bool = False  # whether QC, pool and blank injections count as samples
     follow_up: str | None = None  # the column with the time to the event or to censoring
     event: str | None = None  # the class that had the event
-    event_by: float | None = None  # makes the target "had the event by this time"
-    group_parts: list[int] | None = None  # the runs of letters or digits in an id, counted from 1
+    event_by: Annotated[float, Meta(gt=0)] | None = None  # the target is the event by this time
+    group_parts: list[Position] | None = None  # the runs of letters or digits in an id
     order: str | bool | None = None  # the column with the dates of a series, or False for none
 
-    def __post_init__(self) -> None:
-        valid = {
-            "sheet": isinstance(self.sheet, str | int | None),
-            "header_row": isinstance(self.header_row, int | None) and (self.header_row or 0) >= 0,
-            "samples_in": self.samples_in in (None, *ORIENTATIONS),
-            "encoding": isinstance(self.encoding, str | None),
-            "delimiter": isinstance(self.delimiter, str | None) and len(self.delimiter or ",") == 1,
-            "decimal": self.decimal in (None, ".", ","),
-            "target": isinstance(self.target, str | int | list | tuple | None),
-            "task": self.task in (None, *KINDS),
-            "roles": isinstance(self.roles, dict) and all(r in ROLES for r in self.roles.values()),
-            "classes": isinstance(self.classes, dict),
-            "groups": isinstance(self.groups, str | None) or self.groups is False,
-            "group_separator": isinstance(self.group_separator, str | None),
-            "group_parts": self.group_parts is None or _are(self.group_parts, int, above=0),
-            "order": isinstance(self.order, str | None) or self.order is False,
-            "drop_duplicates": isinstance(self.drop_duplicates, bool),
-            "labels_sheet": isinstance(self.labels_sheet, str | None) or self.labels_sheet is False,
-            "block": self.block is None or _are_edges(self.block),
-            "family": isinstance(self.family, str | None),
-            "names_column": self.names_column is None or _are([self.names_column], int, above=0),
-            "counts": isinstance(self.counts, bool | None),
-            "missing_codes": self.missing_codes is None or _are(self.missing_codes, Real),
-            "keep_qc": isinstance(self.keep_qc, bool),
-            "follow_up": isinstance(self.follow_up, str | None),
-            "event": isinstance(self.event, str | None),
-            "event_by": self.event_by is None or _are([self.event_by], Real, above=0),
-        }
-        for name in (name for name, is_valid in valid.items() if not is_valid):
-            raise DataError(f"{name} cannot be {getattr(self, name)!r:.80}. See docs/input.md.")
+    @classmethod
+    def of(cls, options: dict[str, Any]) -> "Reading":
+        """Check options that come from a caller or a file."""
+        try:
+            plain = msgspec.to_builtins(options, enc_hook=_as_builtin)
+            reading = cls(**msgspec.structs.asdict(msgspec.convert(plain, _CHECKED)))
+        except (msgspec.ValidationError, TypeError) as error:
+            cause = str(error).replace("Object contains unknown field", "There is no option")
+            raise DataError(f"{cause.replace('- at `$.', 'in `')}. See docs/input.md.") from None
+        block = reading.block or [1] * 4
+        wrong = {
+            "task": reading.task not in (None, *KINDS),
+            "roles": not set(reading.roles.values()) <= set(ROLES),
+            "block": block[0] > block[1] or block[2] > block[3],
+        } | {name: getattr(reading, name) is True for name in ("groups", "order", "labels_sheet")}
+        for name in filter(wrong.get, wrong):
+            raise DataError(f"{name} cannot be {getattr(reading, name)!r:.80}. See docs/input.md.")
+        return reading
 
     def amended(self, **changes: Any) -> "Reading":
         """Roles and classes are added to those set. A group or an order replaces the former."""
@@ -102,11 +93,21 @@ class Reading:
     def laid_out(self, **changes: Any) -> "Reading":
         """Change the layout, and drop the choices that name what the change may take away."""
         is_ascii = repr(self).isascii()  # such names read alike in every encoding
-        if set(changes) <= {"decimal", *["encoding"] * is_ascii}:
+        if set(changes) <= ({"decimal", "encoding"} if is_ascii else {"decimal"}):
             return replace(self, **changes)
         kept = Reading() if "sheet" in changes else self.layout
         found_again: dict[str, Any] = dict.fromkeys(BLOCK_OPTIONS)
         return replace(kept, **found_again | changes)
+
+    def within(self, columns: list[str]) -> "Reading":
+        """Drop the choices about columns that are not among these."""
+        known = set(columns)
+        named: dict[str, Any] = {
+            name: getattr(self, name) for name in ("groups", "order", "follow_up")
+        }
+        gone = {name: None for name, value in named.items() if value and value not in known}
+        roles = {name: role for name, role in self.roles.items() if name in known}
+        return replace(self, roles=roles).amended(**gone)
 
     @property
     def layout(self) -> "Reading":
@@ -120,14 +121,16 @@ class Reading:
         return {name: value for name, value in made.items() if value != getattr(_NONE, name)}
 
 
-def _are(values: Any, kind: Any, above: float = -inf) -> bool:
-    is_list = isinstance(values, list | tuple)
-    return is_list and all(isinstance(value, kind) and above < value < inf for value in values)
-
-
-def _are_edges(block: Any) -> bool:
-    are_four = _are(block, int, above=0) and len(block) == 4
-    return are_four and block[0] <= block[1] and block[2] <= block[3]
+def _as_builtin(value: Any) -> Any:
+    if not isinstance(value, np.generic | np.ndarray):
+        raise TypeError(f"An option cannot be a {type(value).__name__}")
+    return value.tolist()
 
 
 _NONE = Reading()
+# msgspec refuses a misspelt key only for a Struct.
+_CHECKED = msgspec.defstruct(
+    "Options",
+    [(each.name, each.type, getattr(_NONE, each.name)) for each in fields(Reading)],
+    forbid_unknown_fields=True,
+)

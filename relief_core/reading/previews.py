@@ -44,18 +44,18 @@ def grid_preview(
     down, across = (grid.columns, grid.rows) if turned else (grid.rows, grid.columns)
     samples, used = np.isin(down, table.cells.rows), np.isin(across, table.cells.columns)
     in_block = (across >= parts.edges[0]) & (across <= parts.edges[1]) if turned else used
-    found = np.full((len(down), len(across)), "", object)
-    found[np.ix_(samples, used)] = ABOUT_SAMPLES
-    found[np.ix_(samples, np.isin(across, table.cells.columns[is_feature]))] = MEASUREMENTS
-    found[np.ix_(np.isin(down, parts.annotation_lines), in_block)] = ABOUT_FEATURES
-    found[np.ix_(down == parts.names_line, in_block)] = NAMES
+    part_of = np.full((len(down), len(across)), "", object)
+    part_of[np.ix_(samples, used)] = ABOUT_SAMPLES
+    part_of[np.ix_(samples, np.isin(across, table.cells.columns[is_feature]))] = MEASUREMENTS
+    part_of[np.ix_(np.isin(down, parts.annotation_lines), in_block)] = ABOUT_FEATURES
+    part_of[np.ix_(down == parts.names_line, in_block)] = NAMES
     if turned:
-        found[:, across == table.reading.header_row] = NAMES
+        part_of[:, across == table.reading.header_row] = NAMES
     texts = [[_clipped(text) for text in grid.row_texts(row)] for row in range(len(grid.rows))]
     columns = grid.columns.astype(str)
     return (
         pd.DataFrame(texts, grid.rows, columns),
-        pd.DataFrame(found.T if turned else found, grid.rows, columns),
+        pd.DataFrame(part_of.T if turned else part_of, grid.rows, columns),
     )
 
 

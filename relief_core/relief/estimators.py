@@ -19,9 +19,9 @@ from relief_core.relief.engine.search import AtypicalSearch
 from relief_core.relief.engine.space import SCALINGS, Space
 from relief_core.relief.engine.trials import Labelling, Trials, label_trials
 from relief_core.rivals.information import mutual_information
-from relief_core.runtime.borrowed import Interval, StrOptions
-from relief_core.runtime.cache import cached, held, key_of
+from relief_core.runtime.cache import cache_latest, cached, key_of
 from relief_core.runtime.errors import DataError
+from relief_core.runtime.private_imports import Interval, StrOptions
 from relief_core.runtime.progress import uncounted
 from relief_core.samples.resampling import draw_rows
 from relief_core.samples.samples import Samples
@@ -60,7 +60,7 @@ class ReliefBase(Scorer):
 
     @property
     def learns_distance(self) -> bool:
-        """Whether the labels have a say in which rows are near."""
+        """Whether the labels affect which rows are near."""
         return isinstance(self.distance_weights, str)
 
     def neighbourhood_size(self, n_rows: int) -> int:
@@ -117,7 +117,7 @@ class ReliefBase(Scorer):
         return label_trials(samples, trials, self.class_weight == "balanced")
 
 
-@held
+@cache_latest
 def _geometry(
     samples: Samples, scaling: str, metric: str, distance_weights: Any, n_jobs: int | None
 ) -> tuple[Space, Distances]:
@@ -187,7 +187,7 @@ class ReliefF(ReliefBase):
     squared : bool, default=False
         Whether diffs are squared in the update.
     class_weight : "balanced", default=None
-        "balanced" gives each class the same say, whatever its size.
+        "balanced" makes each class count equally, whatever its size.
     n_queries : int, default=None
         How many rows are drawn to update the weights. None takes every row.
     n_runs : int, default=1

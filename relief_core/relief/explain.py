@@ -13,7 +13,6 @@ from relief_core.relief.engine.nearest import RegressionRule
 from relief_core.relief.engine.radius import RadiusRule
 from relief_core.relief.engine.space import pair_diffs
 from relief_core.relief.estimators import ReliefBase
-from relief_core.relief.simd.sum_kernels import Links
 from relief_core.relief.wrappers import Wrapper, variant_of
 from relief_core.rivals.entropy import binned, binned_target, joint_entropies
 from relief_core.runtime.cache import cached
@@ -22,6 +21,7 @@ from relief_core.runtime.progress import steps
 from relief_core.runtime.threads import spans
 from relief_core.samples.inputs import after_data, as_samples
 from relief_core.samples.samples import Samples
+from relief_core.simd.sum_kernels import Links
 
 PARTNERS_TRIED = 50
 
@@ -120,7 +120,7 @@ def _parts(scorer: ReliefBase, samples: Samples, feature: int) -> np.ndarray:
             sums = (labels[queries] == labels[links.rows]).astype(int)
         if isinstance(rule, RadiusRule) and rule.switches.scores_likeness:
             far = (links.coefficients > 0) == sums  # these score by 1 - diff
-            ones = rule.labelling.say[queries[far], 0] * (1 - 2 * sums[far])
+            ones = rule.labelling.query_weights[queries[far], 0] * (1 - 2 * sums[far])
             parts[sums[far], queries[far]] += ones
         np.add.at(parts, (sums, queries), links.coefficients * diffs)
     if isinstance(rule, RegressionRule):
@@ -157,7 +157,7 @@ def suspects(
     samples = scorer.adjusted(as_samples(X, y, groups, "classes"))
     variant = variant_of(scorer)
     distances, labels = variant.geometry(samples)[1], samples.target.values
-    k, found = getattr(variant, "n_neighbors", 10), []
+    k, rows = getattr(variant, "n_neighbors", 10), []
     for span in steps(spans(samples.n_rows, distances.batch_size)):
         queries = np.arange(span.start, span.stop)
         for query, row in zip(queries, distances.rows(queries), strict=True):
@@ -169,10 +169,10 @@ def suspects(
             if count:
                 misses = misses[np.argpartition(row[misses], count - 1)[:count]]
                 to_hits = np.partition(hits, count - 1)[:count].mean()
-                found.append(
+                rows.append(
                     (query, np.bincount(labels[misses]).argmax(), to_hits, row[misses].mean())
                 )
-    table = pd.DataFrame(found, columns=["row", "resembles", "to_hits", "to_misses"]).set_index(
+    table = pd.DataFrame(rows, columns=["row", "resembles", "to_hits", "to_misses"]).set_index(
         "row"
     )
     table = table[table["to_misses"] < table["to_hits"]]

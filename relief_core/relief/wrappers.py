@@ -11,8 +11,8 @@ import numpy as np
 
 from relief_core.base import COUNT, SEED, Scorer, Scores
 from relief_core.relief.estimators import ReliefBase, ReliefF
-from relief_core.runtime.borrowed import Interval
 from relief_core.runtime.cache import cached
+from relief_core.runtime.private_imports import Interval
 from relief_core.runtime.progress import steps
 from relief_core.samples.samples import Samples
 
@@ -55,7 +55,7 @@ class Wrapper(Scorer):
 
     @property
     def learns_distance(self) -> bool:
-        """Whether the labels have a say in which rows are near."""
+        """Whether the labels affect which rows are near."""
         return True
 
     @cached
@@ -158,7 +158,7 @@ class VLSRelief(Wrapper):
     subset_size : int, default=None
         At most this many features at once. None is a fifth of them, but at least 10.
     n_rounds : int, default=20
-        Each round deals all the features into subsets, so each is scored this often.
+        Each round splits all the features into subsets, so each is scored this often.
     random_state : int or None, default=0
     n_features_to_select : int, float or None, default=10
         A count, a share, or None for all that the method ranks.

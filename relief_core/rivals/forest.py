@@ -29,7 +29,7 @@ class Forest:
         n_trees: int = 100,
         seed: int | None = 0,
     ) -> "Forest":
-        """`outcomes` holds a class for each row or, for `shares`, a `Target.matrix`.
+        """`outcomes` holds a class for each row or, for `predict_scores`, a `Target.matrix`.
 
         The squared error of indicators is Gini's impurity, and regression trees check less.
         """
@@ -39,7 +39,7 @@ class Forest:
         grown = threaded(partial(_trees, columns, outcomes, max_features), batches)
         return cls([tree for batch in grown for tree in batch])
 
-    def shares(self, queries: np.ndarray) -> np.ndarray:
+    def predict_scores(self, queries: np.ndarray) -> np.ndarray:
         rows = queries.astype(np.float32)
         total = sum(tree.predict(rows).reshape(len(rows), -1) for tree in self.trees)
         return np.divide(total, len(self.trees))

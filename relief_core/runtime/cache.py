@@ -56,7 +56,7 @@ class Cache:
 
 
 class Scratch(dict[object, tuple[Hashable, Any]]):
-    """The latest result of each `held` function. It is empty again after pickling."""
+    """The latest result of each `cache_latest` function. It is empty again after pickling."""
 
     def __init__(self) -> None:
         self.locks: dict[object, Any] = {}  # so that folds side by side compute a result once
@@ -76,7 +76,7 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
     return remembering
 
 
-def held(function: Callable[P, T]) -> Callable[P, T]:
+def cache_latest(function: Callable[P, T]) -> Callable[P, T]:
     """Keep only the latest result, for as long as its `Samples` live. This is for bulky ones."""
 
     @wraps(function)

@@ -9,7 +9,8 @@ from contextlib import suppress
 from typing import Any
 
 from numba import njit
-from numba.core import event
+
+from relief_core.runtime.private_imports import event
 
 
 class _Compilations(event.Listener):

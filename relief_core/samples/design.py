@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from relief_core.runtime.cache import held
+from relief_core.runtime.cache import cache_latest
 from relief_core.samples.adjustment import Basis
 from relief_core.samples.encoding import Encoding
 from relief_core.samples.linear import orthonormal
@@ -21,7 +21,7 @@ _FEWEST_KNOTS, _MOST_KNOTS = 3, 10
 _ROWS_PER_LAG, _MOST_LAGS = 20, 14  # two weeks of days, or over a year of months
 
 
-@held
+@cache_latest
 def target_model(samples: Samples) -> Regression | None:
     """Regress the target on the design, with the rows in `Samples.row_order`.
 
@@ -36,7 +36,7 @@ def target_model(samples: Samples) -> Regression | None:
     return target.regress(terms)
 
 
-@held
+@cache_latest
 def design_terms(samples: Samples) -> np.ndarray | None:
     """Return orthonormal terms, the constant among them, with the rows in `Samples.row_order`."""
     covariates, rows = _with_order(samples), samples.row_order

@@ -97,10 +97,12 @@ class Encoding:
 
     def unseen(self, X: Any, columns: np.ndarray) -> dict[str, list[object]]:
         """Return, by column, the categories of `X` that training did not have."""
-        nominal, found = columns[self.nominal[columns]], {}
+        nominal, new_levels = columns[self.nominal[columns]], {}
         for place, column in self.matched(X, nominal)[nominal].items() if len(nominal) else []:
-            found[self.names[place]] = column[_codes_among(self.levels[place], column) == UNSEEN]
-        return {name: list(new.unique()) for name, new in found.items() if len(new)}
+            new_levels[self.names[place]] = column[
+                _codes_among(self.levels[place], column) == UNSEEN
+            ]
+        return {name: list(new.unique()) for name, new in new_levels.items() if len(new)}
 
     def matched(self, X: Any, needed: np.ndarray, what: str = "selected feature") -> pd.DataFrame:
         """Return the known columns of `X`, named by their positions in training."""
@@ -148,8 +150,8 @@ def refuse_infinite(infinite: np.ndarray, names: np.ndarray) -> None:
 
 
 def _codes_among(levels: list[str], column: pd.Series) -> np.ndarray:
-    codes, found = pd.factorize(column)
-    return np.append(places_among(levels, [as_text(each) for each in found]), np.nan)[codes]
+    codes, values = pd.factorize(column)
+    return np.append(places_among(levels, [as_text(each) for each in values]), np.nan)[codes]
 
 
 def encode_features(X: Any) -> tuple[np.ndarray, Encoding]:

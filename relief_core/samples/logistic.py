@@ -20,9 +20,12 @@ def logistic_probabilities(terms: np.ndarray, indicators: np.ndarray) -> np.ndar
     X, present = terms * np.sqrt(len(terms) / _WEAK_PENALTY), indicators.any(axis=0)
     if present.sum() < 2:
         return indicators
-    fit, found = fit_logistic(X, np.ascontiguousarray(indicators[:, present])), 0 * indicators
-    found[:, present] = softmax(X @ fit[:-1] + fit[-1], axis=1)
-    return found
+    fit, probabilities = (
+        fit_logistic(X, np.ascontiguousarray(indicators[:, present])),
+        0 * indicators,
+    )
+    probabilities[:, present] = softmax(X @ fit[:-1] + fit[-1], axis=1)
+    return probabilities
 
 
 def overlap_weights(terms: np.ndarray, indicators: np.ndarray) -> np.ndarray:

@@ -80,7 +80,7 @@ class Folds(NamedTuple):
     n_folds : int, default=5
         Fewer are used when a class is small.
     n_repeats : int, default=3
-        Each repeat deals the samples anew.
+        Each repeat splits the samples anew.
     random_state : int, default=0
 
     Examples

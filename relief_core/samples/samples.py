@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relief_core.runtime.cache import Cache, Scratch, held, signature
+from relief_core.runtime.cache import Cache, Scratch, cache_latest, signature
 from relief_core.runtime.progress import uncounted
 from relief_core.runtime.threads import run_threaded, spans
 from relief_core.samples.encoding import Encoding, column_mask
@@ -201,6 +201,6 @@ class Samples:
         added = ~self.nominal if every else column_mask(chosen, self.names) & ~self.nominal
         return self._with_nominal(added) if added.any() else self
 
-    @held
+    @cache_latest
     def _with_nominal(self, added: np.ndarray) -> "Samples":
         return self.derive(("nominal", added), nominal=self.nominal | added)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from relief_core.runtime.cache import held, signature
+from relief_core.runtime.cache import cache_latest, signature
 from relief_core.samples.design import design_terms, order_terms, terms_of
 from relief_core.samples.linear import residuals
 from relief_core.samples.samples import Covariates, Samples
@@ -69,7 +69,7 @@ class Truth:
         return order_terms(self.order, straight=self.is_series)
 
 
-@held
+@cache_latest
 def truth_of(samples: Samples) -> Truth:
     target = samples.target
     truth = Truth.of(target, samples.covariates, samples.units)

@@ -9,9 +9,9 @@ from typing import ClassVar, NamedTuple, Protocol
 import numpy as np
 
 from relief_core.base import COUNT, SEED, Configured
-from relief_core.runtime.borrowed import Interval
+from relief_core.runtime.private_imports import Interval
 from relief_core.samples.samples import Samples
-from relief_core.selection.chance.significance import N_SHUFFLES, Draws, Significance
+from relief_core.selection.chance.significance import N_SHUFFLES, Permutations, Significance
 from relief_core.selection.redundancy import Pruning
 from relief_core.selection.weighting import Weighting
 
@@ -65,16 +65,16 @@ class ShuffleCut(Cut):
     }
 
     @property
-    def draws(self) -> Draws:
+    def draws(self) -> Permutations:
         """With more shuffles than were asked for, if those could not reach alpha."""
-        return Draws(max(self.n_shuffles, ceil(2 / self.alpha) - 1), self.random_state)
+        return Permutations(max(self.n_shuffles, ceil(2 / self.alpha) - 1), self.random_state)
 
     @property
     def own_test(self) -> "ShuffleCut":
         return self
 
     @abstractmethod
-    def verdict(self, found: Significance) -> Verdict: ...
+    def verdict(self, tests: Significance) -> Verdict: ...
 
     def significance(self, recipe: Ranker, samples: Samples) -> Significance:
         return recipe.weighting.significance(samples, self.draws)
@@ -84,8 +84,8 @@ class ShuffleCut(Cut):
         return self.significance(recipe, samples)
 
     def keep(self, recipe: Ranker, samples: Samples) -> np.ndarray:
-        found = self.enough_to_decide(recipe, samples)
-        alone, among, _ = self.verdict(found)
+        tests = self.enough_to_decide(recipe, samples)
+        alone, among, _ = self.verdict(tests)
         return alone | among
 
 
@@ -112,12 +112,12 @@ class AboveChance(ShuffleCut):
     def describe(self) -> str:
         return (
             f"the features with a family-wise p-value of at most {self.alpha:g}, against the best "
-            f"feature in each of {self.draws.n_shuffles} permutations (Westfall and Young 1993)"
+            f"feature in each of {self.draws.n_shuffles} permutations"
         )
 
-    def verdict(self, found: Significance) -> Verdict:
-        alone, among = found.alone.line(self.alpha / 2), found.among.line(self.alpha / 2)
-        return Verdict(found.alone.z > alone, found.among.z > among, (alone, among))
+    def verdict(self, tests: Significance) -> Verdict:
+        alone, among = tests.alone.line(self.alpha / 2), tests.among.line(self.alpha / 2)
+        return Verdict(tests.alone.z > alone, tests.among.z > among, (alone, among))
 
 
 class FalseDiscoveryRate(ShuffleCut):
@@ -137,14 +137,14 @@ class FalseDiscoveryRate(ShuffleCut):
 
     def describe(self) -> str:
         return (
-            f"the features significant at a false discovery rate of {self.alpha:g} (Benjamini and "
-            f"Hochberg 1995), against {self.draws.n_shuffles} permutations"
+            f"the features significant at a false discovery rate of {self.alpha:g}, against "
+            f"{self.draws.n_shuffles} permutations"
         )
 
-    def verdict(self, found: Significance) -> Verdict:
-        highest = found.p_values[found.p_fdr <= self.alpha].max(initial=-1)
-        alone, among = (2 * test.p_values <= highest for test in (found.alone, found.among))
-        lines = found.alone.z[alone].min(initial=np.inf), found.among.z[among].min(initial=np.inf)
+    def verdict(self, tests: Significance) -> Verdict:
+        highest = tests.p_values[tests.p_fdr <= self.alpha].max(initial=-1)
+        alone, among = (2 * test.p_values <= highest for test in (tests.alone, tests.among))
+        lines = tests.alone.z[alone].min(initial=np.inf), tests.among.z[among].min(initial=np.inf)
         return Verdict(alone, among, lines)
 
 

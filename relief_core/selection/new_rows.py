@@ -14,7 +14,7 @@ from relief_core.selection.preparation import Steps
 
 
 @dataclass(frozen=True, eq=False)
-class Intake:
+class Preprocessor:
     """The training table's encoding, and the steps that were fitted to it."""
 
     encoding: Encoding
@@ -45,14 +45,14 @@ class Intake:
     def unseen(self, X: Any, covariates: Any, features: np.ndarray) -> list[str]:
         """Name the categories that the training rows did not have."""
         X, given = self._parts(X, covariates)
-        found = self.encoding.unseen(X, features)
+        new_levels = self.encoding.unseen(X, features)
         if self.steps.adjustment is not None:
             known = self.steps.adjustment.basis.encoding
-            found |= known.unseen(given, np.arange(known.n_features))
+            new_levels |= known.unseen(given, np.arange(known.n_features))
         return [
             f"“{name}” has {listed(levels)}, which training did not see. That counted as none of "
             "its known categories."
-            for name, levels in found.items()
+            for name, levels in new_levels.items()
         ]
 
     def _parts(self, X: Any, covariates: Any) -> tuple[Any, Any]:
@@ -66,5 +66,5 @@ class Intake:
             raise DataError(f"The features were adjusted for {listed(names)}. Pass covariates.")
         return X, X
 
-    def select(self, columns: np.ndarray) -> "Intake":
-        return Intake(self.encoding.select(columns), self.steps.select(columns))
+    def select(self, columns: np.ndarray) -> "Preprocessor":
+        return Preprocessor(self.encoding.select(columns), self.steps.select(columns))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relief_core.runtime.cache import held
+from relief_core.runtime.cache import cache_latest
 from relief_core.samples.adjustment import Adjustment, adjust
 from relief_core.samples.model_matrix import centre
 from relief_core.samples.samples import Samples
@@ -77,7 +77,7 @@ class Prepared(NamedTuple):
 
     steps: Steps
     scaled: Samples  # normalised, logged and filtered
-    adjusted: Samples  # then adjusted for the covariates; the labels have had no say so far
+    adjusted: Samples  # then adjusted for the covariates; so far no value depends on the labels
     samples: Samples  # then target-encoded
 
 
@@ -100,7 +100,7 @@ class Preparation(NamedTuple):
             return self._fit(train)
         return Prepared(Steps(~train.nominal), train, train, train)
 
-    @held
+    @cache_latest
     def _fit(self, train: Samples) -> Prepared:
         steps, method = Steps(~train.nominal, log=self.log), self.method(train)
         if method is not None:

@@ -10,14 +10,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from relief_core.base import COUNT, Scorer, Scores, Selector
 from relief_core.relief.estimators import ReliefF
-from relief_core.runtime.borrowed import Interval, StrOptions
 from relief_core.runtime.cache import cached
+from relief_core.runtime.private_imports import Interval, StrOptions
 from relief_core.runtime.progress import stages
 from relief_core.samples.samples import Samples
 from relief_core.samples.study import Study
 from relief_core.selection.association import CORRELATIONS
 from relief_core.selection.cuts import AboveChance, Cut
-from relief_core.selection.new_rows import Intake
+from relief_core.selection.new_rows import Preprocessor
 from relief_core.selection.normalisation import NORMALISATIONS
 from relief_core.selection.preparation import Preparation, Prepared
 from relief_core.selection.redundancy import Pruning, prune
@@ -110,9 +110,9 @@ class Recipe(Selector):
     def transform(self, X: Any, covariates: Any = None) -> Any:
         """Prepare new rows as the training rows were, and keep the selected features."""
         check_is_fitted(self)
-        if not self._intake.steps.changes_values:
+        if not self._preprocessor.steps.changes_values:
             return super().transform(X)
-        return self._kept_columns(X, self._intake.read(X, covariates, self.selection_.kept))
+        return self._kept_columns(X, self._preprocessor.read(X, covariates, self.selection_.kept))
 
     def fit_transform(
         self, X: Any, y: Any = None, groups: Any = None, covariates: Any = None
@@ -191,7 +191,7 @@ class Recipe(Selector):
 
     def _fit(self, samples: Samples) -> Prepared:
         self.selection_, prepared = self.select(samples), self.prepare(samples)
-        self._intake = Intake(samples.encoding, prepared.steps)
+        self._preprocessor = Preprocessor(samples.encoding, prepared.steps)
         scores = self.selection_.scores
         self.weights_, self.ranking_ = scores.weights, scores.ranking
         self.candidates_ = np.isin(np.arange(len(self.weights_)), self.selection_.candidates)
@@ -199,11 +199,11 @@ class Recipe(Selector):
 
     def _kept_columns(self, X: Any, prepared: np.ndarray) -> Any:
         """Categories stay as they were given, unless they were encoded."""
-        X, steps = X.X if isinstance(X, Study) else X, self._intake.steps
+        X, steps = X.X if isinstance(X, Study) else X, self._preprocessor.steps
         kept = np.flatnonzero(self.get_support())
         chosen = pd.DataFrame(prepared[:, kept], columns=self.get_feature_names_out())
-        if self._intake.encoding.levels or isinstance(X, pd.DataFrame):
-            given = self._intake.encoding.matched(X, kept)
+        if self._preprocessor.encoding.levels or isinstance(X, pd.DataFrame):
+            given = self._preprocessor.encoding.matched(X, kept)
             chosen.index = given.index
             for place, feature in enumerate(kept):
                 if not (steps.numeric[feature] or feature in steps.target_codes):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from relief_core.base import Scorer, Scores
 from relief_core.runtime.cache import cached
 from relief_core.samples.samples import Samples
-from relief_core.selection.chance.significance import Draws, Significance, significance
+from relief_core.selection.chance.significance import Permutations, Significance, significance
 from relief_core.selection.preparation import Preparation, Prepared
 
 
@@ -28,5 +28,5 @@ class Weighting(NamedTuple):
         return scores if filtered is None else scores.without(filtered)
 
     @cached
-    def significance(self, samples: Samples, draws: Draws) -> Significance:
+    def significance(self, samples: Samples, draws: Permutations) -> Significance:
         return significance(self.prepared_scorer, self.prepare(samples), draws)

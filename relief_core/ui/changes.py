@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from relief_core.base import Configured
-from relief_core.prediction.measures import MEASURES
-from relief_core.prediction.models import Model
+from relief_core.prediction.models import models_for
 from relief_core.prediction.thresholds import RULES
 from relief_core.project import catalog
 from relief_core.project.analysis import Analysis
@@ -55,18 +54,29 @@ def of_data(analysis: Analysis, wishes: Reading) -> Iterator[str]:
         yield f"Test file: {code(analysis.test_files[0].name)}"
 
 
+def of_study(analysis: Analysis) -> list[str]:
+    """What tells two readings of one file apart, at a glance."""
+    data = analysis.data
+    return [
+        analysis.size(),
+        _line("target", analysis.target_names),
+        _line("covariates", analysis.design_columns),
+        _line("groups", [] if data.groups is None else [data.groups.name]),
+    ]
+
+
 def _method_lines(settings: Settings, target: Target) -> Iterator[str]:
-    default, judging = Settings(), settings.judging
+    default, cv_options = Settings(), settings.cv_options
     usual = catalog.suited(default.recipe, target)
     for name, value in settings.recipe.get_params(deep=False).items():
         yield from _lines(name, value, getattr(usual, name))
-    if judging.model != default.judging.model:
-        yield _line("Model", Model(judging.model).family(target))
-    if judging.n_neighbors:
-        yield _line("Model's k", judging.n_neighbors)
-    if judging.scoring:
-        yield _line("Measure", MEASURES[judging.scoring].label)
-    for name, value in judging.cv._asdict().items():
+    if cv_options.model != default.cv_options.model:
+        yield _line("Model", models_for(target)[cv_options.model].label(target))
+    if cv_options.n_neighbors:
+        yield _line("Model's k", cv_options.n_neighbors)
+    if cv_options.scoring:
+        yield _line("Measure", target.measures[cv_options.scoring].label)
+    for name, value in cv_options.cv._asdict().items():
         yield from _lines(name, value, getattr(Folds(), name))
     for name in settings.stability.__struct_fields__:
         yield from _lines(name, getattr(settings.stability, name), getattr(default.stability, name))
@@ -98,7 +108,7 @@ def _shown(value: Any) -> str:
             f"{old} left out" if new is None else f"{old} as {new}" for old, new in value.items()
         ]
     if isinstance(value, list | tuple):
-        more = f" and {len(value) - _MOST_SHOWN:,} more" * (len(value) > _MOST_SHOWN)
+        more = f" and {len(value) - _MOST_SHOWN:,} more" if len(value) > _MOST_SHOWN else ""
         return ", ".join(map(_shown, value[:_MOST_SHOWN])) + more or "none"
     if value is None or isinstance(value, bool):
         return "on" if value else "off"

@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from relief_core.project.snapshot import MOST_FILES, is_project
 from relief_core.reading.formats.sheet import Source
+from relief_core.ui import internals
 from relief_core.ui.markdown import code
 
 _MOST_OPTIONS = 400
+_SETTINGS_MEGABYTES = 10
 
 
 def bound(
@@ -52,11 +52,11 @@ def feature(label: str, ranked: Any, key: str, default: int = 0) -> str:
     fallback: str = last if last in ranked else ranked[min(default, len(ranked) - 1)]
     typed: str = st.session_state.get(key) or fallback
     match = typed if typed in ranked else _spelled_like(typed, ranked)
-    found = fallback if match is None else match
-    st.session_state[key] = st.session_state[f"{key} found"] = found
+    shown = fallback if match is None else match
+    st.session_state[key] = st.session_state[f"{key} found"] = shown
     st.selectbox(
         label,
-        shortlist(ranked, found),
+        shortlist(ranked, shown),
         key=key,
         accept_new_options=True,
         persist_state="session",
@@ -64,7 +64,7 @@ def feature(label: str, ranked: Any, key: str, default: int = 0) -> str:
     )
     if match is None and typed != last:  # the last one may have gone with its file
         st.warning(f"There is no feature called {code(typed)}.")
-    return found
+    return shown
 
 
 def _spelled_like(typed: str, names: Sequence[str]) -> str | None:
@@ -83,13 +83,22 @@ def upload(label: str, receive: Callable[[Source], object], **options: Any) -> N
 
     def received() -> None:
         file = st.session_state.get(key)
-        if not isinstance(file, UploadedFile):  # a click during its reading calls this again
+        if not isinstance(
+            file, internals.UploadedFile
+        ):  # a click during its reading calls this again
             return
         st.session_state[counter] = st.session_state.get(counter, 0) + 1
-        # Streamlit would hold every upload until the browser tab closes.
-        context = get_script_run_ctx()
-        if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
-            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
-        receive(Source.of(file))
+        internals.release(file)
+        source = Source.of(file)
+        if len(source.content) > internals.file_limit() * 2**20 and not is_project(source):
+            st.error(f"{code(source.name)} is over the limit of {internals.file_limit():,} MB.")
+        else:
+            receive(source)
 
+    options.setdefault("max_upload_size", internals.file_limit())
     st.file_uploader(label, key=key, on_change=received, **options)
+
+
+def project_limit() -> int:
+    """Return the megabytes of a project whose every file is at the limit, with its settings."""
+    return MOST_FILES * internals.file_limit() + _SETTINGS_MEGABYTES

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from relief_core.charts import basic, style, weights
-from relief_core.project import closer_look
+from relief_core.project import explanations
 from relief_core.project.analysis import Analysis
 from relief_core.runtime.wording import counted
 from relief_core.ui import show, work
@@ -18,27 +18,27 @@ def values(analysis: Analysis, feature: str) -> None:
 
 
 def why(analysis: Analysis, feature: str) -> None:
-    found = work.attempt(
-        "Explaining the weight", lambda: closer_look.explanation(analysis, feature), feature
+    parts = work.attempt(
+        "Explaining the weight", lambda: explanations.explanation(analysis, feature), feature
     )
-    if found is None:
+    if parts is None:
         return
     st.markdown(
-        f"{code(feature)} differs by **{found.miss_part:.4f}** from the nearest samples with "
-        f"another target (misses), and by **{found.hit_part:.4f}** from those with the same "
-        f"(hits). Its weight is the difference, **{found.miss_part - found.hit_part:.4f}**."
+        f"{code(feature)} differs by **{parts.miss_part:.4f}** from the nearest samples with "
+        f"another target (misses), and by **{parts.hit_part:.4f}** from those with the same "
+        f"(hits). Its weight is the difference, **{parts.miss_part - parts.hit_part:.4f}**."
     )
     left, right = st.columns(2)
     with left:
-        extremes = closer_look.extreme_samples(analysis, found)
+        extremes = explanations.extreme_samples(analysis, parts)
         st.caption("The samples that raise and lower it most")
         show.chart(_signed_bars(extremes, "Sample"), "by sample")
-    if found.by_class is not None:
+    if parts.by_class is not None:
         with right:
             st.caption("What each class adds")
-            show.chart(_signed_bars(found.by_class[:30], "Class"), "by class")
+            show.chart(_signed_bars(parts.by_class[:30], "Class"), "by class")
     other = work.attempt(
-        "Looking for a partner", lambda: closer_look.partner(analysis, feature), feature
+        "Looking for a partner", lambda: explanations.partner(analysis, feature), feature
     )
     if other is not None:
         partner(analysis, feature, other)
@@ -56,25 +56,28 @@ def partner(analysis: Analysis, feature: str, other: str) -> None:
 
 
 def suspects(analysis: Analysis) -> None:
-    checked = work.attempt("Checking the samples", lambda: [closer_look.doubtful_samples(analysis)])
+    checked = work.attempt(
+        "Checking the samples", lambda: [explanations.doubtful_samples(analysis)]
+    )
     if checked is None:
         return
-    (found,) = checked
-    if found is None:
+    (misfits,) = checked
+    if misfits is None:
         st.markdown(
             "The classes overlap too much here for a sample's place to cast doubt on its label."
         )
         return
     st.markdown(
-        f"On the selected features, {counted(len(found), 'sample')} of {analysis.samples.n_rows:,} "
+        f"On the selected features, {counted(len(misfits), 'sample')} of "
+        f"{analysis.samples.n_rows:,} "
         "came out nearer to other classes than to their own. Check such labels at their source. "
         "Dropping samples because they are hard would inflate the score."
     )
-    if len(found):
+    if len(misfits):
         ratio = st.column_config.NumberColumn(
             "Ratio", format="%.2f", help="Distance to misses ÷ distance to hits."
         )
-        show.table(found, column_config={"ratio": ratio})
+        show.table(misfits, column_config={"ratio": ratio})
 
 
 def _signed_bars(parts: pd.Series, name_title: str) -> go.Figure:

@@ -10,7 +10,7 @@ import streamlit as st
 from relief_core.project.settings import FIRST_ROWS
 from relief_core.reading.limits import MOST_DASHBOARD_CELLS, cell_limit
 from relief_core.runtime.errors import DataError
-from relief_core.ui import changes, keeping, navigation, server, session, show, work
+from relief_core.ui import changes, navigation, server, session, session_store, show, work
 from relief_core.ui.markdown import code, names, plain
 
 _STYLE = """<style>
@@ -121,11 +121,13 @@ def _saving(state: session.Session) -> None:
             saved.to_bytes,
             saved.index(),
             hash(tuple(saved.files.values())),
-            help="One file with your data and every choice. The Upload page takes it back.",
+            help="One file with your data and every choice. The Upload page takes it back, under "
+            "“saved work” if it is large.",
         )
         with st.popover("Forget", type="tertiary"):
             st.markdown(
-                f"This browser's files and choices stay in the server's memory for {keeping.HOURS} "
+                "This browser's files and choices stay in the server's memory for "
+                f"{session_store.HOURS} "
                 "hours after your last click. Forgetting them cannot be undone."
             )
             st.button("Forget my data now", type="primary", on_click=session.forget)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from streamlit.web import cli
+from relief_core.ui.internals import command_line
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -12,4 +12,4 @@ def launch(flags: Sequence[str]) -> None:
     """Streamlit's own flags are passed on."""
     installed = _PACKAGE / "_app" / "app.py"
     app = installed if installed.exists() else _PACKAGE.parent / "app.py"
-    cli.main(["run", str(app), *flags], prog_name="streamlit")
+    command_line(["run", str(app), *flags], prog_name="streamlit")

@@ -8,8 +8,8 @@ import streamlit as st
 
 from relief_core.base import Scorer
 from relief_core.prediction.margin_search import MarginSearch
-from relief_core.prediction.measures import MEASURES, scorings
-from relief_core.prediction.models import MODELS, Model
+from relief_core.prediction.measures import scorings
+from relief_core.prediction.models import models_for
 from relief_core.project import catalog
 from relief_core.project.settings import MOST_FOLDS, MOST_REPEATS
 from relief_core.reading.distance_weights import read_weights
@@ -52,14 +52,19 @@ def weighting() -> None:
     with st.expander("More settings"):
         parameters.grid(f"{path}__", ["metric", "scaling", "sigma"])
         parameters.grid(
-            f"{path}__", ["n_queries", *["n_runs", "random_state"] * bool(variant.n_queries)]
+            f"{path}__",
+            ["n_queries", "n_runs", "random_state"] if variant.n_queries else ["n_queries"],
         )
-        parameters.grid(f"{path}__", ["squared", *["class_weight"] * target.has_classes])
+        parameters.grid(
+            f"{path}__", ["squared", "class_weight"] if target.has_classes else ["squared"]
+        )
         _distance_weights(f"{path}__distance_weights", variant.distance_weights)
         _wrappers(scorer, variant)
         st.caption("Before weighting, and fitted inside every fold:")
         normalises = recipe.weighting.preparation.method(state.analysis.samples) is not None
-        parameters.grid("", ["normalise", *["min_count"] * normalises, "log"])
+        parameters.grid(
+            "", ["normalise", "min_count", "log"] if normalises else ["normalise", "log"]
+        )
         parameters.grid("", ["min_variance", "encode_above"])
 
 
@@ -137,7 +142,7 @@ def cut() -> None:
 
 def redundancy() -> None:
     state = session.current()
-    recipe, remembered = state.analysis.recipe, state.remembered
+    recipe, remembered = state.analysis.recipe, state.work.remembered
     stage = recipe.second_stage
     present = type(stage) if stage else _KEEP_ALL if recipe.max_correlation is None else _PRUNE
 
@@ -173,25 +178,25 @@ def redundancy() -> None:
         parameters.parameter("correlation")
 
 
-def judging() -> None:
+def cv_options() -> None:
     state = session.current()
     analysis = state.analysis
-    present, target = analysis.settings.judging, analysis.samples.target
+    present, target = analysis.settings.cv_options, analysis.samples.target
     first, second, third = st.columns(3)
     with first:
         controls.choice(
             "Model",
-            {kind: Model(kind).family(target) for kind in MODELS},
+            {name: kind.label(target) for name, kind in models_for(target).items()},
             present.model,
-            lambda kind: state.judge_with(model=kind),
+            lambda kind: state.validate_with(model=kind),
             help="It judges the features. It is trained on each fold's own selection.",
         )
     with second:
         controls.choice(
             "Measure",
-            {name: MEASURES[name].label for name in scorings(target)},
+            {name: target.measures[name].label for name in scorings(target)},
             analysis.scoring,
-            lambda name: state.judge_with(scoring=name),
+            lambda name: state.validate_with(scoring=name),
             help="If one class is over three times another, the model weighs the classes equally, "
             "unless the measure is plain accuracy.",
         )
@@ -201,7 +206,7 @@ def judging() -> None:
                 partial(st.number_input, value=None, min_value=1, step=1),
                 "Model's k",
                 present.n_neighbors,
-                lambda k: state.judge_with(n_neighbors=k),
+                lambda k: state.validate_with(n_neighbors=k),
                 placeholder="suits the table",
                 help="How many neighbours vote. This is not Relief's k.",
             )
@@ -210,17 +215,17 @@ def judging() -> None:
         with first:
             _fold_count("Folds", "n_folds", 2, MOST_FOLDS, "Fewer are used when a class is small.")
         with second:
-            _fold_count("Repeats", "n_repeats", 1, MOST_REPEATS, "Each deals the samples anew.")
+            _fold_count("Repeats", "n_repeats", 1, MOST_REPEATS, "Each splits the samples anew.")
 
 
 def _fold_count(label: str, name: str, low: int, high: int, about: str) -> None:
     state = session.current()
-    folds = state.analysis.settings.judging.cv
+    folds = state.analysis.settings.cv_options.cv
     controls.bound(
         partial(st.number_input, min_value=low, max_value=high, step=1, help=about),
         label,
         getattr(folds, name),
-        lambda new: state.judge_with(cv=folds._replace(**{name: new})),
+        lambda new: state.validate_with(cv=folds._replace(**{name: new})),
     )
 
 

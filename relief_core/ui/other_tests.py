@@ -5,9 +5,9 @@ from dataclasses import replace
 import streamlit as st
 
 from relief_core.charts import results
-from relief_core.evidence.judge import Method
+from relief_core.evidence.cross_validator import Method
 from relief_core.project.analysis import Analysis
-from relief_core.project.second_file import SecondFile, score_all, score_second_file
+from relief_core.project.test_file_scores import SecondFile, score_all, score_second_file
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted
 from relief_core.ui import controls, session, show, work
@@ -48,11 +48,11 @@ def second_file(analysis: Analysis, method: Method | None = None) -> None:
             help="As on the Upload page.",
         )
     st.button(f"Remove {code(files[0].name)}", on_click=state.test_on, args=(None,))
-    found = work.attempt("Scoring the test file", lambda: score_second_file(analysis, method))
-    if found is not None:
-        st.markdown(plain(found.sentence))
-        show.warn(found.caveats)
-        show.chart(results.predictions(found.result.held_out), "test predictions")
+    scored = work.attempt("Scoring the test file", lambda: score_second_file(analysis, method))
+    if scored is not None:
+        st.markdown(plain(scored.sentence))
+        show.warn(scored.caveats)
+        show.chart(results.predictions(scored.result.held_out), "test predictions")
 
 
 def scored(analysis: Analysis, with_panel: bool) -> tuple[SecondFile, ...]:

@@ -71,7 +71,7 @@ PARAMETERS: dict[str, Number | Choice | Switch] = {
         "Square the differences", "Large differences count more, as in the original Relief."
     ),
     "class_weight": Switch(
-        "Balance the classes", "Small classes get as much say as large ones.", "balanced", None
+        "Balance the classes", "Small classes count as much as large ones.", "balanced", None
     ),
     "drop": Number(
         "Share dropped a round", "Smaller is more careful, and slower.", 0.01, 0.99, 0.05

@@ -1,14 +1,12 @@
 """What happens once, when the server starts."""
 
 import asyncio
-import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
 import numpy as np
-from starlette.formparsers import MultiPartParser
 from threadpoolctl import threadpool_limits
 
 from relief_core.evidence.comparison import agreement
@@ -19,7 +17,7 @@ from relief_core.reading.examples import load_example
 from relief_core.relief.explain import explain, suspects
 from relief_core.samples.inputs import as_samples
 from relief_core.selection.recipe import Recipe
-from relief_core.ui import session
+from relief_core.ui import controls, internals, session
 
 warm = threading.Event()  # the kernels of the default path are ready
 warm.set()
@@ -29,8 +27,7 @@ warm.set()
 async def lifespan(_app: object) -> AsyncIterator[None]:
     # The kernels use every core already. Idle BLAS threads would only spin beside them.
     threadpool_limits(1, "blas")
-    # Uploads stay in memory, out of the temporary folder. Streamlit bounds their size.
-    MultiPartParser.spool_max_size = sys.maxsize
+    internals.prepare_uploads(controls.project_limit())
     warm.clear()
     threading.Thread(target=_warm_up, daemon=True).start()
     expiry = asyncio.create_task(_expire())
@@ -42,7 +39,7 @@ async def _expire() -> None:
     """Kept work must go when its time is up, also on a server that nobody visits."""
     while True:
         await asyncio.sleep(60)
-        session.keeper.expire()
+        session.store.expire()
 
 
 def _warm_up() -> None:

@@ -1,28 +1,50 @@
 """One browser's project. Nothing here is shared between browsers."""
 
+from collections.abc import Callable
+from weakref import WeakSet
+
 import streamlit as st
 
 from relief_core.project.analysis import Analysis
 from relief_core.project.project import Project
-from relief_core.ui.keeping import COOKIE, Keeper, as_token
+from relief_core.runtime.errors import DataError
 from relief_core.ui.reader import Reader
+from relief_core.ui.session_store import COOKIE, SessionStore, as_token
+
+
+class Download:
+    """Makes a file when its button is clicked. Streamlit keeps it while a tab shows it."""
+
+    def __init__(self, content: Callable[[], bytes | str]) -> None:
+        self.content: Callable[[], bytes | str] | None = content
+
+    def __call__(self) -> bytes | str:
+        if self.content is None:
+            raise DataError("These data have been forgotten.")
+        return self.content()
 
 
 class Session(Project):
     def __init__(self) -> None:
-        super().__init__()
         self.reader = Reader()
+        self.downloads: WeakSet[Download] = WeakSet()  # of all this browser's tabs
+        super().__init__()
+
+    def start_again(self) -> None:
+        super().start_again()
+        for download in list(self.downloads):
+            download.content = None
         self.estimates: dict[str, float] = {}  # of long work, in seconds
         self.approved: set[str] = set()
 
 
-keeper = Keeper(Session)
+store = SessionStore(Session)
 
 
 def current() -> Session:
     if "session" not in st.session_state:
         token = _token()
-        st.session_state["session"] = Session() if token is None else keeper.project(token)
+        st.session_state["session"] = Session() if token is None else store.project(token)
     return st.session_state["session"]
 
 
@@ -32,7 +54,7 @@ def analysis() -> Analysis:
 
 def keep() -> None:
     if token := _token():
-        keeper.keep(token, current())
+        store.keep(token, current())
 
 
 def forget() -> None:

@@ -9,7 +9,6 @@ import streamlit as st
 
 from relief_core.evidence.validation import Validation
 from relief_core.export.tables import csv_bytes
-from relief_core.prediction.measures import MEASURES
 from relief_core.project import caveats
 from relief_core.project.row_sample import is_worth_sampling
 from relief_core.project.settings import FIRST_ROWS, Settings
@@ -122,7 +121,8 @@ def _is_wordy(column: pd.Series) -> bool:
 
 
 def measures(result: Validation) -> None:
-    table(result.measures.rename(lambda name: MEASURES[name].label).reset_index(names="measure"))
+    labels = {name: each.label for name, each in result.held_out.target.measures.items()}
+    table(result.measures.rename(labels).reset_index(names="measure"))
 
 
 def name_list(title: str, values: Iterable[object], most: int = 12) -> None:
@@ -148,7 +148,8 @@ def download(
     """Streamlit tells large downloads apart by name, so the name holds a digest of their origin."""
     stem, extension = file.split(".")
     name = f"{stem}_{session.analysis().digest_with(*options)}.{extension}"
-    st.download_button(label, content, name, on_click="ignore", icon=":material/download:", **look)
+    session.current().downloads.add(on_click := session.Download(content))
+    st.download_button(label, on_click, name, on_click="ignore", icon=":material/download:", **look)
 
 
 def download_csv(
@@ -157,8 +158,8 @@ def download_csv(
     download(label, f"{stem}.csv", lambda: csv_bytes(content()), *options)
 
 
-def how_to_read(text: str) -> None:
-    st.caption(f"**How to read this.** {text}")
+def how_to_read(*sentences: str | None) -> None:
+    st.caption(" ".join(["**How to read this.**", *filter(None, sentences)]))
 
 
 def folded(label: str) -> Any:

@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 import relief_core as core
-from relief_core.ui.keeping import COOKIE
 from relief_core.ui.navigation import PAGES
+from relief_core.ui.session_store import COOKIE
 from tests.reading.forms import xlsx
 from tests.tables import AWKWARD_NAMES, awkward, csv, planted
 

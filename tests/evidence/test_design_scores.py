@@ -15,8 +15,9 @@ from sklearn.preprocessing import StandardScaler
 import relief_core as rc
 from benchmarks.designs import Cell, study
 from relief_core import Panel, Recipe, TopN
-from relief_core.prediction.measures import Predictions, measure
+from relief_core.prediction.measures import measure
 from relief_core.samples.inputs import as_samples
+from relief_core.samples.targets.measures import Predictions
 from relief_core.samples.truth import truth_of
 from tests.tables import SHARED, needs_shared, planted
 

@@ -166,7 +166,7 @@ def test_an_independent_table_is_matched_by_name():
     result = validate_on(recipe, X, y, other_order, y_test.str.lower(), n_neighbors=3)
     assert result.score == expected
     assert result.measures.loc["accuracy", "low"] < expected
-    assert (result.n_repeated, validate_on(recipe, X, y, X[:9], y[:9]).n_repeated) == (0, 9)
+    assert (len(result.repeated), len(validate_on(recipe, X, y, X[:9], y[:9]).repeated)) == (0, 9)
     with pytest.raises(DataError, match=r"lacks 1 selected feature.*g0"):
         validate_on(recipe, X, y, X_test.drop(columns="g0"), y_test)
     with pytest.raises(DataError, match="Other"):

@@ -19,7 +19,7 @@ X, y = planted(40, 20, 14)
 @pytest.fixture
 def page():
     page = Dashboard(X.assign(label=y))
-    page.session.judge_with(cv=core.Folds(3, 1))
+    page.session.validate_with(cv=core.Folds(3, 1))
     return page
 
 
@@ -45,7 +45,7 @@ def test_the_sidebar_lists_what_is_not_the_default():
     assert "Default settings" in sidebar(page)
     assert "Target: ` label `" in sidebar(page)
     page.session.change({"scorer__scaling": "rank", "cut": core.TopN(3), "log": True})
-    page.session.judge_with(model="svm")
+    page.session.validate_with(model="svm")
     page.session.change_panel(size=2)
     page.session.change_stability(threshold=0.7)
     page.session.amend_reading(roles={"g19": "ignored"})
@@ -80,11 +80,11 @@ def test_an_adopted_count_stays_in_its_box_and_is_marked(page):
 
 
 def test_a_pin_covers_the_model_and_a_sweep_marks_the_setting_in_force(page):
-    page.session.ask(swept_values={"Neighbours k": ["3", "10"]})
+    page.session.ask(swept_values={"n_neighbors": ["3", "10"]})
     assert marks(page.go("sweeps").click("Pin the present").charts[2])["in force"] == 1
-    page.session.judge_with(model="svm")
+    page.session.validate_with(model="svm")
     assert "with the pinned model" in page.run().text
-    assert page.click("Go back to the pinned").analysis.settings.judging.model == "knn"
+    assert page.click("Go back to the pinned").analysis.settings.cv_options.model == "knn"
 
 
 @pytest.mark.parametrize("method", ["Margin search", "mRMR", "Lasso"])
@@ -112,14 +112,14 @@ def test_a_rivals_list_is_adopted_and_given_up(page):
 
 def test_a_list_that_is_cut_can_be_read_whole(page):
     page.session.change({"cut": core.TopN(1)})
-    page.session.ask(swept_values={"Neighbours k": ["10"]})
+    page.session.ask(swept_values={"n_neighbors": ["10"]})
     page.go("sweeps").click("Pin the present").session.change({"cut__n": 20})
     assert "and 7 more" in page.run().text
     assert len(page.app.code[0].value.split()) == 19
 
 
 def test_long_work_waits_for_a_click_and_so_do_its_downloads(page, monkeypatch):
-    page.session.judge_with(cv=core.Folds())
+    page.session.validate_with(cv=core.Folds())
     slow_down(monkeypatch)
     assert "Validating will take about" in page.go("validation").text
     waiting = [each for each in page.go("report").app.get("download_button") if each.proto.disabled]
@@ -135,7 +135,7 @@ def test_the_funnel_fills_in_after_the_click(page, monkeypatch):
 
 
 def test_compiling_is_not_taken_for_long_work(page, monkeypatch):
-    page.session.judge_with(cv=core.Folds())
+    page.session.validate_with(cv=core.Folds())
     slow_down(monkeypatch, lambda: compilations.on_end(None))
     assert "reaches accuracy" in page.go("validation").text
 

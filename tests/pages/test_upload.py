@@ -1,6 +1,7 @@
 import pytest
 
-from relief_core import TopN
+from relief_core import DataError, TopN
+from relief_core.ui.session import Download
 from tests.pages.dashboard import Dashboard
 from tests.reading.forms import CLEAN, FORMS, ROWS, text, xlsx
 from tests.reading.real_files import REAL_FILES
@@ -149,3 +150,20 @@ def test_a_remedy_is_not_inherited_by_the_next_note():
     first = next(each for each in page.app.button if each.label == "Use anyway")
     first.click()
     assert page.run().widget("button", "Use anyway").key != first.key
+
+
+def test_the_filter_of_columns_ends_with_its_file():
+    page = Dashboard(CLEAN).unfold("inspection", "Columns")
+    page.widget("text_input", "Name contains").set_value("gl")
+    page.unfold("inspection", "Columns").upload("other.csv", csv(CLEAN))
+    assert page.unfold("inspection", "Columns").widget("text_input", "Name contains").value == ""
+
+
+def test_forgetting_ends_the_downloads_of_every_tab():
+    page = Dashboard(CLEAN)
+    of_another_tab = Download(page.session.snapshot().to_bytes)
+    page.session.downloads.add(of_another_tab)
+    assert of_another_tab()
+    page.click("Forget my data")
+    with pytest.raises(DataError, match="forgotten"):
+        of_another_tab()

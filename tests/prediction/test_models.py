@@ -12,8 +12,8 @@ import relief_core as rc
 from relief_core import Recipe, TopN
 from relief_core.evidence.diagnostics import Diagnostics
 from relief_core.evidence.effects import effect_table
-from relief_core.prediction.knn import Neighbours
-from relief_core.prediction.models import Model
+from relief_core.prediction.models.knn import KNN
+from relief_core.prediction.predictor import ModelChoice
 from relief_core.samples.inputs import as_samples
 from tests.relief.reference import nearest
 from tests.tables import planted
@@ -27,7 +27,7 @@ def test_knn_shares_ties_as_a_plain_count_does(k):
         rng.integers(3, size=(9, 4)) / 3,
         rng.random((40, 2)),
     )
-    found = Neighbours(rows, answers, k).growing_shares(queries, np.array([1, 2, 4]))
+    found = KNN(rows, answers, k).growing_scores(queries, np.array([1, 2, 4]))
     for width, shares in zip((1, 2, 4), found, strict=True):
         distances = np.square(queries[:, None, :width] - rows[:, :width]).sum(axis=2)
         expected = [
@@ -124,12 +124,14 @@ def test_effects_equal_their_textbook_forms():
 def test_logistic_regression_is_scikit_learns(n_classes):
     X, y = planted(70, 6, 3, shift=4, n_classes=n_classes)
     samples = as_samples(X, y)
-    found = Model("logistic").fit(samples, np.arange(6)).predict(samples.values, samples.target)
+    found = (
+        ModelChoice("logistic").fit(samples, np.arange(6)).predict(samples.values, samples.target)
+    )
     expected = LogisticRegression(tol=1e-10, max_iter=9999).fit(scale(X), y).predict_proba(scale(X))
     assert_allclose(found.confidence, expected, atol=1e-5)
 
 
 def test_knn_on_many_columns_is_scikit_learns():
     X, y = (part.to_numpy() for part in planted(80, 200, 20, shift=0.5))
-    found = Neighbours(X[:60], np.eye(2)[y[:60]], 5).shares(X[60:])
+    found = KNN(X[:60], np.eye(2)[y[:60]], 5).predict_scores(X[60:])
     assert_allclose(found, KNeighborsClassifier(5).fit(X[:60], y[:60]).predict_proba(X[60:]))

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from relief_core.prediction.nearness import Pool
+from relief_core.prediction.kernel_sums import Pool
 from relief_core.samples.inputs import as_samples
 
 

@@ -156,9 +156,9 @@ def test_panels_of_version_1_open(model):
     [
         ({"format": "other"}, "not a Relief Lab panel"),
         ({"version": 9}, "version 9"),
-        ({"knn": None}, "no model"),
-        ({"knn": {"rows": [[1.0]], "answers": [[1.0, 0.0]], "k": 3}}, "do not fit"),
-        ({"votes": "os.system"}, "damaged"),
+        ({"model": "forest"}, "no model"),
+        ({"parameters": {"rows": [[1.0]], "targets": [[1.0, 0.0]], "k": 3}}, "do not fit"),
+        ({"class_weights": "os.system"}, "damaged"),
         ({"classes": ["only"]}, "do not fit"),
     ],
 )

@@ -11,7 +11,7 @@ from relief_core.project.draft import Draft
 from relief_core.project.project import Project
 from relief_core.project.settings import Settings
 from relief_core.runtime.progress import listening, report
-from relief_core.ui import keeping, reader
+from relief_core.ui import reader, session_store
 from tests.project.test_project import LABELS, TABLE, UNLABELLED, load, read
 
 
@@ -21,24 +21,24 @@ def file_of(project):
 
 def test_work_comes_back_to_its_own_token_until_its_time_is_up():
     now = [0]
-    keeper = keeping.Keeper(Project, clock=lambda: now[0])
-    first = load(keeper.project("mine"), TABLE)
+    store = session_store.SessionStore(Project, clock=lambda: now[0])
+    first = load(store.project("mine"), TABLE)
     first.change({"scorer__n_neighbors": 4})
-    keeper.keep("mine", first)
-    assert keeper.project("mine") is first
-    assert file_of(keeper.project("yours")) == "khan"
+    store.keep("mine", first)
+    assert store.project("mine") is first
+    assert file_of(store.project("yours")) == "khan"
     del first
-    now[0] = keeping.HOURS * 3600 - 1
-    assert read(keeper.project("mine")).analysis.recipe.scorer.n_neighbors == 4
+    now[0] = session_store.HOURS * 3600 - 1
+    assert read(store.project("mine")).analysis.recipe.scorer.n_neighbors == 4
     now[0] += 2
-    assert file_of(keeper.project("mine")) == "khan"
+    assert file_of(store.project("mine")) == "khan"
 
 
 def test_beyond_the_budget_the_oldest_work_goes():
-    keeper, project = keeping.Keeper(Project, budget=150_000), load(Project(), TABLE)
+    store, project = session_store.SessionStore(Project, budget=150_000), load(Project(), TABLE)
     for token in "abc":
-        keeper.keep(token, project)
-    assert [file_of(keeper.project(token)) for token in "abc"] == ["khan", "study.csv", "study.csv"]
+        store.keep(token, project)
+    assert [file_of(store.project(token)) for token in "abc"] == ["khan", "study.csv", "study.csv"]
 
 
 class Rerun(Exception):
@@ -104,13 +104,13 @@ def test_a_reading_can_be_cancelled(slow):
 
 
 def test_work_that_fails_to_reopen_stays_kept(monkeypatch):
-    keeper = keeping.Keeper(Project)
-    keeper.keep("mine", load(Project(), TABLE))
+    store = session_store.SessionStore(Project)
+    store.keep("mine", load(Project(), TABLE))
     with monkeypatch.context() as patch:
         patch.setattr(Draft, "analysed", Mock(side_effect=DataError("Out of memory.")))
-        failed = keeper.project("mine")
+        failed = store.project("mine")
         failed.read()
-    keeper.keep("mine", failed)
+    store.keep("mine", failed)
     del failed
     gc.collect()
-    assert file_of(keeper.project("mine")) == "study.csv"
+    assert file_of(store.project("mine")) == "study.csv"

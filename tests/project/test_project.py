@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.io import loadmat
 
@@ -23,6 +24,7 @@ from relief_core import (
     Stable,
     TopN,
     compare,
+    load_dataset,
 )
 from relief_core.evidence.comparison import CONSENSUS
 from relief_core.export.findings import Findings, matlab_file
@@ -34,7 +36,6 @@ from relief_core.project.row_sample import FEWEST_OF_A_CLASS, sample_rows
 from relief_core.project.settings import Settings, StabilityOptions
 from relief_core.project.snapshot import Questions, Snapshot
 from relief_core.reading import limits
-from relief_core.reading.dataset import load_dataset
 from relief_core.reading.formats.sheet import Source
 from relief_core.runtime.cache import signature
 from tests.reading.test_design import survival
@@ -71,14 +72,14 @@ def reopened(content):
 
 def with_every_choice():
     project = read(load(Project(), UNLABELLED, labels=LABELS), roles={"g7": "ignored"})
-    project.pinned = project.analysis.settings
+    project.work.pinned = project.analysis.settings
     project.change({"scorer__n_neighbors": 4, "cut": TopN(3)})
-    project.judge_with(model="logistic", cv=Folds(3, 1))
+    project.validate_with(model="logistic", cv=Folds(3, 1))
     project.change_panel(size=2, positive="ill")
     project.change_stability(threshold=0.7, n_subsamples=10)
-    project.ask(top=4, rivals=("mRMR",), swept=("Metric",), swept_values={"Metric": ["manhattan"]})
+    project.ask(top=4, rivals=("mRMR",), swept=("metric",), swept_values={"metric": ["manhattan"]})
     project.test_on((Source("test.csv", csv(TABLE[:10])), None))
-    project.new_samples = Source("new.csv", csv(X[:3]))
+    project.work.new_samples = Source("new.csv", csv(X[:3]))
     return project
 
 
@@ -101,13 +102,13 @@ def test_a_project_of_version_1_keeps_every_value():
     settings, data = project.analysis.settings, project.analysis.data
     assert (list(data.X), list(data.y)) == (list(X)[:7], list(TABLE["label"]))
     assert signature(settings.recipe) == signature(Recipe(ReliefF(4), TopN(3)))
-    assert (settings.judging.model, settings.judging.cv) == ("logistic", Folds(3, 1))
+    assert (settings.cv_options.model, settings.cv_options.cv) == ("logistic", Folds(3, 1))
     assert (settings.panel.size, settings.panel.positive) == (2, "ill")
     assert settings.stability == StabilityOptions(0.7, 10)
-    assert project.questions == Questions(4, ("mRMR",), ("Metric",), {"Metric": ["manhattan"]})
-    assert project.pinned.recipe.scorer.n_neighbors == 10
+    assert project.work.questions == Questions(4, ("mRMR",), ("Metric",), {"Metric": ["manhattan"]})
+    assert project.work.pinned.recipe.scorer.n_neighbors == 10
     assert project.analysis.test_files[0].name == "test.csv"
-    assert project.new_samples.name == "new.csv"
+    assert project.work.new_samples.name == "new.csv"
 
 
 def with_index(**changes):
@@ -155,7 +156,7 @@ def test_loading_another_file_can_be_undone():
     project = with_every_choice()
     before = project.snapshot()
     load(project, TABLE[:12], "other.csv")
-    assert (project.pinned, project.analysis.test_files) == (None, None)
+    assert (project.work.pinned, project.analysis.test_files) == (None, None)
     project.reopen(project.previous)
     assert read(project).snapshot().index() == before.index()
 
@@ -178,7 +179,7 @@ def test_a_trip_through_another_algorithm_or_cut_loses_nothing(project):
 
 def test_a_trip_through_another_target_loses_nothing(project):
     project.change({"scorer__n_neighbors": 4, "max_correlation": 0.6})
-    project.judge_with(scoring="roc_auc")
+    project.validate_with(scoring="roc_auc")
     before = project.analysis.settings
     for target in ("g0", "label"):
         project.draft = project.draft.reread(project.draft.reading.aimed_at(target))
@@ -194,7 +195,7 @@ def test_restored_settings_ask_for_their_labels_and_notice_another_table():
     assert "“design.csv” belongs to these settings" in project.draft.error
     project.label_with(LABELS)
     assert "g7" not in read(project).analysis.data.X
-    (difference,) = project.differences
+    (difference,) = project.work.differences
     assert difference.startswith("The table “study.csv” differs")
 
 
@@ -211,7 +212,7 @@ def test_stability_and_the_stable_cut_share_one_threshold(project):
 def test_every_count_on_offer_is_kept_exactly(project, stage):
     load(project, TABLE.assign(copy=X["g0"] + X["g7"] / 20))
     project.change({"second_stage": stage})
-    project.judge_with(cv=Folds(3, 1))
+    project.validate_with(cv=Folds(3, 1))
     analysis = project.analysis
     counts = analysis.reachable_counts()
     assert len(counts) >= 3
@@ -223,7 +224,7 @@ def test_every_count_on_offer_is_kept_exactly(project, stage):
 @pytest.mark.parametrize("name", [CONSENSUS, "MI", "mRMR"])
 def test_an_adopted_list_is_refitted_in_the_folds_and_saved(project, name):
     analysis, rivals = project.analysis, {"MI": MutualInformation(), "mRMR": MRMR()}
-    options = analysis.settings.judging.options
+    options = analysis.settings.cv_options.options
     compared = compare(analysis.recipe, analysis.samples, rivals=rivals, count=3, **options)
     project.use(alternatives.adopted(analysis.recipe, analysis.samples, rivals, name, 3))
     adopted = reopened(project.snapshot().to_bytes()).analysis
@@ -302,3 +303,53 @@ def test_a_column_that_was_a_covariate_gets_its_role_back():
         project.adjust_for(chosen)
         project.read()
         assert project.analysis.data.roles["colour"] == role
+
+
+def test_a_remedy_ends_with_its_file_even_after_another_target_and_a_reload():
+    project = load(Project(), TABLE.assign(rare=1 * (TABLE.index % 6 == 0)))
+    for target, parameters in (
+        ("rare", {"scorer__class_weight": "balanced"}),
+        (TABLE.columns[-1], {}),
+    ):
+        project.draft = project.draft.reread(project.draft.reading.aimed_at(target))
+        read(project).change(parameters)
+    project.reopen(Snapshot.from_bytes(project.snapshot().to_bytes()))
+    assert read(project).analysis.recipe.scorer.class_weight == "balanced"
+    assert load(project, TABLE, "other.csv").analysis.recipe.scorer.class_weight is None
+
+
+def test_moving_the_block_keeps_the_roles():
+    genes = planted(24, 30)[0].round(2).set_axis([f"s{n}" for n in range(24)]).T
+    labels = pd.DataFrame({"sample": genes.columns, "batch": list("aab") * 8, "label": [0, 1] * 12})
+    project = Project()
+    project.open(
+        Draft(*(Source("a.csv", csv(t)) for t in (genes.reset_index(names="gene"), labels)))
+    )
+    read(project).amend_reading(roles={"batch": "ignored", "g3": "ignored", "g29": "nominal"})
+    first, last, *columns = read(project).draft.table.parts.edges
+    project.move_block(block=[first, last - 1, *columns])
+    data = read(project).analysis.data
+    assert (data.covariates, data.roles["g3"], "g29" in data.X) == (None, "ignored", False)
+    project.move_block(block=None)
+    assert read(project).analysis.data.roles["g29"] == "nominal"
+
+
+def test_a_misspelt_option_is_refused(project):
+    saved = project.analysis.settings.to_json().replace('"groups"', '"group"')
+    with pytest.raises(DataError, match="no option `group`"):
+        Settings.from_json(saved)
+
+
+def test_the_kind_of_target_travels_in_the_dataset_alone():
+    table = pd.DataFrame({"x": range(3000), "dose": np.arange(3000) % 4})
+    data = load_dataset(csv(table), "dose", task="continuous")
+    assert (data.task, data.y.attrs) == ("continuous", {})
+    data.y.to_frame().to_parquet()
+
+
+def test_settings_of_version_2_open():
+    project = Project()
+    project.restore(Settings.from_json(Path(__file__).with_name("settings_v2.json").read_bytes()))
+    analysis = read(project).analysis
+    assert (analysis.recipe.scorer.n_neighbors, analysis.settings.panel.size) == (7, 3)
+    assert list(analysis.data.covariates) == ["ash"]

@@ -33,8 +33,8 @@ from relief_core.export.tables import csv_bytes, xlsx_bytes
 from relief_core.project import catalog
 from relief_core.project.draft import Draft
 from relief_core.project.panel_results import PanelResults, panel_method
-from relief_core.project.second_file import score_second_file, second_table
-from relief_core.project.settings import Judging, Origin, Settings
+from relief_core.project.settings import CVOptions, Origin, Settings
+from relief_core.project.test_file_scores import score_second_file, second_table
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.options import Reading
 from relief_core.runtime.cache import signature
@@ -51,7 +51,7 @@ SETTINGS = [
             second_stage=MRMR(n_features_to_select=3),
             log=True,
         ),
-        Judging("svm", scoring="roc_auc", cv=Folds(4)),
+        CVOptions("svm", scoring="roc_auc", cv=Folds(4)),
     ),
     Settings(Recipe(ReliefF(3, distance_weights=[1.0, 2.0] * 6), Stable(TopN(4), n_subsamples=5))),
 ]
@@ -87,7 +87,7 @@ def test_settings_of_version_1_keep_every_value():
         scorer, cut, second_stage=MRMR(n_features_to_select=8), log=True, normalise=None
     )
     assert signature(saved.recipe) == signature(recipe)
-    assert saved.judging == Judging("svm", 3, "roc_auc", Folds(5, 3))
+    assert saved.cv_options == CVOptions("svm", 3, "roc_auc", Folds(5, 3))
     assert saved.origin == Origin("study.xlsx", None, "0" * 64)
     assert saved.reading == Reading(
         sheet="数据",
@@ -280,7 +280,7 @@ def test_tables_that_differ_in_one_cell_have_their_own_digest():
 
 
 def test_a_panel_that_goes_beyond_the_final_list_says_so():
-    analysis = analysed(Settings(Recipe(), Judging(cv=Folds(3, 1)), panel=Panel(size=9)))
+    analysis = analysed(Settings(Recipe(), CVOptions(cv=Folds(3, 1)), panel=Panel(size=9)))
     findings = Findings(analysis, panel=PanelResults.of(analysis))
     assert "from the final list and the next best features" in findings.methods
     assert any(each.startswith("The panel holds 2 features that") for each in findings.caveats)

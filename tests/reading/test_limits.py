@@ -142,7 +142,7 @@ def test_one_feature_too_many_is_refused_before_the_layout(monkeypatch, form):
 
 @pytest.mark.parametrize("samples_in", ["rows", "columns"])
 def test_a_table_is_held_no_more_than_twice(monkeypatch, samples_in):
-    for name in ("formats.gathering", "columns.slabs"):
+    for name in ("formats.row_batches", "columns.chunks"):
         monkeypatch.setattr(f"relief_core.reading.{name}._CELLS_AT_ONCE", 5000)
     monkeypatch.setattr("relief_core.reading.layout.header._CELLS_PROFILED", 5000)
     monkeypatch.setattr("relief_core.reading.layout.block._ROWS_JUDGED", 20)

@@ -7,8 +7,8 @@ from scipy.spatial.distance import cdist
 
 from relief_core import ReliefF
 from relief_core.relief.engine import search, shortlists
-from relief_core.relief.simd.byte_kernels import STEPS
-from relief_core.relief.simd.lanes import HAS_BYTE_SUMS
+from relief_core.simd.byte_kernels import STEPS
+from relief_core.simd.lanes import HAS_BYTE_SUMS
 
 needs_bytes = pytest.mark.skipif(not HAS_BYTE_SUMS, reason="This processor has no rough scan.")
 TABLES = {

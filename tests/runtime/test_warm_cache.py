@@ -59,12 +59,12 @@ OTHERS = {
 }
 
 
-def results(panel, samples, **judging):
-    judging = {"cv": 2} | judging
+def results(panel, samples, **cv_options):
+    cv_options = {"cv": 2} | cv_options
     return [
         rc.feature_table(panel.recipe, samples),
-        rc.validate(panel.recipe, samples, **judging).curve,
-        rc.validate(panel.recipe, samples, **judging).measures,
+        rc.validate(panel.recipe, samples, **cv_options).curve,
+        rc.validate(panel.recipe, samples, **cv_options).measures,
         rc.stability(panel.recipe, samples, n_subsamples=2).table,
         pd.DataFrame(panel.fit_samples(samples).predict_proba(X.join(SITE))),
     ]
@@ -89,11 +89,11 @@ def test_a_changed_parameter(warm, name):
 
 
 @pytest.mark.parametrize(
-    "judging", [{"model": "svm"}, {"n_neighbors": 1}, {"scoring": "roc_auc"}, {"cv": 3}], ids=str
+    "cv_options", [{"model": "svm"}, {"n_neighbors": 1}, {"scoring": "roc_auc"}, {"cv": 3}], ids=str
 )
-def test_a_changed_judge(warm, judging):
+def test_a_changed_validation(warm, cv_options):
     pairs = zip(
-        results(BASE, warm, **judging), results(BASE, warm.uncached(), **judging), strict=True
+        results(BASE, warm, **cv_options), results(BASE, warm.uncached(), **cv_options), strict=True
     )
     for found, cold in pairs:
         pd.testing.assert_frame_equal(found, cold)

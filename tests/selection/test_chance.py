@@ -11,7 +11,7 @@ from scipy import stats
 import relief_core as rc
 from relief_core import AboveChance, FalseDiscoveryRate, Recipe
 from relief_core.samples.inputs import as_samples
-from relief_core.selection.chance import alone, widening
+from relief_core.selection.chance import alone, variance_inflation
 from relief_core.selection.chance.moments import Null
 from relief_core.selection.chance.neighbours import Graph
 from relief_core.selection.chance.ranks import ranks_of
@@ -165,7 +165,9 @@ def test_the_parts_of_the_variance_equal_those_over_all_pairs(nominal):
     x = np.array([0, 0, 0, 1, 2, 2, 5, 9], np.float32)
     diffs = np.abs(x[:, None] - x).clip(max=1 if nominal else None)
     of_row = diffs.mean(axis=1).var()
-    found = widening._diff_variances(np.append(x, np.float32("nan"))[None], np.array([nominal]))
+    found = variance_inflation._diff_variances(
+        np.append(x, np.float32("nan"))[None], np.array([nominal])
+    )
     assert_allclose(found[0], [diffs.var() - 2 * of_row, of_row], rtol=1e-5)
 
 

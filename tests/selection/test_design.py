@@ -13,7 +13,7 @@ import relief_core as rc
 from benchmarks.designs import FEATURES, TARGETS, Cell, study
 from relief_core import DataError, Recipe, TopN
 from relief_core.evidence import confounding
-from relief_core.evidence.judge import Judging
+from relief_core.evidence.cross_validator import CVOptions
 from relief_core.samples.inputs import as_samples
 from tests.tables import counts, from_files, planted
 
@@ -119,7 +119,7 @@ def test_what_the_features_predict_beyond_the_covariates():
     X, y = planted(200, 10, 2, shift=2)
     age = y + np.random.default_rng(1).normal(size=200)
     samples = as_samples(X, y, covariates=age.rename("age"))
-    gain = confounding.beyond_covariates(Recipe(), Judging().of(samples))
+    gain = confounding.beyond_covariates(Recipe(), CVOptions().of(samples))
     assert gain.alone.score == pytest.approx(
         rc.validate(Recipe(cut=TopN(1)), age.to_frame(), y).score, abs=0.04
     )

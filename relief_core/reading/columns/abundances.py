@@ -82,12 +82,12 @@ def _has_counting_noise(values: np.ndarray) -> bool:
     means = values.mean(axis=0)
     relative = values.var(axis=0, ddof=1) / means**2
     rare, common = means <= np.quantile(means, 0.1), means >= np.median(means)
-    expected, found = np.median(1 / means[rare]), np.median(relative[rare])
+    expected, observed = np.median(1 / means[rare]), np.median(relative[rare])
     margin = 4 * relative[rare].std() / np.sqrt(rare.sum())
-    excess = found - np.median(relative[common] - 1 / means[common])
+    excess = observed - np.median(relative[common] - 1 / means[common])
     can_tell = np.median(means[common]) > 2 * np.median(means[rare])
     lacks_it = can_tell and excess < min(expected / 3, expected - margin)
-    return bool(found > 0.7 * expected and not lacks_it)
+    return bool(observed > 0.7 * expected and not lacks_it)
 
 
 def _unequal_totals(values: np.ndarray, target: Target) -> Iterator[Note]:

@@ -6,7 +6,7 @@ from hashlib import sha256
 import numpy as np
 import pandas as pd
 
-from relief_core.reading.columns.slabs import columnwise, slabs
+from relief_core.reading.columns.chunks import chunks, columnwise
 from relief_core.reading.columns.values import are_whole, n_distinct
 from relief_core.reading.notes import Note, Remedy, give_role
 from relief_core.runtime.wording import counted, joined, listed
@@ -23,7 +23,7 @@ def first_copies(*matrices: np.ndarray) -> np.ndarray:
     """For each row of matrices that stand side by side, find the first row that equals it."""
     seen: dict[bytes, int] = {}
     firsts: list[int] = []
-    for rows in slabs(matrices[0].T):
+    for rows in chunks(matrices[0].T):
         lines = np.column_stack([matrix[rows] for matrix in matrices]) + 0.0  # no negative zero
         for line in np.ascontiguousarray(np.where(np.isnan(lines), np.nan, lines)):
             firsts.append(seen.setdefault(sha256(line).digest(), len(firsts)))
@@ -97,15 +97,16 @@ def audit_classes(target: Target) -> Iterator[Note]:
     sizes = pd.Series(np.bincount(target.values), index=[str(name) for name in target.names])
     tiny, others = sizes[sizes < TINY_CLASS], sizes[sizes >= TINY_CLASS]
     if len(tiny):
-        found = joined(f"“{name}” ({size})" for name, size in tiny.items())
+        sizes_text = joined(f"“{name}” ({size})" for name, size in tiny.items())
         remedy = Remedy("Leave them out", reading={"classes": dict.fromkeys(tiny.index)})
-        text = f"Tiny classes, on which weights and scores are unsure: {found}."
-        text += " They can be merged." * (len(sizes) > 2)
+        text = f"Tiny classes, on which weights and scores are unsure: {sizes_text}."
+        if len(sizes) > 2:
+            text += " They can be merged."
         yield Note(text, "check", remedy=remedy if len(others) > 1 else None)
     if sizes.max() >= IMBALANCE * sizes.min():
         yield Note(
             f"The classes are imbalanced, from {sizes.min():,} to {sizes.max():,} samples. The "
-            "large ones have more say in the weights, and balanced accuracy is the fairer score.",
+            "large ones count more in the weights, and balanced accuracy is the fairer score.",
             "check",
             remedy=Remedy("Balance the classes", recipe={"scorer__class_weight": "balanced"}),
         )

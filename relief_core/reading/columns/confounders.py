@@ -26,7 +26,7 @@ def propose(
 ) -> list[int]:
     """Find the columns that are covariates by default, and offer those that may be."""
     table, offered = columns.table, []
-    found: list[int] = []
+    covariates: list[int] = []
     decided = {table.find(name) for name in [*reading.roles, reading.groups, reading.order] if name}
     is_feature = np.isin(roles, FEATURE_ROLES)
     blocks: list[np.ndarray] = []
@@ -37,7 +37,8 @@ def propose(
         if vocabulary.is_run_order(name) and columns.numeric[column]:
             continue
         if vocabulary.is_demographic(name):
-            offered += [name] * bool(annotates or is_feature[column])
+            if annotates or is_feature[column]:
+                offered.append(name)
             continue
         technical = vocabulary.is_technical(name)
         if not (technical or annotates) or not _has_levels(columns, column):
@@ -49,11 +50,11 @@ def propose(
         # A site that all classes share alike cannot confound them.
         if vocabulary.is_plain_site(name) and not annotates and _is_even(sizes):
             offered.append(name)
-        elif technical and is_feature.sum() > is_feature[[*found, column]].sum():
-            found.append(column)
+        elif technical and is_feature.sum() > is_feature[[*covariates, column]].sum():
+            covariates.append(column)
             notes.append(_adjusted(name, _TECHNICAL, is_feature[column]))
         elif _is_paired(sizes) and not any(np.array_equal(levels, each) for each in blocks):
-            found.append(column)
+            covariates.append(column)
             blocks.append(levels)
             notes.append(_adjusted(name, _PAIRED, is_feature[column]))
     if offered and is_feature.sum() > len(offered):
@@ -62,7 +63,7 @@ def propose(
             f"merely tracks {'them' if offered[1:] else 'it'} should not pass."
         )
         notes.append(Note(text, "read", tuple(offered), give_role("Adjust", offered, "covariate")))
-    return found
+    return covariates
 
 
 def _adjusted(name: str, reason: str, was_a_feature: bool) -> Note:
@@ -104,8 +105,10 @@ def covariate_frame(columns: Columns, roles: np.ndarray, rows: np.ndarray) -> pd
             return columns.numbers(np.array([column]))[rows, 0]
         return columns.categories(column)[rows].remove_unused_categories()
 
-    found = {columns.names[c]: values(c) for c in np.flatnonzero(roles == "covariate").tolist()}
-    return pd.DataFrame(found) if found else None
+    quantities = {
+        columns.names[c]: values(c) for c in np.flatnonzero(roles == "covariate").tolist()
+    }
+    return pd.DataFrame(quantities) if quantities else None
 
 
 def _is_quantity(columns: Columns, column: int) -> bool:

@@ -132,6 +132,7 @@ def _event_by(
         f"{had_it.sum():,} had it and {free.sum():,} did not. Left out "
         f"{counted((y.notna() & ~had_it & ~free).sum(), 'sample')} censored earlier or untimed."
     )
-    notes.append(Note(text, remedy=Remedy("Event at any time", reading={"event_by": None})))
+    undo = Remedy("Event at any time", reading={"event_by": None})
+    notes.append(Note(text, remedy=undo, methods=text))
     no_event = y[y.notna() & (y != event)].iloc[0]
     return y.mask(free, no_event).where(had_it | free)

@@ -35,8 +35,8 @@ def settle_groups(search: DesignSearch, notes: list[Note]) -> tuple[pd.Series | 
         raise DataError(f"Only one column can be the group, not {listed(names)}.")
     if len(names):
         reading = replace(reading, groups=names[0])
-    elif (found := _propose(search, notes)) is not None:
-        reading = replace(reading, **found)
+    elif (options := _propose(search, notes)) is not None:
+        reading = replace(reading, **options)
     else:
         return None, reading
     return _groups(search, reading, notes), reading
@@ -44,20 +44,21 @@ def settle_groups(search: DesignSearch, notes: list[Note]) -> tuple[pd.Series | 
 
 def _propose(search: DesignSearch, notes: list[Note]) -> dict[str, Any] | None:
     """Return the options that group the rows. Where that is less sure, it is only offered."""
-    found = find_subjects(search)
-    if found is None:
+    candidate = find_subjects(search)
+    if candidate is None:
         return None
-    options = {"groups": found.name, "group_parts": found.parts, "group_separator": None}
-    source = f"“{found.name}”"
-    if found.parts:
-        source = f"A part of {source}, such as “{found.groups.dropna().min()}”,"
-    text = f"{source} repeats: {counted(len(found.sizes), 'group')} in {len(found.codes):,} rows."
-    if found.is_clear:
+    options = {"groups": candidate.name, "group_parts": candidate.parts, "group_separator": None}
+    source = f"“{candidate.name}”"
+    if candidate.parts:
+        source = f"A part of {source}, such as “{candidate.groups.dropna().min()}”,"
+    n_groups, n_rows = len(candidate.sizes), len(candidate.codes)
+    text = f"{source} repeats: {counted(n_groups, 'group')} in {n_rows:,} rows."
+    if candidate.is_clear:
         text += f" These were taken as repeated measures. {_EFFECT}"
-        notes.append(Note(text, "check", (found.name,), _UNDO))
+        notes.append(Note(text, "check", (candidate.name,), _UNDO))
         return options
     text += " Are these repeated measures? Then findings and scores are too good until grouped."
-    notes.append(Note(text, "check", (found.name,), Remedy("Use as groups", reading=options)))
+    notes.append(Note(text, "check", (candidate.name,), Remedy("Use as groups", reading=options)))
     return None
 
 

@@ -5,15 +5,13 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import gammaln
 
-from relief_core.reading.columns.slabs import columnwise
+from relief_core.reading.columns.chunks import columnwise
+from relief_core.reading.columns.set_aside import Reason
 from relief_core.reading.columns.values import n_distinct
 from relief_core.reading.notes import Note, give_role
 from relief_core.runtime.wording import listed
 from relief_core.samples.targets import Target
 
-RECODES = "only restates the target"
-CUT = "gives every label when cut at a threshold, so the target seems to be made from it"
-BINNED = "only restates the measurement that the target was cut from"
 _BY_CHANCE = 0.05
 _ENOUGH_TO_TELL = 25  # samples in the smallest class
 _NO_VALLEY, _CLEAR_VALLEY = 1.3, 2.5
@@ -29,7 +27,7 @@ def find_leaks(
     free: np.ndarray,
     target: Target,
     notes: list[Note],
-) -> dict[int, str]:
+) -> dict[int, Reason]:
     """Give the reason for each free column to set aside, and ask about the doubtful ones."""
     recodes, splits = _restating(values, nominal, target)
     cuts, perhaps_cuts = _cuts(values, ~nominal & ~recodes & ~splits, target)
@@ -43,8 +41,8 @@ def find_leaks(
         if asked := tuple(names[doubtful & free & ~bins]):
             remedy = give_role("Ignore them" if asked[1:] else "Ignore it", asked, "ignored")
             notes.append(Note(question.format(listed(asked)), "check", asked, remedy))
-    reasons = {BINNED: bins, RECODES: recodes, CUT: cuts}  # the last that holds is given
-    return {int(c): why for why, found in reasons.items() for c in np.flatnonzero(found & free)}
+    reasons = {Reason.BINNED: bins, Reason.RECODES: recodes, Reason.CUT: cuts}  # the last counts
+    return {int(c): why for why, marked in reasons.items() for c in np.flatnonzero(marked & free)}
 
 
 def _follow(values: np.ndarray, nominal: np.ndarray, measurement: np.ndarray) -> np.ndarray:
@@ -142,12 +140,12 @@ def _restating(
 
     The second kind may be real predictors. Neither counts where chance could explain it.
     """
-    found, partly = np.zeros((2, values.shape[1]), bool)
+    recodes, partly = np.zeros((2, values.shape[1]), bool)
     for y in target.values.reshape(len(values), -1).T:
         order = np.argsort(y, kind="stable")
         suspects = np.flatnonzero(_change_only_with(values, y, order))
         if target.is_quantity:
-            found[suspects] |= _are_linear(values[:, suspects], y) & ~nominal[suspects]
+            recodes[suspects] |= _are_linear(values[:, suspects], y) & ~nominal[suspects]
             suspects = suspects[nominal[suspects]]
         n_tried = max(1, (n_distinct(values) <= len(np.unique(y))).sum()) if len(suspects) else 1
         for column in suspects:
@@ -161,8 +159,8 @@ def _restating(
                 ways = min(n_classes * np.log(len(counts)), gammaln(n_classes + 1))
             chance = ways + gammaln(counts + 1).sum() - gammaln(len(x) + 1) + np.log(n_tried)
             if follows and known.mean() >= 0.5 and chance < np.log(_BY_CHANCE):
-                (found if nominal[column] or len(counts) == n_classes else partly)[column] = True
-    return found, partly & ~found
+                (recodes if nominal[column] or len(counts) == n_classes else partly)[column] = True
+    return recodes, partly & ~recodes
 
 
 @columnwise

@@ -78,14 +78,14 @@ class Likeness:
         if not width or freedom < trend.shape[1] + 3:
             return 1.0
         steps = self.columns[order[1:][apart]] * self.columns[order[:-1][apart]]
-        deviates = [steps.sum(axis=0) / np.sqrt(np.square(steps).sum(axis=0).clip(len(steps) + 1))]
+        z_scores = [steps.sum(axis=0) / np.sqrt(np.square(steps).sum(axis=0).clip(len(steps) + 1))]
         if trend.size:
             shares, terms = np.square(trend.T @ self.columns).sum(axis=0) / n, trend.shape[1]
             p = stats.beta.sf(shares, terms / 2, (freedom - terms) / 2)
-            deviates.append(stats.norm.isf(p.clip(1e-300, 0.999)))
+            z_scores.append(stats.norm.isf(p.clip(1e-300, 0.999)))
         spread = np.sqrt(self._mean_square)  # of a mean over columns that are correlated
         tests = [
-            (width * stats.norm.sf(z.max()), stats.norm.sf(z.mean() / spread)) for z in deviates
+            (width * stats.norm.sf(z.max()), stats.norm.sf(z.mean() / spread)) for z in z_scores
         ]
         return float(np.min(tests) * len(tests) * min(width, 2))
 

@@ -13,7 +13,7 @@ from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
 from relief_core.samples.spelling import canonical, tidy, usual_spellings
-from relief_core.samples.targets import Target, as_target, guess_task, mark_task
+from relief_core.samples.targets import KINDS, Target, as_target, guess_task, kind_of
 
 
 class Labels(NamedTuple):
@@ -23,8 +23,9 @@ class Labels(NamedTuple):
 
 def read_target(columns: Columns, chosen: list[int], reading: Reading, notes: list[Note]) -> Labels:
     frame = pd.DataFrame({columns.names[c]: _labels(columns, c, reading, notes) for c in chosen})
-    task = "multilabel" if len(chosen) > 1 else reading.task
-    if task is None or (task == "multilabel" and len(chosen) == 1):
+    if kind := kind_of(reading.task, len(chosen)):
+        task = kind.task
+    else:
         declared = columns.table.roles.get(frame.columns[0]) == "nominal"
         task = "classes" if declared or reading.classes else guess_task(frame.iloc[:, 0])
     blank = frame.isna().any(axis=1).to_numpy()
@@ -93,19 +94,15 @@ def labelled_only(columns: Columns, labels: Labels) -> tuple[Columns, Labels]:
 def as_y(labels: Labels) -> pd.Series | pd.DataFrame:
     def narrowed(column: pd.Series) -> pd.Series:
         whole = column.dtype == float and ((column % 1 == 0) & (column.abs() < 2**53)).all()
-        return column.astype(int) if whole and labels.task != "continuous" else column
+        return column.astype(int) if whole and not KINDS[labels.task].is_quantity else column
 
     frame = labels.frame.apply(narrowed)
-    if frame.shape[1] > 1:
-        return frame
-    y = frame.iloc[:, 0]
-    mark_task(y, labels.task)
-    return y
+    return frame if frame.shape[1] > 1 else frame.iloc[:, 0]
 
 
-def checked_target(y: pd.Series | pd.DataFrame) -> Target:
+def checked_target(y: pd.Series | pd.DataFrame, task: str) -> Target:
     try:
-        target = as_target(y)
+        target = as_target(y, task)
     except DataError as error:
         raise DataError(f"{listed(pd.DataFrame(y).columns)}: {error}") from None
     if target.has_classes and len(target.names) == len(y):

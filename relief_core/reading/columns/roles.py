@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from relief_core.reading.columns import set_aside
+from relief_core.reading.columns.set_aside import Reason
 from relief_core.reading.columns.values import Columns
 from relief_core.reading.notes import Note, give_role
 from relief_core.reading.options import Reading
@@ -10,7 +10,7 @@ from relief_core.runtime.wording import listed
 
 
 def assign_roles(
-    columns: Columns, reading: Reading, aside: dict[int, str], chosen: list[int]
+    columns: Columns, reading: Reading, aside: dict[int, Reason], chosen: list[int]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each column's role, and whether the reader was free to choose it."""
     table = columns.table
@@ -19,7 +19,7 @@ def assign_roles(
         np.ones(len(table.names), bool),
     )
     for column, reason in aside.items():
-        roles[column] = "id" if reason in (set_aside.IDENTIFIER, set_aside.COUNTER) else "ignored"
+        roles[column] = "id" if reason in (Reason.IDENTIFIER, Reason.COUNTER) else "ignored"
     for name, role in table.roles.items():
         place = table.find(name)
         if place is not None and role == "ignored" and roles[place] == "id":
@@ -38,15 +38,17 @@ def assign_roles(
     return roles, free
 
 
-def set_aside_notes(columns: Columns, aside: dict[int, str]) -> list[Note]:
+def set_aside_notes(columns: Columns, aside: dict[int, Reason]) -> list[Note]:
     notes = []
     for reason in dict.fromkeys(aside.values()):
-        found = np.array([column for column, why in aside.items() if why == reason])
+        marked = np.array([column for column, why in aside.items() if why == reason])
         # A few get a note each, so that each can be undone by itself.
-        for part in np.array_split(found, len(found) if len(found) <= 4 else 1):
+        for part in np.array_split(marked, len(marked) if len(marked) <= 4 else 1):
             names, as_numbers = columns.names[part], (columns.numeric | columns.dated)[part]
             remedy = give_role("Use anyway", names, "nominal")
             remedy.reading["roles"] |= dict.fromkeys(names[as_numbers], "numeric")
-            text = f"Set aside {listed(names)}: {'it' if len(part) == 1 else 'each'} {reason}."
-            notes.append(Note(text, "set aside", tuple(names), remedy))
+            why = f"{'it' if len(part) == 1 else 'each'} {reason.value}"
+            text = f"Set aside {listed(names)}: {why}."
+            methods = f"We left out {listed(names)}, since {why}."
+            notes.append(Note(text, "set aside", tuple(names), remedy, methods))
     return notes

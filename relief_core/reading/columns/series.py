@@ -38,8 +38,8 @@ def settle_order(
                 "written like 2024-12-31, in nearly every row."
             )
         return times, replace(reading, order=times.name)
-    found = _propose(search, groups, notes) if len(search.rows) >= _FEWEST_ROWS else None
-    return found, reading if found is None else replace(reading, order=found.name)
+    order = _propose(search, groups, notes) if len(search.rows) >= _FEWEST_ROWS else None
+    return order, reading if order is None else replace(reading, order=order.name)
 
 
 def _propose(search: DesignSearch, groups: pd.Series | None, notes: list[Note]) -> pd.Series | None:
@@ -61,7 +61,8 @@ def _propose(search: DesignSearch, groups: pd.Series | None, notes: list[Note]) 
         ):
             notes.append(_taken(str(times.name), is_sorted))
             return times
-        sorting += [str(times.name)] * is_sorted
+        if is_sorted:
+            sorting.append(str(times.name))
     for name in sorting[:1]:
         text = (
             f"Each class is one stretch of “{name}”, so a drift could not be separated from the "
@@ -105,8 +106,8 @@ def _times(search: DesignSearch, column: int) -> pd.Series | None:
         times = columns.numbers(np.array([column]))[:, 0] if columns.numeric[column] else None
     if times is None or np.isnan(times[search.rows]).mean() > _MOST_UNDATED:
         return None
-    found = pd.Series(times[search.rows], name=columns.names[column])
-    return found.fillna(found.median())
+    ordered = pd.Series(times[search.rows], name=columns.names[column])
+    return ordered.fillna(ordered.median())
 
 
 def _is_one_stretch_each(target: Target, order: np.ndarray) -> bool:

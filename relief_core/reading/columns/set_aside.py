@@ -1,6 +1,7 @@
 """Columns that would give a confident wrong answer if they were features."""
 
 import re
+from enum import Enum
 
 import numpy as np
 
@@ -8,37 +9,50 @@ from relief_core.reading import vocabulary
 from relief_core.reading.columns.values import Columns
 from relief_core.reading.layout.table import Table
 
-IDENTIFIER, COUNTER = "identifies the samples", "counts the rows"
-FREE_TEXT, DATES, EMPTY = "holds free text", "holds dates", "is empty"
-AFTER_OUTCOME = "is known only after the outcome"
-RUN_ORDER = "gives the order of measuring"
-BOOKKEEPING = "is a program's bookkeeping"
-ARTEFACT = "is flagged as a contaminant or a decoy hit"
+
+class Reason(Enum):
+    """Why a column is set aside. The value completes “it …”."""
+
+    IDENTIFIER = "identifies the samples"
+    COUNTER = "counts the rows"
+    FREE_TEXT = "holds free text"
+    DATES = "holds dates"
+    EMPTY = "is empty"
+    AFTER_OUTCOME = "is known only after the outcome"
+    RUN_ORDER = "gives the order of measuring"
+    BOOKKEEPING = "is a program's bookkeeping"
+    ARTEFACT = "is flagged as a contaminant or a decoy hit"
+    RECODES = "only restates the target"
+    CUT = "gives every label when cut at a threshold, so the target seems to be made from it"
+    BINNED = "only restates the measurement that the target was cut from"
+    NO_GENE = "does not look like a gene, but would be normalised with the sequencing counts"
+
+
 _FILE_NAME = re.compile(r"\S*\d\S*\.[a-z][a-z\d]{2,3}|.+\.(?i:txt|csv|jpe?g|png|tiff?|wav|gz|cel)")
 _PEDIGREE = ["FID", "IID", "PAT", "MAT"]  # PLINK's family, sample, father and mother
 _MANY_LEVELS, _LEADING_COLUMNS = 20, 5
 
 
-def reasons(columns: Columns) -> dict[int, str]:
+def reasons(columns: Columns) -> dict[int, Reason]:
     """Judged without the target, so that no column goes for predicting too well."""
     n_rows, unnamed = columns.cells.shape[0], columns.table.unnamed
     remarks = unnamed & ~unnamed.all() & (columns.n_values < 0.05 * n_rows)
     empty = ((columns.n_values == 0) & ~columns.numeric) | remarks
-    found = dict.fromkeys(np.flatnonzero(empty).tolist(), EMPTY)
-    found |= dict.fromkeys(np.flatnonzero(columns.dated & ~empty).tolist(), DATES)
+    reasons: dict[int, Reason | None] = dict.fromkeys(np.flatnonzero(empty).tolist(), Reason.EMPTY)
+    reasons |= dict.fromkeys(np.flatnonzero(columns.dated & ~empty).tolist(), Reason.DATES)
     undecided = ~empty & ~columns.dated
     for column in np.flatnonzero(undecided & ~columns.numeric).tolist():
-        found[column] = _of_text(columns, column)
+        reasons[column] = _of_text(columns, column)
     for column in np.flatnonzero(
         undecided & columns.whole & (columns.n_distinct_numbers > 3)
     ).tolist():
-        found[column] = _of_whole_numbers(columns, column)
+        reasons[column] = _of_whole_numbers(columns, column)
     parents = _PEDIGREE[2:] if list(columns.names[:4]) == _PEDIGREE else []
     for column, name in enumerate(columns.names):
         if name in parents or vocabulary.is_bookkeeping(name):
-            found[column] = BOOKKEEPING
-    found |= dict.fromkeys(_flagged(columns.table), ARTEFACT)
-    return {column: reason for column, reason in sorted(found.items()) if reason}
+            reasons[column] = Reason.BOOKKEEPING
+    reasons |= dict.fromkeys(_flagged(columns.table), Reason.ARTEFACT)
+    return {column: reason for column, reason in sorted(reasons.items()) if reason}
 
 
 def _flagged(table: Table) -> list[int]:
@@ -49,7 +63,7 @@ def _flagged(table: Table) -> list[int]:
     return [table.place(name) for name in flagged if table.find(name) is not None]
 
 
-def _of_text(columns: Columns, column: int) -> str:
+def _of_text(columns: Columns, column: int) -> Reason | None:
     levels = columns.categories(column).categories
     share = len(levels) / columns.n_values[column]
     if vocabulary.is_remark(columns.names[column]) or (
@@ -57,11 +71,19 @@ def _of_text(columns: Columns, column: int) -> str:
         and len(levels) > 2
         and np.mean([_is_prose(text) for text in levels[:200]]) > 0.5
     ):
-        return FREE_TEXT
+        return Reason.FREE_TEXT
     if share >= 0.9 and len(levels) > 3:
-        return IDENTIFIER if columns.n_values[column] > columns.cells.shape[0] / 2 else FREE_TEXT
+        return (
+            Reason.IDENTIFIER
+            if columns.n_values[column] > columns.cells.shape[0] / 2
+            else Reason.FREE_TEXT
+        )
     are_files = all(map(_FILE_NAME.fullmatch, levels))
-    return IDENTIFIER if len(levels) > 4 and (are_files or _names_samples(columns, column)) else ""
+    return (
+        Reason.IDENTIFIER
+        if len(levels) > 4 and (are_files or _names_samples(columns, column))
+        else None
+    )
 
 
 def _is_prose(text: str) -> bool:
@@ -81,23 +103,25 @@ def _names_samples(columns: Columns, column: int) -> bool:
     return many and leads and vocabulary.ends_in_id(name) and not vocabulary.is_technical(name)
 
 
-def _of_whole_numbers(columns: Columns, column: int) -> str:
+def _of_whole_numbers(columns: Columns, column: int) -> Reason | None:
     name, n = columns.names[column], columns.n_numbers[column]
     share = columns.n_distinct_numbers[column] / n
     named = vocabulary.is_id(name) or vocabulary.is_date(name)
     if share >= 0.9 and vocabulary.is_run_order(name):
-        return RUN_ORDER
+        return Reason.RUN_ORDER
     if share < 1 and column >= _LEADING_COLUMNS and not named:
-        return ""
+        return None
     values = columns.cells.numbers[:, column]
     values = values[~np.isnan(values)]
     steps, dense = np.diff(values), share == 1 and np.ptp(values) < 1.25 * n
     in_order = (steps > 0).all() or (steps < 0).all()
     exact = dense and np.ptp(values) == n - 1 and values.min() in (0, 1)
     if (exact and in_order) or (column == 0 and n > 9 and (exact or (dense and in_order))):
-        return COUNTER
+        return Reason.COUNTER
     if vocabulary.is_date(name) and values.min() > 10_000:  # 20240131, or Excel's day numbers
-        return DATES
+        return Reason.DATES
     if columns.table.unnamed.all():  # without a header, only long numbers give an id away
-        return IDENTIFIER if column == 0 and share >= 0.9 and np.median(values) > 1e5 else ""
-    return IDENTIFIER if _names_samples(columns, column) else ""
+        return (
+            Reason.IDENTIFIER if column == 0 and share >= 0.9 and np.median(values) > 1e5 else None
+        )
+    return Reason.IDENTIFIER if _names_samples(columns, column) else None

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from relief_core.reading import vocabulary
+from relief_core.reading.columns.set_aside import Reason
 from relief_core.reading.columns.values import Columns
 from relief_core.reading.notes import Note
 from relief_core.reading.options import Reading
@@ -29,7 +30,7 @@ class Rule(NamedTuple):
 
 
 def target_columns(
-    columns: Columns, reading: Reading, aside: dict[int, str], notes: list[Note]
+    columns: Columns, reading: Reading, aside: dict[int, Reason], notes: list[Note]
 ) -> tuple[list[int], tuple[str, ...]]:
     """Give the target's columns and, where no candidate is clearly best, the names of several."""
     table = columns.table
@@ -64,7 +65,7 @@ def target_columns(
 class Candidates:
     """The columns that could be the target, and the rules that choose among them."""
 
-    def __init__(self, columns: Columns, reading: Reading, aside: dict[int, str]) -> None:
+    def __init__(self, columns: Columns, reading: Reading, aside: dict[int, Reason]) -> None:
         self.columns, self.names = columns, columns.names
         self.free = [
             column
@@ -145,13 +146,15 @@ class Candidates:
         best = columns[0]
         is_weak = self.columns.numeric[best] and best != self.usable[-1]
         measurements = is_weak or not self._but_background(self.classes)
-        found: dict[bytes | int, int] = {}
+        distinct: dict[bytes | int, int] = {}
         for column in list(dict.fromkeys(columns))[: 3 * _MOST_OFFERED]:
             if column in self.classes:
-                found.setdefault(pd.factorize(self.columns.categories(column))[0].tobytes(), column)
-            elif not found or measurements:
-                found[column] = column
-        return list(found.values())[:_MOST_OFFERED]
+                distinct.setdefault(
+                    pd.factorize(self.columns.categories(column))[0].tobytes(), column
+                )
+            elif not distinct or measurements:
+                distinct[column] = column
+        return list(distinct.values())[:_MOST_OFFERED]
 
     def why_none(self) -> str:
         constant = self.names[list(filter(self.columns.table.is_annotation, self.free))]

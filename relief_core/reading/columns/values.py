@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from relief_core.reading.columns.slabs import columnwise, slabs
+from relief_core.reading.columns.chunks import chunks, columnwise
 from relief_core.reading.formats.cells import from_texts, number_text
 from relief_core.reading.formats.numbers import Kind
 from relief_core.reading.layout.table import Table
@@ -56,9 +56,9 @@ class Columns:
         self.numeric[undetected] = [name in listed_features for name in self.names[undetected]]
         self._categories: dict[int, pd.Categorical] = {}
         self.quantities = {
-            column: found
+            column: numbers
             for column in np.flatnonzero((self.n_texts > 2 * self.n_numbers) & ~self.dated).tolist()
-            if (found := self._quantities(column)) is not None
+            if (numbers := self._quantities(column)) is not None
         }
         self.numeric[list(self.quantities)] = True
 
@@ -74,8 +74,8 @@ class Columns:
 
     def numbers(self, columns: np.ndarray) -> np.ndarray:
         values = np.empty((self.cells.shape[0], len(columns)))
-        for slab in slabs(values):
-            values[:, slab] = self.cells.numbers[:, columns[slab]]
+        for chunk in chunks(values):
+            values[:, chunk] = self.cells.numbers[:, columns[chunk]]
         beyond = np.take(self.cells.kinds, columns, axis=1) == Kind.UNUSABLE
         if beyond.any():
             values[beyond] = self._limits(self.cells.ids[:, columns][beyond])
@@ -167,11 +167,13 @@ class Columns:
         first = int(self.cells.kinds[:, column].argmax())
         if not re.match(r"[$€£¥￥]? ?[-+]?\d", self.cells.text(first, column)):
             return None
-        found = [_QUANTITY.fullmatch(text) for text in self.cells.column_texts(column)]
-        units = Counter((match[1], match[3]) for match in found if match and (match[1] or match[3]))
+        matches = [_QUANTITY.fullmatch(text) for text in self.cells.column_texts(column)]
+        units = Counter(
+            (match[1], match[3]) for match in matches if match and (match[1] or match[3])
+        )
         if len(units) != 1 or units.total() < 0.9 * self.n_texts[column]:
             return None
-        digits = ([match[2] if match else ""] for match in found)
+        digits = ([match[2] if match else ""] for match in matches)
         reading = self.table.reading
         return from_texts(digits, reading.decimal, reading.delimiter)[0].numbers[:, 0]
 

@@ -112,11 +112,13 @@ def read_sheet(source: Source, reading: Reading) -> Sheet:
         name, content = archives.unpacked(source)
         if not content or content.isspace():
             raise DataError(f"“{name}” is empty.")
-        found, data = _recognised(name, content, reading.encoding)
-        kind = found.kind
-        if isinstance(found.read, str):
-            raise DataError(f"“{name}” is {kind}, which cannot be read as a table. {found.read}")
-        sheet = found.read(data, reading)
+        file_format, data = _recognised(name, content, reading.encoding)
+        kind = file_format.kind
+        if isinstance(file_format.read, str):
+            raise DataError(
+                f"“{name}” is {kind}, which cannot be read as a table. {file_format.read}"
+            )
+        sheet = file_format.read(data, reading)
         pa.default_memory_pool().release_unused()  # Arrow would keep what NumPy needs next
         return sheet
     except Damaged as error:

@@ -52,11 +52,12 @@ def member(content: bytes, name: str) -> bytes:
 
 
 @contextmanager
-def opened_zip(content: bytes) -> Iterator[zipfile.ZipFile]:
-    """Open a zip archive, if it is within the limit and has no password."""
+def opened_zip(content: bytes, n_tables: int = 1) -> Iterator[zipfile.ZipFile]:
+    """Open a zip archive, if it is within the limit for so many tables and has no password."""
     errors = (zipfile.BadZipFile, NotImplementedError, ValueError, *_STREAM_ERRORS)
     with damaged_if(*errors), zipfile.ZipFile(io.BytesIO(content)) as archive:
-        check_unpacked(sum(entry.file_size for entry in archive.infolist()))
+        sizes = [entry.file_size for entry in archive.infolist()]
+        check_unpacked(max([sum(sizes) // n_tables, *sizes]))
         if any(entry.flag_bits & 1 for entry in archive.infolist()):
             raise DataError("The zip archive is password-protected. Unpack it first.")
         yield archive

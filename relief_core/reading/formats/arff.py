@@ -88,10 +88,10 @@ def _declarations(lines: Iterator[Line]) -> tuple[list[_Attribute], list[str]]:
 
 
 def _attribute(number: int, line: str) -> _Attribute:
-    found = _ATTRIBUTE.match(line)
-    if found is None:
+    match = _ATTRIBUTE.match(line)
+    if match is None:
         raise DataError(f"The attribute on line {number} needs a name and a type.")
-    name, declared = _unquoted(found[1]), found[2]
+    name, declared = _unquoted(match[1]), match[2]
     if declared.startswith("{"):
         listing = declared.strip("{}")
         values = [_unquoted(field.strip()) for field in _FIELD.findall(listing)]
@@ -149,5 +149,5 @@ def _words(line: str) -> list[str]:
 
 def _unquoted(word: str) -> str:
     if len(word) > 1 and word[0] == word[-1] in "'\"":
-        return re.sub(r"\\(.)", lambda found: " " if found[1] in "nrt" else found[1], word[1:-1])
+        return re.sub(r"\\(.)", lambda escape: " " if escape[1] in "nrt" else escape[1], word[1:-1])
     return word

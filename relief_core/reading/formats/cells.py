@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from relief_core.reading.formats import numbers as parsing
-from relief_core.reading.formats.gathering import STRING, Gathered, gather
 from relief_core.reading.formats.numbers import Kind
+from relief_core.reading.formats.row_batches import STRING, Gathered, gather
 from relief_core.runtime.errors import DataError
 from relief_core.samples.spelling import tidy
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from relief_core.reading.formats.cells import Cells, from_texts
 from relief_core.reading.formats.sheet import Sheet
-from relief_core.reading.formats.strays import without_far_cells
+from relief_core.reading.formats.stray_cells import without_far_cells
 from relief_core.reading.formats.text import ENCODINGS, Text
 from relief_core.reading.options import Reading
 from relief_core.reading.vocabulary import is_summary
@@ -52,9 +52,9 @@ def read_delimited(text: Text, reading: Reading) -> Sheet:
 
 def _lines(content: str, end: int) -> Iterator[str]:
     """Excel's sep= line and Markdown's fences become empty lines, which keeps the numbering."""
-    for found in _LINE.finditer(content, 0, end if end >= 0 else len(content)):
-        line = found[0]
-        at_edge = found.start() == 0 or found.end() == found.endpos
+    for match in _LINE.finditer(content, 0, end if end >= 0 else len(content)):
+        line = match[0]
+        at_edge = match.start() == 0 or match.end() == match.endpos
         yield "" if at_edge and (line.startswith("```") or _STATED.match(line)) else line
 
 

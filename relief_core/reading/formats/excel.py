@@ -12,8 +12,8 @@ import python_calamine as calamine
 from relief_core.reading.formats.cells import Cells, from_values
 from relief_core.reading.formats.libraries import Damaged, damaged_if
 from relief_core.reading.formats.sheet import Sheet, chosen_sheet
-from relief_core.reading.formats.squeezing import squeezed
-from relief_core.reading.formats.strays import without_far_cells
+from relief_core.reading.formats.sparse_xlsx import compacted
+from relief_core.reading.formats.stray_cells import without_far_cells
 from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
 
@@ -28,7 +28,7 @@ def read_workbook(content: bytes, reading: Reading, has_merges: bool = True) -> 
     """Read the wanted sheet, or else the one with the most data."""
     if content.startswith(b"\xd0\xcf") and "EncryptedPackage".encode("utf-16-le") in content:
         raise DataError(_PROTECTED)
-    content, rows, columns = squeezed(content)
+    content, rows, columns = compacted(content)
     with _calamine():
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
     visible = {

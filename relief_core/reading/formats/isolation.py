@@ -1,68 +1,33 @@
-"""A second process, for the libraries whose compiled code can crash on a damaged file.
-
-The process runs this file as a script, so the file imports nothing from the package.
-"""
+"""A second process, for the libraries whose compiled code can crash on a damaged file."""
 
 import os
-import pickle
-import subprocess
-import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache, partial
+from concurrent.futures import BrokenExecutor, Executor
+from functools import cache
+from multiprocessing import current_process
 from typing import Any, TypeVar
 
+from joblib.externals.loky import ProcessPoolExecutor
+
 Result = TypeVar("Result")
-_one_at_a_time = threading.Lock()
+_one_at_a_time = threading.Lock()  # or one user's damaged file would end another's reading
 
 
 def isolated(function: Callable[..., Result], *arguments: Any, **options: Any) -> Result:
     """Call a function in the second process. A crash there raises `ChildProcessError` here."""
+    if current_process().daemon:  # a pool's worker may start no process
+        return function(*arguments, **options)
     with _one_at_a_time:
-        if _worker(os.getpid()).poll() is not None:  # it was ended while it waited
-            _worker.cache_clear()
-        worker = _worker(os.getpid())
         try:
-            _send(partial(function, *arguments, **options), worker.stdin)
-            result, error = pickle.load(worker.stdout)
-        except BaseException as cause:  # also after an interrupt, whose answer would come late
-            _worker.cache_clear()
-            with suppress(OSError), worker:
-                worker.kill()
-            if isinstance(cause, EOFError | OSError | pickle.UnpicklingError):
-                raise ChildProcessError("the library that reads it crashed") from cause
-            raise
-    if error is not None:
-        raise error
-    return result
+            return _executor(os.getpid()).submit(function, *arguments, **options).result()
+        except BrokenExecutor as cause:
+            _executor.cache_clear()
+            raise ChildProcessError("the library that reads it crashed") from cause
 
 
 @cache
-def _worker(owner: int) -> Any:
-    """Start the process once, as its imports are slow. It ends when its owner does."""
-    return subprocess.Popen(
-        [sys.executable, "-P", __file__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-    )
-
-
-def _send(message: object, pipe: Any) -> None:
-    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
-    pipe.flush()
-
-
-def _answer(call: Callable[[], Any]) -> tuple[Any, Exception | None]:
-    try:
-        return call(), None
-    except Exception as error:
-        return None, error
-
-
-if __name__ == "__main__":
-    answers, sys.stdout = sys.stdout.buffer, sys.stderr  # a library may print
-    while sys.stdin.buffer.peek():  # type: ignore[union-attr]
-        _send(_answer(pickle.load(sys.stdin.buffer)), answers)
+def _executor(_owner: int) -> Executor:
+    """It is kept, as its imports are slow. A forked process gets its own."""
+    quiet = {"PYTHONWARNINGS": "ignore", "PYTHONFAULTHANDLER": ""}
+    return ProcessPoolExecutor(1, timeout=300, env=quiet)

@@ -30,7 +30,7 @@ def read_mat(content: bytes, reading: Reading) -> Sheet:
     is_hdf5 = content[124:128] in (b"\0\2IM", b"\2\0MI")
     has_objects = content.startswith(b"MATLAB") and bool(content[116:124].strip(b"\0 "))
     loaded = _load_modern(content, is_hdf5) if is_hdf5 or has_objects else _load_plain(content)
-    variables = (found for name, value in loaded.items() for found in _variables(name, value))
+    variables = (variable for name, value in loaded.items() for variable in _variables(name, value))
     return from_variables(dict(variables), reading)
 
 

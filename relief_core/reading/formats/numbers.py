@@ -87,7 +87,7 @@ def parse(texts: pa.Array) -> Parsed:
     ):
         texts = pc.replace_substring_regex(texts, pattern, plain)
     texts, size = pc.utf8_trim_whitespace(texts), len(texts)
-    found = Parsed(
+    parsed = Parsed(
         np.full(size, Kind.TEXT, np.uint8), np.full(size, np.nan), np.zeros(size, np.uint8)
     )
     waiting = np.arange(size)
@@ -97,15 +97,15 @@ def parse(texts: pa.Array) -> Parsed:
         comma = mark in (Mark.COMMA, Mark.EITHER_COMMA)
         digits = pc.replace_substring_regex(texts.take(places), "[. ']" if comma else "[, ']", "")
         digits = pc.replace_substring_regex(pc.replace_substring(digits, ",", "."), "[dD]", "e")
-        found.kinds[places], found.numbers[places], found.marks[places] = (
+        parsed.kinds[places], parsed.numbers[places], parsed.marks[places] = (
             Kind.NUMBER,
             _floats(digits),
             mark,
         )
     for kind, pattern in _OTHERS.items():
         fits = matches(texts.take(waiting), pattern)
-        found.kinds[waiting[fits]], waiting = kind, waiting[~fits]
-    return found
+        parsed.kinds[waiting[fits]], waiting = kind, waiting[~fits]
+    return parsed
 
 
 def _floats(texts: pa.Array) -> np.ndarray:

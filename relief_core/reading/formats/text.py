@@ -45,15 +45,15 @@ class Text(NamedTuple):
 
 def _encoding(data: bytes) -> str:
     # A table is no prose: it may look as messy as it likes, and its letters tell no language.
-    found = charset_normalizer.from_bytes(
+    guesses = charset_normalizer.from_bytes(
         data, cp_isolation=_DETECTED, threshold=100, language_threshold=1
     ).best()
-    if found is None:
+    if guesses is None:
         raise DataError(
             "The file is neither text nor in a known format. Save it as CSV (UTF-8), or set its "
             "encoding."
         )
-    return _IN_THE_MENU.get(found.encoding, found.encoding)
+    return _IN_THE_MENU.get(guesses.encoding, guesses.encoding)
 
 
 def _check_size(data: bytes) -> None:

@@ -16,7 +16,7 @@ def annotation_frame(
     cells: Cells, headings: Sequence[str], features: Sequence[str]
 ) -> pd.DataFrame | None:
     """Make a frame with a row for each feature. The column that describes them best is first."""
-    found, uses = {}, Counter(headings)
+    annotations, uses = {}, Counter(headings)
     for column, heading in enumerate(headings):
         kinds = cells.kinds[:, column]
         # A heading that repeats belongs to the samples, like a detection call after each.
@@ -26,11 +26,13 @@ def annotation_frame(
             values = pd.Series(cells.column_texts(column), dtype="str").where(kinds > Kind.MISSING)
         else:
             values = pd.Series(cells.numbers[:, column])
-        found[heading or f"column {cells.columns[column]}"] = values
-    if not found:
+        annotations[heading or f"column {cells.columns[column]}"] = values
+    if not annotations:
         return None
-    order = sorted(found, key=lambda heading: _telling(heading, found[heading]), reverse=True)
-    return pd.DataFrame(found)[order].set_axis(list(features))
+    order = sorted(
+        annotations, key=lambda heading: _telling(heading, annotations[heading]), reverse=True
+    )
+    return pd.DataFrame(annotations)[order].set_axis(list(features))
 
 
 def _telling(heading: str, values: pd.Series) -> tuple[bool, bool, float]:

@@ -33,21 +33,21 @@ _SMALLEST_FAMILY = 3
 def split_measure(heading: str) -> tuple[str, str]:
     """Give a heading's measure, which may be empty, and the rest of it."""
     if _ANY_MEASURE.search(heading):
-        for found in (form.fullmatch(heading) for form in _FORMS):
-            if found and _ANY_MEASURE.search(found["family"]):
-                return found["family"], found["sample"]
+        for match in (form.fullmatch(heading) for form in _FORMS):
+            if match and _ANY_MEASURE.search(match["family"]):
+                return match["family"], match["sample"]
     return "", heading
 
 
 def find_families(headings: dict[int, str]) -> dict[str, dict[int, str]]:
     """For each family, the best first, give its columns with their samples' names."""
-    found: dict[str, dict[int, str]] = defaultdict(dict)
+    families: dict[str, dict[int, str]] = defaultdict(dict)
     for column, heading in headings.items():
         family, sample = split_measure(heading)
         if family and not vocabulary.is_summary(sample.strip(".()")):
-            found[family][column] = sample
-    large = [family for family in found if len(found[family]) >= _SMALLEST_FAMILY]
-    return {family: found[family] for family in sorted(large, key=_rank)}
+            families[family][column] = sample
+    large = [family for family in families if len(families[family]) >= _SMALLEST_FAMILY]
+    return {family: families[family] for family in sorted(large, key=_rank)}
 
 
 def _rank(family: str) -> tuple[int, bool]:

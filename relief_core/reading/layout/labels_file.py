@@ -66,7 +66,7 @@ def _is_text(table: Table, column: int) -> bool:
 
 def _ids(table: Table) -> dict[int, list[str]]:
     """The columns that may hold sample ids, in a spelling that does not depend on the format."""
-    cells, found = table.cells, {}
+    cells, by_column = table.cells, {}
     texts = np.flatnonzero(cells.is_text.mean(axis=0) > 0.5)[:_ID_COLUMNS_TRIED]
     for column in sorted({*range(min(_ID_COLUMNS_TRIED, len(table.names))), *texts}):
         numbers, name = cells.numbers[:, column], table.names[column]
@@ -81,8 +81,8 @@ def _ids(table: Table) -> dict[int, list[str]]:
         if (vocabulary.is_id(name) and whole) or (
             distinct > 0.8 and (column in texts or (leading and whole))
         ):
-            found[int(column)] = ids
-    return found
+            by_column[int(column)] = ids
+    return by_column
 
 
 def _join(

@@ -5,8 +5,8 @@ import pyarrow as pa
 
 from relief_core.reading import limits
 from relief_core.reading.formats.cells import Cells
-from relief_core.reading.formats.gathering import STRING
 from relief_core.reading.formats.numbers import matches
+from relief_core.reading.formats.row_batches import STRING
 from relief_core.reading.formats.sheet import Sheet
 
 _NUMBERED, _LEADING_LINES = r".*\d.*", 5

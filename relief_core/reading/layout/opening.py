@@ -66,8 +66,8 @@ def _with_classes_from_names(table: Table) -> Table:
     has_labels = any(not vocabulary.is_background(table.names[column]) for column in words)
     if has_labels or any(map(vocabulary.names_the_target, table.names)):
         return table
-    if len(set(ids)) < len(ids) or (found := classes_in(ids)) is None:
+    if len(set(ids)) < len(ids) or (named := classes_in(ids)) is None:
         return table
     note = Note("No row holds labels, so the sample names gave the classes.", "check")
-    classes = from_texts([name] for name in found)[0]
+    classes = from_texts([name] for name in named)[0]
     return replace(table.with_annotations([_FROM_NAMES], classes), notes=[*table.notes, note])

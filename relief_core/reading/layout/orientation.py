@@ -90,8 +90,8 @@ def _lists_features(body: Cells, headings: list[str]) -> bool:
     is_listing = any(map(vocabulary.lists_features, leading))
     if len(numeric) < 3 or not (is_listing or described.sum() > 1 or (leading and families)):
         return False
-    found = stems(list(numeric.values()))
-    replicates = found.count(None) <= len(found) / 5 and len(set(found) - {None}) > 1
+    name_stems = stems(list(numeric.values()))
+    replicates = name_stems.count(None) <= len(name_stems) / 5 and len(set(name_stems) - {None}) > 1
     measured = body.numbers[:, list(numeric)[:_MOST_COMPARED]]
     alike = len(body.rows) > max(20, len(numeric)) and _are_alike(measured)
     if any(map(vocabulary.is_plain_target, headings)):  # it may be the class of each compound
@@ -121,14 +121,16 @@ def _differ_in_scale(numbers: np.ndarray) -> bool:
 def _is_headed_by_samples(cells: Cells, first: list[str]) -> bool:
     """By genes' accessions down the side, or by names like Control_1 and Tumour_1 on top."""
     corner, *names = cells.row_texts(0)
-    found = stems(names)
-    replicates = found.count(None) < len(found) / 2 and len(set(found) - {None}) > 1
+    name_stems = stems(names)
+    replicates = name_stems.count(None) < len(name_stems) / 2 and len(set(name_stems) - {None}) > 1
     if np.mean([vocabulary.is_accession(text) for text in first[1:200]]) > 0.8:
         return replicates or not _has_label_column(cells)
     if vocabulary.heads_features(corner):
         return replicates
     plain = not corner and name_classes(names) and cells.is_text[1:, 0].all()
-    return bool(plain and not any(len(stem or "") < 2 or _is_role(stem or "") for stem in found))
+    return bool(
+        plain and not any(len(stem or "") < 2 or _is_role(stem or "") for stem in name_stems)
+    )
 
 
 def _is_role(stem: str) -> bool:
@@ -137,8 +139,8 @@ def _is_role(stem: str) -> bool:
 
 def _share_in(texts: list[str], known: set[str]) -> float:
     distinct = {id_key(text) for text in texts[:: 1 + len(texts) // _MOST_IDS]} - {""}
-    found = len(distinct & known)
-    return found / len(distinct) if found > 2 else 0.0
+    n_known = len(distinct & known)
+    return n_known / len(distinct) if n_known > 2 else 0.0
 
 
 def _is_label_row(cells: Cells, row: int) -> bool:

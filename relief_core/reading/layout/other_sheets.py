@@ -28,13 +28,13 @@ class OtherSheets:
 
     @cached_property
     def tables(self) -> list[Table]:
-        found: list[Table] = []
+        readable: list[Table] = []
         names = [name for name in self.table.sheets if name != self.table.reading.sheet]
         # The variables of a MATLAB or R file have no header row, and were joined by their format.
         for name in names[:_SHEETS_TRIED] if self.table.reading.header_row else []:
             with suppress(DataError):  # prose and charts make no table
-                found.append(self.read(name))
-        return found
+                readable.append(self.read(name))
+        return readable
 
     def read(self, name: str) -> Table:
         return read_table(self.source, Reading(sheet=name, samples_in="rows"))

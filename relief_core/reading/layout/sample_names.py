@@ -21,15 +21,15 @@ def id_key(name: str) -> str:
 
 def stems(names: list[str]) -> list[str | None]:
     """Each name without its replicate number, or None where no other name shares that."""
-    found = [_REPLICATE.sub("", _without_path(name)) for name in names]
-    counts = Counter(found)
-    return [stem if stem and counts[stem] > 1 else None for stem in found]
+    bare = [_REPLICATE.sub("", _without_path(name)) for name in names]
+    counts = Counter(bare)
+    return [stem if stem and counts[stem] > 1 else None for stem in bare]
 
 
 def name_classes(names: list[str]) -> bool:
     """Whether all are replicates of a few conditions."""
-    found = set(stems(names))
-    return None not in found and 2 <= len(found) <= _MOST_CLASSES
+    distinct = set(stems(names))
+    return None not in distinct and 2 <= len(distinct) <= _MOST_CLASSES
 
 
 def classes_in(names: list[str]) -> list[str] | None:
@@ -38,10 +38,10 @@ def classes_in(names: list[str]) -> list[str] | None:
         return [stem or "" for stem in stems(names)]
     words = [re.findall(r"[^\W\d_]+", _without_path(name)) for name in names]
     shared = set(words[0]).intersection(*words)
-    found = [" ".join(word for word in each if word not in shared) for each in words]
-    sizes = Counter(found)
+    telling = [" ".join(word for word in each if word not in shared) for each in words]
+    sizes = Counter(telling)
     are_classes = 2 <= len(sizes) <= _MOST_CLASSES and min(sizes.values()) > 1 and "" not in sizes
-    return found if are_classes else None
+    return telling if are_classes else None
 
 
 def _without_path(name: str) -> str:

@@ -24,7 +24,7 @@ from relief_core.reading.layout.header import (
 from relief_core.reading.layout.length import check_length
 from relief_core.reading.layout.orientation import samples_are_columns
 from relief_core.reading.layout.sample_names import id_key
-from relief_core.reading.layout.turning import turned
+from relief_core.reading.layout.transpose import turned
 from relief_core.reading.notes import Note
 from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError

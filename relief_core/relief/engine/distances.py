@@ -7,13 +7,13 @@ import numpy as np
 
 from relief_core.relief.engine.metrics import coordinates
 from relief_core.relief.engine.pair_table import PairTable
-from relief_core.relief.engine.rough import RoughDistances
+from relief_core.relief.engine.quantised import QuantisedDistances
 from relief_core.relief.engine.space import Block, Space
-from relief_core.relief.simd.bit_planes import add_bit_distances
-from relief_core.relief.simd.distance_kernels import add_distances, add_unit_distances
-from relief_core.relief.simd.lanes import HAS_BYTE_SUMS
 from relief_core.runtime.threads import spans, threaded
 from relief_core.samples.samples import Samples
+from relief_core.simd.bit_planes import add_bit_distances
+from relief_core.simd.distance_kernels import add_distances, add_unit_distances
+from relief_core.simd.lanes import HAS_BYTE_SUMS
 
 # float32 rounding splits true ties. These bound it: per unit of extent, and relative.
 ROUNDING, RELATIVE_ROUNDING = 1.5e-7, 4e-7
@@ -47,12 +47,12 @@ class Distances(PairTable):
         return ROUNDING * float(np.sqrt(np.sum(extent**2)))
 
     @cached_property
-    def rough(self) -> RoughDistances | None:
+    def rough(self) -> QuantisedDistances | None:
         """None unless these are Manhattan distances of plain numbers, with no quicker kernel."""
         if HAS_BYTE_SUMS and self._is_plain and self.space.is_held:
             block = next(self.space.blocks())
             if len(block.row_sums) and not len(block.planes):
-                return RoughDistances(self.space, self.groups, self.n_jobs, self.slack)
+                return QuantisedDistances(self.space, self.groups, self.n_jobs, self.slack)
         return None
 
     @cached_property

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from relief_core.relief.engine.summing import Rule
-from relief_core.relief.simd.sum_kernels import Links, empty_links, first_queries
 from relief_core.runtime.jit import kernel
+from relief_core.simd.sum_kernels import Links, empty_links, first_queries
 
 _ROUNDING = 2.5e-7  # of two float32 coefficients
 

@@ -10,12 +10,12 @@ from relief_core.relief.engine.search import Search
 from relief_core.relief.engine.shortlists import Shortlists, tie_reach
 from relief_core.relief.engine.summing import LINKS_AT_ONCE, Rule
 from relief_core.relief.engine.trials import Labelling, Trials
-from relief_core.relief.simd.sum_kernels import Links, empty_links, first_queries
 from relief_core.runtime.jit import inlined, kernel
 from relief_core.samples.samples import Samples
+from relief_core.simd.sum_kernels import Links, empty_links, first_queries
 
 
-class _Voting(NamedTuple):
+class _NeighbourWeights(NamedTuple):
     ks: np.ndarray  # for each trial
     cumulative: np.ndarray  # how much the first j places count together
     pooled: bool
@@ -66,11 +66,13 @@ class NearestRule(Rule):
 
     def links(self, queries: np.ndarray) -> Iterator[Links]:
         lists = self._search.nearest(queries)
-        voting = _Voting(self._ks, self._cumulative, self._pooled, self.distances.slack)
+        neighbour_weights = _NeighbourWeights(
+            self._ks, self._cumulative, self._pooled, self.distances.slack
+        )
         capacity = min(self._capacity, len(lists.rows) * len(self._ks))
         while len(queries):
             links = empty_links(queries, len(self._ks), capacity)
-            done = _link(lists, self.labelling, voting, links)
+            done = _link(lists, self.labelling, neighbour_weights, links)
             yield first_queries(links, done)
             queries, lists = queries[done:], lists._replace(starts=lists.starts[done:])
 
@@ -84,11 +86,11 @@ class RegressionRule(Rule):
         super().__init__(distances, trials)
         n = samples.n_rows
         shares = trials.draws / trials.draws.sum(axis=1, keepdims=True)
-        say = np.broadcast_to(shares, (len(trials), n))
+        query_weights = np.broadcast_to(shares, (len(trials), n))
         # Every neighbour is a hit, so its sign is undone.
         one_class = Labelling(
             np.zeros(n, np.int32),
-            np.array(-say.T, np.float32, order="C"),
+            np.array(-query_weights.T, np.float32, order="C"),
             np.array([n]),
             np.ones(1),
         )
@@ -124,12 +126,14 @@ class RegressionRule(Rule):
 
 
 @kernel
-def _link(lists: Shortlists, labelling: Labelling, voting: _Voting, out: Links) -> int:
+def _link(
+    lists: Shortlists, labelling: Labelling, neighbour_weights: _NeighbourWeights, out: Links
+) -> int:
     """Fill `out` while it has room, and return how many queries are done."""
-    labels, say, _, priors = labelling
-    n_rows, n_trials = say.shape
-    n_classes = 2 if voting.pooled else len(priors)
-    found, factors = np.empty(n_classes, np.int64), np.empty(n_classes)
+    labels, query_weights, _, priors = labelling
+    n_rows, n_trials = query_weights.shape
+    n_classes = 2 if neighbour_weights.pooled else len(priors)
+    n_neighbours, factors = np.empty(n_classes, np.int64), np.empty(n_classes)
     reach, open_tie = np.empty(n_classes), np.empty(n_classes, np.uint32)
     memory = np.empty((4, n_rows), np.uint32)
     ties, end = _Ties(memory[0], memory[1], memory[2], memory[3]), 0
@@ -138,31 +142,40 @@ def _link(lists: Shortlists, labelling: Labelling, voting: _Voting, out: Links) 
         if end + (stop - first) * n_trials > len(out.rows):
             return q
         for t in range(n_trials):
-            k, count = voting.ks[t], 0
-            found[:], reach[:] = 0, -1.0
-            for place in range(np.uint64(first), np.uint64(stop if say[query, t] else first)):
+            k, count = neighbour_weights.ks[t], 0
+            n_neighbours[:], reach[:] = 0, -1.0
+            for place in range(
+                np.uint64(first), np.uint64(stop if query_weights[query, t] else first)
+            ):
                 row, distance = lists.rows[place], lists.distances[place]
                 kind = np.uint32(labels[np.uint32(row)])
-                kind = np.uint32(kind != labels[query]) if voting.pooled else kind
+                kind = np.uint32(kind != labels[query]) if neighbour_weights.pooled else kind
                 if distance <= reach[kind]:
                     ties.sizes[open_tie[kind]] += 1
-                elif found[kind] < k:
-                    open_tie[kind], reach[kind] = count, tie_reach(distance, voting.slack)
+                elif n_neighbours[kind] < k:
+                    open_tie[kind], reach[kind] = (
+                        count,
+                        tie_reach(distance, neighbour_weights.slack),
+                    )
                     ties.classes[count], ties.places[count], ties.sizes[count] = (
                         kind,
-                        found[kind],
+                        n_neighbours[kind],
                         1,
                     )
                 else:
                     continue
                 out.rows[end + count], ties.of_entry[count] = row, open_tie[kind]
-                found[kind] += 1
+                n_neighbours[kind] += 1
                 count += 1
-            _class_factors(labels[query], priors, found, k, voting, factors)
+            _class_factors(labels[query], priors, n_neighbours, k, neighbour_weights, factors)
             for entry in range(count):
                 tie = ties.of_entry[entry]
-                share = _share_of_tie(ties.places[tie], ties.sizes[tie], k, voting.cumulative)
-                out.coefficients[end + entry] = say[query, t] * factors[ties.classes[tie]] * share
+                share = _share_of_tie(
+                    ties.places[tie], ties.sizes[tie], k, neighbour_weights.cumulative
+                )
+                out.coefficients[end + entry] = (
+                    query_weights[query, t] * factors[ties.classes[tie]] * share
+                )
             end += count
             out.starts[q * n_trials + t + 1] = end
     return len(out.queries)
@@ -170,15 +183,24 @@ def _link(lists: Shortlists, labelling: Labelling, voting: _Voting, out: Links) 
 
 @inlined
 def _class_factors(
-    label: int, priors: np.ndarray, found: np.ndarray, k: int, voting: _Voting, out: np.ndarray
+    label: int,
+    priors: np.ndarray,
+    n_neighbours: np.ndarray,
+    k: int,
+    neighbour_weights: _NeighbourWeights,
+    out: np.ndarray,
 ) -> None:
     """Scale the hits to a total of -1, and the misses to 1, split by their classes' priors."""
-    own, misses = 0 if voting.pooled else label, 0.0
+    own, misses = 0 if neighbour_weights.pooled else label, 0.0
     for c in range(len(out)):
-        out[c] = (1.0 if voting.pooled else priors[c]) * (c != own and found[c] > 0)
+        out[c] = (1.0 if neighbour_weights.pooled else priors[c]) * (
+            c != own and n_neighbours[c] > 0
+        )
         misses += out[c]
     for c in range(len(out)):
-        out[c] = (-1.0 if c == own else out[c] / misses) / voting.cumulative[min(k, found[c])]
+        out[c] = (-1.0 if c == own else out[c] / misses) / neighbour_weights.cumulative[
+            min(k, n_neighbours[c])
+        ]
 
 
 @inlined

@@ -5,10 +5,10 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from relief_core.relief.engine.space import Block, Space
-from relief_core.relief.simd.distance_kernels import mirror
-from relief_core.relief.simd.lanes import WIDTH
 from relief_core.runtime.progress import steps_of, uncounted
 from relief_core.runtime.threads import run_threaded, spans
+from relief_core.simd.distance_kernels import mirror
+from relief_core.simd.lanes import WIDTH
 
 MOST_ROWS_HELD = 4096  # above this the rows × rows matrix is never held whole
 _SEARCH_AS_FEATURES = 500  # what it costs to store a distance and to search it

@@ -9,10 +9,10 @@ from relief_core.relief.engine.distances import Distances
 from relief_core.relief.engine.shortlists import tie_reach
 from relief_core.relief.engine.summing import LINKS_AT_ONCE, Rule
 from relief_core.relief.engine.trials import Labelling, Trials
-from relief_core.relief.simd.lanes import WIDTH
-from relief_core.relief.simd.listing import list_at_most
-from relief_core.relief.simd.sum_kernels import Links, empty_links, first_queries
 from relief_core.runtime.jit import kernel, summing_kernel
+from relief_core.simd.lanes import WIDTH
+from relief_core.simd.listing import list_at_most
+from relief_core.simd.sum_kernels import Links, empty_links, first_queries
 
 
 class Switches(NamedTuple):
@@ -65,7 +65,7 @@ def _link(
     out: Links,
 ) -> int:
     """Fill `out` while it has room. Returns the queries done."""
-    n_rows, n_trials = labelling.say.shape
+    n_rows, n_trials = labelling.query_weights.shape
     near, far = np.empty(n_rows, np.int32), np.empty(n_rows, np.int32)
     edge, far_edge = np.ones(n_rows), np.ones(n_rows)
     marks, end = np.full((1, -(-n_rows // WIDTH) * WIDTH), np.nan, np.float32), 0
@@ -84,11 +84,11 @@ def _link(
         if end + (n_near + n_far) * n_trials > len(out.rows):
             return q
         for t in range(n_trials):
-            say = labelling.say[query, t]
-            if say > 0:
-                _link_set(near[:n_near], edge, query, labelling, say, out, end)
+            query_weight = labelling.query_weights[query, t]
+            if query_weight > 0:
+                _link_set(near[:n_near], edge, query, labelling, query_weight, out, end)
                 end += n_near
-                total = _link_set(far[:n_far], far_edge, query, labelling, -say, out, end)
+                total = _link_set(far[:n_far], far_edge, query, labelling, -query_weight, out, end)
                 end += n_far
                 # Where far rows score by 1 - diff, the tally is the sum of those ones.
                 out.tallies[q, t] = -total if switches.dead_band or switches.soft_edge else 0.0
@@ -124,11 +124,11 @@ def _link_set(
     edge: np.ndarray,
     query: int,
     labelling: Labelling,
-    say: float,
+    query_weight: float,
     out: Links,
     at: int,
 ) -> float:
-    """Write say × (the mean over misses - the mean over hits). Returns the coefficients' sum."""
+    """Write query_weight × (the mean over misses - that over hits). Return their sum."""
     labels, sizes, priors = labelling.labels, labelling.sizes, labelling.priors
     own, counts = labels[query], np.zeros(len(sizes), np.int64)
     for row in rows:
@@ -139,9 +139,9 @@ def _link_set(
             factor[c] = priors[c] / sizes[c]  # 1, unless the classes are balanced
             misses += factor[c] * counts[c]
     for c in range(len(sizes)):
-        factor[c] = -say / counts[c] if c == own else say * factor[c] / misses
+        factor[c] = -query_weight / counts[c] if c == own else query_weight * factor[c] / misses
     linked, coefficients = out.rows[at:], out.coefficients[at:]
     for place in range(len(rows)):
         linked[place] = rows[place]
         coefficients[place] = factor[np.uint32(labels[np.uint32(rows[place])])] * edge[place]
-    return say * (int(misses > 0) - int(counts[own] > 0))
+    return query_weight * (int(misses > 0) - int(counts[own] > 0))

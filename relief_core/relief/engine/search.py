@@ -3,7 +3,7 @@
 import numpy as np
 
 from relief_core.relief.engine.distances import Distances
-from relief_core.relief.engine.rough import RoughDistances
+from relief_core.relief.engine.quantised import QuantisedDistances
 from relief_core.relief.engine.shortlists import Shortlists, nearest_first, scan, trimmed
 from relief_core.relief.engine.trees import Trees
 
@@ -17,7 +17,7 @@ class Search:
 
     def __init__(self, distances: Distances, classes: np.ndarray, k: int) -> None:
         self._distances, self._classes, self._k = distances, classes, k
-        self._rough: RoughDistances | None = None
+        self._rough: QuantisedDistances | None = None
         self._trees: Trees | None = None
 
     def expect(self, n_queries: int) -> None:
@@ -27,19 +27,19 @@ class Search:
         (self._rough or self._distances).expect(n_queries)
 
     def nearest(self, queries: np.ndarray) -> Shortlists:
-        found = None if self._trees is None else self._trees.nearest(queries, self._k)
-        if found is not None:
-            return found
+        lists = None if self._trees is None else self._trees.nearest(queries, self._k)
+        if lists is not None:
+            return lists
         if self._rough is None:
             return nearest_first(self._scan(self._distances, queries))
         starts, rows, _ = self._scan(self._rough, queries)
         exact = Shortlists(starts, rows, self._rough.exactly(queries, starts, rows))
         return nearest_first(trimmed(exact, self._classes, self._k, self._distances.slack))
 
-    def _scan(self, table: Distances | RoughDistances, queries: np.ndarray) -> Shortlists:
+    def _scan(self, table: Distances | QuantisedDistances, queries: np.ndarray) -> Shortlists:
         return scan(table.rows(queries), self._classes, self._k, table.slack)
 
-    def _rough_if_quicker(self) -> RoughDistances | None:
+    def _rough_if_quicker(self) -> QuantisedDistances | None:
         """Ties and far-off values leave many candidates, which a few queries will show."""
         n = self._distances.n_rows
         most = n / _ROWS_PER_CANDIDATE
@@ -58,7 +58,7 @@ class AtypicalSearch(Search):
     def expect(self, n_queries: int) -> None:
         self._distances.expect(n_queries)
 
-    def _scan(self, table: Distances | RoughDistances, queries: np.ndarray) -> Shortlists:
+    def _scan(self, table: Distances | QuantisedDistances, queries: np.ndarray) -> Shortlists:
         distances, classes = table.rows(queries).astype(float), self._classes
         members = classes[:, None] == np.arange(classes.max() + 1)
         means = np.nan_to_num(distances) @ members / (~np.isnan(distances) * 1.0 @ members).clip(1)

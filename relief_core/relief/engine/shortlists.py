@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from relief_core.relief.engine.distances import RELATIVE_ROUNDING
-from relief_core.relief.simd.lanes import (
+from relief_core.runtime.jit import inlined, kernel
+from relief_core.runtime.private_imports import trailing_zeros
+from relief_core.simd.lanes import (
     WIDTH,
     aligned,
     at_most,
@@ -16,8 +18,6 @@ from relief_core.relief.simd.lanes import (
     splat,
     store,
 )
-from relief_core.runtime.borrowed import trailing_zeros
-from relief_core.runtime.jit import inlined, kernel
 
 _ALL = np.uint64(2**WIDTH - 1)
 _SHORT_HEAP = 32

@@ -5,9 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from relief_core.relief.simd.bit_planes import NO_PLANES, pack
-from relief_core.relief.simd.blocks import CAP, MEAN_DIFF, UNITS, Block
-from relief_core.relief.simd.lanes import WIDTH, aligned, padded
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.jit import kernel
 from relief_core.runtime.progress import uncounted
@@ -15,6 +12,9 @@ from relief_core.runtime.threads import spans, threaded
 from relief_core.samples.encoding import with_codes
 from relief_core.samples.ranking import rank_rows
 from relief_core.samples.samples import CELLS_PER_TASK, Samples
+from relief_core.simd.bit_planes import NO_PLANES, pack
+from relief_core.simd.blocks import CAP, MEAN_DIFF, UNITS, Block
+from relief_core.simd.lanes import WIDTH, aligned, padded
 
 SCALINGS = ("range", "zscore", "rank", "none")
 MOST_HELD_CELLS = 64_000_000  # wider tables are scaled block by block, each time they are read

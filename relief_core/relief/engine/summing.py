@@ -9,10 +9,10 @@ from relief_core.relief.engine.distances import Distances
 from relief_core.relief.engine.pair_table import SMALL_WORK
 from relief_core.relief.engine.space import Space
 from relief_core.relief.engine.trials import Trials
-from relief_core.relief.simd.lanes import padded
-from relief_core.relief.simd.sum_kernels import Links, add_sums, add_trial_sums
 from relief_core.runtime.progress import portion
 from relief_core.runtime.threads import spans, threaded
+from relief_core.simd.lanes import padded
+from relief_core.simd.sum_kernels import Links, add_sums, add_trial_sums
 
 LINKS_AT_ONCE = 2_000_000
 

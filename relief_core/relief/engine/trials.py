@@ -27,7 +27,7 @@ class Labelling(NamedTuple):
     """The classes, and how much each query counts."""
 
     labels: np.ndarray
-    say: np.ndarray  # rows × trials: a query's share of the weight
+    query_weights: np.ndarray  # rows × trials: a query's share of the weight
     sizes: np.ndarray  # of the classes
     priors: np.ndarray  # up to a factor
 
@@ -38,10 +38,10 @@ def label_trials(samples: Samples, trials: Trials, balanced: bool) -> Labelling:
     sizes = np.bincount(labels, minlength=len(samples.target.names))
     cells = units * len(sizes) + labels
     hits = sizes[labels] - np.bincount(cells)[cells]
-    say = trials.draws * ((hits > 0) & (hits < len(labels) - np.bincount(units)[units]))
+    query_weights = trials.draws * ((hits > 0) & (hits < len(labels) - np.bincount(units)[units]))
     if balanced:
-        say = say / (say @ samples.target.matrix).clip(1)[:, labels]
+        query_weights = query_weights / (query_weights @ samples.target.matrix).clip(1)[:, labels]
     by_trial = np.empty((len(labels), len(trials)), np.float32)
-    by_trial[:] = say.T / np.maximum(say.sum(axis=1), 1e-9)
+    by_trial[:] = query_weights.T / np.maximum(query_weights.sum(axis=1), 1e-9)
     priors = (sizes > 0 if balanced else sizes).astype(float)
     return Labelling(labels, by_trial, sizes, priors)

@@ -13,11 +13,10 @@ from relief_core.samples.targets.classes import Classes
 from relief_core.samples.targets.continuous import Continuous
 from relief_core.samples.targets.multilabel import MultiLabel
 
-__all__ = ["KINDS", "MOST_PLAIN_CLASSES", "Target", "as_target", "guess_task", "mark_task"]
+__all__ = ["KINDS", "MOST_PLAIN_CLASSES", "Target", "as_target", "guess_task", "kind_of"]
 
 KINDS: dict[str, type[Target]] = {kind.task: kind for kind in (Classes, Continuous, MultiLabel)}
 MOST_PLAIN_CLASSES = 20
-_MOST_MARKED = 1000  # more different numbers than this are continuous at a glance
 
 
 def guess_task(y: pd.Series | np.ndarray) -> str:
@@ -53,10 +52,7 @@ def as_target(y: Any, task: str | None = None) -> Target:
     first = columns[0][1]
     if first.dtype.kind == "f" and np.isinf(first).any():
         raise DataError("The target holds inf. Leave those rows out or correct them.")
-    if len(columns) > 1:
-        target: Target = MultiLabel.of(columns)
-    else:
-        target = KINDS[task or _marked_task(y) or guess_task(first)].of(columns)
+    target = (kind_of(task, len(columns)) or KINDS[guess_task(first)]).of(columns)
     if not target.varies:
         only = "one class" if target.has_classes else "one value"
         values = listed(next(iter(column)) for _, column in columns)
@@ -64,18 +60,13 @@ def as_target(y: Any, task: str | None = None) -> Target:
     return target
 
 
-def mark_task(y: pd.Series, task: str) -> None:
-    """Let `y` keep its kind in a scikit-learn pipeline, where no `Dataset` goes with it."""
-    values = y.unique()
-    if len(values) <= _MOST_MARKED:
-        y.attrs["read_as"] = task, frozenset(values.tolist())
-
-
-def _marked_task(y: Any) -> str | None:
-    """Pandas copies the mark to whatever is computed from `y`, so the values must still match."""
-    task, values = getattr(y, "attrs", {}).get("read_as", (None, frozenset()))
-    present = set(np.ravel(y).tolist()) if task else set()
-    return task if present <= values and len(present) >= min(3, len(values)) else None
+def kind_of(task: str | None, n_columns: int) -> type[Target] | None:
+    """Return the kind that was asked for, if it takes so many columns. Several are else labels."""
+    if task is not None and KINDS[task].takes(n_columns):
+        return KINDS[task]
+    if task is not None and (KINDS[task].n_columns or 1) > 1:
+        raise DataError(f"A {task} target needs {KINDS[task].n_columns} columns, not {n_columns}.")
+    return MultiLabel if n_columns > 1 else None
 
 
 def _columns(y: Any) -> list[tuple[Any, Any]]:

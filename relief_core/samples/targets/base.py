@@ -9,10 +9,8 @@ import numpy as np
 import pandas as pd
 
 from relief_core.runtime.errors import DataError
-from relief_core.samples.linear import orthonormal, residuals
-from relief_core.samples.logistic import logistic_probabilities, overlap_weights
-
-_LEAST_VARIANCE = 1e-6
+from relief_core.samples.linear import is_explained, orthonormal, residuals
+from relief_core.samples.targets.measures import Measure
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +36,8 @@ class Regression:
 class Target(ABC):
     """The checked and encoded `y`.
 
-    Other code asks a target what it needs to know, and never which kind it is. Two traits choose
-    between the families of methods: `has_classes` and `is_quantity`.
+    Other code asks a target what it needs to know, and never which kind it is. The defaults here
+    suit a quantity, and `Indicators` has those for classes and labels.
     """
 
     values: np.ndarray  # one entry, or one row, for each sample
@@ -48,19 +46,40 @@ class Target(ABC):
     task: ClassVar[str]
     description: ClassVar[str]  # completes "The target is read as …"
     has_classes: ClassVar[bool] = False  # each sample is in exactly one class
-    is_quantity: ClassVar[bool] = False  # `matrix` holds amounts, not indicators
-    measures: ClassVar[tuple[str, ...]]
+    is_quantity: ClassVar[bool] = True  # `matrix` holds amounts, not indicators
+    n_columns: ClassVar[int | None] = 1  # of `y`; with None, any number, and there is no panel
+    measures: ClassVar[dict[str, Measure]]  # the first is the default
     baseline: ClassVar[str]  # what is predicted without any feature
-    scored_beyond: ClassVar[str] = "Held-out samples were weighted so that {} could not predict."
+    scored_beyond: ClassVar[str] = (
+        "The score is for the part of the target that {} left unexplained."
+    )
 
     @classmethod
     @abstractmethod
     def of(cls, columns: list[tuple[Any, pd.Series | np.ndarray]]) -> Self:
         """Encode the named columns of `y`, which have no gaps."""
 
-    @abstractmethod
-    def calls(self, shares: np.ndarray) -> np.ndarray:
-        """Turn means of `matrix`, such as a vote of neighbours, into predictions of it."""
+    @classmethod
+    def takes(cls, n_columns: int) -> bool:
+        return n_columns > 1 if cls.n_columns is None else n_columns == cls.n_columns
+
+    @classmethod
+    def without_rows(cls, names: tuple[Any, ...]) -> Self:
+        """Return the target as a saved panel knows it."""
+        return cls(np.empty(0 if cls.n_columns == 1 else (0, cls.n_columns or len(names))), names)
+
+    def calls(self, scores: np.ndarray) -> np.ndarray:
+        """Turn a model's estimates of `matrix` into predictions of it."""
+        return scores
+
+    def decode(self, predicted: np.ndarray) -> np.ndarray:
+        """Turn predictions of `matrix` into what `Panel.predict` returns."""
+        return predicted[:, 0]
+
+    @property
+    def n_outputs(self) -> int:
+        """How many columns `matrix` has."""
+        return 1
 
     @abstractmethod
     def sentence(self, name: object) -> str:
@@ -104,7 +123,7 @@ class Target(ABC):
 
     @property
     def default_measure(self) -> str:
-        return self.measures[0]
+        return next(iter(self.measures))
 
     @property
     def ranking_measure(self) -> str | None:
@@ -127,37 +146,23 @@ class Target(ABC):
 
     @property
     def balancing_weights(self) -> np.ndarray:
-        """A weight for each row, with a mean of 1, that gives every class the same say."""
+        """A weight for each row, with a mean of 1, that gives every class the same total."""
         return np.ones(len(self.values))
 
     def regress(self, terms: np.ndarray) -> Regression:
         """Model the target by orthonormal terms, for the tests against chance."""
-        fitted = self.probabilities(terms)
-        variances = (fitted * (1 - fitted)).sum(axis=1).clip(_LEAST_VARIANCE)
-        return Regression(terms, fitted, self.matrix - fitted, variances)
+        left = residuals(self.to_test, terms)
+        return Regression(terms, self.to_test - left, left, np.ones(len(terms)))
 
     def adjusted(self, terms: np.ndarray) -> Self:
         """Return the target less what these orthonormal terms explain, if it can be subtracted."""
         return self
 
     def overlap_weights(self, terms: np.ndarray) -> np.ndarray | None:
-        """Weigh the rows so that the terms say nothing of the target. All are 0 if none can."""
-        columns = [np.c_[1 - y, y] for y in self.matrix.T]
-        weights = np.hstack([overlap_weights(terms, each) for each in columns])
-        return weights * weights.any(axis=0).all()
-
-    def probabilities(self, terms: np.ndarray) -> np.ndarray:
-        """Return the expected `matrix`, by logistic regression on orthonormal terms."""
-        return np.column_stack(
-            [logistic_probabilities(terms, np.c_[1 - y, y])[:, 1] for y in self.matrix.T]
-        )
+        """Weigh the rows so that the terms do not predict the target. All are 0 if none can."""
+        return np.zeros((len(terms), 1)) if is_explained(self.matrix, terms).any() else None
 
     def directions(self, centred: np.ndarray, present: np.ndarray) -> np.ndarray:
-        """Say how each feature goes with the target. Gaps are 0 in `centred`."""
-        sizes = self.matrix.T @ present
-        means = np.where(sizes > 0, self.matrix.T @ centred / sizes.clip(1), -np.inf)
-        means /= np.abs(centred).max(axis=0).clip(1e-300)  # so that rounding decides no tie
-        word = "higher" if self.to_fit.shape[1] == 1 else "highest"
-        return np.array([f"{word} in {name}" for name in self.names], object)[
-            means.round(9).argmax(axis=0)
-        ]
+        """Describe how each feature goes with the target. Gaps are 0 in `centred`."""
+        rises = self.to_test[:, 0] @ centred > 0
+        return np.where(rises, "rises with the target", "falls with the target").astype(object)

@@ -1,7 +1,7 @@
 """A target of classes."""
 
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -10,17 +10,22 @@ from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import listed
 from relief_core.samples.encoding import UNSEEN, as_text, places_among
 from relief_core.samples.logistic import logistic_probabilities, overlap_weights
-from relief_core.samples.targets.base import Target
+from relief_core.samples.targets.indicators import Indicators
+from relief_core.samples.targets.measures import ACCURACY, BALANCED_ACCURACY, MACRO_F1, ROC_AUC
 
 IMBALANCE = 3  # past this ratio of class sizes, plain accuracy rewards ignoring the small class
 
 
-class Classes(Target):
+class Classes(Indicators):
     """`values` holds each sample's place in `names`."""
 
     task, description, has_classes = "classes", "classes", True
-    measures = ("accuracy", "balanced_accuracy", "macro_f1", "roc_auc")
-    baseline = "the majority class"
+    measures: ClassVar = {
+        "accuracy": ACCURACY,
+        "balanced_accuracy": BALANCED_ACCURACY,
+        "macro_f1": MACRO_F1,
+        "roc_auc": ROC_AUC,
+    }
 
     @classmethod
     def of(cls, columns: list[tuple[Any, pd.Series | np.ndarray]]) -> Self:
@@ -31,9 +36,12 @@ class Classes(Target):
             codes, names = pd.factorize(y, sort=True)
         return cls(codes.astype(np.int32), tuple(names.tolist()))
 
-    def calls(self, shares: np.ndarray) -> np.ndarray:
-        # Rounding must not decide a tied vote, which goes to the first class.
-        return shares.round(9).argmax(axis=-1)[..., None] == np.arange(shares.shape[-1])
+    def calls(self, scores: np.ndarray) -> np.ndarray:
+        # Rounding must not decide a tie, which goes to the first class.
+        return scores.round(9).argmax(axis=-1)[..., None] == np.arange(scores.shape[-1])
+
+    def decode(self, predicted: np.ndarray) -> np.ndarray:
+        return pd.Series(self.names).to_numpy()[predicted.argmax(axis=1)]
 
     def sentence(self, name: object) -> str:
         return f"The target, “{name}”, has {len(self.names)} classes."

@@ -1,7 +1,7 @@
 """A continuous target."""
 
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from scipy.stats import rankdata
 from relief_core.runtime.errors import DataError
 from relief_core.samples.linear import is_explained, orthonormal, residuals
 from relief_core.samples.targets.base import Regression, Target
+from relief_core.samples.targets.measures import MAE, R2
 
 _ROWS_PER_TERM = 4
 
@@ -18,10 +19,9 @@ _ROWS_PER_TERM = 4
 class Continuous(Target):
     """`values` holds the numbers themselves."""
 
-    task, description, is_quantity = "continuous", "a continuous value", True
-    measures = ("r2", "mae")
+    task, description = "continuous", "a continuous value"
+    measures: ClassVar = {"r2": R2, "mae": MAE}
     baseline = "the mean"
-    scored_beyond = "The score is for the part of the target that {} left unexplained."
 
     @classmethod
     def of(cls, columns: list[tuple[Any, pd.Series | np.ndarray]]) -> Self:
@@ -33,9 +33,6 @@ class Continuous(Target):
                 "A continuous target must hold numbers, but this one has text."
             ) from error
 
-    def calls(self, shares: np.ndarray) -> np.ndarray:
-        return shares
-
     def sentence(self, name: object) -> str:
         return f"The target, “{name}”, is continuous."
 
@@ -45,10 +42,6 @@ class Continuous(Target):
 
     def adjusted(self, terms: np.ndarray) -> Self:
         return replace(self, values=residuals(self.values, terms) + self.values.mean())
-
-    def overlap_weights(self, terms: np.ndarray) -> np.ndarray | None:
-        is_given_away = is_explained(self.matrix, terms).any()
-        return np.zeros_like(self.matrix) if is_given_away else None
 
     def regress(self, terms: np.ndarray) -> Regression:
         """Regress the normal scores, so that the target's units and skew do not matter.
@@ -66,7 +59,3 @@ class Continuous(Target):
         ranks = rankdata(residuals(scores, terms).round(9), axis=0) / (n + 1) - 0.5
         spread = terms @ (terms.T @ np.abs(ranks)) / np.abs(ranks).std()
         return Regression(terms, np.hstack([fitted, spread]), ranks, np.ones(n))
-
-    def directions(self, centred: np.ndarray, present: np.ndarray) -> np.ndarray:
-        rises = self.to_test[:, 0] @ centred > 0
-        return np.where(rises, "rises with the target", "falls with the target").astype(object)

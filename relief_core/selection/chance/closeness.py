@@ -6,7 +6,8 @@ mean of the query's diffs.
 
 import numpy as np
 
-from relief_core.relief.simd.lanes import (
+from relief_core.runtime.jit import inlined, kernel
+from relief_core.simd.lanes import (
     WIDTH,
     add_into,
     aligned,
@@ -21,7 +22,6 @@ from relief_core.relief.simd.lanes import (
     store,
     times,
 )
-from relief_core.runtime.jit import inlined, kernel
 
 
 @kernel

@@ -18,7 +18,7 @@ from relief_core.samples.samples import Samples
 from relief_core.selection.chance.closeness import closeness_and_sums
 from relief_core.selection.chance.moments import Traces
 from relief_core.selection.chance.ranks import Ranks
-from relief_core.selection.chance.widening import weight_parts, widening
+from relief_core.selection.chance.variance_inflation import inflation, weight_parts
 
 MOST_LINKS = 100_000  # more add little power, and cost time in every shuffle
 _FEWEST_NEIGHBOURS = 20  # with fewer, the test misses interactions that are plain with more
@@ -53,11 +53,17 @@ class Graph(NamedTuple):
             return _exactly(size, lists, places[queries[span]], places, distances.slack)
 
         batches = spans(len(queries), distances.batch_size)
-        found = np.vstack(list(threaded(nearest, batches, distances.n_jobs)))
+        neighbours = np.vstack(list(threaded(nearest, batches, distances.n_jobs)))
         # In `row_order`, so that not even rounding depends on the order of the file.
-        found, own = np.sort(found[np.argsort(places[queries])]), np.arange(len(found))[:, None]
-        keys, links = np.minimum(own, found) * n + np.maximum(own, found), np.full(found.shape, -1)
-        keys, links[found >= 0] = np.unique(keys[found >= 0], return_inverse=True)
+        neighbours, own = (
+            np.sort(neighbours[np.argsort(places[queries])]),
+            np.arange(len(neighbours))[:, None],
+        )
+        keys, links = (
+            np.minimum(own, neighbours) * n + np.maximum(own, neighbours),
+            np.full(neighbours.shape, -1),
+        )
+        keys, links[neighbours >= 0] = np.unique(keys[neighbours >= 0], return_inverse=True)
         pairs = np.column_stack(np.divmod(keys, n))
         return cls(pairs, links, *_triangles(pairs, n))
 
@@ -84,7 +90,7 @@ class Graph(NamedTuple):
         closeness, sums = closeness_and_sums(ranks, scale, self.pairs, self.links, self.triangles)
         statistics = (closeness.transpose(0, 2, 1) @ likeness).reshape(-1, likeness.shape[1])
         if parts is not None:
-            statistics[:width, 0] /= widening(parts, ranks, every.nominal[features])
+            statistics[:width, 0] /= inflation(parts, ranks, every.nominal[features])
         squares, cubes, around, u2, u3, uq, uau = sums[:, :width]
         # The sums of the matrix after its rows and columns are centred, where u is a row's mean.
         traces = Traces(
@@ -104,23 +110,23 @@ class Graph(NamedTuple):
 def _exactly(
     size: int, lists: Shortlists, own: np.ndarray, places: np.ndarray, slack: float
 ) -> np.ndarray:
-    """Keep `size` neighbours of each query. Among those tied for the last place, a lot decides."""
-    found = np.full((len(own), size), -1, np.int64)
+    """Keep `size` neighbours of each query. A hash breaks ties for the last place."""
+    neighbours = np.full((len(own), size), -1, np.int64)
     for q in range(len(own)):
         first, stop = lists.starts[q], lists.starts[q + 1]
         rows, distances = places[lists.rows[first:stop]], lists.distances[first:stop]
         if len(rows) > size:
-            lots = np.empty(len(rows))
+            priorities = np.empty(len(rows))
             for place in range(len(rows)):
                 is_sure = tie_reach(distances[place], slack) < distances[size - 1]
-                lots[place] = -1.0 if is_sure else _lot(own[q], rows[place])
-            rows = rows[lots <= np.partition(lots, size - 1)[size - 1]][:size]
-        found[q, : len(rows)] = rows
-    return found
+                priorities[place] = -1.0 if is_sure else _tie_break_hash(own[q], rows[place])
+            rows = rows[priorities <= np.partition(priorities, size - 1)[size - 1]][:size]
+        neighbours[q, : len(rows)] = rows
+    return neighbours
 
 
 @inlined
-def _lot(query: int, row: int) -> float:
+def _tie_break_hash(query: int, row: int) -> float:
     mixed = np.uint64(query * 2**24 + row + 1) * np.uint64(0x9E3779B97F4A7C15)
     return float((mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9))
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from relief_core.runtime.cache import held
+from relief_core.runtime.cache import cache_latest
 from relief_core.runtime.progress import uncounted
 from relief_core.runtime.threads import run_threaded, spans
 from relief_core.samples.adjustment import regress
@@ -75,6 +75,6 @@ def innovations(series: np.ndarray) -> np.ndarray:
     return forward
 
 
-@held
+@cache_latest
 def ranks_of(samples: Samples) -> Ranks:
     return Ranks(samples)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, stats
 
-from relief_core.runtime.cache import held
+from relief_core.runtime.cache import cache_latest
 from relief_core.runtime.threads import spans
 from relief_core.samples.design import target_model
 from relief_core.samples.linear import orthonormal
@@ -61,19 +61,21 @@ class Shuffles:
     def targets(self, chosen: slice) -> np.ndarray:
         """Return rows × columns × shuffles."""
 
-        def dealt(part: np.ndarray, orders: np.ndarray) -> np.ndarray:
+        def permuted(part: np.ndarray, orders: np.ndarray) -> np.ndarray:
             return part.astype(np.float32)[orders[:, chosen]].transpose(0, 2, 1)
 
-        found = dealt(self.between, self.orders)
+        shuffled = permuted(self.between, self.orders)
         if self.within is not None and self.within_orders is not None:
-            found = found + dealt(self.within, self.within_orders)
+            shuffled = shuffled + permuted(self.within, self.within_orders)
         elif self.within is not None and self.signs is not None:
-            found = found + self.within[:, :, None] * self.signs[:, None, chosen]
-        if self.model is not None and found.size:
+            shuffled = shuffled + self.within[:, :, None] * self.signs[:, None, chosen]
+        if self.model is not None and shuffled.size:
             # The real residuals are orthogonal to the terms, so the shuffled ones must be too.
-            found = self.model.refitted(found.reshape(len(found), -1)).reshape(found.shape)
-            found /= np.linalg.norm(found, axis=0).clip(1e-6)
-        return np.ascontiguousarray(found, np.float32)
+            shuffled = self.model.refitted(shuffled.reshape(len(shuffled), -1)).reshape(
+                shuffled.shape
+            )
+            shuffled /= np.linalg.norm(shuffled, axis=0).clip(1e-6)
+        return np.ascontiguousarray(shuffled, np.float32)
 
     @cached_property
     def repeated(self) -> float:
@@ -85,7 +87,7 @@ class Shuffles:
         return float(np.mean(np.concatenate(alike) >= self.basis.shape[1] * (1 - 1e-5)))
 
 
-@held
+@cache_latest
 def shuffles_of(samples: Samples, count: int, seed: int) -> Shuffles:
     ranks, rng = ranks_of(samples), np.random.default_rng(seed)
     model, columns = target_model(samples), samples.target.to_test[ranks.row_order]
@@ -119,8 +121,8 @@ def _within(strata: np.ndarray, count: int, rng: np.random.Generator) -> np.ndar
     """Return members × shuffles, where each takes the place of one in its own stratum."""
     orders = np.empty((len(strata), count + 1), np.int32)
     orders[:, 0] = np.arange(len(strata))
-    dealt = np.argsort(strata + rng.random((count, len(strata))))
-    orders[np.argsort(strata, kind="stable"), 1:] = dealt.T
+    permuted = np.argsort(strata + rng.random((count, len(strata))))
+    orders[np.argsort(strata, kind="stable"), 1:] = permuted.T
     return orders
 
 

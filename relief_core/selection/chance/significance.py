@@ -13,22 +13,22 @@ from relief_core.relief.wrappers import Wrapper
 from relief_core.runtime.cache import cached
 from relief_core.runtime.progress import stages
 from relief_core.samples.samples import Samples
-from relief_core.selection.chance.deviates import (
+from relief_core.selection.chance.ranks import ranks_of
+from relief_core.selection.chance.shuffles import shuffles_of
+from relief_core.selection.chance.z_scores import (
     ROUNDING,
-    Deviates,
-    Question,
+    EarlyStop,
+    ZScores,
     as_tested,
     run_alone,
     run_among,
 )
-from relief_core.selection.chance.ranks import ranks_of
-from relief_core.selection.chance.shuffles import shuffles_of
 from relief_core.selection.preparation import Prepared
 
 N_SHUFFLES = 199
 
 
-class Draws(NamedTuple):
+class Permutations(NamedTuple):
     """The shuffles, and how much is asked of them."""
 
     n_shuffles: int = N_SHUFFLES
@@ -82,7 +82,7 @@ class Significance:
         return adjusted
 
 
-def significance(scorer: Scorer, prepared: Prepared, draws: Draws) -> Significance:
+def significance(scorer: Scorer, prepared: Prepared, draws: Permutations) -> Significance:
     samples, tested = prepared.scaled, as_tested(scorer, prepared.scaled.n_rows)
     with stages(2) as next_stage:
         alone = evidence_alone(samples, draws)
@@ -91,48 +91,48 @@ def significance(scorer: Scorer, prepared: Prepared, draws: Draws) -> Significan
 
 
 @cached
-def evidence_alone(samples: Samples, draws: Draws) -> Evidence:
+def evidence_alone(samples: Samples, draws: Permutations) -> Evidence:
     """This test does not depend on the scorer, so a new k does not repeat it."""
-    found = _deviates(samples, draws)
-    if found.shuffles.basis.size:  # or else the covariates give the target away
-        run_alone(ranks_of(samples), found)
-    return _evidence(found, samples, draws)
+    z_scores = _z_scores(samples, draws)
+    if z_scores.shuffles.basis.size:  # or else the covariates give the target away
+        run_alone(ranks_of(samples), z_scores)
+    return _evidence(z_scores, samples, draws)
 
 
 @cached
 def _among(
-    scorer: ReliefBase | Wrapper, samples: Samples, adjusted: Samples, draws: Draws
+    scorer: ReliefBase | Wrapper, samples: Samples, adjusted: Samples, draws: Permutations
 ) -> Evidence:
-    found, question = _deviates(samples, draws), None
-    if draws.level is not None and found.shuffles.is_free:
+    z_scores, question = _z_scores(samples, draws), None
+    if draws.level is not None and z_scores.shuffles.is_free:
         alone = evidence_alone(samples, draws)
         failing = np.flatnonzero(alone.z <= alone.line(draws.level))
-        question = Question(failing, alone.n_beating(draws.level))
-    if found.shuffles.basis.size:
-        run_among(scorer, adjusted, ranks_of(samples), found, question)
-    return _evidence(found, samples, draws)
+        question = EarlyStop(failing, alone.n_beating(draws.level))
+    if z_scores.shuffles.basis.size:
+        run_among(scorer, adjusted, ranks_of(samples), z_scores, question)
+    return _evidence(z_scores, samples, draws)
 
 
-def _deviates(samples: Samples, draws: Draws) -> Deviates:
+def _z_scores(samples: Samples, draws: Permutations) -> ZScores:
     shuffles = shuffles_of(samples, draws.n_shuffles, draws.seed)
-    return Deviates(samples.n_features, shuffles, draws.level is None or not shuffles.is_free)
+    return ZScores(samples.n_features, shuffles, draws.level is None or not shuffles.is_free)
 
 
-def _evidence(found: Deviates, samples: Samples, draws: Draws) -> Evidence:
-    if not found.shuffles.is_free:
-        found.maxima = _standardised(found.z).max(axis=0)
-    p_values = _single_p_values(found, samples) if draws.level is None else np.empty(0)
-    return Evidence(found.z[:, 0].astype(float), found.maxima[1:], p_values)
+def _evidence(z_scores: ZScores, samples: Samples, draws: Permutations) -> Evidence:
+    if not z_scores.shuffles.is_free:
+        z_scores.maxima = _standardised(z_scores.z).max(axis=0)
+    p_values = _single_p_values(z_scores, samples) if draws.level is None else np.empty(0)
+    return Evidence(z_scores.z[:, 0].astype(float), z_scores.maxima[1:], p_values)
 
 
-def _single_p_values(found: Deviates, samples: Samples) -> np.ndarray:
+def _single_p_values(z_scores: ZScores, samples: Samples) -> np.ndarray:
     """All features' shuffles are pooled, which is fine enough for the false discovery rate."""
-    shuffles, null = found.shuffles, found.z[samples.bounds.varying, 1:].ravel()
-    p_values = _share_reaching(null, found.z[:, 0])
-    if shuffles.is_free:  # beyond every shuffle, the closed form says how far
+    shuffles, null = z_scores.shuffles, z_scores.z[samples.bounds.varying, 1:].ravel()
+    p_values = _share_reaching(null, z_scores.z[:, 0])
+    if shuffles.is_free:  # smaller p-values come from a three-moment approximation
         beyond = p_values * (len(null) + 1) < 1.5
         ways = gammaln(samples.n_rows + 1) - gammaln(np.bincount(samples.target.codes) + 1).sum()
-        p_values[beyond] = found.tail[beyond].clip(np.exp(-min(ways, 690)), p_values[beyond])
+        p_values[beyond] = z_scores.tail[beyond].clip(np.exp(-min(ways, 690)), p_values[beyond])
     is_repeated = shuffles.repeated * len(shuffles) > 1.5
     return np.maximum(p_values, shuffles.repeated) if is_repeated else p_values
 

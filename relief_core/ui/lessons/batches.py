@@ -17,18 +17,21 @@ def show_lesson() -> None:
         percent = slide("Share of class B in batch 2 (%)", range(50, 101, 10), 50, "overlap", about)
     with right:
         adjusted = pick("Adjust for the batch", ["no", "yes"], "adjust") == "yes"
-    sizes, found = experiments.confounding(percent, adjusted)
+    sizes, confounding = experiments.confounding(percent, adjusted)
     left, right = st.columns(2)
     with left:
         show.chart(basic.grouped_bars(sizes, "Samples", "Batch", of_classes=True), "sizes")
     with right:
-        passing = found["pass"].set_axis([f"{n} {kind}" for kind, n in found["of"].items()])
+        passing = confounding["pass"].set_axis(
+            [f"{n} {kind}" for kind, n in confounding["of"].items()]
+        )
         figure = basic.bars(
             passing, "Features above chance", "Kind", [style.KEPT, style.CHANCE, style.DROPPED]
         )
         show.chart(style.at_height(figure, 340).update_xaxes(range=[0, 50]), "passing")
     st.markdown(
-        f"**{found['pass']['real']} real and {found['pass'].drop('real').sum()} false features "
+        f"**{confounding['pass']['real']} real and {confounding['pass'].drop('real').sum()} false "
+        "features "
         "pass.** Ten features follow the class, and fifty follow only the batch. The more the "
         "two overlap, the more those fifty differ by class. Adjusting compares the classes "
         "only within each batch, which gets harder as fewer samples are left to compare."

@@ -34,7 +34,7 @@ def show_lesson() -> None:
     st.markdown(
         "x parts A from B, and only y sets C apart. ReliefF takes misses from every other class, "
         "and counts each class by its size, its **prior**. A rare class also supplies few queries. "
-        "**Balanced** gives every class the same say in both."
+        "**Balanced** makes every class count equally in both."
     )
     predict(
         f"C has {_RARE} samples. What does balancing do to the weight of y?",

@@ -58,20 +58,20 @@ def _crowd() -> None:
             bind="query-params",
             help="Round 1 is plain ReliefF.",
         )
-        found = rounds[turn - 1]
-        st.markdown(f"Of {len(found):,} features left, {_places(found)}.")
+        this_round = rounds[turn - 1]
+        st.markdown(f"Of {len(this_round):,} features left, {_places(this_round)}.")
     with right:
-        shown = found[(np.arange(len(found)) < 10) | found.index.isin(["x", "y"])]
+        shown = this_round[(np.arange(len(this_round)) < 10) | this_round.index.isin(["x", "y"])]
         colours = np.where(shown.index.isin(["x", "y"]), style.KEPT, style.DROPPED)
         show.chart(basic.bars(shown, "Weight", "The best ten, and the pair", colours), "crowd")
     st.markdown(
-        "Every feature has a say in which samples are near, noise included. TuRF drops the worst "
+        "Every feature affects which samples are near, noise included. TuRF drops the worst "
         "fifth and weighs again, so that each round the distance means more."
     )
 
 
-def _places(found: pd.Series) -> str:
-    x, y = (found.index.get_loc(name) + 1 for name in "xy")
+def _places(ranks: pd.Series) -> str:
+    x, y = (ranks.index.get_loc(name) + 1 for name in "xy")
     return f"x ranks **{x}** and y **{y}**"
 
 

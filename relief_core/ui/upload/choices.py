@@ -11,6 +11,7 @@ from relief_core.reading.formats.delimited import DELIMITERS, ENCODINGS
 from relief_core.reading.notes import Note, Remedy
 from relief_core.reading.options import Reading
 from relief_core.reading.previews import likely_targets
+from relief_core.samples.targets import KINDS
 from relief_core.ui import controls, show
 from relief_core.ui.markdown import code, plain
 from relief_core.ui.session import Session
@@ -57,8 +58,8 @@ def target(state: Session) -> None:
     table, reading = state.draft.table, settled(state)
     if table is None:
         return
-    chosen = reading.target if isinstance(reading.target, list) else [reading.target]
-    chosen = [name for name in chosen if name in table.names]
+    named = reading.target if isinstance(reading.target, list) else [reading.target]
+    chosen = [name for name in named if isinstance(name, str) and name in table.names]
     options = controls.shortlist(likely_targets(table), *chosen)
     typed = len(options) < len(table.names)
 
@@ -78,10 +79,11 @@ def target(state: Session) -> None:
             help=about,
         )
     with second:
-        if len(chosen) == 1:
+        kinds = {t: kind for t, kind in KINDS.items() if kind.takes(len(chosen))}
+        if len(kinds) > 1:
             controls.choice(
                 "Kind of target",
-                {"classes": "Classes", "continuous": "A continuous value"},
+                {task: kind.description.capitalize() for task, kind in kinds.items()},
                 reading.task or "classes",
                 lambda task: state.amend_reading(task=task),
                 help="Numbers count as classes unless they are clearly continuous.",
@@ -163,8 +165,8 @@ def layout(state: Session) -> None:
 
 
 def notes(state: Session) -> None:
-    found = {note.text: note for note in state.analysis.data.notes}.values()
-    for note in sorted(found, key=lambda note: list(_ICONS).index(note.level)):
+    distinct = {note.text: note for note in state.analysis.data.notes}.values()
+    for note in sorted(distinct, key=lambda note: list(_ICONS).index(note.level)):
         _note(state, note)
 
 

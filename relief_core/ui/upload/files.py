@@ -34,12 +34,17 @@ def sources(state: Session) -> None:
             lambda name: state.open(Draft.of_example(name)),
             help="Real data sets, and simulations whose truth is known.",
         )
-    with st.expander("Labels in a second file, or saved settings", expanded=bool(draft.error)):
+    with st.expander("Labels in a second file, or saved work", expanded=bool(draft.error)):
         left, right = st.columns(2)
         with left:
             _labels(state)
         with right:
-            controls.upload("Saved settings", _restore, help="The JSON file from the Report page.")
+            controls.upload(
+                "Saved settings, or a large project",
+                _restore,
+                max_upload_size=controls.project_limit(),
+                help="The JSON file from the Report page, or any file from “Save project”.",
+            )
     if state.waiting is not None:
         origin = state.waiting.origin
         labels = f" and its labels {code(origin.labels)}" if origin.labels else ""
@@ -47,7 +52,7 @@ def sources(state: Session) -> None:
             "The saved method is in use, but on another table than it was saved for. Upload "
             f"{code(origin.file)}{labels} to have it read as it was then."
         )
-    show.warn(state.differences)
+    show.warn(state.work.differences)
     if state.previous is not None:
         st.button(
             f"Undo loading: back to {show.data_name(state.previous.settings)}",

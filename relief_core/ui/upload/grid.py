@@ -1,6 +1,5 @@
 """The file's own grid with its parts coloured, and the controls that move them."""
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -41,18 +40,7 @@ def layout_tab(state: Session) -> None:
 def _block_controls(
     state: Session, edges: list[int], names_line: int, families: tuple[str, ...]
 ) -> None:
-    draft, reading = state.draft, settled(state)
-
-    def move(**changes: Any) -> None:
-        """The target stays, but other choices may name a column that is about to go."""
-        wishes = replace(
-            draft.reading.layout,
-            samples_in=reading.samples_in,
-            target=reading.target,
-            task=reading.task,
-            classes=reading.classes,
-        )
-        state.draft = draft.reread(replace(wishes, **changes))
+    draft, reading, move = state.draft, settled(state), state.move_block
 
     def edge(place: int) -> Any:
         def write(line: int) -> None:

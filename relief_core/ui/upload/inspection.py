@@ -59,7 +59,7 @@ def _preview(state: Session) -> None:
 def _target(state: Session) -> None:
     target = state.analysis.samples.target
     if target.is_quantity:
-        show.chart(basic.histogram(target.values, "Target", "Samples"), "target values")
+        show.chart(basic.histogram(target.matrix[:, 0], "Target", "Samples"), "target values")
         return
     sizes = pd.Series(target.matrix.sum(axis=0), target.names)[:40]
     show.chart(basic.bars(sizes, "Samples", "Class", style.colours(len(sizes))), "class sizes")
@@ -94,12 +94,14 @@ def _class_editor(state: Session) -> None:
 
 
 def _columns(state: Session) -> None:
-    table = _column_table(state)
+    table, token = _column_table(state), state.work.token
     first, second = st.columns(2)
     part = first.text_input(
-        "Name contains", help="Narrows the list, to change many columns at once."
+        "Name contains", key=f"name {token}", help="Narrows the list, to change many at once."
     )
-    roles = second.multiselect("Present role", ROLES, placeholder="Any", help="Narrows the list.")
+    roles = second.multiselect(
+        "Present role", ROLES, key=f"role {token}", placeholder="Any", help="Narrows the list."
+    )
     table = table[
         table["column"].str.contains(part, case=False, regex=False)
         & table["role"].isin(roles or ROLES)

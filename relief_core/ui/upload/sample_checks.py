@@ -4,23 +4,26 @@ import pandas as pd
 import streamlit as st
 
 from relief_core.charts import results, style, weights
-from relief_core.project import closer_look
+from relief_core.project import explanations
 from relief_core.ui import parameters, show, work
 from relief_core.ui.session import Session
 
 _TARGET = "(the target)"
+_ON_TOTALS = "Totals that differ by class make every feature differ, unless they are normalised."
 
 
 def samples_tab(state: Session) -> None:
     analysis = state.analysis
     data, samples = analysis.data, analysis.samples
-    colourings, totals = closer_look.colourings(data, samples), closer_look.sample_totals(samples)
+    colourings, totals = explanations.colourings(data, samples), explanations.sample_totals(samples)
     left, right = st.columns(2)
     with left:
         name = st.selectbox("Colour by", [_TARGET, *colourings], help="A covariate, or a batch.")
-        target = samples.target if name == _TARGET else closer_look.as_colouring(colourings[name])
-        if found := work.attempt("Projecting", lambda: closer_look.unadjusted_projection(analysis)):
-            show.chart(results.components(found, target, data.ids), "components")
+        target = samples.target if name == _TARGET else explanations.as_colouring(colourings[name])
+        if projection := work.attempt(
+            "Projecting", lambda: explanations.unadjusted_projection(analysis)
+        ):
+            show.chart(results.components(projection, target, data.ids), "components")
     with right:
         parameters.parameter("normalise")
         if totals is None:
@@ -31,7 +34,6 @@ def samples_tab(state: Session) -> None:
             show.chart(style.at_height(figure, 380), "totals")
     show.how_to_read(
         "The components come after any normalisation and before any adjustment: if a batch parts "
-        "the samples here, adjust for it."
-        + " Totals that differ by class make every feature differ, unless the samples are "
-        "normalised." * (totals is not None)
+        "the samples here, adjust for it.",
+        None if totals is None else _ON_TOTALS,
     )

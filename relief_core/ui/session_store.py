@@ -47,14 +47,14 @@ class BrowserCookie:
         async def send_with_cookie(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                headers.append("set-cookie", cookie + "; Secure" * is_secure)
+                headers.append("set-cookie", f"{cookie}; Secure" if is_secure else cookie)
                 headers["cache-control"] = "no-store"  # or a proxy could hand the token to another
             await send(message)
 
         await self.app(scope, receive, send_with_cookie)
 
 
-class Keeper(Generic[P]):
+class SessionStore(Generic[P]):
     """Holds each browser's files and choices. Results last only as long as a tab holds them."""
 
     def __init__(

@@ -30,8 +30,10 @@ def explanation(analysis: Analysis, feature: str) -> Explanation:
     return explain(scorer, analysis.recipe.prepare(analysis.samples).samples, feature)
 
 
-def extreme_samples(analysis: Analysis, found: Explanation) -> pd.Series:
-    parts = found.by_sample["contribution"].set_axis(analysis.data.ids).sort_values(ascending=False)
+def extreme_samples(analysis: Analysis, explained: Explanation) -> pd.Series:
+    parts = (
+        explained.by_sample["contribution"].set_axis(analysis.data.ids).sort_values(ascending=False)
+    )
     return parts if len(parts) <= 2 * _EXTREMES else parts.iloc[np.r_[:_EXTREMES, -_EXTREMES:0]]
 
 
@@ -41,8 +43,8 @@ def partner(analysis: Analysis, feature: str) -> str | None:
     if analysis.features().loc[feature, "passes"] != AMONG_OTHERS:
         return None
     order, place = recipe.scores(samples).order, analysis.data.X.columns.get_loc(feature)
-    found = likeliest_partner(recipe.prepare(samples).samples, place, order)
-    return None if found is None else samples.names[found]
+    place_of_partner = likeliest_partner(recipe.prepare(samples).samples, place, order)
+    return None if place_of_partner is None else samples.names[place_of_partner]
 
 
 def interactions(analysis: Analysis) -> dict[str, str]:
@@ -67,11 +69,11 @@ def doubtful_samples(analysis: Analysis) -> pd.DataFrame | None:
     if not len(kept) or not analysis.n_above_chance():
         return None
     scorer = replace(variant_of(recipe.weighting.prepared_scorer), distance_weights=None)
-    found = _suspects(scorer, recipe.prepare(analysis.samples).samples.select(kept))
-    if len(found) > _MOST_DOUBTED * analysis.samples.n_rows:
+    misfits = _suspects(scorer, recipe.prepare(analysis.samples).samples.select(kept))
+    if len(misfits) > _MOST_DOUBTED * analysis.samples.n_rows:
         return None
-    found = found[["label", "resembles", "ratio"]].astype({"label": str, "resembles": str})
-    return pd.concat([analysis.data.ids.rename("sample")[found.index], found], axis=1)
+    misfits = misfits[["label", "resembles", "ratio"]].astype({"label": str, "resembles": str})
+    return pd.concat([analysis.data.ids.rename("sample")[misfits.index], misfits], axis=1)
 
 
 def by_part(analysis: Analysis, parts: pd.Series) -> pd.DataFrame:
@@ -104,9 +106,9 @@ def part_columns(data: Dataset, samples: Samples) -> pd.DataFrame:
     most = min(MOST_PARTS, samples.n_rows // 3)
     few = np.flatnonzero(n_distinct(samples.columns(slice(None))) <= most)
     few = few[np.argsort(~samples.nominal[few], kind="stable")][:200]
-    found = pd.concat([data.covariates, data.others, data.X.iloc[:, few]], axis=1)
-    found = found.loc[:, ~found.columns.duplicated()]
-    return found.loc[:, found.nunique().between(2, most)]
+    parts = pd.concat([data.covariates, data.others, data.X.iloc[:, few]], axis=1)
+    parts = parts.loc[:, ~parts.columns.duplicated()]
+    return parts.loc[:, parts.nunique().between(2, most)]
 
 
 def role_unadjusted(data: Dataset, covariate: str) -> str:
@@ -117,8 +119,8 @@ def role_unadjusted(data: Dataset, covariate: str) -> str:
 
 def colourings(data: Dataset, samples: Samples) -> pd.DataFrame:
     """Return the covariates, and the other columns that may be batches."""
-    found = pd.concat([data.covariates, part_columns(data, samples)], axis=1)
-    return found.loc[:, ~found.columns.duplicated() & (found.nunique() > 1).to_numpy()]
+    parts = pd.concat([data.covariates, part_columns(data, samples)], axis=1)
+    return parts.loc[:, ~parts.columns.duplicated() & (parts.nunique() > 1).to_numpy()]
 
 
 def as_colouring(column: pd.Series) -> Target:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from relief_core.relief.simd.blocks import CAP, MEAN_DIFF, UNITS, Block
-from relief_core.relief.simd.lanes import (
+from relief_core.runtime.jit import inlined, kernel
+from relief_core.simd.blocks import CAP, MEAN_DIFF, UNITS, Block
+from relief_core.simd.lanes import (
     WIDTH,
     add_into,
     add_whole_into,
@@ -22,8 +23,7 @@ from relief_core.relief.simd.lanes import (
     whole_plus,
     whole_sum,
 )
-from relief_core.relief.simd.sum_kernels import fetch_ahead, lane_diffs, share_to_fetch
-from relief_core.runtime.jit import inlined, kernel
+from relief_core.simd.sum_kernels import fetch_ahead, lane_diffs, share_to_fetch
 
 # So many features fit one int32 sum of whole units, if it starts in debt.
 _DEPTH, _DEBT = 128, UNITS

@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 from statistics import median
+from typing import Self
 
 import numpy as np
 
-from relief_core.relief.simd.lanes import WIDTH, bits_at_most, count_bits, load, splat
-from relief_core.relief.simd.listing import list_at_most
+from relief_core.prediction.models.base import Model, Options
 from relief_core.runtime.jit import inlined, kernel
 from relief_core.runtime.threads import one_blas_thread, spans, threaded
 from relief_core.samples.targets import Target
+from relief_core.samples.targets.measures import Predictions
+from relief_core.simd.lanes import WIDTH, bits_at_most, count_bits, load, splat
+from relief_core.simd.listing import list_at_most
 
 _CELLS_PER_TASK = 100_000
 _MOST_ADDED_SINGLY = 32  # columns; more are added up by one matrix product
@@ -25,34 +28,62 @@ def suited_k(target: Target) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Neighbours:
-    """A fitted KNN, which is its training rows."""
-
+class KNN(Model):
     rows: np.ndarray
-    answers: np.ndarray  # their `Target.matrix`
+    targets: np.ndarray  # their `Target.matrix`
     k: int
 
-    def shares(self, queries: np.ndarray) -> np.ndarray:
-        return self.growing_shares(queries, np.array([queries.shape[1]]))[0]
+    name, in_panels, has_quick_path = "knn", True, True
 
-    def growing_shares(self, queries: np.ndarray, stops: np.ndarray) -> np.ndarray:
-        """Return the neighbours' mean answer, by the columns up to each stop."""
+    @classmethod
+    def label(cls, target: Target, options: Options | None = None) -> str:
+        kind = "KNN" if options is None else f"{options.n_neighbors or suited_k(target)}-NN"
+        return f"{kind} regression" if target.is_quantity else kind
+
+    @classmethod
+    def fit(cls, X: np.ndarray, target: Target, options: Options) -> Self:
+        return cls(X, target.matrix, options.n_neighbors or suited_k(target))
+
+    def predict_scores(self, X: np.ndarray) -> np.ndarray:
+        return self.growing_scores(X, np.array([X.shape[1]]))[0]
+
+    @classmethod
+    def path(
+        cls,
+        X: np.ndarray,
+        target: Target,
+        options: Options,
+        new: np.ndarray,
+        stops: np.ndarray,
+        class_weights: np.ndarray,
+    ) -> Predictions:
+        scores = cls.fit(X, target, options).growing_scores(new, stops)
+        return Predictions(target.calls(scores * class_weights), scores)
+
+    def is_whole(self, n_columns: int, n_outputs: int) -> bool:
+        n = len(self.rows)
+        return (self.rows.shape, self.targets.shape) == ((n, n_columns), (n, n_outputs)) and (
+            self.k > 0
+        )
+
+    def growing_scores(self, queries: np.ndarray, stops: np.ndarray) -> np.ndarray:
+        """Return the neighbours' mean target, by the columns up to each stop."""
         queries = queries.clip(-_FARTHEST, _FARTHEST)
         k, start = min(self.k, len(self.rows)), stops[0] if stops[0] > _MOST_ADDED_SINGLY else 0
         head, columns = self.rows[:, :start], np.ascontiguousarray(self.rows[:, start:].T)
         lengths = np.einsum("ij,ij->i", head, head)
 
-        def vote(span: slice) -> np.ndarray:
+        def on_block(span: slice) -> np.ndarray:
             own = queries[span, :start]
             so_far = np.zeros((len(own), len(head)))
             if start:
                 so_far += np.einsum("ij,ij->i", own, own)[:, None] + lengths - 2 * (own @ head.T)
             rest = np.ascontiguousarray(queries[span, start:])
-            return _grow(np.abs(so_far, out=so_far), columns, rest, stops - start, self.answers, k)
+            return _grow(np.abs(so_far, out=so_far), columns, rest, stops - start, self.targets, k)
 
         blocks = spans(len(queries), max(8, _CELLS_PER_TASK // len(self.rows)))
         with one_blas_thread():
-            return np.concatenate(list(threaded(vote, blocks)), axis=1)
+            return np.concatenate(list(threaded(on_block, blocks)), axis=1)
 
 
 @kernel
@@ -61,12 +92,12 @@ def _grow(
     columns: np.ndarray,
     queries: np.ndarray,
     stops: np.ndarray,
-    answers: np.ndarray,
+    targets: np.ndarray,
     k: int,
 ) -> np.ndarray:
     """Distances add up column by column, so the whole curve costs little more than its end."""
-    n_rows = len(answers)
-    shares = np.zeros((len(stops), len(queries), answers.shape[1]))
+    n_rows = len(targets)
+    scores = np.zeros((len(stops), len(queries), targets.shape[1]))
     near, spare = np.empty(n_rows + 1, np.uint32), np.empty(n_rows)
     rough = np.full((1, -(-n_rows // WIDTH) * WIDTH), np.nan, np.float32)
     for q in range(len(queries)):
@@ -83,8 +114,8 @@ def _grow(
             reach = _tightened(rough, k, last, _farthest(distances, near, count))
             start, count = stop, _list_within(rough, reach, near)
             last = _kth(distances, near, count, k, spare)
-            count = _vote(distances, near, count, last, k, answers, shares[point, q])
-    return shares
+            count = _average_nearest(distances, near, count, last, k, targets, scores[point, q])
+    return scores
 
 
 @inlined
@@ -136,16 +167,16 @@ def _kth(distances: np.ndarray, rows: np.ndarray, count: int, k: int, spare: np.
 
 
 @inlined
-def _vote(
+def _average_nearest(
     distances: np.ndarray,
     near: np.ndarray,
     count: int,
     last: float,
     k: int,
-    answers: np.ndarray,
+    targets: np.ndarray,
     out: np.ndarray,
 ) -> int:
-    """Add up the nearest rows' answers. Leave only those rows in `near`, and return how many."""
+    """Add up the nearest rows' targets. Leave only those rows in `near`, and return how many."""
     slack, kept, n_sure = _ROUNDING * (last + 1), 0, 0
     for place in range(count):
         near[np.uint32(kept)] = row = near[place]
@@ -155,5 +186,5 @@ def _vote(
     for place in range(kept):
         share = (1.0 if distances[near[place]] < last - slack else tied_share) / k
         for label in range(len(out)):
-            out[label] += share * answers[near[place], label]
+            out[label] += share * targets[near[place], label]
     return kept

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from relief_core.relief.simd.lanes import (
+from relief_core.runtime.jit import kernel
+from relief_core.simd.lanes import (
     WIDTH,
     aligned,
     bytes_apart,
@@ -15,7 +16,6 @@ from relief_core.relief.simd.lanes import (
     whole_plus,
     words_in_turn,
 )
-from relief_core.runtime.jit import kernel
 
 STEPS = 254  # from 0 to 1. The offset may add another.
 _DEPTH = 32  # words of a panel, which stay in the fastest cache

@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.extending import models, register_jitable, register_model
 
-from relief_core.runtime.borrowed import cgutils, cpu_target
+from relief_core.runtime.private_imports import cgutils, cpu_target
 
 intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
 

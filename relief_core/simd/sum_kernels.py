@@ -4,8 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relief_core.relief.simd.blocks import CAP, MEAN_DIFF, Block
-from relief_core.relief.simd.lanes import (
+from relief_core.runtime.jit import inlined, kernel
+from relief_core.simd.blocks import CAP, MEAN_DIFF, Block
+from relief_core.simd.lanes import (
     WIDTH,
     add_into,
     aligned,
@@ -20,7 +21,6 @@ from relief_core.relief.simd.lanes import (
     store,
     times,
 )
-from relief_core.runtime.jit import inlined, kernel
 
 RUN = 64  # float32 adds this many terms at most, before float64 takes over
 _ROWS_IN_CACHE = 2000  # of two strips

@@ -26,7 +26,7 @@ _FEWEST_AT_ONCE = 64  # features; fewer would leave vector lanes idle
 _REAL, _SOME_SHUFFLES, _FEW_SHUFFLES = slice(0, 1), slice(1, 16), 67
 
 
-class Deviates:
+class ZScores:
     """The z of each feature, which is -inf where it has no test. The real labels come first."""
 
     def __init__(self, n_features: int, shuffles: Shuffles, keeps_all: bool) -> None:
@@ -59,19 +59,19 @@ class Deviates:
                 yield
 
 
-class Question(NamedTuple):
+class EarlyStop(NamedTuple):
     """Whether any of some features is among the best. The answer is often known early."""
 
     features: np.ndarray
     n_beating: int  # this many shuffles must reach a feature's z for it to fail
 
-    def is_settled(self, found: Deviates) -> bool:
-        best = found.z[self.features, 0].max(initial=-np.inf)
-        return bool((found.maxima[1:] >= best - ROUNDING).sum() >= self.n_beating)
+    def is_settled(self, z_scores: ZScores) -> bool:
+        best = z_scores.z[self.features, 0].max(initial=-np.inf)
+        return bool((z_scores.maxima[1:] >= best - ROUNDING).sum() >= self.n_beating)
 
 
-def run_alone(ranks: Ranks, found: Deviates) -> None:
-    shuffles, nominal = found.shuffles, ranks.nominal
+def run_alone(ranks: Ranks, z_scores: ZScores) -> None:
+    shuffles, nominal = z_scores.shuffles, ranks.nominal
     size = _CELLS_PER_TASK // (len(ranks.row_order) + len(shuffles))
     blocks = [*_blocks(np.flatnonzero(nominal), size), *_blocks(np.flatnonzero(~nominal), size)]
 
@@ -80,7 +80,7 @@ def run_alone(ranks: Ranks, found: Deviates) -> None:
         return of_kind(ranks.of(features), targets)
 
     for batch in steps(shuffles.batches):
-        list(found.collect(partial(test, shuffles.targets(batch)), blocks, batch))
+        list(z_scores.collect(partial(test, shuffles.targets(batch)), blocks, batch))
 
 
 def as_tested(scorer: Scorer, n_rows: int) -> ReliefBase | Wrapper:
@@ -97,26 +97,28 @@ def run_among(
     scorer: ReliefBase | Wrapper,
     samples: Samples,
     ranks: Ranks,
-    found: Deviates,
-    question: Question | None,
+    z_scores: ZScores,
+    question: EarlyStop | None,
 ) -> None:
     """A scorer that learns its distance from the labels is run again for each shuffle."""
-    shuffles = found.shuffles
+    shuffles = z_scores.shuffles
     if scorer.learns_distance and shuffles.within is not None:
         # These shuffles make no labels that a scorer could learn from.
         scorer = replace(variant_of(scorer), distance_weights=None)
     if not scorer.learns_distance:
         views = _views(scorer, samples)
         for view in steps(views):
-            _test_view(view, ranks, found, shuffles.batches, question if len(views) == 1 else None)
+            _test_view(
+                view, ranks, z_scores, shuffles.batches, question if len(views) == 1 else None
+            )
         return
     places = np.argsort(ranks.row_order)
     for number in steps(range(len(shuffles))):
         order = ranks.row_order[shuffles.orders[places, number]]
         shuffled = samples.relabel(order) if number else samples
         for view in steps(_views(scorer, shuffled) if shuffled.learnable else []):
-            _test_view(view, ranks, found, [slice(number, number + 1)], None)
-        if question is not None and question.is_settled(found):
+            _test_view(view, ranks, z_scores, [slice(number, number + 1)], None)
+        if question is not None and question.is_settled(z_scores):
             return
 
 
@@ -140,7 +142,7 @@ def _views(scorer: ReliefBase | Wrapper, samples: Samples) -> list[_View]:
 
 
 def _test_view(
-    view: _View, ranks: Ranks, found: Deviates, batches: list[slice], question: Question | None
+    view: _View, ranks: Ranks, z_scores: ZScores, batches: list[slice], question: EarlyStop | None
 ) -> None:
     variant, samples, columns = view
     seen = samples if len(columns) == samples.n_features else samples.select(columns)
@@ -149,7 +151,7 @@ def _test_view(
     if not len(graph.pairs):
         return
 
-    size, targets = 4 * _CELLS_PER_TASK // len(graph.pairs), found.shuffles.targets
+    size, targets = 4 * _CELLS_PER_TASK // len(graph.pairs), z_scores.shuffles.targets
     own = batches[0].start  # the labels that these neighbours were found under
     parts = graph.variance_parts(np.dstack([targets(slice(own, own + 1)), targets(_SOME_SHUFFLES)]))
 
@@ -157,17 +159,17 @@ def _test_view(
         likeness = graph.likeness(targets(batch))
         test = partial(graph.test, ranks, likeness, parts=parts if batch.start == own else None)
         may_settle = question is not None and batch != _REAL
-        return found.collect(test, _blocks(features, size, growing=may_settle), batch)
+        return z_scores.collect(test, _blocks(features, size, growing=may_settle), batch)
 
     # A question is mostly settled by a part of the shuffles, or by the maxima of a few blocks.
     if question is not None and len(_blocks(columns, size, growing=True)) == 1:
-        batches = spans(len(found.shuffles), min(_FEW_SHUFFLES, batches[0].stop))
+        batches = spans(len(z_scores.shuffles), min(_FEW_SHUFFLES, batches[0].stop))
     elif question is not None:
         with uncounted():
             list(collect(np.intersect1d(columns, question.features, assume_unique=True), _REAL))
     for batch in steps(batches):
         for _ in collect(columns, batch):
-            if question is not None and question.is_settled(found):
+            if question is not None and question.is_settled(z_scores):
                 return
 
 

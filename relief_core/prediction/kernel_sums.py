@@ -4,7 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relief_core.relief.simd.lanes import (
+from relief_core.runtime.jit import inlined, kernel
+from relief_core.samples.model_matrix import centre
+from relief_core.samples.samples import Samples
+from relief_core.simd.lanes import (
     WIDTH,
     aligned,
     at_most,
@@ -17,9 +20,6 @@ from relief_core.relief.simd.lanes import (
     store,
     times,
 )
-from relief_core.runtime.jit import inlined, kernel
-from relief_core.samples.model_matrix import centre
-from relief_core.samples.samples import Samples
 
 _FARTHEST = 4.5  # half of a squared diff of three standard deviations: an outlier is only far
 

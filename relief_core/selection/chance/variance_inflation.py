@@ -12,7 +12,7 @@ from relief_core.runtime.jit import kernel
 _WITHOUT_TIES = (8 / 180, 1 / 180)  # `_diff_variances` of evenly spread values, up to a factor
 
 
-def widening(parts: np.ndarray, ranks: np.ndarray, nominal: np.ndarray) -> np.ndarray:
+def inflation(parts: np.ndarray, ranks: np.ndarray, nominal: np.ndarray) -> np.ndarray:
     """Return each feature's factor, of at least 1. The first column of `parts` is the real one."""
     n, mixes = ranks.shape[1], np.tile(_WITHOUT_TIES, (len(ranks), 1))
     untied = ~nominal & (np.einsum("ij,ij->i", ranks, ranks) > 0.999 * n * (n * n - 1) / 12)
@@ -47,7 +47,7 @@ def weight_parts(
 @kernel
 def _diff_variances(ordered: np.ndarray, nominal: np.ndarray) -> np.ndarray:
     """Split the variance of each feature's diffs into what a pair adds and what a row does."""
-    found = np.zeros((len(ordered), 2))
+    variances = np.zeros((len(ordered), 2))
     for f in range(len(ordered)):
         x = ordered[f, : np.searchsorted(ordered[f], np.inf)]  # gaps sort last
         n, each, start = len(x), 1 / np.float64(len(x)), 0
@@ -64,5 +64,5 @@ def _diff_variances(ordered: np.ndarray, nominal: np.ndarray) -> np.ndarray:
             squares += share * (to_others if nominal[f] else 2 * (value - centre) ** 2)
             start, below = stop, below + share * value
         of_row = row_squares - mean**2
-        found[f] = squares - mean**2 - 2 * of_row, of_row
-    return found
+        variances[f] = squares - mean**2 - 2 * of_row, of_row
+    return variances

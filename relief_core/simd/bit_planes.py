@@ -6,8 +6,9 @@ levels are written in Gray code, so that two numbers differ in one bit for each 
 
 import numpy as np
 
-from relief_core.relief.simd.blocks import CAP, Block
-from relief_core.relief.simd.lanes import (
+from relief_core.runtime.jit import inlined, kernel
+from relief_core.simd.blocks import CAP, Block
+from relief_core.simd.lanes import (
     WIDTH,
     add_whole_into,
     aligned,
@@ -23,7 +24,6 @@ from relief_core.relief.simd.lanes import (
     whole_count,
     whole_plus,
 )
-from relief_core.runtime.jit import inlined, kernel
 
 _WORD = 32  # features
 _DEPTH = 32  # words of a panel, which stay in the fastest cache

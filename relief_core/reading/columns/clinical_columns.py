@@ -6,21 +6,20 @@ from collections.abc import Iterator
 import numpy as np
 
 from relief_core.reading import vocabulary
-from relief_core.reading.columns.slabs import columnwise
+from relief_core.reading.columns.chunks import columnwise
 from relief_core.reading.notes import Note, give_role
 from relief_core.runtime.wording import listed
 
-NO_GENE = "does not look like a gene, but would be normalised with the sequencing counts"
 _EDGE_COLUMNS = 50
 
 
-def find_strangers(values: np.ndarray, names: np.ndarray, numeric: np.ndarray) -> np.ndarray:
+def find_clinical_columns(values: np.ndarray, names: np.ndarray, numeric: np.ndarray) -> np.ndarray:
     """Mark the numeric columns with a clinical name, and those at an end unlike the rest."""
-    found = numeric & np.array([vocabulary.is_clinical(name) for name in names], bool)
-    places = np.flatnonzero(numeric & ~found)
+    clinical = numeric & np.array([vocabulary.is_clinical(name) for name in names], bool)
+    places = np.flatnonzero(numeric & ~clinical)
     edge = min(_EDGE_COLUMNS, len(places) // 4)
     if not edge:
-        return found
+        return clinical
     inner = places[edge:-edge]
     shapes = np.array([re.sub(r"\d+", "0", name) for name in names], object)
     for trait in (
@@ -30,8 +29,8 @@ def find_strangers(values: np.ndarray, names: np.ndarray, numeric: np.ndarray) -
         np.array([_is_plain_word(name) for name in names]),
     ):
         if not trait[inner].any():
-            found |= trait & numeric
-    return found
+            clinical |= trait & numeric
+    return clinical
 
 
 def kept_anyway(names: np.ndarray) -> Iterator[Note]:

@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from relief_core.evidence.cross_validator import Method
 from relief_core.evidence.independent import IndependentTest, validate_on
-from relief_core.evidence.judge import Method
-from relief_core.prediction.measures import MEASURES
 from relief_core.prediction.panel import Panel
 from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import panel_method
@@ -14,7 +13,7 @@ from relief_core.reading.columns.grouping import NothingToGroup
 from relief_core.reading.dataset import Dataset, build_dataset, open_table
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.options import FEATURE_ROLES, Reading
-from relief_core.runtime.cache import cached, held
+from relief_core.runtime.cache import cache_latest, cached
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
 from relief_core.samples.samples import Samples
@@ -34,11 +33,12 @@ class SecondFile:
     def sentence(self) -> str:
         result = self.result
         _, low, high = result.measures.loc[result.scoring]
+        measure = result.held_out.target.measures[result.scoring].in_a_sentence
         if np.isnan(result.score):
             return f"The test file “{self.name}” gives the {self.subject} no score."
         return (
             f"On the test file “{self.name}”, the {self.subject} fitted on the first file reaches "
-            f"{MEASURES[result.scoring].in_a_sentence} {result.score:.3f} (95% interval {low:.3f} "
+            f"{measure} {result.score:.3f} (95% interval {low:.3f} "
             f"to {high:.3f}), against {result.baseline:.3f} without features."
         )
 
@@ -48,7 +48,7 @@ class SecondFile:
             f"By values or by id, the test file repeats {counted(len(self.in_both), 'sample')} of "
             f"the first file: {listed(self.in_both)}. To that extent the test is not independent."
         )
-        return [shared] * bool(self.in_both) + self.result.notes
+        return [shared, *self.result.notes] if self.in_both else self.result.notes
 
 
 def second_table(analysis: Analysis) -> Dataset:
@@ -61,7 +61,7 @@ def score_second_file(analysis: Analysis, method: Method | None = None) -> Secon
     """Score the recipe, unless another method is given."""
     assert analysis.test_files is not None
     method, test = method or analysis.recipe, second_table(analysis)
-    result = _validate_on(method, analysis.samples, test, **analysis.settings.judging.options)
+    result = _validate_on(method, analysis.samples, test, **analysis.settings.cv_options.options)
     in_both = np.isin(np.arange(len(test.ids)), result.repeated) | _shares_id(analysis.data, test)
     subject = "panel" if isinstance(method, Panel) else "recipe"
     return SecondFile(analysis.test_files[0].name, subject, result, test.ids[in_both].tolist())
@@ -71,7 +71,9 @@ def score_all(analysis: Analysis, with_panel: bool) -> tuple[SecondFile, ...]:
     """Score the recipe and then the panel, if there is a test file."""
     if analysis.test_files is None:
         return ()
-    methods: list[Method] = [analysis.recipe, *[panel_method(analysis)] * with_panel]
+    methods: list[Method] = (
+        [analysis.recipe, panel_method(analysis)] if with_panel else [analysis.recipe]
+    )
     return tuple(score_second_file(analysis, method) for method in methods)
 
 
@@ -82,7 +84,7 @@ def _shares_id(first: Dataset, test: Dataset) -> np.ndarray:
     return test.ids.isin(first.ids).to_numpy()
 
 
-@held
+@cache_latest
 def _read_like(
     _owner: Samples, first: Reading, roles: dict[str, str], source: Source, labels: Source | None
 ) -> Dataset:

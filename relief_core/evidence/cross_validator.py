@@ -9,7 +9,6 @@ import numpy as np
 
 from relief_core.prediction.measures import (
     Estimate,
-    Predictions,
     estimate,
     fold_weights,
     measure,
@@ -17,14 +16,15 @@ from relief_core.prediction.measures import (
     scorings,
     within_limits,
 )
-from relief_core.prediction.models import Model
 from relief_core.prediction.panel import Panel, Plan
-from relief_core.runtime.cache import Cache, cached, held, signature
+from relief_core.prediction.predictor import ModelChoice
+from relief_core.runtime.cache import Cache, cache_latest, cached, signature
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.threads import jobs
 from relief_core.samples.resampling import Fold, as_folds
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
+from relief_core.samples.targets.measures import Predictions
 from relief_core.samples.truth import Truth, truth_of
 from relief_core.selection.recipe import Recipe
 
@@ -48,7 +48,7 @@ def read(method: Method, X: Any, y: Any, groups: Any, covariates: Any = None) ->
 
 
 @dataclass(frozen=True)
-class Judging:
+class CVOptions:
     """The options of `validate`, and of everything else that scores a recipe."""
 
     model: Any = "knn"
@@ -68,25 +68,25 @@ class Judging:
             raise DataError(f"For this target, scoring must be one of {allowed}.")
         return self.scoring or target.default_measure
 
-    def model_for(self, target: Target) -> Model:
+    def model_for(self, target: Target) -> ModelChoice:
         """Plain accuracy asks for the most right calls, which a balanced model would give up."""
         balanced = target.is_imbalanced and self.scoring != "accuracy"
-        model = Model(self.model, self.n_neighbors, balanced)
+        model = ModelChoice(self.model, self.n_neighbors, balanced)
         model.check(target)
         return model
 
-    def of(self, samples: Samples) -> "Judge":
+    def of(self, samples: Samples) -> "CrossValidator":
         model, scoring = self.model_for(samples.target), self.scoring_for(samples.target)
-        return Judge(samples, as_folds(self.cv, samples), model, scoring, self.n_jobs)
+        return CrossValidator(samples, as_folds(self.cv, samples), model, scoring, self.n_jobs)
 
 
 @dataclass(frozen=True, eq=False)
-class Judge:
+class CrossValidator:
     """Those options, settled for one table."""
 
     samples: Samples
     folds: list[Fold]
-    model: Model
+    model: ModelChoice
     scoring: str
     n_jobs: int | None
 
@@ -122,8 +122,8 @@ class Judge:
         )
 
     def counts(self, most: int = 500, method: Method | None = None) -> np.ndarray:
-        """Return a curve's counts. Models other than KNN are refitted at each, so get fewer."""
-        grid = _MANY_COUNTS if self.model.kind == "knn" else _FEW_COUNTS
+        """Return a curve's counts. A model that is refitted at each gets fewer."""
+        grid = _MANY_COUNTS if self.model.kind(self.samples.target).has_quick_path else _FEW_COUNTS
         if isinstance(method, Panel):
             grid = list(range(1, method.depth + 1))
         return np.unique(np.minimum(grid, min(most, self.samples.n_features)))
@@ -137,19 +137,19 @@ class Judge:
 class Split:
     """One fold. A method only ever sees `train`."""
 
-    judge: Judge
+    validator: CrossValidator
     number: int
     train: Samples
     test: Samples
 
     @property
     def truth(self) -> Truth:
-        return self.judge.truths[self.number]
+        return self.validator.truths[self.number]
 
     def plan(self, method: Method) -> Plan:
         if not self.train.learnable:
-            return Plan(NOTHING, self.judge.model)
-        return plan(method, self.train, self.judge.model)
+            return Plan(NOTHING, self.validator.model)
+        return plan(method, self.train, self.validator.model)
 
     def leading(self, method: Method, count: int) -> np.ndarray:
         return method.leading(self.train, count) if self.train.learnable else NOTHING
@@ -158,11 +158,11 @@ class Split:
         return _predict(*self._prepared(method), np.sort(chosen.features), chosen.model)
 
     def score(self, method: Method, chosen: Plan) -> float:
-        return float(measure(self.judge.scoring, self.truth, self.predict(method, chosen)))
+        return float(measure(self.validator.scoring, self.truth, self.predict(method, chosen)))
 
     def curve(self, method: Method, chosen: Plan, counts: np.ndarray) -> np.ndarray:
         """Return the score of the first m features, for each m in `counts`."""
-        return _curve(*self._prepared(method), chosen, counts, self.judge.scoring, self.truth)
+        return _curve(*self._prepared(method), chosen, counts, self.validator.scoring, self.truth)
 
     def _prepared(self, method: Method) -> tuple[Samples, Samples]:
         recipe = method.used_recipe if isinstance(method, Panel) else method
@@ -172,21 +172,23 @@ class Split:
         return train, _prepared_test(self.test, self.train, replace(recipe, cut=None))
 
 
-def plan(method: Method, samples: Samples, model: Model) -> Plan:
+def plan(method: Method, samples: Samples, model: ModelChoice) -> Plan:
     """A panel brings its own model, and a recipe is judged by the one that is given."""
     if isinstance(method, Panel):
         return method.plan(samples)
     return Plan(method.select(samples).kept, model)
 
 
-@held
+@cache_latest
 def _prepared_test(test: Samples, train: Samples, recipe: Recipe) -> Samples:
     prepared = recipe.prepare(train)
     return test.derive(prepared.samples, values=prepared.steps.apply_to(test))
 
 
 @cached
-def _predict(train: Samples, test: Samples, features: np.ndarray, model: Model) -> Predictions:
+def _predict(
+    train: Samples, test: Samples, features: np.ndarray, model: ModelChoice
+) -> Predictions:
     return model.fit(train, features).predict(test.values, test.target)
 
 
@@ -194,5 +196,5 @@ def _predict(train: Samples, test: Samples, features: np.ndarray, model: Model) 
 def _curve(
     train: Samples, test: Samples, chosen: Plan, counts: np.ndarray, scoring: str, truth: Truth
 ) -> np.ndarray:
-    found = chosen.model.predict_growing(train, test.values, chosen.features, counts)
-    return measure(scoring, truth, found)
+    predictions = chosen.model.predict_growing(train, test.values, chosen.features, counts)
+    return measure(scoring, truth, predictions)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from relief_core.relief.simd.lanes import WIDTH, bits_at_most, load, splat
-from relief_core.runtime.borrowed import trailing_zeros
 from relief_core.runtime.jit import inlined
+from relief_core.runtime.private_imports import trailing_zeros
+from relief_core.simd.lanes import WIDTH, bits_at_most, load, splat
 
 
 @inlined

@@ -10,12 +10,12 @@ import numpy as np
 
 from relief_core.relief.engine.pair_table import PairTable
 from relief_core.relief.engine.space import Block, Space
-from relief_core.relief.simd.byte_kernels import STEPS, to_bytes, write_byte_distances
-from relief_core.relief.simd.distance_kernels import unit_distances_of_pairs
-from relief_core.relief.simd.lanes import padded
+from relief_core.simd.byte_kernels import STEPS, to_bytes, write_byte_distances
+from relief_core.simd.distance_kernels import unit_distances_of_pairs
+from relief_core.simd.lanes import padded
 
 
-class RoughDistances(PairTable):
+class QuantisedDistances(PairTable):
     """In steps. Each row that is near, or tied, by the exact distance is within `slack` here."""
 
     _MIRROR_FROM_FEATURES = 400

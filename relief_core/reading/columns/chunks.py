@@ -10,16 +10,16 @@ from relief_core.runtime.threads import spans
 _CELLS_AT_ONCE = 1_000_000
 
 
-def slabs(values: np.ndarray) -> list[slice]:
+def chunks(values: np.ndarray) -> list[slice]:
     """Return runs of columns that cover the matrix. There is always at least one."""
     return spans(max(1, values.shape[1]), max(1, _CELLS_AT_ONCE // max(1, len(values))))
 
 
 def columnwise(measure: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:
-    """Run a function that gives one result for each column of its first argument in slabs."""
+    """Run a function that gives one result for each column of its first argument in chunks."""
 
     @wraps(measure)
-    def in_slabs(values: np.ndarray, *others: object) -> np.ndarray:
-        return np.concatenate([measure(values[:, slab], *others) for slab in slabs(values)])
+    def in_chunks(values: np.ndarray, *others: object) -> np.ndarray:
+        return np.concatenate([measure(values[:, chunk], *others) for chunk in chunks(values)])
 
-    return in_slabs
+    return in_chunks

@@ -11,24 +11,24 @@ from typing import NamedTuple
 import numpy as np
 
 from relief_core.reading.formats.archives import member, members, opened_zip
-from relief_core.reading.formats.strays import letters
+from relief_core.reading.formats.stray_cells import letters
 
 _SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
 _ADDRESS = re.compile(rb' r="([A-Z]{1,3})(\d{1,7})"')
 _SPARE_CELLS = 1_000_000
 
 
-class Squeezed(NamedTuple):
+class Compacted(NamedTuple):
     content: bytes
     rows: np.ndarray | None = None  # the numbers that they had, if any cell was moved
     columns: np.ndarray | None = None
 
 
-def squeezed(content: bytes) -> Squeezed:
+def compacted(content: bytes) -> Compacted:
     """Move the cells together if a sheet is mostly empty. Other workbooks stay as they are."""
     sheets = list(filter(_SHEET.fullmatch, members(content)))
     if not any(_is_mostly_empty(member(content, name)) for name in sheets):
-        return Squeezed(content)
+        return Compacted(content)
     used_rows, used_columns = set(), set()
     for name in sheets:
         for address in _ADDRESS.finditer(member(content, name)):
@@ -46,7 +46,7 @@ def squeezed(content: bytes) -> Squeezed:
             if name in sheets:
                 part = _ADDRESS.sub(lambda old: b' r="%s%s"' % (moved[old[1]], moved[old[2]]), part)
             archive.writestr(name, part)
-    return Squeezed(
+    return Compacted(
         file.getvalue(), np.array([*map(int, rows)]), np.array([*map(_column_number, columns)])
     )
 

@@ -1,0 +1,26 @@
+"""The models that turn features into predictions. Each is a class, with a place in `MODELS`."""
+
+from relief_core.prediction.models.base import Model, Options
+from relief_core.prediction.models.forest import RandomForest
+from relief_core.prediction.models.from_sklearn import SVM, LogisticByLabel
+from relief_core.prediction.models.knn import KNN
+from relief_core.prediction.models.linear import Logistic, RidgeRegression
+from relief_core.samples.targets import Target
+
+__all__ = ["MODELS", "Model", "Options", "models_for"]
+
+# By the key that a saved panel holds. Of those with one name, the first that suits a target counts.
+MODELS: dict[str, type[Model]] = {
+    "knn": KNN,
+    "svm": SVM,
+    "logistic": Logistic,
+    "ridge": RidgeRegression,
+    "logistic by label": LogisticByLabel,
+    "forest": RandomForest,
+}
+
+
+def models_for(target: Target) -> dict[str, type[Model]]:
+    """Return the models that suit a target, by the values of `model=`."""
+    suiting = [kind for kind in MODELS.values() if kind.suits(target)]
+    return {kind.name: next(own for own in suiting if own.name == kind.name) for kind in suiting}

@@ -1,0 +1,114 @@
+"""Models that scikit-learn fits."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import clone, is_classifier
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, SVR
+
+from relief_core.prediction.models.base import Model, Options
+from relief_core.samples.targets import Target
+from relief_core.samples.targets.measures import Predictions
+
+_GRAM_FROM_COLUMNS, _GRAM_UP_TO_ROWS = 20, 4000
+
+
+@dataclass(frozen=True, eq=False)
+class SklearnModel(Model):
+    """The user's own estimator. There is one for a target of classes, or else one a column."""
+
+    estimators: list[Any]  # None for a column that does not vary
+    means: np.ndarray  # of the training rows
+
+    name = "estimator"
+
+    @classmethod
+    def estimator(cls, X: np.ndarray, target: Target, options: Options) -> Any:
+        return options.estimator
+
+    @classmethod
+    def label(cls, target: Target, options: Options | None = None) -> str:
+        return type(options.estimator).__name__ if options else "Estimator"
+
+    @classmethod
+    def fit(cls, X: np.ndarray, target: Target, options: Options) -> Self:
+        estimator = cls.estimator(X, target, options)
+        outcomes = [target.values] if target.has_classes else target.matrix.T
+        fits = [clone(estimator).fit(X, y) if np.ptp(y) else None for y in outcomes]
+        return cls(fits, target.matrix.mean(axis=0))
+
+    def predict_scores(self, X: np.ndarray) -> np.ndarray:
+        """Return each column's own prediction, for a target without classes."""
+        scores = np.tile(self.means, (len(X), 1))
+        for column, fit in enumerate(self.estimators):
+            if fit is not None:
+                scores[:, column] = fit.predict(X)
+        return scores
+
+    def predict(self, X: np.ndarray, target: Target, class_weights: np.ndarray) -> Predictions:
+        batches = np.array_split(X, len(X) // _GRAM_UP_TO_ROWS + 1)
+        parts = [self._predict(each, target, class_weights) for each in batches]
+        return Predictions(*map(np.vstack, zip(*parts, strict=True)))
+
+    def _predict(self, X: np.ndarray, target: Target, class_weights: np.ndarray) -> Predictions:
+        if target.has_classes:
+            (fit,) = self.estimators
+            confidence = np.full((len(X), target.n_outputs), -np.inf)
+            confidence[:, fit.classes_] = _confidence(fit, X)
+            if np.ptp(class_weights) and hasattr(fit, "predict_proba"):
+                return Predictions(target.calls(confidence * class_weights), confidence)
+            return Predictions(fit.predict(X)[:, None] == np.arange(target.n_outputs), confidence)
+        confidence = self.predict_scores(X)
+        calls = target.calls(confidence.copy())
+        for column, fit in enumerate(self.estimators):
+            if fit is not None and is_classifier(fit):
+                confidence[:, column] = _confidence(fit, X)[:, 1]
+        return Predictions(calls, confidence)
+
+
+class SVM(SklearnModel):
+    name = "svm"
+
+    @classmethod
+    def label(cls, target: Target, options: Options | None = None) -> str:
+        return "SVM regression" if target.is_quantity else "SVM"
+
+    @classmethod
+    def estimator(cls, X: np.ndarray, target: Target, options: Options) -> Any:
+        kernel: Any = "rbf"
+        if X.shape[1] >= _GRAM_FROM_COLUMNS and len(X) <= _GRAM_UP_TO_ROWS and X.var():
+            # The same kernel by one matrix product, where libsvm would go pair by pair.
+            kernel = partial(rbf_kernel, gamma=1 / (X.shape[1] * X.var()))
+        if target.is_quantity:
+            return TransformedTargetRegressor(SVR(kernel=kernel), transformer=StandardScaler())
+        # An SVM has no probabilities that the class weights could multiply.
+        return SVC(kernel=kernel, class_weight="balanced" if options.balanced else None)
+
+
+class LogisticByLabel(SklearnModel):
+    name = "logistic"
+
+    @classmethod
+    def suits(cls, target: Target) -> bool:
+        return not target.is_quantity
+
+    @classmethod
+    def label(cls, target: Target, options: Options | None = None) -> str:
+        return "Logistic regression"
+
+    @classmethod
+    def estimator(cls, X: np.ndarray, target: Target, options: Options) -> Any:
+        return LogisticRegression(max_iter=1000)
+
+
+def _confidence(fitted: Any, X: np.ndarray) -> np.ndarray:
+    if hasattr(fitted, "predict_proba"):
+        return fitted.predict_proba(X)
+    decision = fitted.decision_function(X)
+    return np.column_stack([-decision, decision]) if decision.ndim == 1 else decision

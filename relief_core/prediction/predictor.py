@@ -1,0 +1,88 @@
+"""A choice of model, and that model fitted to some features of a table."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.base import BaseEstimator, is_classifier
+
+from relief_core.prediction.models import Model, Options, models_for
+from relief_core.prediction.models.from_sklearn import SklearnModel
+from relief_core.prediction.models.linear import Constant
+from relief_core.runtime.errors import DataError
+from relief_core.samples.model_matrix import ModelMatrix
+from relief_core.samples.samples import Samples
+from relief_core.samples.targets import Target
+from relief_core.samples.targets.measures import Predictions
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """A fitted model, which applies to any prepared rows."""
+
+    matrix: ModelMatrix
+    model: Model
+    class_weights: np.ndarray  # how much each class's probability counts toward the call
+
+    def predict(self, values: np.ndarray, target: Target) -> Predictions:
+        """`target` only tells which kind of prediction is wanted."""
+        return self.model.predict(self.matrix.of(values), target, self.class_weights)
+
+
+class ModelChoice(NamedTuple):
+    name: str | BaseEstimator = "knn"
+    n_neighbors: int | None = None  # None suits the training rows
+    balanced: bool = False  # every class counts equally in the calls
+    class_weights: tuple[float, ...] | None = None  # or else by these, which set a threshold
+
+    def check(self, target: Target) -> None:
+        if isinstance(self.name, str) and self.name not in models_for(target):
+            names = ", ".join(models_for(target))
+            raise DataError(f"For this target, model must be an estimator or one of {names}.")
+        if not isinstance(self.name, str) and is_classifier(self.name) == target.is_quantity:
+            raise DataError(
+                f"{type(self.name).__name__} does not suit this target, which was read as "
+                f"{target.description}. RReliefF reads numbers as continuous, and a categorical y "
+                "holds classes."
+            )
+        if self.n_neighbors is not None and self.n_neighbors < 1:
+            raise DataError(f"n_neighbors must be at least 1, not {self.n_neighbors}.")
+
+    def kind(self, target: Target) -> type[Model]:
+        return models_for(target)[self.name] if isinstance(self.name, str) else SklearnModel
+
+    def label(self, target: Target) -> str:
+        """Name the model as it is fitted to these training labels."""
+        return self.kind(target).label(target, self._options)
+
+    def fit(self, train: Samples, features: np.ndarray) -> Predictor:
+        """With no features, it predicts the majority class or the mean."""
+        matrix, (kind, weights) = ModelMatrix.fit(train, features), self._for(train, features)
+        fitted = kind.fit(matrix.of(train.values), train.target, self._options)
+        return Predictor(matrix, fitted, weights)
+
+    def predict_growing(
+        self, train: Samples, values: np.ndarray, features: np.ndarray, counts: np.ndarray
+    ) -> Predictions:
+        """Predict by the first m features, for each m in `counts`."""
+        matrix, (kind, weights) = ModelMatrix.fit(train, features), self._for(train, features)
+        ends = np.append(matrix.starts, len(matrix.sources))
+        stops, places = np.unique(ends[np.minimum(counts, len(features))], return_inverse=True)
+        X, new = matrix.of(train.values), matrix.of(values)
+        path = kind.path(X, train.target, self._options, new, stops, weights)
+        return Predictions(*(each[places] for each in path))
+
+    @property
+    def _options(self) -> Options:
+        return Options(self.n_neighbors, self.balanced, self.name)
+
+    def _for(self, train: Samples, features: np.ndarray) -> tuple[type[Model], np.ndarray]:
+        """Return the kind of model for these rows, and the class weights."""
+        target = train.target
+        if not len(features) or not target.varies:
+            return Constant, np.ones(target.n_outputs)
+        if self.class_weights is not None:
+            return self.kind(target), np.array(self.class_weights)
+        if self.balanced and isinstance(self.name, str):
+            return self.kind(target), 1 / target.matrix.sum(axis=0).clip(1)
+        return self.kind(target), np.ones(target.n_outputs)
