@@ -106,7 +106,7 @@ def excess(cell: Cell, seed: np.random.SeedSequence, effect: float) -> float:
         return score - (0 if scoring == "r2" else 0.5)
     fresh = study(cell._replace(n_rows=N_FRESH), seed, effect, confounded=False)
     samples = as_samples(data)
-    features, model = plan(method, samples, CVOptions().model_for(samples.target))
+    features, model, _ = plan(method, samples, CVOptions().model_for(samples.target))
     fitted = Calculator.fit(samples, method.prepare(samples), features, model)
     predicted, truth = fitted.predict(fresh)[0].confidence, samples.target.encode_like(fresh.y)
     if scoring == "r2":  # the design had moved the mean too

@@ -11,22 +11,32 @@ import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.linear_model import LassoCV, RidgeClassifierCV, RidgeCV
+from sklearn.model_selection import KFold
 
 import relief_core as core
 from benchmarks.measure import duration, heading, row
+from relief_core.evidence.cross_validator import CVOptions, Split
+from relief_core.prediction.planning import Plan
+from relief_core.rivals.lasso import _path
+from relief_core.samples.inputs import as_samples
 
-LABELS = ("actual", "labels", "metadata", ".cls")  # words in the name of a labels file
-RIVALS = {
-    "mRMR": core.MRMR(),
-    "Forest": core.ForestImportance(),
-    "ANOVA": core.AnovaF(),
-    "ReliefF": core.ReliefF(),
-}
+LABELS = (
+    "actual",
+    "labels",
+    "metadata",
+    "outcome",
+    "DOS",
+    ".cls",
+)  # words in the name of a labels file
+SCORINGS = {"classes": "balanced_accuracy", "continuous": "r2"}
 FEWEST_TO_VALIDATE = 30  # rows, below which a score says little about a method
 MOST_FOR_BORUTA = 30_000  # columns, above which it takes minutes
 
@@ -118,22 +128,69 @@ def lists(folder: str) -> None:
         )
 
 
-def panels(folder: str) -> None:
-    """Balanced accuracy on the same folds. All but the default panel go to the same KNN."""
-    cv_options = {"cv": core.Folds(5, 2), "scoring": "balanced_accuracy", "counts": [1]}
-    recipes = {"Search, 10": core.Recipe(core.MarginSearch(), core.TopN(10), None)} | {
-        f"{name}, 20": core.Recipe(scorer, core.TopN(20), None) for name, scorer in RIVALS.items()
+def rival_models(has_classes: bool) -> dict[str, Any]:
+    """Each gets all features. The tuned ones choose their penalty inside the training rows."""
+    penalties = np.geomspace(1e-6, 1e5, 23)
+    if has_classes:
+        return {
+            "Forest": RandomForestClassifier(random_state=0),
+            "Ridge": RidgeClassifierCV(penalties),
+            "Lasso": TunedLasso(),
+        }
+    return {
+        "Forest": RandomForestRegressor(max_features=1 / 3, random_state=0),
+        "Ridge": RidgeCV(penalties),
+        "Lasso": LassoCV(alphas=30, cv=KFold(5, shuffle=True, random_state=0)),
     }
-    heading("Table", *recipes, "Default panel", "Its size")
-    every = []
+
+
+class TunedLasso(ClassifierMixin, BaseEstimator):
+    """L1-logistic regression, each class against the rest, at the least inner log loss."""
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> "TunedLasso":
+        self.classes_ = np.unique(y)
+        Y = (y[:, None] == self.classes_).T.astype(float)
+        penalties = np.geomspace(1, 0.01, 12) * np.abs((Y.T - Y.mean(axis=1)).T @ X).max() / len(y)
+        losses = np.zeros(len(penalties))
+        for train, test in KFold(5, shuffle=True, random_state=0).split(X):
+            for own in Y[-1:] if len(Y) == 2 else Y:
+                slopes, intercepts = _path(X[train], own[train], penalties, True, 1e-4)
+                raw = X[test] @ slopes + intercepts
+                losses += (np.logaddexp(0, raw) - own[test, None] * raw).sum(axis=0)
+        self.fits_ = [_path(X, own, penalties[: losses.argmin() + 1], True, 1e-4) for own in Y]
+        return self
+
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        return np.column_stack([X @ slopes[:, -1] + levels[-1] for slopes, levels in self.fits_])
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.classes_[self.decision_function(X).argmax(axis=1)]
+
+
+def panels(folder: str) -> None:
+    """Balanced accuracy or R², on the same five folds."""
+    heading("Table", "Measure", "Panel", "Forest", "Ridge", "Lasso", "Panel's size", "Its model")
+    every: dict[str, list] = {}
     for name, data in tables(folder):
-        if data.task == "classes" and len(data.X) >= FEWEST_TO_VALIDATE:
-            methods = [*recipes.values(), core.Panel()]
-            scores = [core.validate(method, data, **cv_options).score for method in methods]
-            every.append([*scores, len(core.Panel().fit(data).features_)])
-            row(name, *(f"{score:.3f}" for score in scores), every[-1][-1])
-    means, size = np.mean(every, axis=0)[:-1], np.median(every, axis=0)[-1]
-    row(f"Mean of {len(every)}; median size", *(f"{mean:.3f}" for mean in means), f"{size:g}")
+        if data.task not in SCORINGS or len(data.X) < FEWEST_TO_VALIDATE:
+            continue
+        samples, scoring = as_samples(data), SCORINGS[data.task]
+        scores = [core.validate(core.Panel(), samples, cv=5, scoring=scoring, counts=[1]).score]
+        for model in rival_models(data.task == "classes").values():
+            validator = CVOptions(model, scoring=scoring, cv=5).of(samples)
+            scores.append(validator.pooled(validator.each(with_all_features)).mean())
+        panel = core.Panel().fit(data)
+        every.setdefault(scoring, []).append([*scores, len(panel.features_)])
+        row(name, scoring, *(f"{s:.3f}" for s in scores), len(panel.features_), panel.model_)
+    for scoring, rows in every.items():
+        means, size = np.mean(rows, axis=0)[:-1], np.median(rows, axis=0)[-1]
+        row(f"Mean of {len(rows)}; median size", scoring, *(f"{m:.3f}" for m in means), size, "")
+
+
+def with_all_features(split: Split) -> float:
+    return split.score(
+        core.Recipe(), Plan(np.arange(split.train.n_features), split.validator.model)
+    )
 
 
 if __name__ == "__main__":

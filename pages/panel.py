@@ -5,14 +5,15 @@ import streamlit as st
 from relief_core.charts import panels, results
 from relief_core.export.files import panel_files
 from relief_core.export.panel_workbook import why_no_workbook
-from relief_core.prediction.margin_search import DEPTH
 from relief_core.prediction.models import models_for
 from relief_core.prediction.planning import panel_models
+from relief_core.prediction.searches import DEPTH
 from relief_core.prediction.thresholds import RULES
 from relief_core.project import caveats
 from relief_core.project.panel_results import (
     PanelResults,
     can_have_panel,
+    likely_clinical,
     panel_method,
     positive_of,
 )
@@ -52,8 +53,19 @@ if positive is not None:
     with columns[3]:
         choose("Threshold", "threshold", RULES, wanted.threshold, "It is chosen inside each fold.")
 
+controls.bound(
+    st.multiselect,
+    "Always in the panel",
+    list(wanted.always or ()),
+    lambda names: state.change_panel(always=names or None),
+    options=controls.shortlist(likely_clinical(analysis), *(wanted.always or ())),
+    accept_new_options=True,
+    placeholder="Nothing",
+    help="Such as age and stage, to see what the others add to them. Any name can be typed.",
+)
+
 panel_results = work.run("Making a panel", lambda: PanelResults.of(analysis))
-lead.markdown(plain(panel_results.sentence))
+lead.markdown(plain(" ".join(panel_results.sentences)))
 show.warn([*caveats.on_the_design(analysis), *caveats.on_the_panel(panel_results)])
 show.table(
     panel_results.table.reset_index(), height=show.fitted_height(len(panel_results.table), 460)
@@ -64,7 +76,7 @@ show.chart(
     lambda point: state.change_panel(size=int(point["x"])),
 )
 show.how_to_read(
-    f"The model is {panel_results.model}. Every fold searches anew, without its held-out samples.",
+    f"{panel_results.winner} Every fold searches anew, without its held-out samples.",
     None if wanted.size else "For the headline each fold picks its own size, unlike in the curve.",
     f"Click a point to take that size. {caveats.OTHER_PANELS} {caveats.PICKED_COUNT}",
 )
@@ -82,19 +94,29 @@ if panel_results.panel.model_ == "knn":
 if missing := why_no_workbook(panel_results.panel):
     st.caption(plain(missing))
 
+if (coefficients := panel_results.coefficients) is not None:
+    show.section("The model")
+    digits = {name: st.column_config.NumberColumn(format="%.6g") for name in coefficients}
+    show.table(
+        coefficients.reset_index(),
+        column_config=digits,
+        height=show.fitted_height(len(coefficients)),
+    )
+    st.caption(plain(panel_results.formula))
+
 show.section("On held-out samples")
 left, right = st.columns(2)
 with right:
     show.chart(results.predictions(panel_results.validation.held_out), "predictions")
 with left:
     diagnostics = panel_results.diagnostics
-    if diagnostics is None:
-        show.measures(panel_results.validation)
-    else:
+    show.measures(panel_results.validation)
+    if diagnostics is not None:
         show.table(diagnostics.rates.reset_index())
         st.caption(
             f"On all samples the panel calls {code(panel_results.panel.positive_)} above a "
-            f"probability of {panel_results.panel.threshold_:.2f}. {caveats.PREVALENCE}"
+            f"probability of {panel_results.panel.threshold_:.2f}. {caveats.FOLD_THRESHOLDS} "
+            f"{caveats.PREVALENCE}"
         )
 if diagnostics is not None:
     charts = {
@@ -107,8 +129,8 @@ if diagnostics is not None:
             st.caption(title)
             show.chart(draw(diagnostics), title)
     show.how_to_read(
-        "Each sample counts once. The dot is the threshold in force. Probabilities can be taken at "
-        "their word where the calibration follows the diagonal."
+        "The ROC curve is the mean over the folds. The dot is the threshold in force. "
+        "Probabilities can be taken at their word where the calibration follows the diagonal."
     )
 with st.expander("Each sample's held-out prediction"):
     show.table(panel_results.calls, height=320)

@@ -4,9 +4,9 @@ import streamlit as st
 
 from relief_core.prediction.panel import Panel, load_panel
 from relief_core.project import caveats
+from relief_core.project.calls import call_new_samples
 from relief_core.project.panel_results import (
     PanelResults,
-    call_new_samples,
     can_have_panel,
     panel_method,
 )
@@ -47,7 +47,7 @@ with right:
         "Or use a saved panel", receive_panel, help="The JSON file from the Panel page."
     )
 with st.container(horizontal=True):
-    for name in ("new_samples", "saved_panel"):
+    for name in ("new_samples", "new_covariates", "saved_panel"):
         if file := getattr(state.work, name):
             st.button(
                 f"Remove {code(file.name)}",
@@ -68,9 +68,18 @@ origin = (
 )
 lead.markdown(f"The panel from **{origin}** has {counted(len(panel.features_), 'feature')}.")
 show.name_list("**Columns that it needs**", panel.calculator_.columns, 30)
+covariates = state.work.new_covariates
+if len(panel.calculator_.encodings) > 1:
+    controls.upload(
+        "The new samples' covariates, if in a second file",
+        lambda file: setattr(state.work, "new_covariates", file),
+        help="It is joined by the samples' ids.",
+    )
 if (file := state.work.new_samples) is None:
     st.info("Upload a table with these columns, to get each sample's prediction.")
-elif called := work.attempt("Scoring the new samples", lambda: call_new_samples(panel, file)):
+elif called := work.attempt(
+    "Scoring the new samples", lambda: call_new_samples(panel, file, covariates)
+):
     calls, notes = called
     lead.markdown(
         f"The panel from **{origin}** scored {counted(len(calls), 'sample')} of {code(file.name)}."
@@ -78,7 +87,11 @@ elif called := work.attempt("Scoring the new samples", lambda: call_new_samples(
     show.warn(notes)
     show.table(calls, height=show.fitted_height(len(calls), 460))
     show.download_csv(
-        "Calls (CSV)", "calls", lambda: calls, hash(file), hash(state.work.saved_panel)
+        "Calls (CSV)",
+        "calls",
+        lambda: calls,
+        hash((file, covariates)),
+        hash(state.work.saved_panel),
     )
 if state.work.saved_panel is None and (
     panel_results := work.attempt("Validating the panel", lambda: PanelResults.of(analysis))

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from relief_core.charts import results
+from relief_core.evidence.references import Difference
 from relief_core.project import caveats
 from relief_core.runtime.wording import counted
 from relief_core.ui import method_controls, other_tests, session, show, work
@@ -27,10 +28,22 @@ def choose(wanted: int) -> None:
 if key not in st.session_state:
     choose(analysis.adopted_count or result.plateau)
 n_kept = len(work.run("Cutting", analysis.selection).kept)
-show.chart(results.validation_curve(result, n_kept), "curve", lambda point: choose(point["x"]))
+reference = work.attempt("Fitting a linear model of all features", analysis.reference)
+figure = results.validation_curve(result, n_kept, reference)
+show.chart(figure, "curve", lambda point: choose(point["x"]))
 show.how_to_read(
     "Every fold weighs and prunes anew, without its held-out samples. From the plateau on, more "
     f"features add little. {caveats.PICKED_COUNT} The rule “Plateau” picks it inside each fold."
+)
+if reference is not None:
+    against_all = Difference.of(result.fold_scores, reference, analysis.validator)
+    if against_all.is_clear:
+        st.info(
+            f"Ridge regression on all features reaches {against_all.second.score:.3f}, which is "
+            "clearly more. The signal is spread over many features, or suits a linear model."
+        )
+show.warn(
+    work.attempt("Weighing the pruning", lambda: list(caveats.on_the_pruning(analysis))) or []
 )
 if counts:
     with st.container(horizontal=True, vertical_alignment="bottom"):

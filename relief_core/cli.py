@@ -13,8 +13,9 @@ from relief_core.export.tables import csv_bytes
 from relief_core.prediction.panel import load_panel
 from relief_core.project import caveats
 from relief_core.project.analysis import Analysis
+from relief_core.project.calls import call_new_samples
 from relief_core.project.draft import Draft
-from relief_core.project.panel_results import PanelResults, call_new_samples, can_have_panel
+from relief_core.project.panel_results import PanelResults, can_have_panel
 from relief_core.project.settings import Settings
 from relief_core.project.snapshot import Snapshot, is_project
 from relief_core.project.test_file_scores import score_all
@@ -74,6 +75,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     predict.add_argument("file", metavar="FILE", help="a table with the panel's columns")
     predict.add_argument("--out", metavar="CSV", type=Path, required=True, help="where calls go")
+    predict.add_argument("--covariates", metavar="FILE", help="a second file with the covariates")
     predict.set_defaults(run=_predict)
     return parser
 
@@ -127,8 +129,9 @@ def _analysis(options: argparse.Namespace) -> Analysis:
 
 def _predict(options: argparse.Namespace) -> None:
     panel, file = load_panel(opened(options.panel)), opened(options.file)
-    _spare_inputs([options.out], options.panel, options.file)
-    calls, notes = _step("Scoring", lambda: call_new_samples(panel, file))
+    covariates = opened(options.covariates) if options.covariates else None
+    _spare_inputs([options.out], options.panel, options.file, options.covariates)
+    calls, notes = _step("Scoring", lambda: call_new_samples(panel, file, covariates))
     options.out.write_bytes(csv_bytes(calls))
     _say(*notes)
     print(f"Scored {counted(len(calls), 'sample')}.")

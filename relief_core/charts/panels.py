@@ -18,7 +18,12 @@ def size_curve(panel_results: PanelResults) -> go.Figure:
     figure = score_line(
         sizes, result.curve, "Features in the panel", analysis.measure, "held-out score"
     )
-    basic.add_level(figure, result.all_features, "all features", style.colour(0))
+    basic.add_level(
+        figure,
+        float(panel_results.against_all.second.score),
+        "all features, ridge",
+        style.colour(0),
+    )
     basic.add_level(figure, result.baseline, analysis.samples.target.baseline)
     basic.add_level(figure, len(panel_results.features), "this panel", style.KEPT, upright=True)
     return style.at_height(figure, 380).update_xaxes(style.count_axis(sizes[-1]))

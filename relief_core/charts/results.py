@@ -9,6 +9,7 @@ from relief_core.evidence.comparison import Agreement
 from relief_core.evidence.held_out import HeldOut
 from relief_core.evidence.projection import Projection
 from relief_core.evidence.validation import Validation
+from relief_core.prediction.measures import fold_mean
 from relief_core.samples.targets import Target
 
 FOUND_BY = {"both": "both", "relief": "Relief only", "information": "MI only", "neither": "neither"}
@@ -39,7 +40,8 @@ def score_line(
     )
 
 
-def validation_curve(result: Validation, n_kept: int) -> go.Figure:
+def validation_curve(result: Validation, n_kept: int, reference: np.ndarray | None) -> go.Figure:
+    """`reference` holds each fold's score of a linear model of all features."""
     curve, counts = result.curve, result.curve["n_features"].to_numpy()
     figure = score_line(counts, curve, "Number of features", result.measure.label, "best features")
     figure.add_scatter(
@@ -50,6 +52,8 @@ def validation_curve(result: Validation, n_kept: int) -> go.Figure:
         line={"color": style.DROPPED},
     )
     basic.add_level(figure, result.all_features, "all features", style.colour(0))
+    if reference is not None:
+        basic.add_level(figure, float(fold_mean(reference)), "all features, ridge", style.colour(1))
     basic.add_level(figure, result.baseline, result.held_out.target.baseline)
     if (curve["low"] > result.baseline).any():  # a curve of noise has no plateau
         basic.add_level(figure, result.plateau, "plateau starts", style.DROPPED, upright=True)

@@ -13,7 +13,7 @@ from relief_core.evidence.cross_validator import CrossValidator, CVOptions, Spli
 from relief_core.evidence.stability import nogueira_index
 from relief_core.prediction.margin_search import MarginSearch
 from relief_core.prediction.measures import fold_mean
-from relief_core.prediction.panel import Plan
+from relief_core.prediction.planning import Plan
 from relief_core.rivals.column_scores import Consensus
 from relief_core.rivals.information import MutualInformation
 from relief_core.runtime.cache import cached

@@ -87,7 +87,7 @@ def beyond_covariates(recipe: Recipe, validator: CrossValidator) -> Gain:
 
 
 def _without_and_with(recipe: Recipe, truths: list[Truth], split: Split) -> list[float]:
-    (kept, model), prepared = split.plan(recipe), recipe.prepare(split.train)
+    (kept, model, _), prepared = split.plan(recipe), recipe.prepare(split.train)
     train, test = as_features(split.train), as_features(split.test)
     both = replace(
         train,

@@ -16,12 +16,13 @@ from relief_core.prediction.measures import (
     scorings,
     within_limits,
 )
-from relief_core.prediction.panel import Panel, Plan
+from relief_core.prediction.panel import Panel
+from relief_core.prediction.planning import N_INNER_FOLDS, InnerFolds, Plan
 from relief_core.prediction.predictor import ModelChoice
 from relief_core.runtime.cache import Cache, cache_latest, cached, signature
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.threads import jobs
-from relief_core.samples.resampling import Fold, as_folds
+from relief_core.samples.resampling import Fold, Folds, as_folds
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
 from relief_core.samples.targets.measures import Predictions
@@ -77,7 +78,12 @@ class CVOptions:
 
     def of(self, samples: Samples) -> "CrossValidator":
         model, scoring = self.model_for(samples.target), self.scoring_for(samples.target)
-        return CrossValidator(samples, as_folds(self.cv, samples), model, scoring, self.n_jobs)
+        folds, cv = as_folds(self.cv, samples), Folds() if self.cv is None else self.cv
+        cv = Folds(cv, 1) if isinstance(cv, int) else cv
+        shares = (
+            isinstance(cv, Folds) and len(folds) / cv.n_repeats == cv.n_folds == N_INNER_FOLDS + 1
+        )
+        return CrossValidator(samples, folds, model, scoring, self.n_jobs, shares)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +95,7 @@ class CrossValidator:
     model: ModelChoice
     scoring: str
     n_jobs: int | None
+    shares_fits: bool = False  # each repeat has one fold more than a panel's inner folds
 
     @property
     def cache(self) -> Cache:
@@ -96,7 +103,7 @@ class CrossValidator:
 
     @cached_property
     def cache_key(self) -> Hashable:
-        return signature([self.samples, self.folds, self.model, self.scoring])
+        return signature([self.samples, self.folds, self.model, self.scoring, self.shares_fits])
 
     def each(self, work: Callable[["Split"], T]) -> list[T]:
         numbers, cells = range(len(self.folds)), self.samples.footprint
@@ -128,6 +135,15 @@ class CrossValidator:
             grid = list(range(1, method.depth + 1))
         return np.unique(np.minimum(grid, min(most, self.samples.n_features)))
 
+    def inner(self, number: int) -> InnerFolds | None:
+        """Return the other folds of this one's repeat, if they can serve as its inner folds."""
+        count, (training, outer) = N_INNER_FOLDS + 1, self.folds[number]
+        if not self.shares_fits:
+            return None
+        first = number - number % count
+        blocks = [test for _, test in self.folds[first : first + count] if test is not outer]
+        return InnerFolds(self.samples, blocks, outer, training)
+
     def _on_fold(self, work: Callable[["Split"], T], number: int) -> T:
         train, test = (self.samples.take(rows) for rows in self.folds[number])
         return work(Split(self, number, train, test))
@@ -149,10 +165,16 @@ class Split:
     def plan(self, method: Method) -> Plan:
         if not self.train.learnable:
             return Plan(NOTHING, self.validator.model)
-        return plan(method, self.train, self.validator.model)
+        return plan(method, self.train, self.validator.model, self.validator.inner(self.number))
 
     def leading(self, method: Method, count: int) -> np.ndarray:
-        return method.leading(self.train, count) if self.train.learnable else NOTHING
+        """Return the features that a curve adds one by one."""
+        if not self.train.learnable:
+            return NOTHING
+        if isinstance(method, Panel):
+            orders = method.searches(self.train).run(self.train).orders
+            return orders[str(self.plan(method).search)][:count]
+        return method.leading(self.train, count)
 
     def predict(self, method: Method, chosen: Plan) -> Predictions:
         return _predict(*self._prepared(method), np.sort(chosen.features), chosen.model)
@@ -172,10 +194,12 @@ class Split:
         return train, _prepared_test(self.test, self.train, replace(recipe, cut=None))
 
 
-def plan(method: Method, samples: Samples, model: ModelChoice) -> Plan:
-    """A panel brings its own model, and a recipe is judged by the one that is given."""
+def plan(
+    method: Method, samples: Samples, model: ModelChoice, inner: InnerFolds | None = None
+) -> Plan:
+    """A panel brings its own model, and a recipe gets the one that is given."""
     if isinstance(method, Panel):
-        return method.plan(samples)
+        return method.plan(samples, inner)
     return Plan(method.select(samples).kept, model)
 
 

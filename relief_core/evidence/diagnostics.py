@@ -29,7 +29,7 @@ class Diagnostics:
 
     @classmethod
     def of(cls, held_out: HeldOut, positive: int, units: np.ndarray) -> "Diagnostics":
-        rows, truths, predictions = zip(*held_out.folds, strict=True)
+        rows, truths, predictions, _ = zip(*held_out.folds, strict=True)
         every, ends = np.concatenate(rows), np.cumsum([len(each) for each in rows])
         return cls(
             np.concatenate([truth.target.values == positive for truth in truths]),

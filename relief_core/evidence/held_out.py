@@ -16,6 +16,7 @@ class HeldOutFold(NamedTuple):
     rows: np.ndarray  # the samples' positions in their table
     truth: Truth
     predictions: Predictions
+    class_weights: np.ndarray | None = None  # those of the fold's calls
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,14 @@ class HeldOut:
         return cls(truth.target.take(rows), predicted, confidence, rows, folds)
 
     @property
+    def class_weights(self) -> np.ndarray:
+        """Samples × classes: those that each sample's first call was made with."""
+        weights = np.ones((self.rows.max() + 1, self.target.n_outputs))
+        for fold in self.folds[::-1]:
+            weights[fold.rows] = 1 if fold.class_weights is None else fold.class_weights
+        return weights[self.rows]
+
+    @property
     def confusion(self) -> pd.DataFrame:
         """True classes in rows, predicted classes in columns: the mean over the repeats.
 
@@ -44,7 +53,7 @@ class HeldOut:
         totals = np.sum(
             [
                 truth.matrix.T * (truth.row_weights + (not truth.can_be_scored)) @ predicted
-                for _, truth, (predicted, _) in self.folds
+                for _, truth, (predicted, _), _ in self.folds
             ],
             axis=0,
         )

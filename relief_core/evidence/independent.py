@@ -8,9 +8,11 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from relief_core.evidence.cross_validator import NOTHING, CVOptions, Method, plan, read
+from relief_core.evidence.diagnostics import Diagnostics
 from relief_core.evidence.held_out import HeldOut, HeldOutFold
 from relief_core.prediction.calculator import Calculator
 from relief_core.prediction.measures import Estimate, at_least_exact, measure
+from relief_core.prediction.thresholds import positive_class
 from relief_core.runtime.errors import DataError
 from relief_core.samples.inputs import (
     check_same_order,
@@ -85,7 +87,7 @@ def validate_on(
     target, scoring = samples.target.encode_like(y_test), options.scoring_for(samples.target)
     if len(target.values) != len(X_test):
         raise DataError(f"X_test has {len(X_test)} rows but y_test has {len(target.values)}.")
-    features, model = plan(recipe, samples, options.model_for(samples.target))
+    features, model, _ = plan(recipe, samples, options.model_for(samples.target))
     calculator = Calculator.fit(samples, recipe.prepare(samples), features, model)
     predictions, notes = calculator.predict(X_test, test_covariates)
     usual = model.fit(samples, NOTHING).predict(np.empty((len(X_test), 0)), target)
@@ -94,13 +96,21 @@ def validate_on(
     truth = Truth.of(target, _covariates(samples, X_test, test_covariates), units)
     if not truth.can_be_scored:
         notes.append("The covariates give the target away in the test table, so it has no score.")
+    held_out, measures = (
+        HeldOut.of(truth, [HeldOutFold(rows, truth, predictions)]),
+        _measures(truth, predictions, units),
+    )
+    positive = positive_class(samples.target, getattr(recipe, "positive", None))
+    if positive is not None and truth.can_be_scored:
+        rates = Diagnostics.of(held_out, positive, units).rates.iloc[:2][measures.columns]
+        measures = pd.concat([measures, rates.rename(str.lower)])
     return IndependentTest(
         scoring=scoring,
-        measures=_measures(truth, predictions, units),
+        measures=measures,
         features=calculator.names.tolist(),
         baseline=float(measure(scoring, truth, usual)),
         repeated=_repeated(samples, X_test),
-        held_out=HeldOut.of(truth, [HeldOutFold(rows, truth, predictions)]),
+        held_out=held_out,
         notes=notes,
     )
 

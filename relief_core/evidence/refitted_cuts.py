@@ -12,7 +12,7 @@ from relief_core.evidence.cross_validator import CVOptions
 from relief_core.evidence.stability import STABLE, stability
 from relief_core.evidence.validation import baseline_of, plateau_start
 from relief_core.prediction.measures import fold_mean
-from relief_core.prediction.panel import Plan
+from relief_core.prediction.planning import Plan
 from relief_core.runtime.cache import cached
 from relief_core.runtime.private_imports import Interval
 from relief_core.samples.resampling import Folds

@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator, clone
 from relief_core.base import Scores
 from relief_core.evidence.cross_validator import CrossValidator, CVOptions, Split, read
 from relief_core.prediction.measures import Estimate, estimate
-from relief_core.prediction.panel import Plan
+from relief_core.prediction.planning import Plan
 from relief_core.relief.estimators import ReliefF
 from relief_core.runtime.cache import cached, signature
 from relief_core.runtime.errors import DataError
@@ -173,7 +173,7 @@ def _fold_scores(
             _weigh_all(split.train, recipes, None)
     scores = []
     for recipe, cell in steps(list(zip(recipes, settings, strict=True))):
-        features, model = split.plan(recipe)
+        features, model, _ = split.plan(recipe)
         model = model._replace(n_neighbors=cell.get(MODEL_K, model.n_neighbors))
         model.check(split.train.target)
         scores.append(split.score(recipe, Plan(features, model)))

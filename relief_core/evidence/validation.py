@@ -16,11 +16,14 @@ from relief_core.evidence.cross_validator import (
     read,
 )
 from relief_core.evidence.held_out import HeldOut, HeldOutFold
+from relief_core.evidence.probabilities import LABELS, probability_measures
 from relief_core.prediction.measures import fold_mean, measure
-from relief_core.prediction.panel import Plan
+from relief_core.prediction.panel import Panel
+from relief_core.prediction.planning import Plan
 from relief_core.runtime.cache import cached
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import stages
+from relief_core.samples.targets import Target
 from relief_core.samples.targets.measures import Measure, Predictions
 from relief_core.samples.truth import truth_of
 
@@ -63,6 +66,12 @@ class Validation:
     @property
     def n_kept(self) -> np.ndarray:
         return np.array([len(features) for features in self.fold_features])
+
+
+def labelled(measures: pd.DataFrame, target: Target) -> pd.DataFrame:
+    """Return a table of measures with their labels, and without those that are undefined."""
+    labels = {name: each.label for name, each in target.measures.items()} | LABELS
+    return measures.dropna(how="all").rename(lambda name: labels.get(name, name.capitalize()))
 
 
 def validate(
@@ -139,6 +148,7 @@ def baseline_of(method: Method, split: Split) -> float:
 class _Outcome(NamedTuple):
     kept: np.ndarray
     predictions: Predictions
+    class_weights: np.ndarray
     n_available: int
     curve: np.ndarray
     random: np.ndarray
@@ -157,6 +167,7 @@ def _run_fold(method: Method, counts: np.ndarray, split: Split) -> _Outcome:
         return _Outcome(
             chosen.features,
             split.predict(method, chosen),
+            chosen.model.call_weights(split.train, chosen.features),
             len(leading),
             split.curve(method, Plan(leading, chosen.model), counts),
             split.curve(method, Plan(drawn, model), counts),
@@ -175,7 +186,7 @@ def cross_validate(
         truth_of(validator.samples),
     )
     folds = [
-        HeldOutFold(test, own, outcome.predictions)
+        HeldOutFold(test, own, outcome.predictions, outcome.class_weights)
         for (_, test), own, outcome in zip(validator.folds, validator.truths, outcomes, strict=True)
     ]
     by_fold = {
@@ -197,9 +208,13 @@ def cross_validate(
     random = fold_mean(validator.pooled([outcome.random[: len(counts)] for outcome in outcomes]))
     every = validator.estimate(validator.pooled([outcome.all_features for outcome in outcomes]))
     baseline = float(fold_mean(validator.pooled([outcome.baseline for outcome in outcomes])))
+    table = pd.DataFrame(measures.values(), index=list(measures), dtype=float)
+    held_out = HeldOut.of(truth, folds)
+    if isinstance(method, Panel) and truth.target.has_classes:
+        table = pd.concat([table, probability_measures(held_out, validator.samples.units)])
     return Validation(
         scoring=validator.scoring,
-        measures=pd.DataFrame(measures.values(), index=list(measures), dtype=float),
+        measures=table,
         fold_scores=by_fold[validator.scoring],
         fold_features=[outcome.kept for outcome in outcomes],
         curve=pd.DataFrame(
@@ -209,5 +224,5 @@ def cross_validate(
         all_features=float(every.score),
         all_features_low=float(every.low),
         baseline=baseline,
-        held_out=HeldOut.of(truth, folds),
+        held_out=held_out,
     )

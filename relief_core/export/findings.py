@@ -12,13 +12,15 @@ from relief_core.evidence import confounding
 from relief_core.evidence.effects import effect_table
 from relief_core.evidence.feature_table import KEPT
 from relief_core.evidence.stability import Stability
+from relief_core.evidence.validation import labelled
 from relief_core.export.methods_text import methods_paragraph
 from relief_core.export.references import Bibliography
 from relief_core.export.script import source
 from relief_core.export.tables import mat_bytes, xlsx_bytes
 from relief_core.project import caveats
 from relief_core.project.analysis import Analysis
-from relief_core.project.panel_results import PanelResults, held_out_calls, positive_of
+from relief_core.project.calls import held_out_calls
+from relief_core.project.panel_results import PanelResults, positive_of
 from relief_core.project.test_file_scores import SecondFile, second_table
 
 MOST_DESCRIBED = 1000  # features in the table of effects
@@ -39,7 +41,7 @@ class Findings:
         analysis = self.analysis
         return [
             analysis.related_sentence(),
-            *([self.panel.sentence] if self.panel else []),
+            *(self.panel.sentences if self.panel else []),
             *(test.sentence for test in self.tests[::-1]),
             f"{analysis.funnel_sentence()} {analysis.score_sentence()}",
         ]
@@ -68,9 +70,9 @@ class Findings:
         if self.panel:
             tables["panel", "cross-validation"] = self.panel.validation.measures
         tables |= {(test.subject, "test file"): test.result.measures for test in self.tests}
-        labels = {name: each.label for name, each in self.analysis.samples.target.measures.items()}
-        labelled = {key: table.rename(labels) for key, table in tables.items()}
-        table = pd.concat(labelled, names=["of", "on", "measure"])
+        target = self.analysis.samples.target
+        tables = {key: labelled(table, target) for key, table in tables.items()}
+        table = pd.concat(tables, names=["of", "on", "measure"])
         return table.reset_index(["of", "on"])[["score", "low", "high", "of", "on"]]
 
     @cached_property
@@ -108,6 +110,8 @@ class Findings:
                 "Panel effects": self.panel.effects.reset_index(),
                 "Held-out calls": self.panel.calls,
             }
+            if (coefficients := self.panel.coefficients) is not None:
+                sheets["Panel model"] = coefficients.reset_index()
             if diagnostics := self.panel.diagnostics:
                 sheets["Diagnostics"] = diagnostics.rates.reset_index()
         if self.tests and analysis.samples.target.n_columns:
@@ -135,6 +139,7 @@ class Findings:
         if not len(selection.candidates) and not limits:
             yield caveats.on_keeping_nothing(analysis.validation())
         yield from caveats.on_the_list(analysis)
+        yield from caveats.on_the_pruning(analysis)
         for test in self.tests:
             yield from test.caveats
         if self.panel:

@@ -25,7 +25,7 @@ def html_report(findings: Findings) -> bytes:
         "All weights, and the cut": weights.weight_curve(table, analysis.selection()),
         "The two kinds of evidence": weights.evidence(table, analysis),
         "Held-out score by number of features": charts.validation_curve(
-            result, len(findings.final)
+            result, len(findings.final), analysis.reference()
         ),
         "Held-out predictions of the whole recipe": charts.predictions(result.held_out),
     }

@@ -6,6 +6,7 @@ from typing import Any
 
 from relief_core.evidence.stability import Stability
 from relief_core.export.references import Bibliography
+from relief_core.prediction.searches import has_own_list
 from relief_core.project import catalog
 from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
@@ -137,17 +138,20 @@ def _panel(panel_results: PanelResults, cite: Bibliography) -> Iterator[str]:
         for name, is_free in (("size", not panel.size), ("model", panel.model == "auto"))
         if is_free
     ]
-    is_topped_up = not set(panel_results.features) <= set(panel_results.analysis.selection().kept)
-    pool = "the final list and the next best features" if is_topped_up else "the final list"
+    pool = "the final list" if has_own_list(panel.used_recipe) else "the best features"
     yield (
-        f"A panel was chosen from {pool} by a forward search on the margin between hits and misses "
-        f"(compare {cite('Gilad-Bachrach et al. 2004')}), and fitted by {panel_results.model}."
+        f"A panel was chosen from {pool} by forward searches, on the margin between hits and "
+        f"misses (compare {cite('Gilad-Bachrach et al. 2004')}) and by ridge regression."
     )
-    if chosen:
-        yield f"Its {' and '.join(chosen)} came from an inner cross-validation of the whole search."
+    if panel.always:
+        yield f"It always held {listed(panel.always, 50)}."
+    yield (
+        "An inner cross-validation of the whole procedure chose its "
+        f"{', '.join([*chosen, 'search'])} and calibration. {panel_results.winner}"
+    )
     if hasattr(panel, "threshold_"):
         yield f"It calls “{panel.positive_}” above a probability of {panel.threshold_:.3g}."
-    yield f"All of this was repeated in each fold. {panel_results.sentence}"
+    yield f"All of this was repeated in each fold. {' '.join(panel_results.sentences)}"
 
 
 def _weighting(scorer: Any, cite: Bibliography) -> str:

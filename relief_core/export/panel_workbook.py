@@ -10,7 +10,7 @@ from openpyxl.styles import PatternFill
 from openpyxl.utils import get_column_letter
 
 from relief_core.export.tables import text_cell
-from relief_core.prediction.calculator import Calculator
+from relief_core.prediction.calculator import TOO_LITTLE, Calculator
 from relief_core.prediction.models.linear import Linear
 from relief_core.prediction.panel import Panel
 from relief_core.samples.encoding import as_text
@@ -19,7 +19,8 @@ N_ROWS = 200
 _FIRST_TERM, _FIRST_SLOPE = 4, 5  # the Model sheet's row and column
 _HOW = (
     "Type or paste one sample in each row of the sheet Samples. The results appear on its right.",
-    "Use the units of the training data. A blank counts as average, and is pointed out.",
+    "Use the units of the training data. A blank, text in place of a number, or an unknown "
+    "category counts as average, and is pointed out. With too many of them there is no result.",
     "Each feature is standardised, multiplied by its slope and added up, as the sheet Model shows.",
     "For more rows, copy the last row down in both Samples and Terms.",
 )
@@ -46,7 +47,8 @@ def panel_workbook(panel: Panel) -> bytes:
     )
     _write(samples, ["id", *calculator.names, *results, "check"], bold=True)
     sums = [f"sum for {name}" for name in classes] or ["sum"]
-    sums += [f"vote for {name}" for name in classes]
+    sums += [f"weighted sum for {name}" for name in classes]
+    sums += [f"lacks {name}" for name in calculator.names]
     _write(terms, [*calculator.names[calculator.predictor.matrix.sources], *sums], bold=True)
     for row in range(2, N_ROWS + 2):
         terms.append(_term_formulas(calculator, row))
@@ -78,7 +80,11 @@ def _write_model(sheet: Any, calculator: Calculator) -> None:
         if np.isnan(level):
             described = [None, matrix.means[term], matrix.scales[term]]
         else:
-            described = [calculator.intake.encoding.level_text(source, level), None, None]
+            described = [
+                calculator.intake.encoding.level_text(source, level),
+                matrix.means[term],
+                None,
+            ]
         _write(sheet, [calculator.names[source], *described, *linear.slopes[term]])
 
 
@@ -88,11 +94,14 @@ def _term_formulas(calculator: Calculator, row: int) -> list[str]:
         cell, at = f"Samples!{get_column_letter(source + 2)}{row}", term + _FIRST_TERM
         if np.isnan(matrix.levels[term]):
             value = f"SIGN({cell})*LOG(1+ABS({cell}),2)" if calculator.intake.steps.log else cell
-            formulas.append(f'=IF({cell}="",0,({value}-Model!$C${at})/Model!$D${at})')
-        elif _differ_by_case(calculator.intake.encoding.levels.get(source, [])):
-            formulas.append(f"=IF(EXACT(TRIM({cell}),Model!$B${at}),1,0)")
+            known, blank = f"({value}-Model!$C${at})/Model!$D${at}", "0"
         else:
-            formulas.append(f"=IF(EXACT(LOWER(TRIM({cell})),LOWER(Model!$B${at})),1,0)")
+            known, blank = (
+                f"1*{_matches(calculator, source, cell, f'Model!$B${at}')}",
+                f"Model!$C${at}",
+            )
+        lacks = f"{get_column_letter(_first_flag(calculator) + source)}{row}"
+        formulas.append(f"=IF({lacks}>0,{blank},{known})")
     last, own = _FIRST_TERM + len(formulas) - 1, f"A{row}:{get_column_letter(len(formulas))}{row}"
     slopes = [
         get_column_letter(_FIRST_SLOPE + n) for n in range(len(calculator.predictor.class_weights))
@@ -105,7 +114,33 @@ def _term_formulas(calculator: Calculator, row: int) -> list[str]:
         f"={get_column_letter(len(formulas) + 1 + n)}{row}+LN(Model!${c}$3)"
         for n, c in enumerate(slopes if calculator.target.has_classes else [])
     ]
-    return formulas + sums + weighted
+    return formulas + sums + weighted + _flag_formulas(calculator, row)
+
+
+def _first_flag(calculator: Calculator) -> int:
+    """Return the column of the sheet Terms from which each feature has its flag."""
+    n_outputs = calculator.target.n_outputs
+    return 1 + len(calculator.predictor.matrix.sources) + n_outputs * (1 + (n_outputs > 1))
+
+
+def _flag_formulas(calculator: Calculator, row: int) -> list[str]:
+    """A feature that is blank, no number or an unknown category gets its share of the model."""
+    matrix, formulas = calculator.predictor.matrix, []
+    edges = np.append(matrix.starts, len(matrix.sources)) + _FIRST_TERM
+    for source, share in enumerate(calculator.importances.clip(1e-9)):
+        cell = f"Samples!{get_column_letter(source + 2)}{row}"
+        is_known = f"ISNUMBER({cell}+0)"
+        if not np.isnan(matrix.levels[matrix.starts[source]]):
+            levels = f"Model!$B${edges[source]}:$B${edges[source + 1] - 1}"
+            is_known = f"SUMPRODUCT(1*{_matches(calculator, source, cell, levels)})>0"
+        formulas.append(f'=IF(IFERROR(AND(TRIM({cell})<>"",{is_known}),FALSE),0,{share:.12f})')
+    return formulas
+
+
+def _matches(calculator: Calculator, source: int, cell: str, levels: str) -> str:
+    if _differ_by_case(calculator.intake.encoding.levels.get(source, [])):
+        return f"EXACT(TRIM({cell}),{levels})"
+    return f"EXACT(LOWER(TRIM({cell})),LOWER({levels}))"
 
 
 def _differ_by_case(levels: list[str]) -> bool:
@@ -130,12 +165,10 @@ def _result_formulas(calculator: Calculator, row: int) -> list[str]:
         weighted = f"Terms!{cells(n_terms + n_outputs + 1, n_outputs)}"
         best = f"MATCH(MAX({weighted}),{weighted},0)"
         results.append(f"INDEX(Model!{cells(_FIRST_SLOPE, n_outputs, '$1')},{best})")
-    ends = np.append(matrix.starts, n_terms)
-    known = [
-        f"SUM(Terms!{cells(start + 1, stop - start)})=0"
-        for start, stop in zip(ends[:-1].tolist(), ends[1:].tolist(), strict=True)
-        if not np.isnan(matrix.levels[start])
-    ]
-    unknown = f'IF(OR({",".join(known)}),"unknown category","")' if known else '""'
-    results.append(f'IF(COUNTA({inputs})<{n_features},"has blanks",{unknown})')
-    return [f'=IF(COUNTA({inputs})=0,"",{result})' for result in results]
+    lacking = f"SUM(Terms!{cells(_first_flag(calculator), n_features)})"
+    too_little = f"{lacking}>={TOO_LITTLE - 1e-9:.9f}"
+    odd = f'IF({lacking}>0,"has text or an unknown category","")'
+    results = [f'IF({too_little},"",{result})' for result in results]
+    blanks = f'IF(COUNTA({inputs})<{n_features},"has blanks",{odd})'
+    results.append(f'IF({too_little},"too little to go on",{blanks})')
+    return [f'=IF(COUNTA(A{row},{inputs})=0,"",{result})' for result in results]

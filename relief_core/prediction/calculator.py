@@ -9,7 +9,7 @@ import pandas as pd
 from relief_core.prediction.predictor import ModelChoice, Predictor
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
-from relief_core.samples.encoding import Encoding
+from relief_core.samples.encoding import UNSEEN, Encoding
 from relief_core.samples.samples import Samples
 from relief_core.samples.study import Study
 from relief_core.samples.targets import Target
@@ -17,6 +17,7 @@ from relief_core.samples.targets.measures import Predictions
 from relief_core.selection.new_rows import Preprocessor
 from relief_core.selection.preparation import Prepared, Steps
 
+TOO_LITTLE = 0.5  # a sample that lacks this much of what the model rests on gets no call
 _ENOUGH_ROWS = 5  # for their spread to say something
 _SHIFTED, _SQUEEZED, _STRETCHED = 4.0, 0.1, 10.0  # in standard deviations of the training rows
 
@@ -68,9 +69,39 @@ class Calculator:
         if not isinstance(X, pd.DataFrame | Study) and np.shape(X)[1:] == (self.table_width,):
             X = X[:, self.positions]
         values, design = self.intake.encode(X, covariates, self.features)
-        prepared = self.intake.steps.apply(values, design)
+        prepared = self._prepared(values, design)
         notes = [*self._on_gaps(values), *self.intake.unseen(X, covariates, self.features)]
         return self.predictor.predict(prepared, self.target), [*notes, *self._on_scale(prepared)]
+
+    @property
+    def importances(self) -> np.ndarray:
+        """The share of the prediction that rests on each feature."""
+        matrix, model = self.predictor.matrix, self.predictor.model
+        variances = np.where(np.isnan(matrix.levels), 1, matrix.means * (1 - matrix.means))
+        own = matrix.by_feature(model.importances(len(variances)) * variances.clip(0.01), np.add)
+        return own / own.sum() if own.any() else np.full(len(own), 1 / len(own))
+
+    def doubts(self, X: pd.DataFrame) -> tuple[dict[str, pd.DataFrame], np.ndarray]:
+        """Mark the doubtful cells by what is wrong, and the rows with too little to go on."""
+        values, design = self.intake.encode(X, None, self.features)
+        own = pd.DataFrame(values[:, self.features], X.index, self.names)
+        unknown = (own == UNSEEN) & self.intake.encoding.nominal[self.features]
+        doubts = {"blank": own.isna(), "unknown category": unknown}
+        doubts["far from the training values"] = self.far_values(X)
+        if design is not None:
+            known = self.encodings[1]
+            design = pd.DataFrame(design, X.index, known.names)
+            doubts["not adjusted, as blank"] = design.isna()
+            doubts["may be shifted, as training did not see this"] = (
+                design == UNSEEN
+            ) & known.nominal
+        return doubts, (own.isna() | unknown).to_numpy() @ self.importances >= TOO_LITTLE - 1e-9
+
+    def _prepared(self, values: np.ndarray, design: np.ndarray | None) -> np.ndarray:
+        """A category that training did not see counts as a blank."""
+        prepared, nominal = self.intake.steps.apply(values, design), self.intake.encoding.nominal
+        nominal[list(self.intake.steps.target_codes)] = False
+        return np.where(nominal & (values == UNSEEN), np.nan, prepared)
 
     def far_values(self, X: pd.DataFrame) -> pd.DataFrame:
         """Return whether each value of the numeric features is far beyond those in training."""

@@ -62,27 +62,29 @@ class Margin:
 def search(
     samples: Samples,
     pool: np.ndarray,
+    n_forced: int,
     n_eligible: int,
     interaction_candidates: np.ndarray,
     depth: int,
 ) -> np.ndarray:
     """Return up to `depth` features of the pool, which is in order of merit, as they are chosen.
 
-    The first `n_eligible` are used up before any other. `interaction_candidates` may matter only
-    with a partner, so each of them is also tried together with every other feature.
+    The first `n_forced` come first, and the first `n_eligible` are used up before any other.
+    `interaction_candidates` may matter only with a partner, so each of them is also tried together
+    with every other feature.
     """
     if not len(pool):
         return pool
     margin, places = Margin(samples, pool), np.arange(len(pool))
     bonus = _RANK_BONUS * (1 - np.log1p(places) / np.log1p(len(pool)))
     waiting = np.flatnonzero(np.isin(pool, interaction_candidates)).tolist()
-    chosen: list[int] = []
-    for size in steps(range(min(depth, len(pool)))):
+    chosen = list(range(n_forced))
+    for size in steps(range(n_forced, min(depth, len(pool)))):
         barred = np.isin(places, chosen) | ((places >= n_eligible) & (size < n_eligible))
         merits = np.where(barred, -np.inf, margin.with_each(chosen) + bonus)
         best = int(merits.argmax())
         untried = [place for place in waiting if not barred[place] and place != best]
-        if untried and size + 2 <= min(depth, _SHARP_UP_TO):
+        if untried and size + 2 <= min(depth, n_forced + _SHARP_UP_TO):
             # Look one step further, and begin the best of the pairs.
             firsts = [best, *untried[:_MOST_LOOK_AHEADS]]
             pairs = [

@@ -7,7 +7,7 @@ from scipy import stats
 
 from relief_core.samples.resampling import Fold
 from relief_core.samples.targets import Target
-from relief_core.samples.targets.measures import Predictions, mean_where
+from relief_core.samples.targets.measures import Measure, Predictions, mean_where
 from relief_core.samples.truth import Truth
 
 
@@ -72,16 +72,21 @@ def within_limits(plain: Estimate, name: str, tested: Truth, units: np.ndarray) 
     if limits == (0, 1) and tested.can_be_scored:
         # Near 1 the folds show no spread, yet even no error in so few samples proves only this.
         low = np.minimum(low, 0.025 ** (1 / _n_independent(name, tested, units)))
-    return Estimate(plain.score, np.clip(low, *limits)[()], np.clip(plain.high, *limits))
+    limited = Estimate(plain.score, np.clip(low, *limits)[()], np.clip(plain.high, *limits))
+    return _rooted(limited, tested.target.measures[name])
 
 
 def at_least_exact(plain: Estimate, name: str, tested: Truth, units: np.ndarray) -> Estimate:
     """Widen a share's bootstrap interval to Clopper and Pearson's, where that is wider."""
     if tested.target.measures[name].limits != (0, 1) or np.isnan(plain.score):
-        return plain
+        return _rooted(plain, tested.target.measures[name])
     n = _n_independent(name, tested, units)
     low, high = exact_interval(plain.score * n, n)
     return Estimate(plain.score, np.fmin(plain.low, low), np.fmax(plain.high, high))
+
+
+def _rooted(plain: Estimate, own: Measure) -> Estimate:
+    return Estimate(*np.sqrt(plain)) if own.is_root else plain
 
 
 def exact_interval(hits: Any, n: Any) -> tuple[float, float]:

@@ -1,10 +1,11 @@
 """A short list of features, with a model that predicts from them."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -16,34 +17,34 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from relief_core.base import COUNT, Learner
 from relief_core.prediction import panel_file
 from relief_core.prediction.calculator import Calculator
-from relief_core.prediction.margin_search import DEPTH, search_order
+from relief_core.prediction.coefficients import coefficients
 from relief_core.prediction.measures import measure
 from relief_core.prediction.planning import (
     SIZES,
-    candidate_models,
+    InnerFolds,
+    Plan,
+    Winner,
+    candidates,
+    choose,
     panel_models,
-    simplest_good,
-    try_models,
 )
 from relief_core.prediction.predictor import ModelChoice
+from relief_core.prediction.searches import DEPTH, Searches
 from relief_core.prediction.thresholds import RULES, positive_class, threshold_by
 from relief_core.reading.formats.sheet import Source
 from relief_core.runtime.cache import cached
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.private_imports import Interval, StrOptions
 from relief_core.runtime.progress import uncounted
+from relief_core.runtime.wording import listed
+from relief_core.samples.encoding import places_among
 from relief_core.samples.samples import Samples
 from relief_core.samples.study import Study
-from relief_core.samples.targets import KINDS
+from relief_core.samples.targets import KINDS, Target
 from relief_core.samples.targets.measures import Predictions
 from relief_core.samples.truth import Truth
 from relief_core.selection.preparation import Prepared
 from relief_core.selection.recipe import Recipe
-
-
-class Plan(NamedTuple):
-    features: np.ndarray  # in the order chosen
-    model: ModelChoice
 
 
 def _gives_probabilities(panel: "Panel") -> bool:
@@ -52,15 +53,15 @@ def _gives_probabilities(panel: "Panel") -> bool:
 
 @dataclass(repr=False, eq=False)
 class Panel(Learner):
-    """A recipe, a forward search among its features, and a model, as a scikit-learn predictor.
+    """A recipe, forward searches, and a calibrated model, as a scikit-learn predictor.
 
     Parameters
     ----------
     recipe : Recipe, default=None
-        Its final list is what the search draws on. None is `Recipe()`.
+        None is `Recipe()`. With a cut of your own, the searches draw on its list alone.
     size : int, default=None
         None chooses up to 30 features by an inner cross-validation.
-    model : {"auto", "knn", "logistic"}, default="auto"
+    model : {"auto", "logistic", "lda", "knn"}, default="auto"
         "logistic" is ridge regression for a continuous target. "auto" chooses along with the size.
     positive : class name, default=None
         Of two classes, the one to detect. None takes the one that is not named like a control.
@@ -71,13 +72,19 @@ class Panel(Learner):
     task : {"classes", "continuous"}, default=None
         None leaves that to the data. Set it where scikit-learn must know before the fit, as it
         must to stratify its own folds.
+    always : list of names, default=None
+        Features that are in the model whatever the searches find. `size` counts them too.
 
     Attributes
     ----------
     features_ : list of str
         The panel, in the order chosen. New samples need only these columns.
     model_ : str
-        "knn" or "logistic".
+        "logistic", "lda" or "knn".
+    search_ : str
+        The search whose order won.
+    coefficients_ : DataFrame
+        For a linear model: its intercept and slopes, in the features' own units.
     classes_ : ndarray
     positive_, threshold_ : for two classes
 
@@ -95,6 +102,7 @@ class Panel(Learner):
     positive: Any = None
     threshold: str | float = "auto"
     task: str | None = None
+    always: Sequence[str | int] | None = None
 
     _parameter_constraints: ClassVar = {
         "recipe": [Recipe, None],
@@ -103,6 +111,7 @@ class Panel(Learner):
         "positive": [str, Real, "boolean", None],
         "threshold": [StrOptions(set(RULES)), Interval(Real, 0, 1, closed="neither")],
         "task": [str, None],
+        "always": ["array-like", None],
     }
 
     def fit(self, X: Any, y: Any = None, groups: Any = None, covariates: Any = None) -> Self:
@@ -112,7 +121,7 @@ class Panel(Learner):
         return self.fit_samples(self._read_to_fit(X, y, groups, covariates))
 
     def fit_samples(self, samples: Samples) -> Self:
-        features, model = self.plan(samples)
+        features, model, self.search_ = self.plan(samples)
         if not len(features):
             raise DataError("No feature varies, so there is no panel to make.")
         calculator = Calculator.fit(samples, self.prepare(samples), features, model)
@@ -133,6 +142,10 @@ class Panel(Learner):
         predictions, target = self._predictions(X, None), self.calculator_.target
         known = target.encode_like(X.y if isinstance(X, Study) else y)
         return float(measure(next(iter(target.measures)), Truth.of(known), predictions))
+
+    @property
+    def coefficients_(self) -> pd.DataFrame:
+        return coefficients(self.calculator_, self._positive)
 
     def to_json(self) -> bytes:
         """Return the fitted panel as data. A KNN panel holds its training samples' values."""
@@ -171,44 +184,61 @@ class Panel(Learner):
             raise DataError(f"For this target, model must be auto or one of {', '.join(names)}.")
         if self.task == "classes" and np.bincount(samples.target.values).max() < 2:
             raise DataError("No two samples share a class, so the target seems continuous.")
+        self.searches(samples)
         return samples
 
     def prepare(self, samples: Samples) -> Prepared:
         return self.used_recipe.prepare(samples)
 
-    def leading(self, samples: Samples, count: int) -> np.ndarray:
-        """Return the features that the validation curve adds one by one."""
-        return search_order(self.used_recipe, samples, self.depth).features[:count]
+    @property
+    def _always(self) -> list[str | int]:
+        return [] if self.always is None else list(self.always)
 
     @property
     def depth(self) -> int:
-        return max(DEPTH, self.size or 0)
+        return max(DEPTH + len(self._always), self.size or 0)
+
+    def searches(self, samples: Samples) -> Searches:
+        always = _places(self._always, samples)
+        needs_none = self.size is not None and self.size <= len(always)
+        return Searches(self.used_recipe, len(always) if needs_none else self.depth, always)
 
     @cached
-    def plan(self, samples: Samples) -> Plan:
-        """Decide the features and the model, from these samples alone."""
-        recipe, target = self.used_recipe, samples.target
-        models = [each for each in candidate_models(target) if self.model in ("auto", each.name)]
+    def plan(self, samples: Samples, inner: InnerFolds | None = None) -> Plan:
+        """Decide the features, the model and its calibration, from these samples alone."""
+        searches, target = self.searches(samples), samples.target
+        tried, n_always = candidates(target, searches, self.model), len(searches.always)
         with uncounted():
-            order, n_eligible = search_order(recipe, samples, self.depth)
-        most = min(len(order), self.size or n_eligible)
-        sizes = np.unique(np.minimum([most] if self.size else SIZES, most))
-        two = target.n_outputs == 2
-        tunes = two and self.threshold in set(RULES) - {"auto"}
-        model, size, threshold = models[0], sizes[-1], self.threshold
-        if (len(models) * len(sizes) > 1 or tunes) and samples.can_be_folded:
-            trials = try_models(recipe, samples, models, sizes, self.depth)
-            best, place = simplest_good(trials)
-            model, size, (_, rows, shares) = models[best], sizes[place], trials[best]
-            if tunes:
-                positive = positive_class(target, self.positive)
-                truth = target.values[rows] == positive
-                threshold = threshold_by(str(threshold), truth, shares[place, :, positive])
-        if two and not isinstance(threshold, str):
-            weights = (threshold, 1 - threshold)
-            is_second = positive_class(target, self.positive)
-            model = model._replace(class_weights=weights if is_second else weights[::-1])
-        return Plan(order[:size], model)
+            orders, n_eligible = searches.run(samples)
+        sizes = np.unique([n_always or 1, *(n_always + size for size in SIZES)])
+        largest = min(max(n_eligible, 1), self.depth)
+        if self.size is not None:
+            largest = max(self.size, n_always)
+            sizes = np.array([largest])
+        if not samples.can_be_folded:
+            first = tried[0]
+            model = self._with_threshold(first.choice(target), target, None)
+            return Plan(orders[first.search][:largest], model, first.search)
+        winner = choose(searches, samples, inner or InnerFolds.of(samples), tried, sizes, largest)
+        model = winner.candidate.choice(target)._replace(calibration=winner.calibration)
+        search = winner.candidate.search
+        return Plan(
+            orders[search][: winner.size], self._with_threshold(model, target, winner), search
+        )
+
+    def _with_threshold(
+        self, model: ModelChoice, target: Target, winner: Winner | None
+    ) -> ModelChoice:
+        threshold, positive = self.threshold, positive_class(target, self.positive)
+        if positive is None or threshold == "auto":
+            return model
+        if isinstance(threshold, str):
+            if winner is None:
+                return model
+            is_positive = target.values[winner.rows] == positive
+            threshold = threshold_by(threshold, is_positive, winner.scores[:, positive])
+        weights = (threshold, 1 - threshold)
+        return model._replace(class_weights=weights if positive else weights[::-1])
 
     def _set_fitted(self, calculator: Calculator, positive: int | None) -> Self:
         self.calculator_, self._positive = calculator, positive
@@ -248,6 +278,22 @@ class Panel(Learner):
             tags.estimator_type = "classifier" if self.task_read else None
             tags.classifier_tags = ClassifierTags()
         return tags
+
+
+def _places(names: Sequence[str | int], samples: Samples) -> tuple[int, ...]:
+    """Find the features that must be in, by name or by position."""
+    names = list(names)
+    texts = [name for name in names if isinstance(name, str)]
+    known = dict(zip(texts, places_among(list(samples.names), texts) if texts else [], strict=True))
+    places = [int(known[name] if isinstance(name, str) else name) for name in names]
+    if lacking := [
+        n for n, at in zip(names, places, strict=True) if not 0 <= at < samples.n_features
+    ]:
+        raise DataError(
+            f"always names what is no feature: {listed(lacking)}. A covariate or an annotation "
+            "must first get the role of a feature."
+        )
+    return tuple(dict.fromkeys(places))
 
 
 def load_panel(source: Any) -> Panel:

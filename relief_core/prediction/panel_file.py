@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from relief_core.prediction.calculator import Calculator
+from relief_core.prediction.calibration import Calibration
 from relief_core.prediction.models import MODELS
 from relief_core.prediction.predictor import Predictor
 from relief_core.runtime.errors import DataError
@@ -35,6 +36,7 @@ class Stored(msgspec.Struct):
     matrix: ModelMatrix
     model: str  # a key of `MODELS`
     parameters: Any  # that model's fields
+    calibration: Calibration | None = None
 
 
 def encode(calculator: Calculator, positive: int | None) -> bytes:
@@ -52,6 +54,7 @@ def encode(calculator: Calculator, positive: int | None) -> bytes:
         predictor.matrix,
         next(key for key, kind in MODELS.items() if type(predictor.model) is kind),
         predictor.model,
+        predictor.calibration,
     )
     return msgspec.json.encode(stored, enc_hook=lambda value: value.tolist())
 
@@ -69,14 +72,18 @@ def decode(content: bytes) -> tuple[Calculator, int | None]:
 
 
 def _migrated(parts: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 had a field for each of its two models."""
+    """Version 1 had a field for each of its two models, and a blank category had no indicator."""
     if parts["version"] > 1:
         return parts
     if linear := parts["linear"]:
         model, parameters = "logistic" if linear["logistic"] else "ridge", linear
     else:
         model, parameters = "knn", parts["knn"] | {"targets": parts["knn"]["answers"]}
-    return parts | {"class_weights": parts["votes"], "model": model, "parameters": parameters}
+    matrix = parts["matrix"]
+    pairs = zip(matrix["means"], matrix["levels"], strict=True)
+    matrix = matrix | {"means": [mean if level is None else 0 for mean, level in pairs]}
+    changed = {"class_weights": parts["votes"], "model": model, "parameters": parameters}
+    return parts | changed | {"matrix": matrix}
 
 
 def _as_array(_kind: type, value: Any) -> np.ndarray:
@@ -90,7 +97,7 @@ def _calculator(stored: Stored) -> Calculator:
         raise ValueError("it has no model that this Relief Lab knows")
     model = msgspec.convert(stored.parameters, kind, dec_hook=_as_array)
     target = KINDS[stored.task].without_rows(tuple(stored.classes))
-    predictor = Predictor(stored.matrix, model, stored.class_weights)
+    predictor = Predictor(stored.matrix, model, stored.class_weights, stored.calibration)
     return Calculator(stored.intake, predictor, target, stored.positions, stored.table_width)
 
 

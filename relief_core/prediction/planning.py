@@ -1,33 +1,68 @@
-"""An inner cross-validation of the whole search, which chooses a panel's size and its model."""
+"""An inner cross-validation of the whole search chooses a panel's features and its model."""
 
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from relief_core.prediction.margin_search import search_order
-from relief_core.prediction.measures import fold_mean, fold_weights, measure, pooled
+from relief_core.prediction.calibration import Calibration, HeldOutAmounts, HeldOutClasses
 from relief_core.prediction.models import models_for
 from relief_core.prediction.models.knn import suited_k
 from relief_core.prediction.models.linear import Linear
 from relief_core.prediction.predictor import ModelChoice
+from relief_core.prediction.searches import MARGIN, Searches
 from relief_core.runtime.cache import cached
 from relief_core.runtime.progress import uncounted
 from relief_core.runtime.threads import jobs
-from relief_core.samples.resampling import Fold, folds
+from relief_core.samples.resampling import folds
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
 from relief_core.samples.truth import truth_of
-from relief_core.selection.recipe import Recipe
 
 SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 30)
+N_INNER_FOLDS = 4
 
 
-class Trial(NamedTuple):
-    """One model at each size."""
+class Plan(NamedTuple):
+    features: np.ndarray  # in the order chosen
+    model: ModelChoice
+    search: str | None = None
 
-    scores: np.ndarray  # folds × sizes
+
+class Candidate(NamedTuple):
+    search: str
+    model: str
+    has_small_k: bool = False  # the usual k averages out noisy labels, and a third of it bends more
+
+    def choice(self, target: Target) -> ModelChoice:
+        k = max(3, suited_k(target) // 3 | 1) if self.has_small_k else None
+        return ModelChoice(self.model, k, target.is_imbalanced, tuned=True)
+
+
+class InnerFolds(NamedTuple):
+    """Blocks of a table's rows, each of which is held out in turn.
+
+    Inside a validation they are the other outer folds, so that each fit serves two of those.
+    """
+
+    table: Samples
+    blocks: list[np.ndarray]
+    outer: np.ndarray  # rows that no fit may see
+    training: np.ndarray  # the others, as the panel has them
+
+    @classmethod
+    def of(cls, samples: Samples) -> "InnerFolds":
+        blocks = [test for _, test in folds(samples, N_INNER_FOLDS, 1, 1)]
+        return cls(samples, blocks, blocks[0][:0], np.arange(samples.n_rows))
+
+
+class Winner(NamedTuple):
+    candidate: Candidate
+    size: int
+    calibration: Calibration
     rows: np.ndarray  # those that were held out
-    shares: np.ndarray  # sizes × those rows × columns of the target
+    scores: np.ndarray  # their calibrated predictions
 
 
 def panel_models(target: Target) -> list[str]:
@@ -36,56 +71,87 @@ def panel_models(target: Target) -> list[str]:
     return [kind.name for kind in sorted(kinds, key=lambda kind: not issubclass(kind, Linear))]
 
 
-def candidate_models(target: Target) -> list[ModelChoice]:
-    """An earlier one wins a tie.
+def candidates(target: Target, searches: Searches, model: str) -> list[Candidate]:
+    """An earlier one wins a tie. A linear search serves the linear models only."""
+    names = [name for name in panel_models(target) if model in ("auto", name)]
+    every = [
+        Candidate(search, name)
+        for name in names
+        for search in searches.names
+        if search == MARGIN or issubclass(models_for(target)[name], Linear)
+    ]
+    return [*every, Candidate(MARGIN, "knn", True)] if "knn" in names else every
 
-    The usual k averages out noisy labels. A third of it follows a sharp, winding boundary.
-    """
-    models = [ModelChoice(name, None, target.is_imbalanced) for name in panel_models(target)]
-    fewer = max(3, suited_k(target) // 3 | 1)
-    return (
-        [*models, ModelChoice("knn", fewer, target.is_imbalanced)]
-        if fewer < suited_k(target)
-        else models
-    )
+
+def choose(
+    searches: Searches,
+    samples: Samples,
+    inner: InnerFolds,
+    tried: list[Candidate],
+    sizes: np.ndarray,
+    largest: int,
+) -> Winner:
+    """Take the smallest size whose loss is within half a standard error of the best."""
+    on_block = partial(_held_out, searches, inner, tried, sizes)
+    evidence = np.concatenate(jobs(on_block, inner.blocks, None, samples.footprint), axis=2)
+    evidence = evidence[:, : np.searchsorted(sizes, largest) + 1]
+    by_row = np.argsort(inner.training)
+    blocks = [by_row[np.searchsorted(inner.training[by_row], block)] for block in inner.blocks]
+    rows, truth = np.concatenate(blocks), truth_of(samples)
+    truth = truth if truth.can_be_scored else replace(truth, weights=None)
+    held_out: HeldOutClasses | HeldOutAmounts
+    if samples.target.has_classes:
+        held_out = HeldOutClasses(truth.take(rows))
+    else:
+        held_out = HeldOutAmounts([truth.take(block) for block in blocks])
+    best, size = _simplest_good(held_out.losses(evidence), samples.units[rows])
+    floors = tried[best].choice(samples.target).floors(samples.target)
+    calibration = held_out.calibration(evidence[best, size], floors)
+    scores = held_out.scores(evidence[best, size], calibration)
+    return Winner(tried[best], min(int(sizes[size]), largest), calibration, rows, scores)
+
+
+def _simplest_good(losses: np.ndarray, units: np.ndarray) -> tuple[int, int]:
+    """`losses` is candidates × sizes × rows. The error is that of the paired difference."""
+    totals = losses.sum(axis=2, dtype=float)
+    winners = np.argmax(totals <= totals.min(axis=0) * (1 + 1e-5), axis=0)
+    by_size = losses[winners, np.arange(len(winners))].astype(float)
+    units = np.unique(units, return_inverse=True)[1]
+    best = by_size[by_size.sum(axis=1).argmin()]
+    behind = np.array([np.bincount(units, own - best) for own in by_size])
+    errors = behind.std(axis=1) * np.sqrt(behind.shape[1])
+    size = int(np.argmax(behind.sum(axis=1) <= errors / 2 + 1e-5 * best.sum()))
+    return int(winners[size]), size
+
+
+def _held_out(
+    searches: Searches,
+    inner: InnerFolds,
+    tried: list[Candidate],
+    sizes: np.ndarray,
+    block: np.ndarray,
+) -> np.ndarray:
+    left_out = np.union1d(block, inner.outer)
+    evidence = _evidence(searches, inner.table, left_out, tried, sizes)
+    return evidence[:, :, np.searchsorted(left_out, block)]
 
 
 @cached
-def try_models(
-    recipe: Recipe, samples: Samples, models: list[ModelChoice], sizes: np.ndarray, depth: int
-) -> list[Trial]:
-    truth, name = truth_of(samples), samples.target.default_measure
-
-    def on_fold(fold: Fold) -> list[tuple[np.ndarray, np.ndarray]]:
-        train, test = (samples.take(rows) for rows in fold)
-        order = search_order(recipe, train, depth).features if train.learnable else fold[0][:0]
-        prepared = recipe.prepare(train)
-        values = prepared.steps.apply_to(test)
-        with uncounted():
-            predictions = [
-                each.predict_growing(prepared.samples, values, order, sizes) for each in models
-            ]
-        return [(measure(name, truth.take(fold[1]), each), each.confidence) for each in predictions]
-
-    inner = folds(samples, 5, 1, 1)
-    by_fold = jobs(on_fold, inner, None, samples.footprint)
-    rows, trials = np.hstack([test for _, test in inner]), []
-    weights = fold_weights(name, [truth.take(test) for _, test in inner])
-    for outcomes in zip(*by_fold, strict=True):
-        scores, shares = zip(*outcomes, strict=True)
-        trials.append(Trial(pooled(scores, weights), rows, np.hstack(shares)))
-    return trials
-
-
-def simplest_good(trials: list[Trial]) -> tuple[int, int]:
-    """Return the trial and the place of the smallest size within half a standard error of the best.
-
-    At that size, a tie goes to the earlier trial.
-    """
-    means = np.nan_to_num([fold_mean(trial.scores) for trial in trials], nan=-1e9)
-    model, size = np.unravel_index(means.argmax(), means.shape)
-    best = trials[model].scores[:, size]
-    best = best[~np.isnan(best)]
-    error = best.std(ddof=1) / np.sqrt(len(best)) if len(best) > 1 else 0.0
-    place = int(np.argmax(means.max(axis=0) >= means.max() - error / 2 - 1e-12))
-    return int(means[:, place].round(12).argmax()), place
+def _evidence(
+    searches: Searches,
+    table: Samples,
+    left_out: np.ndarray,
+    tried: list[Candidate],
+    sizes: np.ndarray,
+) -> np.ndarray:
+    """Fit without these rows, and predict them: candidates × sizes × rows × outputs."""
+    train = table.take(table.row_order[~np.isin(table.row_order, left_out)])
+    orders, prepared = searches.run(train).orders, searches.recipe.prepare(train)
+    values, target = prepared.steps.apply_to(table.take(left_out)), prepared.samples.target
+    kind, evidence = HeldOutClasses if target.has_classes else HeldOutAmounts, []
+    with uncounted():
+        for candidate in tried:
+            choice, order = candidate.choice(target), orders[candidate.search]
+            scores = choice.predict_growing(prepared.samples, values, order, sizes).confidence
+            evidence.append(kind.evidence(scores, target.matrix.mean(0), choice.floors(target)))
+    return np.array(evidence, np.float32)

@@ -1,11 +1,12 @@
 """A choice of model, and that model fitted to some features of a table."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import BaseEstimator, is_classifier
+from sklearn.base import is_classifier
 
+from relief_core.prediction.calibration import Calibration
 from relief_core.prediction.models import Model, Options, models_for
 from relief_core.prediction.models.from_sklearn import SklearnModel
 from relief_core.prediction.models.linear import Constant
@@ -23,17 +24,21 @@ class Predictor:
     matrix: ModelMatrix
     model: Model
     class_weights: np.ndarray  # how much each class's probability counts toward the call
+    calibration: Calibration | None = None
 
     def predict(self, values: np.ndarray, target: Target) -> Predictions:
         """`target` only tells which kind of prediction is wanted."""
-        return self.model.predict(self.matrix.of(values), target, self.class_weights)
+        raw = self.model.predict(self.matrix.of(values), target, self.class_weights)
+        return _calibrated(raw, target, self.class_weights, self.calibration)
 
 
 class ModelChoice(NamedTuple):
-    name: str | BaseEstimator = "knn"
+    name: Any = "knn"  # or a scikit-learn estimator, or a subclass of `Model`
     n_neighbors: int | None = None  # None suits the training rows
     balanced: bool = False  # every class counts equally in the calls
     class_weights: tuple[float, ...] | None = None  # or else by these, which set a threshold
+    tuned: bool = False
+    calibration: Calibration | None = None
 
     def check(self, target: Target) -> None:
         if isinstance(self.name, str) and self.name not in models_for(target):
@@ -49,7 +54,12 @@ class ModelChoice(NamedTuple):
             raise DataError(f"n_neighbors must be at least 1, not {self.n_neighbors}.")
 
     def kind(self, target: Target) -> type[Model]:
-        return models_for(target)[self.name] if isinstance(self.name, str) else SklearnModel
+        if isinstance(self.name, str):
+            return models_for(target)[self.name]
+        return self.name if isinstance(self.name, type) else SklearnModel
+
+    def floors(self, target: Target) -> np.ndarray:
+        return self.kind(target).floors(target, self._options)
 
     def label(self, target: Target) -> str:
         """Name the model as it is fitted to these training labels."""
@@ -59,7 +69,12 @@ class ModelChoice(NamedTuple):
         """With no features, it predicts the majority class or the mean."""
         matrix, (kind, weights) = ModelMatrix.fit(train, features), self._for(train, features)
         fitted = kind.fit(matrix.of(train.values), train.target, self._options)
-        return Predictor(matrix, fitted, weights)
+        if self.calibration is None or kind is Constant:
+            return Predictor(matrix, fitted, weights)
+        absorbed = fitted.absorbing(self.calibration)
+        return Predictor(
+            matrix, absorbed or fitted, weights, None if absorbed else self.calibration
+        )
 
     def predict_growing(
         self, train: Samples, values: np.ndarray, features: np.ndarray, counts: np.ndarray
@@ -70,11 +85,15 @@ class ModelChoice(NamedTuple):
         stops, places = np.unique(ends[np.minimum(counts, len(features))], return_inverse=True)
         X, new = matrix.of(train.values), matrix.of(values)
         path = kind.path(X, train.target, self._options, new, stops, weights)
+        path = _calibrated(path, train.target, weights, self.calibration)
         return Predictions(*(each[places] for each in path))
+
+    def call_weights(self, train: Samples, features: np.ndarray) -> np.ndarray:
+        return self._for(train, features)[1]
 
     @property
     def _options(self) -> Options:
-        return Options(self.n_neighbors, self.balanced, self.name)
+        return Options(self.n_neighbors, self.balanced, self.name, self.tuned)
 
     def _for(self, train: Samples, features: np.ndarray) -> tuple[type[Model], np.ndarray]:
         """Return the kind of model for these rows, and the class weights."""
@@ -83,6 +102,15 @@ class ModelChoice(NamedTuple):
             return Constant, np.ones(target.n_outputs)
         if self.class_weights is not None:
             return self.kind(target), np.array(self.class_weights)
-        if self.balanced and isinstance(self.name, str):
+        if self.balanced and isinstance(self.name, str | type):
             return self.kind(target), 1 / target.matrix.sum(axis=0).clip(1)
         return self.kind(target), np.ones(target.n_outputs)
+
+
+def _calibrated(
+    raw: Predictions, target: Target, class_weights: np.ndarray, calibration: Calibration | None
+) -> Predictions:
+    if calibration is None:
+        return raw
+    scores = calibration.apply(raw.confidence)
+    return Predictions(target.calls(scores * class_weights), scores)

@@ -13,6 +13,7 @@ from relief_core.evidence.confounding import cannot_be_separated
 from relief_core.evidence.cross_validator import CrossValidator, CVOptions
 from relief_core.evidence.feature_table import feature_table
 from relief_core.evidence.projection import Projection, project
+from relief_core.evidence.references import linear_reference
 from relief_core.evidence.refitted_cuts import Stable
 from relief_core.evidence.stability import Stability, stability
 from relief_core.evidence.validation import Validation, cross_validate
@@ -30,7 +31,6 @@ from relief_core.runtime.cache import cached
 from relief_core.runtime.wording import counted, listed
 from relief_core.samples.inputs import as_samples
 from relief_core.samples.samples import Samples
-from relief_core.samples.targets import Target
 from relief_core.selection.chance.shuffles import shuffles_of
 from relief_core.selection.chance.significance import Significance
 from relief_core.selection.cuts import ShuffleCut, TopN, shuffle_test
@@ -53,7 +53,7 @@ class Analysis:
     def of(cls, whole: Dataset, settings: Settings) -> "Analysis":
         data = sample_rows(whole, settings.most_rows)
         samples = as_samples(data)
-        return cls(whole, data, samples, _suited(settings, samples.target))
+        return cls(whole, data, samples, _suited(settings, samples))
 
     @property
     def recipe(self) -> Recipe:
@@ -86,7 +86,7 @@ class Analysis:
     def under(self, settings: Settings) -> "Analysis":
         if settings.most_rows != self.settings.most_rows:
             return replace(self.of(self.whole, settings), test_files=self.test_files)
-        return replace(self, settings=_suited(settings, self.samples.target))
+        return replace(self, settings=_suited(settings, self.samples))
 
     def using(self, recipe: Recipe, cv_options: CVOptions | None = None) -> "Analysis":
         cv_options = cv_options or self.settings.cv_options
@@ -155,6 +155,10 @@ class Analysis:
 
     def validation(self) -> Validation:
         return cross_validate(self.recipe, self.validator)
+
+    def reference(self) -> np.ndarray:
+        """Return each fold's score of a tuned linear model of all features."""
+        return linear_reference(self.recipe, self.validator)
 
     def reachable_counts(self) -> list[int]:
         """The points of the validation curve that all samples together have the features for."""
@@ -282,8 +286,9 @@ class Analysis:
         return pd.concat([data.ids, groups, data.order, data.covariates, table, data.y], axis=1)
 
 
-def _suited(settings: Settings, target: Target) -> Settings:
-    """Drop the choices that this target rules out, and make the shared ones agree."""
+def _suited(settings: Settings, samples: Samples) -> Settings:
+    """Drop the choices that these samples rule out, and make the shared ones agree."""
+    target = samples.target
     recipe, cv_options, panel = (
         catalog.suited(settings.recipe, target),
         settings.cv_options,
@@ -295,6 +300,10 @@ def _suited(settings: Settings, target: Target) -> Settings:
         cv_options = replace(cv_options, scoring=None)
     if cv_options.model not in models_for(target):
         cv_options = replace(cv_options, model=CVOptions().model)
+    if panel.always is not None:
+        panel = replace(
+            panel, always=[name for name in panel.always if name in samples.names] or None
+        )
     if panel.model not in panel_models(target):
         panel = replace(panel, model="auto")
     if isinstance(cut := recipe.cut, Stable):

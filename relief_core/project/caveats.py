@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from relief_core.evidence.confounding import cannot_be_separated
+from relief_core.evidence.references import cost_of_pruning
 from relief_core.evidence.validation import Validation
 from relief_core.project import catalog
 from relief_core.project.analysis import Analysis
@@ -25,6 +26,9 @@ FLATTERING_PICTURE = (
     "validated score does not."
 )
 PREVALENCE = "The predictive values hold only where the classes are as common as in this study."
+FOLD_THRESHOLDS = (
+    "A held-out call follows the threshold of its own fold, which the table of samples gives."
+)
 OTHER_PANELS = (
     "The score is that of the whole search. Other samples would often give other features that do "
     "about as well."
@@ -97,6 +101,19 @@ def on_the_list(analysis: Analysis) -> Iterator[str]:
         )
     if isinstance(analysis.recipe.cut, TopN) or analysis.adopted_count:
         yield PICKED_COUNT
+
+
+def on_the_pruning(analysis: Analysis) -> Iterator[str]:
+    _, n_candidates, n_kept = analysis.funnel()
+    if (
+        n_kept < n_candidates
+        and (cost := cost_of_pruning(analysis.recipe, analysis.validator)).is_clear
+    ):
+        yield (
+            f"Going from {n_candidates:,} features to {n_kept:,} clearly costs accuracy: ridge "
+            f"regression reaches {cost.second.score:.3f} before, and {cost.first.score:.3f} after. "
+            "Features that are nearly alike can still cancel each other's noise."
+        )
 
 
 def on_the_panel(panel_results: PanelResults) -> Iterator[str]:

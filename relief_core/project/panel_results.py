@@ -9,21 +9,17 @@ import pandas as pd
 from relief_core.evidence.confounding import cannot_be_separated
 from relief_core.evidence.diagnostics import Diagnostics
 from relief_core.evidence.effects import effect_table
-from relief_core.evidence.held_out import HeldOut
+from relief_core.evidence.references import Difference, gain_over_always
 from relief_core.evidence.stability import frequencies
 from relief_core.evidence.validation import Validation, cross_validate
-from relief_core.prediction.calculator import Calculator
 from relief_core.prediction.panel import Panel
 from relief_core.prediction.thresholds import positive_class
 from relief_core.project.analysis import Analysis
-from relief_core.reading.columns.missing_codes import is_negative_code
-from relief_core.reading.formats.sheet import Source
-from relief_core.reading.new_samples import load_new_samples
-from relief_core.runtime.wording import counted, joined, listed, mid_sentence, rounded
+from relief_core.project.calls import held_out_calls
+from relief_core.reading.vocabulary import is_clinical
+from relief_core.runtime.progress import uncounted
+from relief_core.runtime.wording import counted, listed, mid_sentence, rounded
 from relief_core.samples.model_matrix import ModelMatrix
-from relief_core.samples.spelling import distinct_names
-from relief_core.samples.targets import Target
-from relief_core.samples.targets.measures import Predictions
 from relief_core.selection.association import associations, profiles
 
 STANDS_IN_FROM, _MOST_STAND_INS, _MOST_COMPARED = 0.7, 3, 2000
@@ -40,6 +36,13 @@ def panel_method(analysis: Analysis) -> Panel:
     return replace(analysis.settings.panel, recipe=analysis.recipe)
 
 
+def likely_clinical(analysis: Analysis) -> list[str]:
+    """Return all features, with those first that a panel is often asked to hold."""
+    names, nominal = analysis.samples.names, analysis.samples.nominal
+    first = [*filter(is_clinical, names), *names[nominal][:50], *names[:50], *names[-50:]]
+    return list(dict.fromkeys([*first, *names]))
+
+
 def positive_of(analysis: Analysis) -> int | None:
     return positive_class(analysis.samples.target, analysis.settings.panel.positive)
 
@@ -49,12 +52,18 @@ class PanelResults:
     analysis: Analysis
     panel: Panel  # fitted on all samples
     validation: Validation
+    against_all: Difference  # the panel, and then a tuned linear model of all features
+    gain: tuple[str, Difference] | None  # by this measure, over the features that must be in
 
     @classmethod
     def of(cls, analysis: Analysis) -> "PanelResults":
         method, validator = panel_method(analysis), analysis.validator
         validation = cross_validate(method, validator)
-        return cls(analysis, method.fit_samples(method.read(analysis.samples)), validation)
+        fitted = method.fit_samples(method.read(analysis.samples))
+        with uncounted():
+            against_all = Difference.of(validation.fold_scores, analysis.reference(), validator)
+            gain = gain_over_always(method, validator) if method.always else None
+        return cls(analysis, fitted, validation, against_all, gain)
 
     @property
     def features(self) -> np.ndarray:
@@ -64,6 +73,50 @@ class PanelResults:
     def model(self) -> str:
         samples = self.analysis.samples
         return mid_sentence(self.panel.plan(samples).model.label(samples.target))
+
+    @property
+    def winner(self) -> str:
+        return f"The {self.panel.search_} search won, and the model is {self.model}."
+
+    @property
+    def coefficients(self) -> pd.DataFrame | None:
+        return getattr(self.panel, "coefficients_", None)
+
+    @property
+    def formula(self) -> str:
+        """How to use the coefficients."""
+        panel, steps = self.panel, self.panel.calculator_.intake.steps
+        if hasattr(panel, "positive_"):
+            result = f"the log odds of “{panel.positive_}”"
+        elif hasattr(panel, "classes_"):
+            result = "each class's score, to whose exponential its probability is proportional"
+        else:
+            result = self.analysis.samples.target.predicted
+        units = "in its own units"
+        if steps.changes_values:
+            units = "as the recipe has normalised, logged, adjusted or encoded it"
+        return (
+            f"Multiply each feature, {units}, by its coefficient. The sum of all terms is {result}."
+        )
+
+    @property
+    def sentences(self) -> list[str]:
+        """The score, and what it is worth beside the features that must be in, and beside all."""
+        sentences = [self.sentence]
+        if cannot_be_separated(self.analysis.samples):
+            return sentences
+        if self.gain is not None:
+            name, (alone, whole, change) = self.gain
+            sentences.append(
+                f"{self.analysis.samples.target.measures[name].label} is {alone.score:.3f} from "
+                f"{listed(self.panel.always or ())} alone, and {whole.score:.3f} from the whole "
+                f"panel: a gain of {change.score:+.3f} (95% interval {change.low:+.3f} to "
+                f"{change.high:+.3f})."
+            )
+        reference = f"Ridge regression on all features reaches {self.against_all.second.score:.3f}"
+        if self.against_all.is_clear:
+            reference += ", which is clearly more: the signal is spread over many features"
+        return [*sentences, f"{reference}."]
 
     @property
     def sentence(self) -> str:
@@ -178,51 +231,3 @@ class PanelResults:
             )
             for own in r
         ]
-
-
-def held_out_calls(held_out: HeldOut, ids: pd.Series, positive: int | None) -> pd.DataFrame:
-    target, predictions = held_out.target, Predictions(held_out.predicted, held_out.confidence)
-    table = _calls(ids.iloc[held_out.rows].tolist(), target, predictions, positive)
-    table.insert(1, "truth", target.decode(target.matrix))
-    return table
-
-
-def call_new_samples(panel: Panel, source: Source) -> tuple[pd.DataFrame, list[str]]:
-    """Return each sample's id, probability and call, and notes on what makes them doubtful."""
-    calculator = panel.calculator_
-    nominal = [name for each in calculator.encodings for name in each.names[each.nominal]]
-    frame = load_new_samples(source, calculator.columns, nominal=nominal)
-    frame, of_codes = _without_far_codes(frame, calculator)
-    predictions, notes = calculator.predict(frame)
-    target = calculator.target
-    positive = target.names.index(panel.positive_) if hasattr(panel, "positive_") else None
-    return _calls(frame.index.tolist(), target, predictions, positive), [*of_codes, *notes]
-
-
-def _without_far_codes(
-    frame: pd.DataFrame, calculator: Calculator
-) -> tuple[pd.DataFrame, list[str]]:
-    """A few samples cannot show that -999 is no measurement, but the training samples can."""
-    numbers = frame[calculator.names].select_dtypes("number")
-    coded = is_negative_code(numbers.to_numpy())
-    if coded.any():
-        far = calculator.far_values(frame).reindex(columns=numbers.columns, fill_value=False)
-        far_below = far.to_numpy() & (numbers < 0).to_numpy()
-        has_company = (far_below & ~coded).any(axis=0)  # then such values are measurements
-        coded &= far_below & ~has_company
-    if not coded.any():
-        return frame, []
-    codes = joined(f"{code:,.15g}" for code in np.unique(numbers.to_numpy()[coded]))
-    frame[numbers.columns] = numbers.mask(coded)
-    return frame, [f"Read {codes} as missing in {listed(numbers.columns[coded.any(axis=0)])}."]
-
-
-def _calls(
-    ids: list[object], target: Target, predictions: Predictions, positive: int | None
-) -> pd.DataFrame:
-    if not target.has_classes:
-        return pd.DataFrame({"id": ids, "prediction": target.decode(predictions.values)})
-    shown = range(len(target.names)) if positive is None else [positive]
-    headings = distinct_names(f"probability of {target.names[place]}" for place in shown)
-    probabilities = dict(zip(headings, predictions.confidence[:, shown].T, strict=True))
-    return pd.DataFrame({"id": ids, **probabilities, "call": target.decode(predictions.values)})

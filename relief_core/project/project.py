@@ -18,6 +18,7 @@ from relief_core.project.snapshot import Snapshot
 from relief_core.project.work import Work
 from relief_core.reading.columns.id_parts import repeating_parts
 from relief_core.reading.formats.sheet import Source
+from relief_core.reading.notes import Remedy
 from relief_core.runtime.errors import DataError
 from relief_core.selection.recipe import Recipe
 
@@ -65,6 +66,17 @@ class Project:
 
     def amend_reading(self, **changes: Any) -> None:
         self.draft = self.draft.reread(self.draft.reading.amended(**changes))
+
+    def apply(self, remedy: Remedy) -> None:
+        self.change(catalog.addressed(self.analysis.recipe, remedy.recipe))
+        if remedy.reading:
+            self.amend_reading(**remedy.reading)
+        if remedy.always:
+            # Past the check of the names, as some may become features only with the new reading.
+            settings = self.analysis.settings
+            always = list(dict.fromkeys([*(settings.panel.always or ()), *remedy.always]))
+            settings = replace(settings, panel=replace(settings.panel, always=always))
+            self.work.analysis = replace(self.analysis, settings=settings)
 
     def group_by(self, name: str | bool, parts: list[int] | None = None) -> None:
         """Ids that never repeat start from their longest part that does."""

@@ -128,7 +128,7 @@ class Settings:
             stored = msgspec.convert(_migrated(parts), _Stored)
             if stored.origin.is_example and stored.origin.file not in EXAMPLES:
                 raise ValueError(f"there is no example “{stored.origin.file}”.")
-            reading = Reading.of(stored.reading)
+            reading = Reading.of(stored.reading, "reading.")
             recipe, panel = _checked(stored.recipe, Recipe), _checked(stored.panel, Panel)
         except (TypeError, ValueError, RecursionError) as error:
             raise DataError(f"The settings file cannot be used: {error}") from None

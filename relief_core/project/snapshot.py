@@ -25,7 +25,9 @@ _INDEX = f"{FORMAT}.json"
 _FIRST_NAME_AT = 30  # where a zip archive names its first member
 _MOST_INDEX_BYTES = 64 * 2**20
 
-Role = Literal["table", "labels", "test_table", "test_labels", "new_samples", "saved_panel"]
+Role = Literal[
+    "table", "labels", "test_table", "test_labels", "new_samples", "new_covariates", "saved_panel"
+]
 MOST_FILES = len(get_args(Role))
 _AXES_OF_VERSION_1 = {
     "Neighbours k": "n_neighbors",

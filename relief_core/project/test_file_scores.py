@@ -19,6 +19,12 @@ from relief_core.runtime.wording import counted, listed
 from relief_core.samples.samples import Samples
 from relief_core.samples.spelling import canonical
 
+_ALSO = {
+    "roc_auc": "AUC",
+    "sensitivity": "sensitivity",
+    "specificity": "specificity",
+    "rmse": "RMSE",
+}
 _validate_on = cached(validate_on)
 
 
@@ -33,6 +39,7 @@ class SecondFile:
     def sentence(self) -> str:
         result = self.result
         _, low, high = result.measures.loc[result.scoring]
+        also = result.measures.reindex([name for name in _ALSO if name != result.scoring]).dropna()
         measure = result.held_out.target.measures[result.scoring].in_a_sentence
         if np.isnan(result.score):
             return f"The test file “{self.name}” gives the {self.subject} no score."
@@ -40,6 +47,11 @@ class SecondFile:
             f"On the test file “{self.name}”, the {self.subject} fitted on the first file reaches "
             f"{measure} {result.score:.3f} (95% interval {low:.3f} "
             f"to {high:.3f}), against {result.baseline:.3f} without features."
+        ) + "".join(
+            f" Its {label} is {score:.3f} ({low:.3f} to {high:.3f})."
+            for label, (score, low, high) in zip(
+                map(_ALSO.get, also.index), also.to_numpy(), strict=True
+            )
         )
 
     @property
@@ -100,9 +112,9 @@ def _read_like(
     target = first.target if is_named_alike else None
     reading = Reading(target=target, **{name: getattr(first, name) for name in carried})
     try:
-        data = build_dataset(table, reading)
+        data = build_dataset(table, reading, is_test=True)
     except NothingToGroup:  # here each subject has one row
-        data = build_dataset(table, reading := reading.amended(groups=False))
+        data = build_dataset(table, reading := reading.amended(groups=False), is_test=True)
     others = {canonical(name) for name, role in roles.items() if role != "target"}
     taken = set(map(canonical, data.roles.index[data.roles == "target"]))
     if not is_named_alike and taken & others:
@@ -117,4 +129,6 @@ def _read_like(
         for name, role in data.roles.items()
         if role not in ("target", known.get(canonical(name), role))
     }
-    return build_dataset(table, replace(reading, roles=differing)) if differing else data
+    return (
+        build_dataset(table, replace(reading, roles=differing), is_test=True) if differing else data
+    )

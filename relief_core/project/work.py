@@ -26,6 +26,7 @@ class Work:
     questions: Questions = field(default_factory=Questions)
     pinned: Settings | None = None
     new_samples: Source | None = None
+    new_covariates: Source | None = None
     saved_panel: Source | None = None  # it scores them in place of the analysis's own
     token: str = field(default_factory=token_hex)  # for the keys of widgets that must end with it
     _as_pinned: Analysis | None = None
@@ -37,6 +38,7 @@ class Work:
             work.pinned, work.questions = saved.pinned, saved.questions
             work.remedied = set(saved.remedied)
             work.new_samples = saved.files.get("new_samples")
+            work.new_covariates = saved.files.get("new_covariates")
             work.saved_panel = saved.files.get("saved_panel")
         return work
 
@@ -48,6 +50,7 @@ class Work:
             "test_table": test_table,
             "test_labels": test_labels,
             "new_samples": self.new_samples,
+            "new_covariates": self.new_covariates,
             "saved_panel": self.saved_panel,
         }
         present = {role: file for role, file in files.items() if file is not None}
@@ -71,7 +74,7 @@ class Work:
     def method_for_another_file(self) -> Settings:
         """Return the settings without those that were chosen for this file's sake.
 
-        Those are remedies, an adopted list, the positive class and the choice of all rows.
+        Those are remedies, an adopted list, the panel's class and features, and all the rows.
         """
         settings, recipe = self.analysis.settings, self.analysis.recipe
         if not self.analysis.uses_relief:
@@ -81,7 +84,7 @@ class Work:
         defaults = Recipe(ReliefF()).get_params()
         ended: dict[str, Any] = {name: defaults[name] for name in self._all_remedied()}
         recipe = with_settings(recipe, catalog.addressed(recipe, ended))
-        panel = replace(settings.panel, positive=None)
+        panel = replace(settings.panel, positive=None, always=None)
         return replace(settings, recipe=recipe, panel=panel, most_rows=Settings().most_rows)
 
     def _all_remedied(self) -> set[str]:

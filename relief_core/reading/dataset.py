@@ -128,7 +128,8 @@ def opened(file: Any) -> Source:
         raise DataError(f"“{error.filename}” cannot be opened: {error.strerror}.") from error
 
 
-def build_dataset(table: Table, reading: Reading) -> Dataset:
+def build_dataset(table: Table, reading: Reading, is_test: bool = False) -> Dataset:
+    """A table that only tests a model may hold one class."""
     _check_size(table)
     table = cleaned(table, reading)
     notes, columns = list(table.notes), Columns(table)
@@ -144,7 +145,7 @@ def build_dataset(table: Table, reading: Reading) -> Dataset:
         table, aside = columns.table, set_aside.reasons(columns) | counters
     aside |= dict.fromkeys(later, Reason.AFTER_OUTCOME)
     y = as_y(labels)
-    target = checked_target(y, labels.task)
+    target = checked_target(y, labels.task, is_test)
 
     roles, free = assign_roles(columns, reading, aside, chosen)
     for column in confounders.propose(columns, roles, reading, target, notes):
@@ -161,7 +162,7 @@ def build_dataset(table: Table, reading: Reading) -> Dataset:
     if reading.drop_duplicates and repeats.any():
         notes.append(Note(f"Dropped {counted(repeats.sum(), 'duplicate row')}, as chosen."))
         rows, values, y = rows[~repeats], values[~repeats], y[~repeats].reset_index(drop=True)
-        target, copies = checked_target(y, labels.task), np.arange(len(rows))
+        target, copies = checked_target(y, labels.task, is_test), np.arange(len(rows))
     covariates = confounders.covariate_frame(columns, roles, rows)
 
     search = DesignSearch(columns, roles, rows, reading, target, covariates)

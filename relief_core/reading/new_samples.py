@@ -1,5 +1,6 @@
 """Samples to be scored, from a file that need hold no labels and only some of the features."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -60,7 +61,13 @@ def load_new_samples(
     >>> load_new_samples(b"id,ZYX,age\\nP1,2.5,61\\n", ["ZYX"]).to_dict()
     {'ZYX': {'P1': 2.5}}
     """
-    reading = Reading.of(layout_options)
+    return read_new_samples(source, features, nominal, Reading.of(layout_options))[0]
+
+
+def read_new_samples(
+    source: Any, features: Sequence[str], nominal: Sequence[str], reading: Reading
+) -> tuple[pd.DataFrame, dict[int, list[str]]]:
+    """Also return, by row, what was made of the cells that hold text in place of a number."""
     sheet = read_sheet(opened(source), reading)
     table = lay_out(_facing(sheet, set(map(canonical, features))))
     places = _places(table, features)
@@ -77,8 +84,17 @@ def load_new_samples(
     roles[_id_columns(columns)] = "id"
     roles[wanted] = np.where(is_nominal, "nominal", "numeric")
     values = feature_matrix(columns, wanted, roles)
+    remarks: dict[int, list[str]] = defaultdict(list)
+    is_text = (table.cells.kinds[:, wanted] > Kind.NUMBER) & ~is_nominal
+    names = list(places)
+    for row, place in np.argwhere(is_text).tolist():
+        text = table.cells.text(row, wanted[place])
+        if np.isnan(values[row, place]):
+            values[row, place] = columns.without_unit(text)
+        value = "a blank" if np.isnan(values[row, place]) else f"{values[row, place]:g}"
+        remarks[row].append(f"“{text}” in {names[place]} was read as {value}")
     frame = feature_frame(columns, wanted, values, is_nominal, rows).set_axis(list(places), axis=1)
-    return frame.set_axis(pd.Index(sample_ids(columns, roles, rows)))
+    return frame.set_axis(pd.Index(sample_ids(columns, roles, rows))), remarks
 
 
 def _facing(sheet: Sheet, wanted: set[str]) -> Sheet:

@@ -11,6 +11,7 @@ class Remedy:
     label: str
     reading: dict[str, Any] = field(default_factory=dict)  # options of `load_dataset`
     recipe: dict[str, Any] = field(default_factory=dict)  # parameters of a `Recipe`
+    always: tuple[str, ...] = ()  # features that a panel must hold
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Note:
     columns: tuple[str, ...] = ()
     remedy: Remedy | None = None
     methods: str | None = None  # the sentence for a paper, if it needs one of its own
+    alternative: Remedy | None = None
 
     def __str__(self) -> str:
         return self.text

@@ -52,14 +52,15 @@ class Reading:
     order: str | bool | None = None  # the column with the dates of a series, or False for none
 
     @classmethod
-    def of(cls, options: dict[str, Any]) -> "Reading":
-        """Check options that come from a caller or a file."""
+    def of(cls, options: dict[str, Any], path: str = "") -> "Reading":
+        """Check options that come from a caller, or from this path in a file."""
         try:
             plain = msgspec.to_builtins(options, enc_hook=_as_builtin)
             reading = cls(**msgspec.structs.asdict(msgspec.convert(plain, _CHECKED)))
         except (msgspec.ValidationError, TypeError) as error:
             cause = str(error).replace("Object contains unknown field", "There is no option")
-            raise DataError(f"{cause.replace('- at `$.', 'in `')}. See docs/input.md.") from None
+            cause = cause.replace("- at `$.", f"in `{path}")
+            raise DataError(f"{cause}. See docs/input.md.") from None
         block = reading.block or [1] * 4
         wrong = {
             "task": reading.task not in (None, *KINDS),

@@ -35,6 +35,8 @@ def overlap_weights(terms: np.ndarray, indicators: np.ndarray) -> np.ndarray:
     classes do not overlap, all are 0.
     """
     indicators = indicators[:, indicators.any(axis=0)]
+    if indicators.shape[1] < 2:
+        return np.ones((len(terms), 1))
     inverse, shares = 1 / logistic_probabilities(terms, indicators).clip(1e-12), indicators.mean(0)
     weights = (inverse * indicators).sum(axis=1) / inverse.sum(axis=1)
     means = weights @ indicators / indicators.sum(axis=0)

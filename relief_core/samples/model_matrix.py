@@ -14,7 +14,8 @@ MOST_LEVELS = 50  # rarer levels of a nominal column get no indicator
 class ModelMatrix:
     """Numbers are standardised, and categories become indicators, as learned from training rows.
 
-    A gap takes the training mean, or no indicator. Each array has an entry for each column.
+    A gap takes the training mean, which for an indicator is its category's share. Each array
+    has an entry for each column.
     """
 
     sources: np.ndarray  # the feature that the column comes from
@@ -35,7 +36,12 @@ class ModelMatrix:
         widths[nominal] = (~np.isnan(common)).sum(axis=1)
         levels = np.full(widths.sum(), np.nan)
         levels[nominal.repeat(widths)] = common[~np.isnan(common)]
-        return cls(features.repeat(widths), levels, means.repeat(widths), scales.repeat(widths))
+        sources, means = features.repeat(widths), means.repeat(widths)
+        indicated = nominal.repeat(widths)
+        values = train.values[:, sources[indicated]]
+        n_known = train.n_rows - train.bounds.missing[sources[indicated]]
+        means[indicated] = (values == levels[indicated]).sum(axis=0) / n_known.clip(1)
+        return cls(sources, levels, means, scales.repeat(widths))
 
     @property
     def starts(self) -> np.ndarray:
@@ -105,7 +111,8 @@ def _fill(
         for place in range(len(sources)):
             value, level = out[place], levels[place]
             z = (value - means[place]) * factors[place] if value == value else 0.0
-            out[place] = 1.0 * (value == level) if level == level else z
+            indicator = 1.0 * (value == level) if value == value else means[place]
+            out[place] = indicator if level == level else z
     return matrix
 
 

@@ -59,8 +59,10 @@ class Truth:
         return replace(self, target=self.target.take(rows), weights=weights, order=order)
 
     def errors(self, predicted: np.ndarray) -> np.ndarray:
-        errors = self.matrix - predicted
-        return errors if self.order is None else residuals(errors, self._trend)
+        return self.detrended(self.matrix - predicted)
+
+    def detrended(self, values: np.ndarray) -> np.ndarray:
+        return values if self.order is None else residuals(values, self._trend)
 
     @cached_property
     def _trend(self) -> np.ndarray:

@@ -45,14 +45,17 @@ class Preprocessor:
     def unseen(self, X: Any, covariates: Any, features: np.ndarray) -> list[str]:
         """Name the categories that the training rows did not have."""
         X, given = self._parts(X, covariates)
-        new_levels = self.encoding.unseen(X, features)
-        if self.steps.adjustment is not None:
-            known = self.steps.adjustment.basis.encoding
-            new_levels |= known.unseen(given, np.arange(known.n_features))
-        return [
-            f"“{name}” has {listed(levels)}, which training did not see. That counted as none of "
-            "its known categories."
-            for name, levels in new_levels.items()
+        notes = [
+            f"“{name}” has {listed(levels)}, which training did not see. That counted as a blank."
+            for name, levels in self.encoding.unseen(X, features).items()
+        ]
+        if self.steps.adjustment is None:
+            return notes
+        known = self.steps.adjustment.basis.encoding
+        return notes + [
+            f"“{name}” has {listed(levels)}, which training did not see, so its effect cannot be "
+            "taken out. These calls may all be shifted toward one class, or one end of the scale."
+            for name, levels in known.unseen(given, np.arange(known.n_features)).items()
         ]
 
     def _parts(self, X: Any, covariates: Any) -> tuple[Any, Any]:

@@ -41,7 +41,7 @@ def choice(
     bound(st.selectbox, label, shown, lambda text: write(values[text]), options=ordered, **options)
 
 
-def shortlist(names: Sequence[str], *chosen: str | None) -> list[str]:
+def shortlist(names: Sequence[str], *chosen: Any) -> list[str]:
     """A long list of names is not sent whole. The others can be typed."""
     return list(dict.fromkeys([*names[:_MOST_OPTIONS], *filter(None, chosen)]))
 

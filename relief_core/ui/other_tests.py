@@ -52,6 +52,7 @@ def second_file(analysis: Analysis, method: Method | None = None) -> None:
     if scored is not None:
         st.markdown(plain(scored.sentence))
         show.warn(scored.caveats)
+        show.measures(scored.result)
         show.chart(results.predictions(scored.result.held_out), "test predictions")
 
 

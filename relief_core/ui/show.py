@@ -7,7 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from relief_core.evidence.validation import Validation
+from relief_core.evidence.independent import IndependentTest
+from relief_core.evidence.validation import Validation, labelled
 from relief_core.export.tables import csv_bytes
 from relief_core.project import caveats
 from relief_core.project.row_sample import is_worth_sampling
@@ -120,9 +121,8 @@ def _is_wordy(column: pd.Series) -> bool:
     return column.dtype == "str" and column.str.len().max() > _WORDY_LENGTH
 
 
-def measures(result: Validation) -> None:
-    labels = {name: each.label for name, each in result.held_out.target.measures.items()}
-    table(result.measures.rename(labels).reset_index(names="measure"))
+def measures(result: Validation | IndependentTest) -> None:
+    table(labelled(result.measures, result.held_out.target).reset_index(names="measure"))
 
 
 def name_list(title: str, values: Iterable[object], most: int = 12) -> None:

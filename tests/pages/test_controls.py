@@ -83,7 +83,7 @@ def test_a_pin_covers_the_model_and_a_sweep_marks_the_setting_in_force(page):
     page.session.ask(swept_values={"n_neighbors": ["3", "10"]})
     assert marks(page.go("sweeps").click("Pin the present").charts[2])["in force"] == 1
     page.session.validate_with(model="svm")
-    assert "with the pinned model" in page.run().text
+    assert "with the pinned data, model" in page.run().text
     assert page.click("Go back to the pinned").analysis.settings.cv_options.model == "knn"
 
 

@@ -207,3 +207,22 @@ def test_a_test_file_that_fails_can_be_removed_and_does_not_reach_the_report(pag
     assert "lacks 1 selected feature" in page.text
     assert not page.go("report").app.warning
     assert "lacks" not in page.go("validation").click("Remove").text
+
+
+def test_age_can_be_kept_in_the_panel_from_its_note():
+    X, y = planted(80, 8, 2, shift=1)
+    page = Dashboard(X.assign(age=(50 + 10 * X["g7"]).round(1), label=y).drop(columns="g7"))
+    page.session.change_panel(model="logistic")
+    page.click("Keep in the panel").go("panel")
+    assert "from “age” alone" in page.text
+    assert page.table("coefficient")["term"].tolist()[:2] == ["(intercept)", "age"]
+    assert {"ROC AUC", "Brier score"} <= set(page.table("measure")["measure"])
+
+
+def test_a_thin_signal_and_costly_pruning_are_pointed_out():
+    X, y = planted(60, 600, 600, shift=0.35)
+    assert "spread over many features" in Dashboard(X.assign(label=y)).go("panel").text
+    X, _ = planted(80, 12, 0)
+    spectrum = 0.1 * X + X[["g0"]].to_numpy()
+    amount = spectrum["g1"] + 8 * (spectrum["g2"] - spectrum["g3"])
+    assert "clearly costs accuracy" in Dashboard(spectrum.assign(y=amount)).go("validation").text

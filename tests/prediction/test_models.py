@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
-from sklearn.linear_model import LogisticRegression
+from scipy.special import softmax
+from sklearn.covariance import ledoit_wolf
+from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import scale
@@ -12,6 +14,7 @@ import relief_core as rc
 from relief_core import Recipe, TopN
 from relief_core.evidence.diagnostics import Diagnostics
 from relief_core.evidence.effects import effect_table
+from relief_core.prediction.models import Options, linear
 from relief_core.prediction.models.knn import KNN
 from relief_core.prediction.predictor import ModelChoice
 from relief_core.samples.inputs import as_samples
@@ -135,3 +138,25 @@ def test_knn_on_many_columns_is_scikit_learns():
     X, y = (part.to_numpy() for part in planted(80, 200, 20, shift=0.5))
     found = KNN(X[:60], np.eye(2)[y[:60]], 5).predict_scores(X[60:])
     assert_allclose(found, KNeighborsClassifier(5).fit(X[:60], y[:60]).predict_proba(X[60:]))
+
+
+@pytest.mark.parametrize("shape", [(60, 5), (20, 50)])
+def test_the_tuned_ridge_equals_scikit_learns(shape):
+    X, _ = planted(*shape, 0)
+    X, y = scale(X), (X["g0"] + np.random.default_rng(1).normal(size=len(X))).to_numpy()
+    penalties = linear._PENALTIES * np.square(X).sum() / np.linalg.matrix_rank(X)
+    own = linear.RidgeRegression.fit(X, as_samples(X, y).target, Options(tuned=True))
+    assert_allclose(own.slopes[:, 0], RidgeCV(penalties).fit(X, y).coef_, atol=1e-6)
+
+
+@pytest.mark.parametrize("shape", [(90, 5), (30, 50)])
+def test_discriminant_analysis_equals_its_definition(shape):
+    X, y = planted(*shape, shift=1, n_classes=3)
+    X += X[["g4"]].to_numpy()
+    means = X.groupby(y).mean().to_numpy()
+    within = X.to_numpy() - means[y]
+    precision = np.linalg.inv(ledoit_wolf(scale(within))[0] * np.outer(*[within.std(axis=0)] * 2))
+    apart = X.to_numpy()[:, None] - means
+    expected = softmax(-np.einsum("ick,kl,icl->ic", apart, precision, apart) / 2, axis=1)
+    own = linear.Discriminant.fit(X.to_numpy(), as_samples(X, y).target, Options())
+    assert_allclose(own.predict_scores(X.to_numpy()), expected, atol=2e-3)

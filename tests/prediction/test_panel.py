@@ -2,6 +2,7 @@ import io
 import json
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,18 +10,27 @@ import openpyxl
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.linear_model import LogisticRegression
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import brier_score_loss, roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import StandardScaler, scale
 from sklearn.utils.estimator_checks import check_estimator
 
 import relief_core as rc
 from relief_core import DataError, Panel, Recipe, load_panel
+from relief_core.evidence.cross_validator import CVOptions
 from relief_core.export.panel_workbook import panel_workbook
-from relief_core.project.panel_results import call_new_samples
+from relief_core.prediction.linear_search import RidgeSearch
+from relief_core.project.analysis import Analysis
+from relief_core.project.calls import call_new_samples
+from relief_core.project.panel_results import PanelResults
+from relief_core.project.settings import Settings
+from relief_core.project.test_file_scores import score_second_file
 from relief_core.reading.formats.sheet import Source
-from tests.tables import AWKWARD_NAMES, awkward, counts, csv, planted, xor
+from relief_core.samples.inputs import as_samples
+from tests.tables import AWKWARD_NAMES, awkward, counts, csv, from_files, planted, xor
 
 
 def clinic(seed=0, n_classes=2):
@@ -41,12 +51,143 @@ def test_scikit_learn_checks(task):
     assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
 
 
-def test_a_linear_panel_is_a_logistic_regression_on_its_features():
+def test_a_linear_panel_is_a_calibrated_logistic_regression_on_its_features():
     X, y = planted(80, 20, 5, shift=1)
     panel = Panel(size=3, model="logistic").fit(X, y)
     own = X[panel.features_]
-    expected = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-9)).fit(own, y)
-    assert_allclose(panel.predict_proba(own.iloc[:, ::-1]), expected.predict_proba(own), atol=1e-3)
+    plain = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-9)).fit(own, y)
+    log_odds = logit(panel.predict_proba(own.iloc[:, ::-1])[:, 1])
+    assert np.corrcoef(log_odds, plain.decision_function(own))[0, 1] == pytest.approx(1, abs=1e-6)
+
+
+@pytest.mark.parametrize("model", ["logistic", "lda"])
+def test_the_coefficients_give_the_predictions(model):
+    X, y = clinic()
+    X = X.dropna().assign(g0=lambda X: 100 * X["g0"] + 500)
+    panel = Panel(size=4, model=model, always=["smoker"]).fit(X, y[X.index])
+    terms = pd.get_dummies(X, prefix_sep=" = ").assign(**{"(intercept)": 1})
+    sums = terms[panel.coefficients_.index].astype(float) @ panel.coefficients_["coefficient"]
+    assert_allclose(sums, logit(panel.predict_proba(X)[:, 0]))
+
+
+def test_the_linear_search_finds_a_feature_that_only_cancels_noise():
+    X, _ = planted(80, 200, 0)
+    y, drift = X.pop("g0"), 10 * X.pop("g1")
+    X = X.assign(peak=y + drift, baseline=drift)
+    assert set(Panel().fit(X, y).features_[:2]) == {"peak", "baseline"}
+    assert rc.validate(Panel(), X, y, cv=5).score > 0.95
+
+
+def test_each_step_of_the_ridge_search_is_the_best_of_all_refits():
+    X, _ = planted(40, 12, 0)
+    X, y = scale(X + X[["g0"]].to_numpy()), (X["g3"] - X["g7"] + X["g9"] / 2).to_numpy()
+
+    def penalised_error(columns):
+        fit = Ridge(0.5 * 40).fit(X[:, columns], y)
+        return np.square(y - fit.predict(X[:, columns])).sum() + 20 * fit.coef_ @ fit.coef_
+
+    chosen = []
+    for _ in range(6):
+        chosen.append(
+            min(set(range(12)) - set(chosen), key=lambda c: penalised_error([*chosen, c]))
+        )
+    assert RidgeSearch(as_samples(X, y), np.arange(12)).run(0.5, 0, 12, 6).tolist() == chosen
+
+
+def test_both_searches_keep_to_a_list_of_the_users_own():
+    X, y = planted(100, 40, 20, shift=0.6)
+    recipe = Recipe(cut=rc.TopN(4))
+    assert set(Panel(recipe).fit(X, y).features_) <= set(recipe.fit(X, y).get_feature_names_out())
+
+
+def test_features_that_must_be_in():
+    X, y = planted(150, 20, 3, shift=1)
+    assert Panel(always=["g19", "g0"]).fit(X, y).features_[:2] == ["g19", "g0"]
+    analysis = Analysis.of(
+        rc.load_dataset(csv(X.assign(label=y))), Settings(panel=Panel(always=["g0"]))
+    )
+    name, (alone, whole, change) = PanelResults.of(analysis).gain
+    assert name == "roc_auc"
+    assert alone.score == pytest.approx(roc_auc_score(y, X["g0"]), abs=0.02)
+    assert 0 < change.low < whole.score - alone.score < change.high
+    with pytest.raises(DataError, match="no feature: “age”"):
+        Panel(always=["age"]).fit(X, y)
+
+
+@pytest.mark.parametrize("model", ["knn", "logistic", "lda"])
+def test_probabilities_mean_what_they_say(model):
+    def study(n, seed):
+        rng = np.random.default_rng(seed)
+        X, y = rng.normal(size=(n, 100)), np.arange(n) % 10 == 0
+        X[y, :4] += 1
+        return X, y
+
+    new, truth = study(2000, 99)
+    p = np.array(
+        [Panel(model=model).fit(*study(200, s)).predict_proba(new)[:, 1] for s in range(6)]
+    )
+    assert 0 < p.min() < p.max() < 1
+    assert p.mean() == pytest.approx(0.1, abs=0.02)
+    likely = (p > 0.3) & (p < 0.7)
+    assert np.tile(truth, (6, 1))[likely].mean() == pytest.approx(p[likely].mean(), abs=0.1)
+
+
+def test_the_brier_score_and_the_calibration_slope():
+    X, y = planted(120, 10, 2, shift=1)
+    result = rc.validate(Panel(size=2), X, y, cv=5)
+    p, scores = result.held_out.confidence[:, 1], result.measures["score"]
+    assert scores["brier"] == pytest.approx(brier_score_loss(y, p))
+    unpenalised = LogisticRegression(tol=1e-9).fit(1e4 * logit(p)[:, None], y)
+    assert scores["calibration_slope"] == pytest.approx(1e4 * unpenalised.coef_.item(), abs=0.01)
+
+
+def test_an_outer_fold_has_no_effect_on_the_panel_that_predicts_it():
+    X, y = planted(60, 30, 4, shift=1)
+    first = CVOptions(cv=5).of(as_samples(X, y))
+    test = first.folds[0][1]
+    y[test], X.iloc[test] = y[test[::-1]].to_numpy(), 0.0
+    second = replace(first, samples=as_samples(X, y))
+    one, other = (each.each(lambda split: split.plan(Panel()))[0] for each in (first, second))
+    assert one.features.tolist() == other.features.tolist()
+    assert one.model.calibration.slope == pytest.approx(other.model.calibration.slope, rel=1e-3)
+
+
+def test_each_doubtful_new_sample_says_so():
+    X, y = clinic()
+    panel = Panel(size=4, model="logistic", always=["g0", "g1", "g2", "smoker"]).fit(X, y)
+    rows = ["a,1.9,1,1,Yes", "b,1.9 mg/dL,1,1,Yes", "c,,,,", "d,1.9,1,1,", "e,1.9,1,1,pipe"]
+    file = Source("new.csv", "\n".join(["id,g0,g1,g2,smoker", *rows]).encode())
+    calls = call_new_samples(panel, file)[0].set_index("id")
+    p, checks = calls["probability of case"], calls["check"]
+    assert (p["b"], p["e"], checks["a"]) == (p["a"], p["d"], "")
+    assert "“1.9 mg/dL” in g0 was read as 1.9" in checks["b"]
+    assert calls.loc["c"].isna().tolist() == [True, True, False]
+    assert (checks["d"], checks["e"]) == ("blank: smoker", "unknown category: smoker")
+    every = panel.predict_proba(X.assign(g0=1.9, g1=1.0, g2=1.0))[:, 0]
+    assert logit(p["d"]) == pytest.approx(logit(every).mean())
+    with pytest.raises(DataError, match="lacks the panel's “g1”"):
+        call_new_samples(panel, Source("new.csv", file.content.replace(b"g1", b"other")))
+
+
+def test_new_counts_take_their_covariates_from_a_second_file():
+    X, y, batch = counts(0, n_real=5, batch_overlap=0.6, n_genes=200)
+    panel = Panel(size=3).fit(from_files(X, y, batch))
+    table = Source("new.csv", csv(X[:6].rename("n{}".format).T.reset_index(names="gene")))
+    with pytest.raises(DataError, match="adjusted for “batch”"):
+        call_new_samples(panel, table)
+    design = pd.DataFrame({"id": [f"n{n}" for n in range(6)], "batch": [*batch[:5], "b9"]})
+    calls, notes = call_new_samples(panel, table, Source("design.csv", csv(design[::-1])))
+    assert ["shifted" in check for check in calls["check"]] == [False] * 5 + [True]
+    assert any("calls may all be shifted" in note for note in notes)
+
+
+def test_a_test_file_may_hold_one_class():
+    (X, y), (new, labels) = planted(), planted(seed=1)
+    first = Analysis.of(rc.load_dataset(csv(X.assign(label=y))), Settings())
+    cases = Source("cases.csv", csv(new.assign(label=labels)[labels == 1]))
+    scored = score_second_file(replace(first, test_files=(cases, None)), Panel(size=3))
+    assert scored.result.measures.loc["sensitivity", "score"] == scored.result.score > 0.8
+    assert "specificity" not in scored.sentence
 
 
 def test_validation_equals_fitting_a_panel_in_each_fold():
@@ -205,16 +346,27 @@ def test_a_file_of_new_samples_may_be_turned_and_reordered():
 @pytest.mark.skipif(not shutil.which("soffice"), reason="there is no LibreOffice")
 @pytest.mark.filterwarnings("ignore:.*had a blank")
 def test_the_workbooks_formulas_give_the_panels_predictions(tmp_path):
-    X, y = clinic()
+    (X, y), rng = clinic(), np.random.default_rng(0)
     cases = {
         "two": (Panel(Recipe(log=True), 5, "logistic", threshold=0.3), X, y),
         "three": (Panel(size=5, model="logistic"), *clinic(n_classes=3)),
+        "lda": (
+            Panel(size=5, model="lda", always=["smoker"]),
+            X.assign(smoker=X["smoker"].mask(y.index < 9)),
+            y,
+        ),
+        "long": (
+            Panel(size=260, model="lda"),
+            pd.DataFrame(rng.choice(list("ab"), (90, 260))).add_prefix("rs"),
+            y,
+        ),
         "amount": (Panel(size=3, model="logistic"), X, X["g0"].fillna(0) + (X["smoker"] == "Yes")),
     }
     for name, (panel, X, y) in cases.items():
         book = openpyxl.load_workbook(io.BytesIO(panel_workbook(panel.fit(X, y))))
         for row, values in enumerate(X[panel.features_].to_numpy(object, na_value=None)):
             for column, value in enumerate(values):
+                value = [None, "?", "NA"][row % 3] if value is None else value
                 cell = book["Samples"].cell(row + 2, column + 2, value)
                 cell.data_type = "s" if isinstance(value, str) else "n"
         book.save(tmp_path / f"{name}.xlsx")
@@ -223,12 +375,14 @@ def test_the_workbooks_formulas_give_the_panels_predictions(tmp_path):
     subprocess.run(["soffice", profile, *converting, *tmp_path.glob("*.xlsx")], check=True)
     for name, (panel, X, _) in cases.items():
         found = pd.read_csv(tmp_path / f"{name}.csv")[: len(X)]
+        calls = call_new_samples(panel, Source("new.csv", csv(X)))[0]
         if name == "amount":
-            assert_allclose(found["prediction"], panel.predict(X), atol=1e-6)
+            assert_allclose(found["prediction"], calls["prediction"], atol=1e-6)
         else:
-            assert_allclose(found.filter(like="probability"), panel.predict_proba(X), atol=1e-6)
-            assert found["call"].tolist() == list(panel.predict(X))
-        assert list(found["check"] == "has blanks") == list(X[panel.features_].isna().any(axis=1))
+            shown = calls.filter(like="probability")
+            assert_allclose(found[shown.columns], shown, atol=1e-6)
+            assert found["call"].fillna("").tolist() == calls["call"].fillna("").tolist()
+        assert list(found["check"].notna()) == list(X[panel.features_].isna().any(axis=1))
 
 
 def test_names_stay_text_in_the_workbook():

@@ -111,7 +111,7 @@ def test_help(line, words, capsys):
 @pytest.mark.parametrize("line", ["", "--server.port 8600"])
 def test_without_a_command_streamlit_gets_the_flags(line, monkeypatch):
     started = []
-    monkeypatch.setattr(launcher.cli, "main", lambda arguments, **_: started.append(arguments))
+    monkeypatch.setattr(launcher, "command_line", lambda arguments, **_: started.append(arguments))
     run(line)
     ((command, app, *flags),) = started
     assert (command, Path(app).name, flags) == ("run", "app.py", line.split())

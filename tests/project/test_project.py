@@ -105,7 +105,7 @@ def test_a_project_of_version_1_keeps_every_value():
     assert (settings.cv_options.model, settings.cv_options.cv) == ("logistic", Folds(3, 1))
     assert (settings.panel.size, settings.panel.positive) == (2, "ill")
     assert settings.stability == StabilityOptions(0.7, 10)
-    assert project.work.questions == Questions(4, ("mRMR",), ("Metric",), {"Metric": ["manhattan"]})
+    assert project.work.questions == Questions(4, ("mRMR",), ("metric",), {"metric": ["manhattan"]})
     assert project.work.pinned.recipe.scorer.n_neighbors == 10
     assert project.analysis.test_files[0].name == "test.csv"
     assert project.work.new_samples.name == "new.csv"
@@ -341,7 +341,7 @@ def test_a_misspelt_option_is_refused(project):
 
 
 def test_the_kind_of_target_travels_in_the_dataset_alone():
-    table = pd.DataFrame({"x": range(3000), "dose": np.arange(3000) % 4})
+    table = pd.DataFrame({"x": np.sin(range(3000)), "dose": np.arange(3000) % 4})
     data = load_dataset(csv(table), "dose", task="continuous")
     assert (data.task, data.y.attrs) == ("continuous", {})
     data.y.to_frame().to_parquet()

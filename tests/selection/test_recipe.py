@@ -9,7 +9,7 @@ from scipy.special import expit
 from scipy.stats import sem
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.feature_selection import chi2, f_classif
-from sklearn.linear_model import Lasso, LassoCV, LogisticRegression
+from sklearn.linear_model import Lasso, LassoCV
 from sklearn.metrics import mutual_info_score
 from sklearn.preprocessing import minmax_scale, scale
 
@@ -156,7 +156,7 @@ def test_the_lasso_runs_until_a_near_copy_has_dropped_out():
     assert warnings.filters == filters
     X, y, kept = scale(data.X), data.y == "malignant", weights > 0
     # At the optimum, the loss pulls on every kept feature alike, and on no other as much.
-    signs = np.sign(LogisticRegression(C=0.01).fit(X, y).coef_[0])
+    signs = np.sign(X.T @ (y - y.mean()))
     sums = X @ (weights * signs)
     intercept = brentq(lambda b: (y - expit(sums + b)).sum(), -9, 9)
     pulls = np.abs(X.T @ (y - expit(sums + intercept)))

@@ -4,7 +4,7 @@ from relief_core.prediction.models.base import Model, Options
 from relief_core.prediction.models.forest import RandomForest
 from relief_core.prediction.models.from_sklearn import SVM, LogisticByLabel
 from relief_core.prediction.models.knn import KNN
-from relief_core.prediction.models.linear import Logistic, RidgeRegression
+from relief_core.prediction.models.linear import Discriminant, Logistic, RidgeRegression
 from relief_core.samples.targets import Target
 
 __all__ = ["MODELS", "Model", "Options", "models_for"]
@@ -16,6 +16,7 @@ MODELS: dict[str, type[Model]] = {
     "logistic": Logistic,
     "ridge": RidgeRegression,
     "logistic by label": LogisticByLabel,
+    "lda": Discriminant,
     "forest": RandomForest,
 }
 

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from relief_core.prediction.calibration import Calibration
 from relief_core.runtime.progress import steps
 from relief_core.samples.targets import Target
 from relief_core.samples.targets.measures import Predictions
@@ -16,6 +17,7 @@ class Options(NamedTuple):
     n_neighbors: int | None = None  # None suits the training rows
     balanced: bool = False  # every class counts equally in the calls
     estimator: Any = None  # the user's own
+    tuned: bool = False  # a penalty is chosen from the data
 
 
 class Model(ABC):
@@ -63,6 +65,19 @@ class Model(ABC):
             for stop in steps(stops)
         ]
         return Predictions(*map(np.array, zip(*each, strict=True)))
+
+    @classmethod
+    def floors(cls, target: Target, options: Options) -> np.ndarray:
+        """Return what is added to the probabilities of classes before they are calibrated."""
+        return np.full(target.n_outputs, 1e-300)
+
+    def absorbing(self, calibration: Calibration) -> Self | None:
+        """Return the model with a calibration built in, if it can hold one."""
+        return None
+
+    def importances(self, n_columns: int) -> np.ndarray:
+        """Return how much the prediction rests on each standardised column."""
+        return np.ones(n_columns)
 
     def is_whole(self, n_columns: int, n_outputs: int) -> bool:
         """Whether a stored model has the shapes that compiled loops will trust."""

@@ -60,6 +60,11 @@ class KNN(Model):
         scores = cls.fit(X, target, options).growing_scores(new, stops)
         return Predictions(target.calls(scores * class_weights), scores)
 
+    @classmethod
+    def floors(cls, target: Target, options: Options) -> np.ndarray:
+        """As if there were one more neighbour, of each class in proportion."""
+        return target.matrix.mean(axis=0) / (options.n_neighbors or suited_k(target)) + 1e-300
+
     def is_whole(self, n_columns: int, n_outputs: int) -> bool:
         n = len(self.rows)
         return (self.rows.shape, self.targets.shape) == ((n, n_columns), (n, n_outputs)) and (

@@ -5,11 +5,16 @@ from typing import Self
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression
 
+from relief_core.prediction.calibration import Calibration
 from relief_core.prediction.models.base import Model, Options
 from relief_core.samples.logistic import MOST_COEFFICIENTS, fit_logistic
 from relief_core.samples.targets import Target
+
+_PENALTIES = np.geomspace(100, 1e-8, 21)  # beside the mean eigenvalue, the strongest first
+_LEAST_VARIANCE = 1e-4
+_NEVER = -1e9  # the intercept of a class that the training rows lack
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +26,14 @@ class Linear(Model):
 
     def predict_scores(self, X: np.ndarray) -> np.ndarray:
         return X @ self.slopes + self.intercepts
+
+    def absorbing(self, calibration: Calibration) -> Self:
+        intercepts = calibration.slope * self.intercepts + calibration.offsets
+        return replace(self, slopes=calibration.slope * self.slopes, intercepts=intercepts)
+
+    def importances(self, n_columns: int) -> np.ndarray:
+        slopes = self.slopes
+        return np.square(slopes - (slopes.shape[1] > 1) * slopes.mean(axis=1)[:, None]).sum(axis=1)
 
     def is_whole(self, n_columns: int, n_outputs: int) -> bool:
         return (self.slopes.shape, self.intercepts.shape) == ((n_columns, n_outputs), (n_outputs,))
@@ -53,16 +66,36 @@ class RidgeRegression(Linear):
 
     @classmethod
     def fit(cls, X: np.ndarray, target: Target, options: Options) -> Self:
-        fit = Ridge().fit(X, target.matrix[:, 0])
-        return cls(fit.coef_[:, None], np.array([fit.intercept_]))
+        """A tuned penalty is the one with the least error when each row is left out."""
+        means, usual = X.mean(axis=0), target.matrix.mean(axis=0)
+        X, Y, is_wide = X - means, target.matrix - usual, X.shape[1] > len(X)
+        squares, axes = np.linalg.eigh(X @ X.T if is_wide else X.T @ X)
+        spanned = squares > 1e-12 * max(squares[-1], 1)
+        squares, axes = squares[spanned], axes[:, spanned]
+        left = axes if is_wide else X @ axes / np.sqrt(squares)
+        along, penalty = left.T @ Y, 1.0
+        if options.tuned and spanned.any():
+            penalties = _PENALTIES * squares.mean()
+            kept = squares / (squares + penalties[:, None])
+            errors = Y - left @ (kept[..., None] * along)
+            leverages = 1 / len(X) + kept @ np.square(left).T
+            totals = (np.square(errors).sum(axis=2) / np.square(1 - leverages).clip(1e-30)).sum(1)
+            penalty = penalties[totals.argmin()]
+        slopes = X.T @ (left @ (along / (squares + penalty)[:, None]))
+        return cls(slopes, usual - means @ slopes)
 
 
-class Logistic(Linear):
-    name = "logistic"
-
+class LinearClassifier(Linear):
     @classmethod
     def suits(cls, target: Target) -> bool:
         return target.has_classes
+
+    def predict_scores(self, X: np.ndarray) -> np.ndarray:
+        return softmax(super().predict_scores(X), axis=1)
+
+
+class Logistic(LinearClassifier):
+    name = "logistic"
 
     @classmethod
     def label(cls, target: Target, options: Options | None = None) -> str:
@@ -81,7 +114,7 @@ class Logistic(Linear):
         indicators = target.matrix
         present = np.flatnonzero(indicators.any(axis=0))
         coefficients = np.zeros((X.shape[1] + 1, len(target.names)))
-        coefficients[-1] = -1e9
+        coefficients[-1] = _NEVER
         if X.shape[1] * len(present) <= MOST_COEFFICIENTS:
             X, indicators = map(np.ascontiguousarray, (X, indicators[:, present]))
             coefficients[:, present] = fit_logistic(X, indicators)
@@ -91,5 +124,40 @@ class Logistic(Linear):
             coefficients[:, present[-len(own.coef_) :]] = np.vstack([own.coef_.T, own.intercept_])
         return cls(coefficients[:-1], coefficients[-1])
 
-    def predict_scores(self, X: np.ndarray) -> np.ndarray:
-        return softmax(super().predict_scores(X), axis=1)
+
+class Discriminant(LinearClassifier):
+    """Linear discriminant analysis. The correlations within classes are shrunk toward none."""
+
+    name = "lda"
+
+    @classmethod
+    def label(cls, target: Target, options: Options | None = None) -> str:
+        return "Linear discriminant analysis"
+
+    @classmethod
+    def fit(cls, X: np.ndarray, target: Target, options: Options) -> Self:
+        indicators = target.matrix
+        sizes = indicators.sum(axis=0)
+        means = indicators.T @ X / sizes.clip(1)[:, None]
+        within = X - indicators @ means
+        # A column that hardly varies within the classes must not get an endless slope.
+        scales = np.sqrt(np.square(within).mean(axis=0) + _LEAST_VARIANCE)
+        Z, centres = within / scales, means / scales
+        is_wide, n = X.shape[1] > len(X), len(X)
+        gram = Z @ Z.T / n if is_wide else Z.T @ Z / n
+        shrinkage = _ledoit_wolf(Z, np.square(gram).sum())
+        shrunk = (1 - shrinkage) * gram + shrinkage * np.eye(len(gram))
+        if is_wide:  # by Woodbury's identity
+            inner = np.linalg.solve(shrunk, Z @ centres.T) * (1 - shrinkage) / n
+            slopes = (centres.T - Z.T @ inner) / shrinkage
+        else:
+            slopes = np.linalg.solve(shrunk, centres.T)
+        priors = np.where(sizes > 0, np.log(sizes.clip(1) / n), _NEVER)
+        return cls(slopes / scales[:, None], priors - (centres.T * slopes).sum(axis=0) / 2)
+
+
+def _ledoit_wolf(Z: np.ndarray, squares: float) -> float:
+    """Return the share of the correlations' spread that is noise. `squares` is their sum."""
+    noise = (np.square(np.square(Z).sum(axis=1)).mean() - squares) / len(Z)
+    spread = squares - 2 * np.square(Z).mean(axis=0).sum() + Z.shape[1]
+    return float(np.clip(noise / max(spread, 1e-12), 1e-6, 1))

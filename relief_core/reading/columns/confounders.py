@@ -60,9 +60,20 @@ def propose(
     if offered and is_feature.sum() > len(offered):
         text = (
             f"The features are not adjusted for {listed(offered)}. Adjust, if a feature that "
-            f"merely tracks {'them' if offered[1:] else 'it'} should not pass."
+            f"merely tracks {'them' if offered[1:] else 'it'} should not pass; a panel then does "
+            f"without {'them' if offered[1:] else 'it'}. To see what the markers add instead, keep "
+            f"{'them' if offered[1:] else 'it'} in the panel."
         )
-        notes.append(Note(text, "read", tuple(offered), give_role("Adjust", offered, "covariate")))
+        places = {name: table.place(name) for name in offered}
+        as_features = {
+            name: "numeric" if columns.numeric[place] else "nominal"
+            for name, place in places.items()
+            if not is_feature[place]
+        }
+        reading_them = {"roles": as_features} if as_features else {}
+        keep = Remedy("Keep in the panel", reading_them, always=tuple(offered))
+        adjust = give_role("Adjust", offered, "covariate")
+        notes.append(Note(text, "read", tuple(offered), adjust, alternative=keep))
     return covariates
 
 

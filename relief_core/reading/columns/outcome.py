@@ -100,11 +100,11 @@ def as_y(labels: Labels) -> pd.Series | pd.DataFrame:
     return frame if frame.shape[1] > 1 else frame.iloc[:, 0]
 
 
-def checked_target(y: pd.Series | pd.DataFrame, task: str) -> Target:
+def checked_target(y: pd.Series | pd.DataFrame, task: str, is_test: bool) -> Target:
     try:
-        target = as_target(y, task)
+        target = as_target(y, task, may_be_constant=is_test)
     except DataError as error:
         raise DataError(f"{listed(pd.DataFrame(y).columns)}: {error}") from None
-    if target.has_classes and len(target.names) == len(y):
+    if target.has_classes and len(target.names) == len(y) and not is_test:
         raise DataError(f"Every sample has its own class in “{y.name}”. Choose another target.")
     return target

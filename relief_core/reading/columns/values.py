@@ -148,6 +148,12 @@ class Columns:
             )
         return notes
 
+    def without_unit(self, text: str) -> float:
+        """Return the 190 of “190 mg/dL”, or NaN if the text is no number with a unit."""
+        match, reading = _QUANTITY.fullmatch(text), self.table.reading
+        digits = [[match[2] if match else ""]]
+        return float(from_texts(digits, reading.decimal, reading.delimiter)[0].numbers[0, 0])
+
     def _holds_codes(self, column: int) -> bool:
         """Whole numbers among several short codes, as in 7, A and 13B, are codes themselves."""
         texts = np.array(self.cells.column_texts(column))[self.cells.kinds[:, column] == Kind.TEXT]

@@ -34,7 +34,7 @@ def guess_task(y: pd.Series | np.ndarray) -> str:
     return "classes" if numbered and even else "continuous"
 
 
-def as_target(y: Any, task: str | None = None) -> Target:
+def as_target(y: Any, task: str | None = None, may_be_constant: bool = False) -> Target:
     """Check and encode `y`. Without a `task`, its values decide the kind."""
     if y is None:
         raise DataError("This estimator requires y to be passed, but the target y is None.")
@@ -53,7 +53,7 @@ def as_target(y: Any, task: str | None = None) -> Target:
     if first.dtype.kind == "f" and np.isinf(first).any():
         raise DataError("The target holds inf. Leave those rows out or correct them.")
     target = (kind_of(task, len(columns)) or KINDS[guess_task(first)]).of(columns)
-    if not target.varies:
+    if not (target.varies or may_be_constant):
         only = "one class" if target.has_classes else "one value"
         values = listed(next(iter(column)) for _, column in columns)
         raise DataError(f"The target has {only} only ({values}). At least two are needed.")

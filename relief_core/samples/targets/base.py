@@ -50,6 +50,7 @@ class Target(ABC):
     n_columns: ClassVar[int | None] = 1  # of `y`; with None, any number, and there is no panel
     measures: ClassVar[dict[str, Measure]]  # the first is the default
     baseline: ClassVar[str]  # what is predicted without any feature
+    predicted: ClassVar[str] = "the predicted value"
     scored_beyond: ClassVar[str] = (
         "The score is for the part of the target that {} left unexplained."
     )

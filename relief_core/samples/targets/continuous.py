@@ -11,7 +11,7 @@ from scipy.stats import rankdata
 from relief_core.runtime.errors import DataError
 from relief_core.samples.linear import is_explained, orthonormal, residuals
 from relief_core.samples.targets.base import Regression, Target
-from relief_core.samples.targets.measures import MAE, R2
+from relief_core.samples.targets.measures import MAE, R2, RMSE
 
 _ROWS_PER_TERM = 4
 
@@ -20,7 +20,7 @@ class Continuous(Target):
     """`values` holds the numbers themselves."""
 
     task, description = "continuous", "a continuous value"
-    measures: ClassVar = {"r2": R2, "mae": MAE}
+    measures: ClassVar = {"r2": R2, "rmse": RMSE, "mae": MAE}
     baseline = "the mean"
 
     @classmethod

@@ -84,6 +84,10 @@ def _mean_absolute_error(truth: "Truth", predictions: Predictions) -> np.ndarray
     return np.abs(truth.errors(predictions.values)).mean(axis=(-2, -1))
 
 
+def _mean_squared_error(truth: "Truth", predictions: Predictions) -> np.ndarray:
+    return np.square(truth.errors(predictions.values)).mean(axis=(-2, -1))
+
+
 class Measure(NamedTuple):
     label: str
     of: Callable[["Truth", Predictions], np.ndarray]
@@ -91,6 +95,7 @@ class Measure(NamedTuple):
     is_pooled: bool = False  # a mean over folds would be biased, as it is for any weighted score
     limits: tuple[float, float] = (0.0, 1.0)
     is_error: bool = False
+    is_root: bool = False  # `of` gives its square, which is what folds can pool
 
     @property
     def in_a_sentence(self) -> str:
@@ -106,3 +111,6 @@ MACRO_F1 = Measure("Macro F1", _macro_f1)
 ROC_AUC = Measure("ROC AUC", _roc_auc, lambda truth: _pairs(truth).sum())
 R2 = Measure("R²", _r2, _total_squares, is_pooled=True, limits=(-np.inf, 1.0))
 MAE = Measure("Mean absolute error", _mean_absolute_error, limits=(0, np.inf), is_error=True)
+RMSE = Measure(
+    "RMSE", _mean_squared_error, is_pooled=True, limits=(0, np.inf), is_error=True, is_root=True
+)

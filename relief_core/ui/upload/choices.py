@@ -8,7 +8,7 @@ import streamlit as st
 
 from relief_core.project import catalog
 from relief_core.reading.formats.delimited import DELIMITERS, ENCODINGS
-from relief_core.reading.notes import Note, Remedy
+from relief_core.reading.notes import Note
 from relief_core.reading.options import Reading
 from relief_core.reading.previews import likely_targets
 from relief_core.samples.targets import KINDS
@@ -188,20 +188,15 @@ def _note(state: Session, note: Note) -> None:
     if len(note.columns) > 1 and not all(f"“{name}”" in note.text for name in note.columns):
         with text:
             show.whole_list(note.columns)
-    if note.remedy is not None:
-        recipe = state.analysis.recipe
-        suits = catalog.addressed(recipe, note.remedy.recipe).keys() <= recipe.get_params().keys()
+    recipe, always = state.analysis.recipe, state.analysis.settings.panel.always or ()
+    for remedy in filter(None, (note.remedy, note.alternative)):
+        suits = catalog.addressed(recipe, remedy.recipe).keys() <= recipe.get_params().keys()
+        is_in_panel = bool(remedy.always) and set(remedy.always) <= set(always)
         action.button(
-            note.remedy.label,
-            key=f"remedy {note.text}",  # so that a double click cannot reach the next note
-            on_click=_apply,
-            args=(state, note.remedy),
-            disabled=not suits or catalog.is_in_force(recipe, note.remedy.recipe),
+            remedy.label,
+            key=f"{remedy.label} {note.text}",  # so that a double click cannot reach the next note
+            on_click=state.apply,
+            args=(remedy,),
+            disabled=not suits or catalog.is_in_force(recipe, remedy.recipe) or is_in_panel,
             width="stretch",
         )
-
-
-def _apply(state: Session, remedy: Remedy) -> None:
-    state.change(catalog.addressed(state.analysis.recipe, remedy.recipe))
-    if remedy.reading:
-        state.amend_reading(**remedy.reading)

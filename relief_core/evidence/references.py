@@ -1,0 +1,84 @@
+"""What a list or a panel is measured against, on the same folds."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from relief_core.evidence.cross_validator import CrossValidator, Split
+from relief_core.evidence.validation import cross_validate
+from relief_core.prediction.measures import Estimate, estimate, measure
+from relief_core.prediction.models.linear import RidgeRegression
+from relief_core.prediction.panel import Panel
+from relief_core.prediction.planning import Plan
+from relief_core.prediction.predictor import ModelChoice
+from relief_core.runtime.cache import cached
+from relief_core.selection.recipe import Recipe
+
+_WORTH_SAYING = 0.02
+
+
+class Difference(NamedTuple):
+    first: Estimate
+    second: Estimate
+    change: Estimate  # the second less the first, paired over the folds
+
+    @classmethod
+    def of(
+        cls,
+        first: np.ndarray,
+        second: np.ndarray,
+        validator: CrossValidator,
+        name: str | None = None,
+    ) -> "Difference":
+        scores = (validator.estimate(each, name) for each in (first, second))
+        return cls(next(scores), next(scores), estimate(second - first, validator.folds))
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the second is better beyond chance, and by enough to matter."""
+        return bool(self.change.low > 0 and self.change.score >= _WORTH_SAYING)
+
+
+def linear_reference(recipe: Recipe, validator: CrossValidator) -> np.ndarray:
+    """Return each fold's score of a tuned ridge regression on all features."""
+    scorer = Recipe().used_scorer.set_params(nominal=recipe.used_scorer.nominal)
+    steps_only = replace(recipe, scorer=scorer, cut=None, max_correlation=None, second_stage=None)
+    return _of_all(steps_only, validator)
+
+
+@cached
+def _of_all(recipe: Recipe, validator: CrossValidator) -> np.ndarray:
+    every = np.arange(validator.samples.n_features)
+    return validator.pooled(validator.each(lambda split: _ridge(recipe, split, every)))
+
+
+@cached
+def cost_of_pruning(recipe: Recipe, validator: CrossValidator) -> Difference:
+    """Compare that model on the final list with the same on all that pass the cut."""
+    kept, candidates = validator.pooled(validator.each(partial(_kept_and_candidates, recipe))).T
+    return Difference.of(kept, candidates, validator)
+
+
+def gain_over_always(panel: Panel, validator: CrossValidator) -> tuple[str, Difference]:
+    """Compare the features that must be in with the whole panel, and name the measure."""
+    name = validator.samples.target.ranking_measure or validator.scoring
+    alone = replace(panel, size=len(panel.searches(validator.samples).always))
+    first, second = (
+        validator.pooled([measure(name, fold.truth, fold.predictions) for fold in folds], name)
+        for folds in (cross_validate(each, validator).held_out.folds for each in (alone, panel))
+    )
+    return name, Difference.of(first, second, validator, name)
+
+
+def _kept_and_candidates(recipe: Recipe, split: Split) -> list[float]:
+    if not split.train.learnable:
+        return [np.nan, np.nan]
+    selection = recipe.select(split.train)
+    return [_ridge(recipe, split, each) for each in (selection.kept, selection.candidates)]
+
+
+def _ridge(recipe: Recipe, split: Split, features: np.ndarray) -> float:
+    model = ModelChoice(RidgeRegression, balanced=split.validator.model.balanced, tuned=True)
+    return split.score(recipe, Plan(features, model))

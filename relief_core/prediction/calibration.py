@@ -1,0 +1,117 @@
+"""Make a model's scores mean what they say, from its predictions of held-out rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import softmax
+
+from relief_core.samples.truth import Truth
+
+_LEAST_SLOPE = 0.02  # a model that knows nothing still keeps the order of its scores
+_SLOPES_TRIED = 2.0 ** np.arange(-5, 3)
+_SURPRISE = 1e-3  # the least probability of a true class, so that one wrong label cannot rule
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """For classes it acts on the log of the probabilities, and otherwise on the scores."""
+
+    slope: float
+    offsets: np.ndarray
+    floors: np.ndarray | None = None  # added to the probabilities of classes
+
+    def apply(self, scores: np.ndarray) -> np.ndarray:
+        if self.floors is None:
+            return self.slope * scores + self.offsets
+        return softmax(self.slope * np.log(scores + self.floors) + self.offsets, axis=-1)
+
+
+class HeldOutClasses:
+    """The evidence is the log of a class's probability over its share of the training rows."""
+
+    def __init__(self, truth: Truth) -> None:
+        self._y, self._weights = truth.matrix, truth.row_weights
+        self._shares = truth.mean.clip(1e-12)
+
+    @classmethod
+    def evidence(cls, scores: np.ndarray, usual: np.ndarray, floors: np.ndarray) -> np.ndarray:
+        """A class that the training rows lack gets none, for or against."""
+        return np.log((scores + floors) / (usual + floors).clip(1e-300)) * (usual > 0)
+
+    def losses(self, evidence: np.ndarray) -> np.ndarray:
+        """Return each row's Brier score at each candidate's best slope. Classes count equally."""
+        weights = (self._weights / (self._y @ self._shares)).astype(np.float32)
+        y = self._y.T.astype(np.float32)
+        by_class = np.ascontiguousarray(np.swapaxes(evidence, -1, -2))
+        by_class = by_class - by_class.max(axis=-2, keepdims=True)
+        best = np.full(evidence.shape[:-1], np.inf, np.float32)
+        odds = np.exp(by_class * np.float32(_SLOPES_TRIED[0]))
+        for _ in _SLOPES_TRIED:
+            own = np.square(odds / odds.sum(axis=-2, keepdims=True) - y).sum(axis=-2) * weights
+            is_better = own.sum(axis=-1) < best.sum(axis=-1)
+            best[is_better] = own[is_better]
+            odds = np.square(odds).clip(1e-15)  # which doubles the slope
+        return best
+
+    def calibration(self, evidence: np.ndarray, floors: np.ndarray) -> Calibration:
+        """Fit a slope and intercepts by Platt's method, whose softened labels keep them finite."""
+        sizes, n_classes = self._y.sum(axis=0), len(self._shares)
+        doubt = (self._y @ (1 / (sizes + 2)))[:, None]
+        y = self._y * (1 - doubt) + (1 - self._y) * doubt / (n_classes - 1)
+        y, prior, evidence = (
+            y * self._weights[:, None],
+            np.log(self._shares),
+            evidence.astype(float),
+        )
+        unit = max(evidence.std(axis=1).mean(), 1e-6)
+
+        def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+            slope, offsets = parameters[0] / unit, parameters[1:]
+            p = softmax(slope * evidence + prior + offsets, axis=1)
+            pull = y * p / (p + _SURPRISE)
+            gradient = p * pull.sum(axis=1, keepdims=True) - pull
+            total = offsets @ offsets / 2 - (y * np.log(p + _SURPRISE)).sum()
+            return total, np.append((gradient * evidence).sum() / unit, gradient.sum(0) + offsets)
+
+        bounds = [
+            (_LEAST_SLOPE * min(unit, 1), _SLOPES_TRIED[-1] * unit),
+            *[(None, None)] * n_classes,
+        ]
+        start = np.append(min(unit, 1), np.zeros(n_classes))
+        fit = minimize(loss, start, jac=True, bounds=bounds).x
+        slope = fit[0] / unit
+        return Calibration(slope, prior + fit[1:] - slope * np.log(self._shares + floors), floors)
+
+    def scores(self, evidence: np.ndarray, calibration: Calibration) -> np.ndarray:
+        logs = evidence + np.log(self._shares + calibration.floors)
+        return softmax(calibration.slope * logs + calibration.offsets, axis=1)
+
+
+class HeldOutAmounts:
+    """The evidence is a prediction less the training rows' mean. It is shrunk, never stretched."""
+
+    def __init__(self, truths: list[Truth]) -> None:
+        self._truths, self._mean = truths, truths[0].mean
+        self._y = np.vstack([truth.errors(truth.mean) for truth in truths])[:, 0]
+
+    @classmethod
+    def evidence(cls, scores: np.ndarray, usual: np.ndarray, floors: np.ndarray) -> np.ndarray:
+        return scores - usual
+
+    def losses(self, evidence: np.ndarray) -> np.ndarray:
+        return np.square(self._y - np.multiply(*self._shrunk(evidence)))
+
+    def calibration(self, evidence: np.ndarray, floors: np.ndarray) -> Calibration:
+        slope = self._shrunk(evidence)[0].item()
+        return Calibration(slope, (1 - slope) * self._mean)
+
+    def scores(self, evidence: np.ndarray, calibration: Calibration) -> np.ndarray:
+        return calibration.apply(evidence + self._mean)
+
+    def _shrunk(self, evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        ends = np.cumsum([len(truth.matrix) for truth in self._truths])[:-1]
+        parts = zip(self._truths, np.split(evidence.astype(float), ends, axis=-2), strict=True)
+        x = np.concatenate([truth.detrended(part) for truth, part in parts], axis=-2)[..., 0]
+        slopes = x @ self._y / np.square(x).sum(axis=-1).clip(1e-300)
+        return slopes.clip(_LEAST_SLOPE, 1)[..., None], x
