@@ -8,7 +8,7 @@ from relief_core.evidence.comparison import CONSENSUS, Comparison, agreement, co
 from relief_core.project import alternatives, catalog, explanations
 from relief_core.relief.estimators import ReliefF
 from relief_core.rivals.information import MutualInformation
-from relief_core.ui import controls, explanation, navigation, session, show, work
+from relief_core.ui import controls, navigation, session, show, work
 
 MOST_AT_FIRST = 50
 
@@ -89,7 +89,7 @@ if not analysis.uses_relief:
     )
     st.button("Go back to Relief", on_click=state.switch_algorithm, args=(ReliefF,))
     navigation.link("validation", "See how well it predicts")
-    show.onward("stability", "Interactions")
+    show.onward("interactions", "Interactions")
     raise work.Halt
 
 n_passing = work.run("Testing against chance", analysis.n_above_chance)
@@ -136,16 +136,11 @@ if n_passing:
 else:
     st.info("No feature is above chance. Two methods can well agree on noise, so no list is shown.")
 
-if partners := work.attempt(
-    "Looking for interactions", lambda: explanations.interactions(analysis)
-):
-    with (pair := show.folded("A feature that acts through an interaction")):
-        if pair.open:
-            feature = st.selectbox("Feature", list(partners), help="These pass only among others.")
-            explanation.partner(analysis, feature, partners[feature])
+if n_passing and len(analysis.interactions()):
+    navigation.link("interactions", "See which features act in pairs, as MI cannot")
 
 show.section("All three on the same folds")
 compared("Validating the three lists", [MutualInformation], count)
 show.section("Rival methods")
 rival_methods(count)
-show.onward("stability", "Interactions")
+show.onward("interactions", "Interactions")

@@ -26,7 +26,12 @@ if not analysis.funnel()[1]:
     show.nothing_kept()
 else:
     show.warn(caveats.on_the_design(analysis))
-if work.attempt("Validating", analysis.validation):
+if len(analysis.interactions()):
+    st.markdown(plain(analysis.pairs_sentence()))
+    navigation.link("interactions", "See the pairs")
+if not analysis.can_be_validated:
+    st.markdown(caveats.TOO_FEW_TO_VALIDATE)
+elif work.attempt("Validating", analysis.validation):
     st.markdown(f"{analysis.funnel_sentence()} {analysis.score_sentence()}")
     if can_have_panel(analysis) and (
         panel_results := work.attempt("Making a panel", lambda: PanelResults.of(analysis))

@@ -31,7 +31,10 @@ def choose(label: str, name: str, labels: dict, value: object, about: str) -> No
 
 
 if not can_have_panel(analysis):
-    st.info("A panel needs one target, features that vary, and two samples of some class.")
+    st.info(
+        "A panel needs one target, features that vary, and enough subjects to validate it: "
+        "twelve, with five in each of two classes."
+    )
     show.onward("report", "The best ten")
     raise work.Halt
 

@@ -26,14 +26,23 @@ with left:
     show.chart(weights.weight_curve(analysis.features(p_values=False), selection), "curve")
 with right:
     if (table := work.attempt("Testing against chance", analysis.features)) is not None:
-        show.chart(weights.evidence(table, analysis), "evidence")
+        show.chart(
+            weights.volcano(table, analysis) or weights.evidence(table, analysis), "evidence"
+        )
         show.warn(caveats.on_the_list(analysis))
-show.how_to_read(
-    "Each dot is a feature. The weight ranks them, and two tests say which are above chance: one "
-    "looks at a feature alone, and one among similar samples, where an interaction shows. Passing "
-    "either line is enough. A high weight alone is not, as a few extreme samples can make one.",
-    None if recipe.cut is analysis.test else "The lines are not the rule in force here.",
-)
+if analysis.moderated() is not None and samples.target.has_classes:
+    show.how_to_read(
+        "Each dot is a feature. The weight ranks them, and limma's moderated test says which are "
+        "above chance. Those far to a side change much, and those high up are surest."
+    )
+else:
+    show.how_to_read(
+        "Each dot is a feature. The weight ranks them, and tests say which are above chance: "
+        "alone, "
+        "among similar samples, or in a pair. Passing one is enough. A high weight is not, as a "
+        "few extreme samples can make one.",
+        None if recipe.cut is analysis.test else "The lines are not the rule in force here.",
+    )
 
 show.section("Where the other rules would cut")
 gap = largest_gap(selection.scores.descending)

@@ -3,6 +3,7 @@
 from relief_core.evidence.comparison import agreement, compare
 from relief_core.evidence.feature_table import feature_table
 from relief_core.evidence.independent import validate_on
+from relief_core.evidence.interactions import interactions
 from relief_core.evidence.refitted_cuts import Plateau, Stable
 from relief_core.evidence.stability import stability, weights_by_part
 from relief_core.evidence.sweeps import contrast, sweep
@@ -95,6 +96,7 @@ __all__ = [
     "contrast",
     "explain",
     "feature_table",
+    "interactions",
     "load_dataset",
     "load_example",
     "load_new_samples",

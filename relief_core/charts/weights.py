@@ -10,10 +10,14 @@ from relief_core.evidence.feature_table import (
     AMONG_OTHERS,
     BELOW_CUT,
     BOTH,
+    DIFFERENCE,
     DISPLACED,
+    FOLD_CHANGE,
+    IN_A_PAIR,
     KEPT,
     PASSED_OVER,
 )
+from relief_core.prediction.thresholds import positive_class
 from relief_core.project.analysis import Analysis
 from relief_core.samples.encoding import as_text
 from relief_core.samples.targets import Target
@@ -81,6 +85,8 @@ def evidence(table: pd.DataFrame, analysis: Analysis) -> go.Figure:
         AMONG_OTHERS: style.marker(2, 7),
         BOTH: {"color": style.KEPT, "size": 7},
     }
+    if (passes == IN_A_PAIR).any():
+        looks[IN_A_PAIR] = style.marker(3, 9)
     for kind, marker in looks.items():
         part = z[passes == kind]
         part = part.iloc[style.scattered(part[["x", "y"]].to_numpy())]
@@ -97,6 +103,39 @@ def evidence(table: pd.DataFrame, analysis: Analysis) -> go.Figure:
         if np.isfinite(line):
             basic.add_level(figure, line, "chance lines", upright=upright)
             figure.layout.shapes[-1].showlegend = len(figure.layout.shapes) == 1
+    return figure
+
+
+def volcano(table: pd.DataFrame, analysis: Analysis) -> go.Figure | None:
+    """Draw each feature's effect against its p-value, if the table has effects."""
+    column = next((name for name in (FOLD_CHANGE, DIFFERENCE) if name in table), None)
+    if column is None:
+        return None
+    target, title = (
+        analysis.samples.target,
+        "log₂ fold change" if column == FOLD_CHANGE else "Difference",
+    )
+    positive, of = positive_class(target), "highest over lowest class"
+    if positive is not None:
+        of = f"{style.short(target.names[positive])} over {style.short(target.names[1 - positive])}"
+    figure = style.figure(f"{title}, {of}", "−log₁₀ p", 420, showlegend=True)
+    table = table[table[column].notna()]
+    passes = table["fate"] != BELOW_CUT
+    for name, colour, part in (
+        (BELOW_CUT, style.DROPPED, ~passes),
+        ("passes the cut", style.KEPT, passes),
+    ):
+        points = np.column_stack([table[column], -np.log10(table["p_alone"].clip(1e-300))])[part]
+        shown = style.scattered(points)
+        figure.add_scatter(
+            x=points[shown, 0],
+            y=points[shown, 1],
+            name=f"{name} ({part.sum():,})",
+            mode="markers",
+            marker={"color": colour, "size": 5, "opacity": 0.7},
+            hovertext=style.texts(analysis.labels(table.index[part][shown])),
+            hovertemplate="%{hovertext}: %{x:.2f}, %{y:.1f}<extra></extra>",
+        )
     return figure
 
 
@@ -158,16 +197,3 @@ def _boxes(
             hoverinfo="y+text",
         )
     return figure.update_xaxes(style.named_ticks(members))
-
-
-def feature_pair(columns: pd.DataFrame, target: Target, ids: pd.Series) -> go.Figure:
-    """Two features by class. Few-valued ones are jittered, or their points would coincide."""
-    rng, points, ticks = np.random.default_rng(0), [], []
-    for _, column in columns.items():
-        codes, levels = pd.factorize(column, sort=True)
-        few = len(levels) <= 10 or isinstance(column.dtype, pd.CategoricalDtype)
-        jittered = np.where(codes < 0, np.nan, codes + rng.uniform(-0.3, 0.3, len(codes)))
-        points.append(jittered if few else column.to_numpy())
-        ticks.append(style.named_ticks(levels[:_MOST_LEVELS]) if few else {})
-    figure = basic.by_target(np.column_stack(points), target, list(columns), ids.tolist())
-    return figure.update_xaxes(ticks[0]).update_yaxes(ticks[1])

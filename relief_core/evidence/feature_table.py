@@ -6,14 +6,18 @@ import numpy as np
 import pandas as pd
 
 from relief_core.evidence.cross_validator import read
+from relief_core.prediction.thresholds import positive_class
 from relief_core.runtime.cache import cached
 from relief_core.samples.model_matrix import centre
 from relief_core.samples.samples import Samples
+from relief_core.selection.chance.moderated import moderated
 from relief_core.selection.cuts import shuffle_test
+from relief_core.selection.preparation import Prepared
 from relief_core.selection.recipe import Recipe
 
 KEPT, BELOW_CUT, DISPLACED, PASSED_OVER = "kept", "below the cut", "displaced", "not picked"
-ALONE, AMONG_OTHERS, BOTH = "alone", "only among others", "both"
+ALONE, AMONG_OTHERS, BOTH, IN_A_PAIR = "alone", "only among others", "both", "in a pair"
+FOLD_CHANGE, DIFFERENCE = "log2_fold_change", "difference"
 
 
 def feature_table(
@@ -27,8 +31,9 @@ def feature_table(
 ) -> pd.DataFrame:
     """List the features, the best first, with their rank, weight, direction, p-values and fate.
 
-    The column `passes` says whether a feature is above chance "alone", "only among others", or
-    "both". `p_alone` and `p_among` are the two tests', and `p` is twice the smaller of them.
+    The column `passes` says whether a feature is above chance "alone", "only among others", "both",
+    or else "in a pair". `p_alone`, `p_among` and `p_pair` are the tests' own, and `p` is the
+    smallest once each is divided by its test's share of the significance level.
 
     Parameters
     ----------
@@ -63,16 +68,34 @@ def weight_table(recipe: Recipe, samples: Samples, p_values: bool) -> pd.DataFra
     if p_values:
         test = shuffle_test(recipe.cut)
         tests = test.significance(recipe, samples)
-        alone, among, _ = test.verdict(tests)
+        verdict = test.verdict(tests)
+        passes = np.array([None, ALONE, AMONG_OTHERS, BOTH])[verdict.alone + 2 * verdict.among]
+        passes[verdict.paired & ~verdict.alone & ~verdict.among] = IN_A_PAIR
         columns |= {
-            "passes": np.array([None, ALONE, AMONG_OTHERS, BOTH])[alone + 2 * among],
+            # What a feature does only with others has no direction.
+            "direction": pd.Series(direction).mask(verdict.passes & ~verdict.alone).array,
+            "passes": passes,
             "p": tests.p_values,
             "p_family": tests.p_family,
             "p_fdr": tests.p_fdr,
             "p_alone": tests.alone.p_values,
             "p_among": tests.among.p_values,
+            "p_pair": tests.pairs.by_feature,
         }
+        columns |= _effects(recipe.prepare(samples))
     return pd.DataFrame(columns, index=pd.Index(samples.names, name="feature")).iloc[scores.order]
+
+
+def _effects(prepared: Prepared) -> dict[str, np.ndarray]:
+    """In a small experiment: the positive class against the other, or the highest the lowest."""
+    test, target = moderated(prepared.scaled, prepared.steps.is_logged), prepared.scaled.target
+    if test is None or not target.has_classes:
+        return {}
+    means, positive = test.effects, positive_class(target)
+    effects = (
+        np.ptp(means, axis=1) if positive is None else means[:, positive] - means[:, 1 - positive]
+    )
+    return {FOLD_CHANGE if test.is_log else DIFFERENCE: np.where(test.is_tested, effects, np.nan)}
 
 
 @cached

@@ -80,5 +80,5 @@ def _kept_and_candidates(recipe: Recipe, split: Split) -> list[float]:
 
 
 def _ridge(recipe: Recipe, split: Split, features: np.ndarray) -> float:
-    model = ModelChoice(RidgeRegression, balanced=split.validator.model.balanced, tuned=True)
+    model = ModelChoice(RidgeRegression, balanced=split.train.target.has_classes, tuned=True)
     return split.score(recipe, Plan(features, model))

@@ -39,11 +39,15 @@ class Findings:
     @property
     def headlines(self) -> list[str]:
         analysis = self.analysis
+        score = (
+            analysis.score_sentence() if analysis.can_be_validated else caveats.TOO_FEW_TO_VALIDATE
+        )
         return [
             analysis.related_sentence(),
+            *([analysis.pairs_sentence()] if len(analysis.interactions()) else []),
             *(self.panel.sentences if self.panel else []),
             *(test.sentence for test in self.tests[::-1]),
-            f"{analysis.funnel_sentence()} {analysis.score_sentence()}",
+            f"{analysis.funnel_sentence()} {score}",
         ]
 
     @property
@@ -60,7 +64,10 @@ class Findings:
     @property
     def final(self) -> pd.DataFrame:
         names = self.analysis.samples.names[self.analysis.selection().kept]
-        table, details = self.features, ["fate", "displaced_by", "r", "p_alone", "p_among"]
+        table, details = (
+            self.features,
+            ["fate", "displaced_by", "r", "p_alone", "p_among", "p_pair"],
+        )
         return table[table["fate"] == KEPT].drop(columns=details).loc[names]
 
     @property
@@ -117,6 +124,8 @@ class Findings:
         if self.tests and analysis.samples.target.n_columns:
             held_out, ids = self.tests[-1].result.held_out, second_table(analysis).ids
             sheets["Test file calls"] = held_out_calls(held_out, ids, positive)
+        if len(pairs := analysis.interactions()):
+            sheets["Pairs"] = pairs
         sheets |= {
             "Features": features.reset_index(),
             "Final list": self.final.reset_index(),

@@ -5,12 +5,12 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from relief_core.charts import panels, weights
+from relief_core.charts import pairs, panels, weights
 from relief_core.charts import results as charts
 from relief_core.export.findings import Findings
 from relief_core.runtime.wording import rounded
 
-MOST_LISTED = 1000
+MOST_LISTED, _MOST_PAIRS = 1000, 3
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("relief_core.export", "."), autoescape=True
 )
@@ -23,12 +23,17 @@ def html_report(findings: Findings) -> bytes:
     figures |= {
         "The best features": weights.ranked_bars(best, analysis.labels(best.index)),
         "All weights, and the cut": weights.weight_curve(table, analysis.selection()),
-        "The two kinds of evidence": weights.evidence(table, analysis),
         "Held-out score by number of features": charts.validation_curve(
             result, len(findings.final), analysis.reference()
         ),
         "Held-out predictions of the whole recipe": charts.predictions(result.held_out),
     }
+    if volcano := weights.volcano(table, analysis):
+        figures["The size of each change, and its evidence"] = volcano
+    else:
+        figures["The evidence alone and among neighbours"] = weights.evidence(table, analysis)
+    for first, second in analysis.interactions()[["first", "second"]][:_MOST_PAIRS].to_numpy():
+        figures[f"The target by {first} and {second}"] = pairs.outcome(analysis, first, second)
     for title, selected in (
         ("all features", False),
         ("the final list (chosen on these samples, so it flatters)", True),

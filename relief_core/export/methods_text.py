@@ -18,6 +18,9 @@ from relief_core.rivals.lasso import Lasso
 from relief_core.runtime.wording import counted, listed, mid_sentence
 from relief_core.samples.resampling import Folds
 from relief_core.samples.samples import Samples
+from relief_core.selection.chance.pairs import N_BEST
+from relief_core.selection.chance.significance import assumes_normal_errors
+from relief_core.selection.cuts import AboveChance
 from relief_core.selection.normalisation import NORMALISATIONS
 from relief_core.selection.recipe import Recipe
 
@@ -122,13 +125,31 @@ def _gaps_and_groups(samples: Samples) -> Iterator[str]:
 
 
 def _tests(analysis: Analysis, cite: Bibliography) -> Iterator[str]:
-    if (test := analysis.recipe.used_cut.own_test) is not None:
-        yield (
-            "Each feature was tested by permuting the target, alone on its ranks and among "
-            f"neighbours that were found without the labels ({cite('Le et al. 2019')}). Each test "
-            "had half of the significance level, and was corrected for the number of features "
-            f"({cite(catalog.CUTS[type(test)].source)})."
-        )
+    test, moderated = analysis.recipe.used_cut.own_test, analysis.moderated()
+    if test is None:
+        return
+    alone = "on its ranks"
+    if moderated is not None:
+        scale = ", on a log scale" if moderated.is_log else ""
+        source = cite("Smyth 2004")
+        alone = f"by a moderated F-test with a trend in the prior variance ({source}){scale}"
+    if assumes_normal_errors(moderated):
+        correction = "Bonferroni's method"
+        if not isinstance(test, AboveChance):
+            correction = f"the method of {cite(catalog.CUTS[type(test)].source)}"
+        yield f"Each feature was tested {alone}, assuming normal errors, with {correction}."
+        return
+    yield (
+        f"Each feature was tested alone {alone}, and among neighbours that were found without the "
+        f"labels ({cite('Le et al. 2019')}), against {test.draws.n_shuffles} permutations of the "
+        f"target and with a correction for all features ({cite(catalog.CUTS[type(test)].source)})."
+    )
+    pairs = "All pairs" if analysis.significance().pairs.is_whole else f"Pairs of the best {N_BEST}"
+    yield (
+        f"{pairs} were screened, and the best got a score test against an additive model, with "
+        "Bonferroni's correction for all pairs. The three tests had 50%, 40% and 10% of the "
+        "significance level."
+    )
 
 
 def _panel(panel_results: PanelResults, cite: Bibliography) -> Iterator[str]:

@@ -82,6 +82,11 @@ REFERENCES = {
         "Mutual information between discrete and continuous data sets. PLoS ONE 9. "
         "doi:10.1371/journal.pone.0087357"
     ),
+    "Smyth 2004": (
+        "Linear models and empirical Bayes methods for assessing differential expression in "
+        "microarray experiments. Statistical Applications in Genetics and Molecular Biology 3. "
+        "doi:10.2202/1544-6115.1027"
+    ),
     "Stokes and Visweswaran 2012": (
         "Application of a spatially-weighted Relief algorithm for ranking genetic predictors of "
         "disease. BioData Mining 5. doi:10.1186/1756-0381-5-20"

@@ -34,6 +34,18 @@ def interactions(pattern: str) -> tuple[Samples, pd.Series, pd.Series]:
     return toy, weights(ReliefF(), toy), weights(MutualInformation(), toy)
 
 
+NOISE_COUNTS = (0, 10, 30, 100, 300, 1000, 3000)
+
+
+@cache
+def buried_pair(n_noise: int) -> tuple[pd.Series, bool, list[str]]:
+    """For XOR in noise: the pair's ranks, whether neighbours pass it, and what the scan finds."""
+    toy, test = toys.pattern("XOR", 200, n_noise), AboveChance()
+    verdict = test.verdict(test.enough_to_decide(Recipe(), toy))
+    ranks = pd.Series(Recipe().scores(toy).ranking[:2], ["x", "y"])
+    return ranks, bool(verdict.among[:2].all()), list(toy.names[verdict.paired])
+
+
 def neighbourhood_toy() -> Samples:
     return toys.pattern("XOR", 200, n_noise=0)
 

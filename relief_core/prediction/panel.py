@@ -66,8 +66,8 @@ class Panel(Learner):
     positive : class name, default=None
         Of two classes, the one to detect. None takes the one that is not named like a control.
     threshold : {"auto", "youden", "sensitive", "specific"} or float, default="auto"
-        The probability above which the positive class is called. "auto" is 0.5, or that class's
-        share if the classes are imbalanced. The others are chosen on inner folds: the highest
+        The probability above which the positive class is called. "auto" is that class's share, so
+        that the classes count equally. The others are chosen on inner folds: the highest
         sensitivity + specificity, or at least 90% of the one that they name.
     task : {"classes", "continuous"}, default=None
         None leaves that to the data. Set it where scikit-learn must know before the fit, as it

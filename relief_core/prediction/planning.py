@@ -37,7 +37,7 @@ class Candidate(NamedTuple):
 
     def choice(self, target: Target) -> ModelChoice:
         k = max(3, suited_k(target) // 3 | 1) if self.has_small_k else None
-        return ModelChoice(self.model, k, target.is_imbalanced, tuned=True)
+        return ModelChoice(self.model, k, balanced=target.has_classes, tuned=True)
 
 
 class InnerFolds(NamedTuple):
@@ -91,7 +91,7 @@ def choose(
     sizes: np.ndarray,
     largest: int,
 ) -> Winner:
-    """Take the smallest size whose loss is within half a standard error of the best."""
+    """Take the smallest size whose loss is within a quarter of a standard error of the best."""
     on_block = partial(_held_out, searches, inner, tried, sizes)
     evidence = np.concatenate(jobs(on_block, inner.blocks, None, samples.footprint), axis=2)
     evidence = evidence[:, : np.searchsorted(sizes, largest) + 1]
@@ -112,16 +112,19 @@ def choose(
 
 
 def _simplest_good(losses: np.ndarray, units: np.ndarray) -> tuple[int, int]:
-    """`losses` is candidates × sizes × rows. The error is that of the paired difference."""
-    totals = losses.sum(axis=2, dtype=float)
-    winners = np.argmax(totals <= totals.min(axis=0) * (1 + 1e-5), axis=0)
-    by_size = losses[winners, np.arange(len(winners))].astype(float)
+    """`losses` is candidates × sizes × rows. The error is that of the paired difference.
+
+    A candidate counts by its three best sizes, so that one lucky size does not win.
+    """
+    totals = np.sort(losses.sum(axis=2, dtype=float))[:, :3].sum(axis=1)
+    winner = int(np.argmax(totals <= totals.min() * (1 + 1e-5)))
+    by_size = losses[winner].astype(float)
     units = np.unique(units, return_inverse=True)[1]
     best = by_size[by_size.sum(axis=1).argmin()]
     behind = np.array([np.bincount(units, own - best) for own in by_size])
     errors = behind.std(axis=1) * np.sqrt(behind.shape[1])
-    size = int(np.argmax(behind.sum(axis=1) <= errors / 2 + 1e-5 * best.sum()))
-    return int(winners[size]), size
+    size = int(np.argmax(behind.sum(axis=1) <= errors / 4 + 1e-5 * best.sum()))
+    return winner, size
 
 
 def _held_out(

@@ -42,7 +42,13 @@ class Searches(NamedTuple):
             next_stage()
             prepared, ranking = recipe.prepare(samples).samples, scores.ranking
             alone = np.lexsort((ranking, -tests.alone.z.round(3)))
-            by_merit = np.lexsort((ranking, np.minimum(ranking, np.argsort(alone) + 1)))
+            verdict = test.verdict(tests)
+            is_faint = tests.alone.z < _NO_HINT_ALONE
+            hidden = ~verdict.alone & (verdict.paired | (verdict.among & is_faint))
+            merits = np.where(
+                hidden & verdict.paired, 0, np.minimum(ranking, np.argsort(alone) + 1)
+            )
+            by_merit = np.lexsort((ranking, merits))
             usable = prepared.bounds.varying & (ranking <= scores.n_ranked)
             usable[always] = False
             by_merit = by_merit[usable[by_merit]]
@@ -53,8 +59,6 @@ class Searches(NamedTuple):
             is_enough = is_own or len(pool) >= len(always) + _VERY_FEW
             n_eligible = len(pool) if is_enough else len(always) + DEPTH
             pool = np.append(pool, others[: max(0, max(self.depth, n_eligible) - len(pool))])
-            verdict = test.verdict(tests)
-            hidden = verdict.among & ~verdict.alone & (tests.alone.z < _NO_HINT_ALONE)
             limits = len(always), n_eligible
             orders = {
                 MARGIN: margin.search(prepared, pool, *limits, np.flatnonzero(hidden), self.depth)

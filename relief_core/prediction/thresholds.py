@@ -10,7 +10,7 @@ from relief_core.samples.encoding import UNSEEN, as_text, places_among
 from relief_core.samples.targets import Target
 
 RULES = {
-    "auto": "Half, or the prevalence if the classes are imbalanced",
+    "auto": "The prevalence, so that both classes count equally",
     "youden": "Highest sensitivity + specificity",
     "sensitive": "At least 90% sensitivity",
     "specific": "At least 90% specificity",

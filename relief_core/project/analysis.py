@@ -12,6 +12,7 @@ import pandas as pd
 from relief_core.evidence.confounding import cannot_be_separated
 from relief_core.evidence.cross_validator import CrossValidator, CVOptions
 from relief_core.evidence.feature_table import feature_table
+from relief_core.evidence.interactions import interactions
 from relief_core.evidence.projection import Projection, project
 from relief_core.evidence.references import linear_reference
 from relief_core.evidence.refitted_cuts import Stable
@@ -28,14 +29,17 @@ from relief_core.reading.formats.sheet import Source
 from relief_core.relief.estimators import ReliefBase
 from relief_core.relief.wrappers import variant_of
 from relief_core.runtime.cache import cached
-from relief_core.runtime.wording import counted, listed
+from relief_core.runtime.wording import counted, joined, listed
 from relief_core.samples.inputs import as_samples
 from relief_core.samples.samples import Samples
+from relief_core.selection.chance.moderated import Moderated, moderated
+from relief_core.selection.chance.pairs import N_BEST
 from relief_core.selection.chance.shuffles import shuffles_of
-from relief_core.selection.chance.significance import Significance
+from relief_core.selection.chance.significance import Significance, assumes_normal_errors
 from relief_core.selection.cuts import ShuffleCut, TopN, shuffle_test
 from relief_core.selection.recipe import Recipe, Selection
 
+_FEWEST_TO_VALIDATE, _FEWEST_OF_A_CLASS = 12, 5  # subjects
 _feature_table = cached(feature_table)
 
 
@@ -145,8 +149,38 @@ class Analysis:
     def significance(self) -> Significance:
         return self.test.significance(self.recipe, self.samples)
 
+    def interactions(self) -> pd.DataFrame:
+        return interactions(self.recipe, self.samples)
+
+    def moderated(self) -> Moderated | None:
+        prepared = self.recipe.prepare(self.samples)
+        return moderated(prepared.scaled, prepared.steps.is_logged)
+
+    @property
+    def can_be_validated(self) -> bool:
+        """Whether there are enough subjects for a score that is worth leading with."""
+        sizes = np.sort(self.samples.units_by_stratum)
+        return bool(sizes.sum() >= _FEWEST_TO_VALIDATE and sizes[-2:].min() >= _FEWEST_OF_A_CLASS)
+
+    def pairs_sentence(self) -> str:
+        tests, pairs = self.significance(), self.interactions()
+        if not tests.shares.pairs:
+            return "These samples are too few to look for pairs."
+        scope = "all pairs"
+        if not tests.pairs.is_whole:
+            scope = f"the pairs among the best {N_BEST} features by weight"
+        if pairs.empty:
+            return f"Of {scope}, none tells more than its two features add up to."
+        named = joined(
+            f"“{a}” with “{b}”" for a, b in zip(pairs["first"], pairs["second"], strict=True)
+        )
+        verb = "acts" if len(pairs) == 1 else "act"
+        return f"Of {scope}, {len(pairs):,} {verb} together: {named}."
+
     def lacks_power(self) -> bool:
         """Whether no feature could pass the test against chance, however strong it were."""
+        if assumes_normal_errors(self.moderated()):
+            return False
         draws, scaled = self.test.draws, self.recipe.prepare(self.samples).scaled
         return 2 * shuffles_of(scaled, draws.n_shuffles, draws.seed).repeated > self.test.alpha
 
@@ -237,8 +271,12 @@ class Analysis:
         beyond = (
             f", after adjusting for {listed(self.design_columns)}" if self.design_columns else ""
         )
+        if self.moderated() is not None:
+            beyond += ", by a moderated test for small experiments"
         if not n_related:
-            return f"None of the {every} stands out from chance{beyond}."
+            finding = f"None of the {every} stands out from chance{beyond}."
+            is_whole = self.significance().pairs.is_whole
+            return finding if is_whole else f"{finding} Only the best {N_BEST} were tried in pairs."
         verb = "is" if n_related == 1 else "are"
         return f"Of {every}, {n_related:,} {verb} related to the target{beyond}."
 

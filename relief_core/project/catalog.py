@@ -131,7 +131,8 @@ RIVALS: dict[type, Entry] = {
 CUTS: dict[type, Entry] = {
     cuts.AboveChance: Entry(
         "Above chance",
-        "Features that matter alone or among neighbours, with little risk of a false one.",
+        "Features that matter alone, among neighbours or in a pair, with little risk of a false "
+        "one.",
         "Westfall and Young 1993",
     ),
     cuts.FalseDiscoveryRate: Entry(

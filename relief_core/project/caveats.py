@@ -9,6 +9,7 @@ from relief_core.project import catalog
 from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
 from relief_core.runtime.wording import counted, listed
+from relief_core.selection.chance.significance import assumes_normal_errors
 from relief_core.selection.cuts import TopN
 
 POSITIVE_WEIGHTS = "Noise also gets small positive weights, so go by the test against chance."
@@ -29,6 +30,7 @@ PREVALENCE = "The predictive values hold only where the classes are as common as
 FOLD_THRESHOLDS = (
     "A held-out call follows the threshold of its own fold, which the table of samples gives."
 )
+TOO_FEW_TO_VALIDATE = "There are too few subjects to validate a panel, so none is made."
 OTHER_PANELS = (
     "The score is that of the whole search. Other samples would often give other features that do "
     "about as well."
@@ -67,6 +69,11 @@ def on_the_design(analysis: Analysis) -> Iterator[str]:
             f"The study's design ({listed(analysis.design_columns)}) gives the target, or one of "
             "its classes, away. The two cannot be separated: whatever differs with the target may "
             "be due to the design, so no score is given."
+        )
+    elif assumes_normal_errors(analysis.moderated()):
+        yield (
+            "With so few samples, each feature is tested by limma's moderated test. It borrows "
+            "the variance of like features, and assumes normal errors."
         )
     elif analysis.lacks_power():
         yield (

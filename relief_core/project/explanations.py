@@ -6,21 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from relief_core.evidence.feature_table import AMONG_OTHERS
 from relief_core.evidence.projection import Projection, project
 from relief_core.evidence.stability import BLANK_PART, MOST_PARTS, weights_by_part
 from relief_core.project.analysis import Analysis
 from relief_core.reading.columns.values import n_distinct
 from relief_core.reading.dataset import Dataset
-from relief_core.relief.explain import Explanation, explain, likeliest_partner, suspects
+from relief_core.relief.explain import Explanation, explain, suspects
 from relief_core.relief.wrappers import variant_of
 from relief_core.runtime.cache import cached
-from relief_core.runtime.progress import steps
 from relief_core.samples.encoding import as_text
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target, as_target
 
-_EXTREMES, _MOST_TRIED, _FEWEST_SUMMED = 5, 10, 20
+_EXTREMES, _FEWEST_SUMMED = 5, 20
 _MOST_DOUBTED = 0.15  # of the samples
 _suspects = cached(suspects)
 
@@ -35,24 +33,6 @@ def extreme_samples(analysis: Analysis, explained: Explanation) -> pd.Series:
         explained.by_sample["contribution"].set_axis(analysis.data.ids).sort_values(ascending=False)
     )
     return parts if len(parts) <= 2 * _EXTREMES else parts.iloc[np.r_[:_EXTREMES, -_EXTREMES:0]]
-
-
-def partner(analysis: Analysis, feature: str) -> str | None:
-    """Only a feature that passes among others alone, and tells more with one of them, has one."""
-    recipe, samples = analysis.recipe, analysis.samples
-    if analysis.features().loc[feature, "passes"] != AMONG_OTHERS:
-        return None
-    order, place = recipe.scores(samples).order, analysis.data.X.columns.get_loc(feature)
-    place_of_partner = likeliest_partner(recipe.prepare(samples).samples, place, order)
-    return None if place_of_partner is None else samples.names[place_of_partner]
-
-
-def interactions(analysis: Analysis) -> dict[str, str]:
-    """Return the best features that have a partner, each with that partner."""
-    table = analysis.features()
-    tried = table.index[table["passes"] == AMONG_OTHERS][:_MOST_TRIED]
-    partners = {feature: partner(analysis, feature) for feature in steps(tried)}
-    return {feature: other for feature, other in partners.items() if other is not None}
 
 
 def above_chance(analysis: Analysis, names: list[str]) -> list[str]:

@@ -29,7 +29,7 @@ _MOST_CATEGORIES = 4
 def can_have_panel(analysis: Analysis) -> bool:
     samples = analysis.samples
     is_single = samples.target.n_columns is not None
-    return is_single and samples.learnable and bool(samples.bounds.varying.any())
+    return is_single and analysis.can_be_validated and bool(samples.bounds.varying.any())
 
 
 def panel_method(analysis: Analysis) -> Panel:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chi2
 
 from relief_core.relief.engine import summing
 from relief_core.relief.engine.nearest import RegressionRule
@@ -14,7 +13,6 @@ from relief_core.relief.engine.radius import RadiusRule
 from relief_core.relief.engine.space import pair_diffs
 from relief_core.relief.estimators import ReliefBase
 from relief_core.relief.wrappers import Wrapper, variant_of
-from relief_core.rivals.entropy import binned, binned_target, joint_entropies
 from relief_core.runtime.cache import cached
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import steps
@@ -22,8 +20,6 @@ from relief_core.runtime.threads import spans
 from relief_core.samples.inputs import after_data, as_samples
 from relief_core.samples.samples import Samples
 from relief_core.simd.sum_kernels import Links
-
-PARTNERS_TRIED = 50
 
 
 @dataclass(frozen=True)
@@ -180,27 +176,3 @@ def suspects(
     table.insert(0, "label", names[labels[table.index.to_numpy(int)]])
     table["resembles"] = names[table["resembles"].to_numpy(int)]
     return table.assign(ratio=table["to_misses"] / table["to_hits"]).sort_values("ratio")
-
-
-def likeliest_partner(samples: Samples, feature: int, order: np.ndarray) -> int | None:
-    """Among the best-ranked features, the one that tells most together with this one.
-
-    That is their interaction information: I(both; target) less what each tells alone. There is no
-    partner unless a G-test finds it to be more than chance.
-    """
-    others = order[order != feature][:PARTNERS_TRIED]
-    if not len(others):
-        return None
-    levels, own = binned(samples, others), binned(samples, np.array([feature]))[0]
-    target, nothing = binned_target(samples), np.zeros_like(own)
-
-    def information(given: np.ndarray) -> np.ndarray:
-        """I(other; target | given)"""
-        both = np.unique(given * (target.max() + 1) + target, return_inverse=True)[1]
-        gain = joint_entropies(levels, given, True) - joint_entropies(levels, both, True)
-        return gain + np.diff(joint_entropies(np.array([given, both]), nothing, True))
-
-    interaction = information(own) - information(nothing)
-    freedom = np.ptp(levels, axis=1) * np.ptp(own) * (len(np.unique(target)) - 1)
-    p_values = chi2.sf(2 * samples.n_rows * interaction + freedom, freedom.clip(1))
-    return int(others[p_values.argmin()]) if p_values.min() * len(others) < 0.01 else None

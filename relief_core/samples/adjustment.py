@@ -57,11 +57,11 @@ class Basis:
                 own = np.hstack([column[:, None] == points, gaps])
                 terms.append(np.where(own.any(axis=1, keepdims=True), own, np.nan))
             else:
-                terms.append(np.hstack([_natural_spline(column, points), gaps]))
+                terms.append(np.hstack([natural_spline(column, points), gaps]))
         return np.hstack(terms)
 
 
-def _natural_spline(x: np.ndarray, knots: np.ndarray) -> np.ndarray:
+def natural_spline(x: np.ndarray, knots: np.ndarray) -> np.ndarray:
     """Cubic between the knots, and straight beyond them, where new samples may lie."""
     if len(knots) < 2:
         return np.empty((len(x), 0))

@@ -1,5 +1,6 @@
 """From what a caller passes, a `Dataset` or `X, y`, to checked `Samples`."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from relief_core.samples.encoding import encode_features, refuse_infinite
 from relief_core.samples.samples import Covariates, Samples
 from relief_core.samples.study import Study
 from relief_core.samples.targets import as_target
+
+_WIDE, _FEW_SUBJECTS, _FEW_VALUES = 100, 48, 20
 
 
 def as_samples(
@@ -48,7 +51,29 @@ def as_samples(
     infinite = (samples.bounds.low == -np.inf) | (samples.bounds.high == np.inf)
     if infinite.any():
         refuse_infinite(infinite, samples.names)
-    return samples
+    return replace(samples, is_small_experiment=True) if _is_small_experiment(samples) else samples
+
+
+def _is_small_experiment(samples: Samples) -> bool:
+    """A wide table of measurements, with so few subjects that ranks have little power."""
+    if (
+        samples.n_features < _WIDE
+        or samples.order is not None
+        or not samples.target.has_linear_test
+    ):
+        return False
+    units, target = samples.units, samples.target
+    n_subjects = len(np.unique(units))
+    if n_subjects > _FEW_SUBJECTS:
+        return False
+    n_cells = len(np.unique(units * samples.n_rows + target.codes))
+    is_paired = target.has_classes and n_cells >= 1.5 * n_subjects
+    if n_cells > _FEW_SUBJECTS or not (n_cells == n_subjects or is_paired):
+        return False
+    # Genotypes and scores have a few values in the whole table, as counts and intensities do not.
+    measured = samples.values[:, samples.is_measured]
+    is_mostly = measured.shape[1] >= max(_WIDE, samples.bounds.varying.sum() / 4)
+    return bool(is_mostly and len(np.unique(measured[~np.isnan(measured)])) > _FEW_VALUES)
 
 
 def after_data(X: Any, y: Any, following: Any, name: str) -> tuple[Any, Any]:

@@ -1,11 +1,13 @@
 """Least squares on an orthonormal basis."""
 
+from typing import Any
+
 import numpy as np
 
 _NEGLIGIBLE = 1e-7
 
 
-def orthonormal(columns: np.ndarray, size: float | None = None) -> np.ndarray:
+def orthonormal(columns: np.ndarray, size: Any = None) -> np.ndarray:
     """Return a basis of the columns' span, without directions that are negligible beside `size`."""
     left, lengths, _ = np.linalg.svd(columns, full_matrices=False)
     return left[:, lengths > _NEGLIGIBLE * (lengths.max(initial=0) if size is None else size)]

@@ -48,6 +48,7 @@ class Samples:
     covariates: Covariates | None = None
     holds_counts: bool = False
     order: np.ndarray | None = None  # each row's date or place in the run, if they are a series
+    is_small_experiment: bool = False  # decided for the whole study, and kept in its folds
     is_adjusted: bool = False  # for the covariates
     cache: Cache = field(init=False, default_factory=Cache)
     cache_key: tuple[Hashable, ...] = field(init=False, default=())
@@ -113,6 +114,12 @@ class Samples:
         targets = self.target.codes.astype(np.uint32)
         hashes = hash_columns(self.values, self.bounds.varying, targets)
         return self.encoding.argsort(hashes)
+
+    @cached_property
+    def is_measured(self) -> np.ndarray:
+        """Mark the numeric features with more than two values."""
+        between = (self.values > self.bounds.low) & (self.values < self.bounds.high)
+        return between.any(axis=0) & ~self.nominal
 
     @property
     def row_order(self) -> np.ndarray:

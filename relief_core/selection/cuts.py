@@ -11,7 +11,7 @@ import numpy as np
 from relief_core.base import COUNT, SEED, Configured
 from relief_core.runtime.private_imports import Interval
 from relief_core.samples.samples import Samples
-from relief_core.selection.chance.significance import N_SHUFFLES, Permutations, Significance
+from relief_core.selection.chance.significance import N_SHUFFLES, Permutations, Shares, Significance
 from relief_core.selection.redundancy import Pruning
 from relief_core.selection.weighting import Weighting
 
@@ -43,31 +43,55 @@ class Cut(Configured, ABC):
 
 
 class Verdict(NamedTuple):
-    """Which features pass each of the two tests, and the z that it takes."""
+    """Which features pass each test, and the z that the first two take."""
 
     alone: np.ndarray
     among: np.ndarray
+    pairs: np.ndarray  # a mask of the pairs that were tested
+    paired: np.ndarray  # the features in those
     lines: tuple[float, float]
+
+    @classmethod
+    def of(
+        cls,
+        tests: Significance,
+        alone: np.ndarray,
+        among: np.ndarray,
+        alpha: float,
+        lines: tuple[float, float],
+    ) -> "Verdict":
+        pairs = tests.pairs.p_family <= alpha * tests.shares.pairs
+        paired = np.isin(np.arange(len(alone)), tests.pairs.features[pairs])
+        return cls(alone, among, pairs, paired, lines)
+
+    @property
+    def passes(self) -> np.ndarray:
+        return self.alone | self.among | self.paired
 
 
 @dataclass(repr=False, eq=False)
 class ShuffleCut(Cut):
-    """A cut by the two tests against shuffled labels."""
+    """A cut by the tests against chance."""
 
     alpha: float = 0.05
     n_shuffles: int = N_SHUFFLES
     random_state: int = 0
+    all_pairs: bool = False
 
     _parameter_constraints: ClassVar = {
         "alpha": [Interval(Real, 1e-4, 1, closed="left")],
         "n_shuffles": [COUNT],
         "random_state": [SEED],
+        "all_pairs": ["boolean"],
     }
 
     @property
     def draws(self) -> Permutations:
         """With more shuffles than were asked for, if those could not reach alpha."""
-        return Permutations(max(self.n_shuffles, ceil(2 / self.alpha) - 1), self.random_state)
+        return Permutations(
+            max(self.n_shuffles, ceil(round(1 / Shares().among / self.alpha, 9)) - 1),
+            self.random_state,
+        )
 
     @property
     def own_test(self) -> "ShuffleCut":
@@ -77,20 +101,18 @@ class ShuffleCut(Cut):
     def verdict(self, tests: Significance) -> Verdict: ...
 
     def significance(self, recipe: Ranker, samples: Samples) -> Significance:
-        return recipe.weighting.significance(samples, self.draws)
+        return recipe.weighting.significance(samples, self.draws, self.all_pairs)
 
     def enough_to_decide(self, recipe: Ranker, samples: Samples) -> Significance:
         """Return evidence that settles who passes alone, and who only among others."""
         return self.significance(recipe, samples)
 
     def keep(self, recipe: Ranker, samples: Samples) -> np.ndarray:
-        tests = self.enough_to_decide(recipe, samples)
-        alone, among, _ = self.verdict(tests)
-        return alone | among
+        return self.verdict(self.enough_to_decide(recipe, samples)).passes
 
 
 class AboveChance(ShuffleCut):
-    """Keep the features that matter alone or among neighbours, with little risk of a false one.
+    """Keep the features that matter alone, among neighbours or in a pair.
 
     Parameters
     ----------
@@ -99,6 +121,8 @@ class AboveChance(ShuffleCut):
     n_shuffles : int, default=199
         It rises by itself where it is too small for a p-value to reach alpha.
     random_state : int, default=0
+    all_pairs : bool, default=False
+        Whether to scan all pairs even where rows × features² is over 5 × 10⁹.
 
     Examples
     --------
@@ -107,17 +131,19 @@ class AboveChance(ShuffleCut):
     """
 
     def enough_to_decide(self, recipe: Ranker, samples: Samples) -> Significance:
-        return recipe.weighting.significance(samples, self.draws._replace(level=self.alpha / 2))
-
-    def describe(self) -> str:
-        return (
-            f"the features with a family-wise p-value of at most {self.alpha:g}, against the best "
-            f"feature in each of {self.draws.n_shuffles} permutations"
+        return recipe.weighting.significance(
+            samples, self.draws._replace(level=self.alpha), self.all_pairs
         )
 
+    def describe(self) -> str:
+        return f"the features with a family-wise p-value of at most {self.alpha:g}"
+
     def verdict(self, tests: Significance) -> Verdict:
-        alone, among = tests.alone.line(self.alpha / 2), tests.among.line(self.alpha / 2)
-        return Verdict(tests.alone.z > alone, tests.among.z > among, (alone, among))
+        alone = tests.alone.line(self.alpha * tests.shares.alone)
+        among = tests.among.line(self.alpha * tests.shares.among)
+        return Verdict.of(
+            tests, tests.alone.z > alone, tests.among.z > among, self.alpha, (alone, among)
+        )
 
 
 class FalseDiscoveryRate(ShuffleCut):
@@ -128,6 +154,8 @@ class FalseDiscoveryRate(ShuffleCut):
     alpha : float, default=0.05
     n_shuffles : int, default=199
     random_state : int, default=0
+    all_pairs : bool, default=False
+        As in `AboveChance`.
 
     Examples
     --------
@@ -136,16 +164,14 @@ class FalseDiscoveryRate(ShuffleCut):
     """
 
     def describe(self) -> str:
-        return (
-            f"the features significant at a false discovery rate of {self.alpha:g}, against "
-            f"{self.draws.n_shuffles} permutations"
-        )
+        return f"the features significant at a false discovery rate of {self.alpha:g}"
 
     def verdict(self, tests: Significance) -> Verdict:
         highest = tests.p_values[tests.p_fdr <= self.alpha].max(initial=-1)
-        alone, among = (2 * test.p_values <= highest for test in (tests.alone, tests.among))
+        alone = tests.alone.p_values <= highest * tests.shares.alone * (1 + 1e-9)
+        among = tests.among.p_values <= highest * tests.shares.among * (1 + 1e-9)
         lines = tests.alone.z[alone].min(initial=np.inf), tests.among.z[among].min(initial=np.inf)
-        return Verdict(alone, among, lines)
+        return Verdict.of(tests, alone, among, self.alpha, lines)
 
 
 def shuffle_test(cut: Cut | None) -> ShuffleCut:

@@ -34,6 +34,10 @@ class Steps:
     def changes_values(self) -> bool:
         return bool(self.normaliser or self.log or self.adjustment or self.target_codes)
 
+    @property
+    def is_logged(self) -> bool:
+        return self.log or (self.normaliser is not None and self.normaliser.method == "clr")
+
     def inputs(self, features: np.ndarray) -> np.ndarray:
         """Return these features, and then the others that are needed to prepare them."""
         needs = features[:0] if self.normaliser is None else self.normaliser.needs

@@ -28,5 +28,5 @@ class Weighting(NamedTuple):
         return scores if filtered is None else scores.without(filtered)
 
     @cached
-    def significance(self, samples: Samples, draws: Permutations) -> Significance:
-        return significance(self.prepared_scorer, self.prepare(samples), draws)
+    def significance(self, samples: Samples, draws: Permutations, all_pairs: bool) -> Significance:
+        return significance(self.prepared_scorer, self.prepare(samples), draws, all_pairs)

@@ -1,4 +1,4 @@
-"""One feature up close: its values, where its weight comes from, and its partner."""
+"""One feature up close: its values, and where its weight comes from."""
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -37,22 +37,6 @@ def why(analysis: Analysis, feature: str) -> None:
         with right:
             st.caption("What each class adds")
             show.chart(_signed_bars(parts.by_class[:30], "Class"), "by class")
-    other = work.attempt(
-        "Looking for a partner", lambda: explanations.partner(analysis, feature), feature
-    )
-    if other is not None:
-        partner(analysis, feature, other)
-
-
-def partner(analysis: Analysis, feature: str, other: str) -> None:
-    st.markdown(
-        f"{code(feature)} is above chance only among others. Together with {code(other)} it tells "
-        "more about the target than the two do apart."
-    )
-    data = analysis.data
-    show.chart(
-        weights.feature_pair(data.X[[feature, other]], analysis.samples.target, data.ids), "pair"
-    )
 
 
 def suspects(analysis: Analysis) -> None:

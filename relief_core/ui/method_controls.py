@@ -22,7 +22,7 @@ from relief_core.ui import controls, parameters, session
 from relief_core.ui.markdown import plain
 
 _PRUNE, _KEEP_ALL = "prune", "keep all"
-_SELDOM_CHANGED = ("random_state", "n_neighbors")  # of a cut
+_SELDOM_CHANGED = ("all_pairs", "random_state", "n_neighbors")  # of a cut
 
 
 def weighting() -> None:

@@ -17,6 +17,7 @@ SECTIONS = {
         "validation": ("Validation", "verified"),
         "covariates": ("Covariates", "balance"),
         "mi_comparison": ("MI comparison", "compare_arrows"),
+        "interactions": ("Interactions", "hub"),
         "stability": ("Stability", "anchor"),
         "sweeps": ("Sweeps", "tune"),
     },

@@ -116,6 +116,7 @@ PARAMETERS: dict[str, Number | Choice | Switch] = {
         0.01,
     ),
     "n": Number("Number of features", "How many of the best are kept.", 1),
+    "all_pairs": Switch("Scan all pairs", "In a table this large that is slow, in every fold too."),
     "after_pruning": Switch(
         "Count after pruning", "Go down the ranking until this many are not redundant."
     ),

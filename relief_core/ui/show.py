@@ -23,8 +23,10 @@ _WORDY_LENGTH, _WORDY_WIDTH = 45, 230  # characters, and pixels
 # By column name: heading, number format and help.
 _COLUMNS: dict[str, tuple[str, str | None, str | None]] = {
     "weight": ("Weight", "%.4f", "Above 0: it differs more where the target differs."),
-    "passes": ("Passes", None, "Whether it is above chance alone, only among others, or both."),
-    "p": ("p", "%.2g", "How often shuffled labels give such evidence. Not adjusted."),
+    "passes": ("Passes", None, "Whether it is above chance alone, among others, or in a pair."),
+    "p_pair": ("p, in a pair", "%.2g", "Of its best pair, adjusted for all pairs."),
+    "log2_fold_change": ("log₂ fold change", "%.2f", "The positive class over the other."),
+    "p": ("p", "%.2g", "How often chance gives such evidence. Not adjusted."),
     "p_alone": ("p, alone", "%.2g", "Of its ranks against the target."),
     "p_among": ("p, among others", "%.2g", "Among neighbours that were found without the labels."),
     "adds": ("Adds", "%+.3f", "How much the held-out score rises at this place."),

@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import relief_core as core
@@ -117,12 +119,27 @@ def test_mi_comparison(page):
 def test_an_interacting_feature_is_shown_with_its_partner():
     page = Dashboard().set("selectbox", "Or an example", "Simulated: XOR").go("mi_comparison")
     assert re.search(r"Relief only \(2\)\*\*\s+` x[12] `, ` x[12] `", page.text)
-    page.unfold("A feature that acts through an interaction")
-    assert "` x1 `" in page.text
-    assert {page.charts[2]["layout"][axis]["title"]["text"] for axis in ("xaxis", "yaxis")} == {
-        "x1",
-        "x2",
-    }
+    assert "1 acts together" in page.go("interactions").text
+    titles = {page.charts[0]["layout"][axis]["title"]["text"] for axis in ("xaxis", "yaxis")}
+    assert titles == {"x1", "x2"}
+
+
+def test_pairs_of_genotypes_are_a_network_and_a_grid():
+    X = pd.DataFrame(np.random.default_rng(0).integers(3, size=(900, 6))).add_prefix("rs")
+    y = np.where(X.index % 2, (X["rs0"] + X["rs1"]) % 2, X["rs2"] == X["rs3"])
+    page = Dashboard(X.assign(label=y)).go("interactions")
+    assert len(page.table("adds")) == 2
+    grid = page.charts[1]["data"][0]["text"]
+    assert sum(int(cell.split("n = ")[1]) for row in grid for cell in row) == 900
+
+
+def test_a_small_experiment_has_a_volcano_and_no_panel():
+    X, y = planted(8, 300, 10, shift=6)
+    page = Dashboard((2 ** (8 + X / 3 + np.linspace(0, 8, 300))).assign(label=y))
+    assert "moderated test" in page.go("overview").text
+    assert "held-out" not in page.text
+    assert "fold change" in page.go("thresholding").charts[1]["layout"]["xaxis"]["title"]["text"]
+    assert "enough subjects" in page.go("panel").text
 
 
 def test_stability(page):
@@ -168,7 +185,7 @@ def test_noise_gets_no_hints():
 
 
 def test_main_effects_get_no_hint_of_an_interaction(page):
-    assert not page.go("mi_comparison").app.expander
+    assert "none tells more" in page.go("interactions").text
 
 
 def test_a_thin_signal_is_not_called_none():

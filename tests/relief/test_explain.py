@@ -3,9 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import relief_core as rc
-from relief_core.relief.explain import likeliest_partner
-from relief_core.samples.inputs import as_samples
-from tests.tables import mixed, planted, xor
+from tests.tables import mixed, planted
 
 SCORERS = [
     rc.Relief(), rc.ReliefF(n_queries=9, n_runs=3), rc.ReliefF(class_weight="balanced"),
@@ -39,17 +37,6 @@ def test_swapped_labels_are_the_suspects():
     found = rc.suspects(rc.ReliefF(), X, y)
     assert sorted(found.index) == [7, 20]
     assert (found["resembles"] == 1 - found["label"]).all()
-
-
-def test_the_partner_in_an_interaction_beats_a_main_effect():
-    X, y = xor(300, 12, 0)
-    X[:, 5] += 0.5 * y
-    assert likeliest_partner(as_samples(X, y), 0, np.arange(12)[::-1]) == 1
-
-
-def test_a_main_effect_has_no_partner():
-    samples = as_samples(*planted(300, 12, 4, shift=1))
-    assert [likeliest_partner(samples, f, np.arange(12)) for f in range(12)] == [None] * 12
 
 
 @pytest.mark.parametrize(

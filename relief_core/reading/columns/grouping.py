@@ -17,6 +17,7 @@ from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
 
 _DUPLICATES_THAT_MATTER = 0.02
+_MANY_ROWS = 50
 _TOO_FEW_SUBJECTS = 8  # fewer cannot be labelled in enough ways for a test at 5%
 _UNDO = Remedy("Treat rows as independent", reading={"groups": False})
 _EFFECT = "Rows of one group share a fold and are not each other's neighbours."
@@ -95,10 +96,13 @@ def _groups(search: DesignSearch, reading: Reading, notes: list[Note]) -> pd.Ser
 
 
 def duplicate_groups(values: np.ndarray, copies: np.ndarray, notes: list[Note]) -> pd.Series | None:
-    """Identical rows as groups, where the features are too finely measured to repeat by chance."""
+    """Identical rows as groups, where they are too finely measured, or too many, to be chance."""
     firsts = np.unique(copies, return_index=True)[1]
     too_few = len(firsts) > (1 - _DUPLICATES_THAT_MATTER) * len(copies)
-    if too_few or n_distinct(values[firsts]).max() < max(10, 0.9 * len(firsts)):
+    is_pasted_twice = len(firsts) >= _MANY_ROWS and np.gcd.reduce(np.bincount(copies)) > 1
+    if too_few or not (
+        is_pasted_twice or n_distinct(values[firsts]).max() >= max(10, 0.9 * len(firsts))
+    ):
         return None
     notes.append(
         Note(f"Identical rows were taken as repeated measures. {_EFFECT}", "check", (), _UNDO)

@@ -23,13 +23,18 @@ class Regression:
     variances: np.ndarray  # of each row's residual, up to a factor
 
     @cached_property
-    def _weighted_terms(self) -> np.ndarray:
+    def weighted_terms(self) -> np.ndarray:
         return orthonormal(self.terms * np.sqrt(self.variances)[:, None])
+
+    @property
+    def link_terms(self) -> np.ndarray:
+        """Terms that take up a bend in the link, such as wrong labels give a logistic model."""
+        return self.fitted[:, :2] if np.ptp(self.variances) > 0 else self.fitted[:, :0]
 
     def refitted(self, errors: np.ndarray) -> np.ndarray:
         """Return what would be left of these errors if the model were fitted to them."""
         roots = np.sqrt(self.variances)[:, None]
-        return roots * residuals(errors / roots, self._weighted_terms)
+        return roots * residuals(errors / roots, self.weighted_terms)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +52,7 @@ class Target(ABC):
     description: ClassVar[str]  # completes "The target is read as …"
     has_classes: ClassVar[bool] = False  # each sample is in exactly one class
     is_quantity: ClassVar[bool] = True  # `matrix` holds amounts, not indicators
+    has_linear_test: ClassVar[bool] = True  # a small experiment can regress features on `to_test`
     n_columns: ClassVar[int | None] = 1  # of `y`; with None, any number, and there is no panel
     measures: ClassVar[dict[str, Measure]]  # the first is the default
     baseline: ClassVar[str]  # what is predicted without any feature

@@ -1,10 +1,10 @@
-"""From the two tests' shuffles to p-values. Each test gets half of the significance level."""
+"""The three tests against chance, which share the significance level."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaln
+from scipy.special import gammaln, ndtr, ndtri
 from scipy.stats import false_discovery_control
 
 from relief_core.base import Scorer
@@ -13,6 +13,8 @@ from relief_core.relief.wrappers import Wrapper
 from relief_core.runtime.cache import cached
 from relief_core.runtime.progress import stages
 from relief_core.samples.samples import Samples
+from relief_core.selection.chance.moderated import Moderated, moderated
+from relief_core.selection.chance.pairs import N_BEST, Pairs, is_within_reach, scan_pairs
 from relief_core.selection.chance.ranks import ranks_of
 from relief_core.selection.chance.shuffles import shuffles_of
 from relief_core.selection.chance.z_scores import (
@@ -26,6 +28,15 @@ from relief_core.selection.chance.z_scores import (
 from relief_core.selection.preparation import Prepared
 
 N_SHUFFLES = 199
+_ENOUGH_TO_SHUFFLE = 16  # subjects, less one for each pair or batch
+
+
+class Shares(NamedTuple):
+    """How the significance level is split. The scan needs least, as its p-values fall steeply."""
+
+    alone: float = 0.5
+    among: float = 0.4
+    pairs: float = 0.1
 
 
 class Permutations(NamedTuple):
@@ -61,18 +72,31 @@ class Evidence:
         return float(np.sort(self.maxima)[-allowed]) + ROUNDING if allowed else np.inf
 
 
+class Bonferroni(Evidence):
+    """The outcome of a test whose z is normal, so that it needs no shuffles."""
+
+    @property
+    def p_family(self) -> np.ndarray:
+        return np.minimum(1, ndtr(-self.z) * np.isfinite(self.z).sum().clip(1))
+
+    def line(self, alpha: float) -> float:
+        return float(-ndtri(alpha / np.isfinite(self.z).sum().clip(1)))
+
+
 @dataclass(frozen=True, eq=False)
 class Significance:
     alone: Evidence
     among: Evidence
+    pairs: Pairs
+    shares: Shares
 
     @property
     def p_values(self) -> np.ndarray:
-        return _either(self.alone.p_values, self.among.p_values)
+        return self._smallest(self.alone.p_values, self.among.p_values)
 
     @property
     def p_family(self) -> np.ndarray:
-        return _either(self.alone.p_family, self.among.p_family)
+        return self._smallest(self.alone.p_family, self.among.p_family)
 
     @property
     def p_fdr(self) -> np.ndarray:
@@ -81,35 +105,89 @@ class Significance:
             adjusted[tested] = false_discovery_control(self.p_values[tested])
         return adjusted
 
+    def _smallest(self, alone: np.ndarray, among: np.ndarray) -> np.ndarray:
+        tests = zip((alone, among, self.pairs.by_feature), self.shares, strict=True)
+        return np.min([p / share for p, share in tests if share], axis=0).clip(max=1)
 
-def significance(scorer: Scorer, prepared: Prepared, draws: Permutations) -> Significance:
+
+def significance(
+    scorer: Scorer, prepared: Prepared, draws: Permutations, all_pairs: bool = False
+) -> Significance:
     samples, tested = prepared.scaled, as_tested(scorer, prepared.scaled.n_rows)
-    with stages(2) as next_stage:
-        alone = evidence_alone(samples, draws)
+    with stages(3) as next_stage:
+        alone = evidence_alone(samples, draws, prepared.steps.is_logged)
+        if isinstance(alone, Bonferroni):  # the other tests could find nothing in so few samples
+            untested = Bonferroni(
+                np.full(len(alone.z), -np.inf), alone.maxima, np.ones(len(alone.z))
+            )
+            return Significance(alone, untested, Pairs.none(len(alone.z)), Shares(1, 0, 0))
         next_stage()
-        return Significance(alone, _among(tested, samples, prepared.adjusted, draws))
+        among = _among(tested, samples, prepared.adjusted, draws, prepared.steps.is_logged)
+        next_stage()
+        is_whole = all_pairs or is_within_reach(samples.part_of[0] if samples.part_of else samples)
+        best = None if is_whole else np.sort(scorer.scores(prepared.samples).order[:N_BEST])
+        settled = alone.z > alone.line(draws.level * Shares().alone) if draws.level else None
+        return Significance(alone, among, scan_pairs(samples, best, settled), Shares())
+
+
+def assumes_normal_errors(test: Moderated | None) -> bool:
+    """Whether there are too few subjects to take the moderated test's null from shuffles."""
+    if test is None:
+        return False
+    n_rows, model = test.subjects.n_rows, shuffles_of(test.subjects, 1, 0).model
+    return n_rows - (0 if model is None else model.terms.shape[1] - 1) < _ENOUGH_TO_SHUFFLE
 
 
 @cached
-def evidence_alone(samples: Samples, draws: Permutations) -> Evidence:
+def evidence_alone(samples: Samples, draws: Permutations, is_logged: bool = False) -> Evidence:
     """This test does not depend on the scorer, so a new k does not repeat it."""
+    if test := moderated(samples, is_logged):
+        return _moderated(test, draws)
     z_scores = _z_scores(samples, draws)
     if z_scores.shuffles.basis.size:  # or else the covariates give the target away
-        run_alone(ranks_of(samples), z_scores)
+        run_alone(ranks_of(samples), z_scores, np.arange(samples.n_features))
     return _evidence(z_scores, samples, draws)
+
+
+def _moderated(test: Moderated, draws: Permutations) -> Evidence:
+    """Categories and yes/no features keep the test on ranks."""
+    subjects, tested = test.subjects, np.flatnonzero(test.is_tested)
+    others = np.flatnonzero(~test.is_tested & subjects.bounds.varying)
+    if assumes_normal_errors(test):
+        p_values, z = test.p_values, np.full(subjects.n_features, -np.inf)
+        if len(others):
+            few_valued = replace(subjects.select(others), is_small_experiment=False)
+            p_values[others] = evidence_alone(few_valued, draws._replace(level=None)).p_values
+        z[subjects.bounds.varying] = -ndtri(
+            p_values[subjects.bounds.varying].clip(1e-300, 1 - 1e-9)
+        )
+        return Bonferroni(z, np.empty(0), p_values)
+    z_scores = _z_scores(subjects, draws)
+    if len(others):
+        run_alone(ranks_of(subjects), z_scores, others)
+    every, targets = slice(0, len(z_scores.shuffles)), z_scores.shuffles.targets(slice(None))
+    for block in np.array_split(tested, len(tested) // 2000 + 1):
+        z_scores.add(block, test.z(targets, block), every)
+    z_scores.tail[tested] = test.p_values[tested]
+    z_scores.is_on_one_scale = True
+    return _evidence(z_scores, subjects, draws)
 
 
 @cached
 def _among(
-    scorer: ReliefBase | Wrapper, samples: Samples, adjusted: Samples, draws: Permutations
+    scorer: ReliefBase | Wrapper,
+    samples: Samples,
+    adjusted: Samples,
+    draws: Permutations,
+    is_logged: bool,
 ) -> Evidence:
-    z_scores, question = _z_scores(samples, draws), None
+    z_scores, early_stop = _z_scores(samples, draws), None
     if draws.level is not None and z_scores.shuffles.is_free:
-        alone = evidence_alone(samples, draws)
-        failing = np.flatnonzero(alone.z <= alone.line(draws.level))
-        question = EarlyStop(failing, alone.n_beating(draws.level))
+        alone = evidence_alone(samples, draws, is_logged)
+        failing = np.flatnonzero(alone.z <= alone.line(draws.level * Shares().alone))
+        early_stop = EarlyStop(failing, alone.n_beating(draws.level * Shares().among))
     if z_scores.shuffles.basis.size:
-        run_among(scorer, adjusted, ranks_of(samples), z_scores, question)
+        run_among(scorer, adjusted, ranks_of(samples), z_scores, early_stop)
     return _evidence(z_scores, samples, draws)
 
 
@@ -119,7 +197,7 @@ def _z_scores(samples: Samples, draws: Permutations) -> ZScores:
 
 
 def _evidence(z_scores: ZScores, samples: Samples, draws: Permutations) -> Evidence:
-    if not z_scores.shuffles.is_free:
+    if not z_scores.is_on_one_scale:
         z_scores.maxima = _standardised(z_scores.z).max(axis=0)
     p_values = _single_p_values(z_scores, samples) if draws.level is None else np.empty(0)
     return Evidence(z_scores.z[:, 0].astype(float), z_scores.maxima[1:], p_values)
@@ -129,10 +207,11 @@ def _single_p_values(z_scores: ZScores, samples: Samples) -> np.ndarray:
     """All features' shuffles are pooled, which is fine enough for the false discovery rate."""
     shuffles, null = z_scores.shuffles, z_scores.z[samples.bounds.varying, 1:].ravel()
     p_values = _share_reaching(null, z_scores.z[:, 0])
-    if shuffles.is_free:  # smaller p-values come from a three-moment approximation
+    if z_scores.is_on_one_scale:  # smaller p-values come from a three-moment approximation
         beyond = p_values * (len(null) + 1) < 1.5
         ways = gammaln(samples.n_rows + 1) - gammaln(np.bincount(samples.target.codes) + 1).sum()
-        p_values[beyond] = z_scores.tail[beyond].clip(np.exp(-min(ways, 690)), p_values[beyond])
+        least = 0 if samples.is_small_experiment else np.exp(-min(ways, 690))
+        p_values[beyond] = z_scores.tail[beyond].clip(least, p_values[beyond])
     is_repeated = shuffles.repeated * len(shuffles) > 1.5
     return np.maximum(p_values, shuffles.repeated) if is_repeated else p_values
 
@@ -149,7 +228,3 @@ def _standardised(z: np.ndarray) -> np.ndarray:
 def _share_reaching(null: np.ndarray, observed: np.ndarray) -> np.ndarray:
     below = np.searchsorted(np.sort(null), (observed - ROUNDING).astype(null.dtype))
     return (1 + len(null) - below) / (1 + len(null))
-
-
-def _either(alone: np.ndarray, among: np.ndarray) -> np.ndarray:
-    return np.minimum(1, 2 * np.minimum(alone, among))

@@ -34,6 +34,7 @@ class ZScores:
         self.z = np.full((n_features, len(shuffles) if keeps_all else 1), -np.inf, np.float32)
         self.maxima = np.full(len(shuffles), -np.inf, np.float32)
         self.tail = np.ones(n_features)  # p-values in closed form, if all are kept
+        self.is_on_one_scale = shuffles.is_free  # whether all features have about the same null
 
     def collect(
         self,
@@ -41,7 +42,7 @@ class ZScores:
         blocks: list[np.ndarray],
         batch: slice,
     ) -> Iterator[None]:
-        """Test block after block. A feature that is tested more than once keeps its best."""
+        """Test block after block."""
         keeps_all = self.z.shape[1] > 1
 
         def on_block(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -53,10 +54,14 @@ class ZScores:
 
         with one_blas_thread():
             for features, z in threaded(on_block, blocks):
-                self.maxima[batch] = np.maximum(self.maxima[batch], z.max(axis=0))
-                known = self.z[features, batch]
-                self.z[features, batch] = np.maximum(known, z[:, : known.shape[1]])
+                self.add(features, z, batch)
                 yield
+
+    def add(self, features: np.ndarray, z: np.ndarray, batch: slice) -> None:
+        """A feature that is tested more than once keeps its best."""
+        self.maxima[batch] = np.maximum(self.maxima[batch], z.max(axis=0))
+        known = self.z[features, batch]
+        self.z[features, batch] = np.maximum(known, z[:, : known.shape[1]])
 
 
 class EarlyStop(NamedTuple):
@@ -70,10 +75,10 @@ class EarlyStop(NamedTuple):
         return bool((z_scores.maxima[1:] >= best - ROUNDING).sum() >= self.n_beating)
 
 
-def run_alone(ranks: Ranks, z_scores: ZScores) -> None:
+def run_alone(ranks: Ranks, z_scores: ZScores, chosen: np.ndarray) -> None:
     shuffles, nominal = z_scores.shuffles, ranks.nominal
     size = _CELLS_PER_TASK // (len(ranks.row_order) + len(shuffles))
-    blocks = [*_blocks(np.flatnonzero(nominal), size), *_blocks(np.flatnonzero(~nominal), size)]
+    blocks = [*_blocks(chosen[nominal[chosen]], size), *_blocks(chosen[~nominal[chosen]], size)]
 
     def test(targets: np.ndarray, features: np.ndarray) -> tuple[Traces, np.ndarray]:
         of_kind = alone.of_categories if nominal[features[0]] else alone.of_numbers
@@ -98,7 +103,7 @@ def run_among(
     samples: Samples,
     ranks: Ranks,
     z_scores: ZScores,
-    question: EarlyStop | None,
+    early_stop: EarlyStop | None,
 ) -> None:
     """A scorer that learns its distance from the labels is run again for each shuffle."""
     shuffles = z_scores.shuffles
@@ -109,7 +114,7 @@ def run_among(
         views = _views(scorer, samples)
         for view in steps(views):
             _test_view(
-                view, ranks, z_scores, shuffles.batches, question if len(views) == 1 else None
+                view, ranks, z_scores, shuffles.batches, early_stop if len(views) == 1 else None
             )
         return
     places = np.argsort(ranks.row_order)
@@ -118,7 +123,7 @@ def run_among(
         shuffled = samples.relabel(order) if number else samples
         for view in steps(_views(scorer, shuffled) if shuffled.learnable else []):
             _test_view(view, ranks, z_scores, [slice(number, number + 1)], None)
-        if question is not None and question.is_settled(z_scores):
+        if early_stop is not None and early_stop.is_settled(z_scores):
             return
 
 
@@ -142,7 +147,7 @@ def _views(scorer: ReliefBase | Wrapper, samples: Samples) -> list[_View]:
 
 
 def _test_view(
-    view: _View, ranks: Ranks, z_scores: ZScores, batches: list[slice], question: EarlyStop | None
+    view: _View, ranks: Ranks, z_scores: ZScores, batches: list[slice], early_stop: EarlyStop | None
 ) -> None:
     variant, samples, columns = view
     seen = samples if len(columns) == samples.n_features else samples.select(columns)
@@ -158,18 +163,18 @@ def _test_view(
     def collect(features: np.ndarray, batch: slice) -> Iterator[None]:
         likeness = graph.likeness(targets(batch))
         test = partial(graph.test, ranks, likeness, parts=parts if batch.start == own else None)
-        may_settle = question is not None and batch != _REAL
+        may_settle = early_stop is not None and batch != _REAL
         return z_scores.collect(test, _blocks(features, size, growing=may_settle), batch)
 
-    # A question is mostly settled by a part of the shuffles, or by the maxima of a few blocks.
-    if question is not None and len(_blocks(columns, size, growing=True)) == 1:
+    # It is mostly settled by a part of the shuffles, or by the maxima of a few blocks.
+    if early_stop is not None and len(_blocks(columns, size, growing=True)) == 1:
         batches = spans(len(z_scores.shuffles), min(_FEW_SHUFFLES, batches[0].stop))
-    elif question is not None:
+    elif early_stop is not None:
         with uncounted():
-            list(collect(np.intersect1d(columns, question.features, assume_unique=True), _REAL))
+            list(collect(np.intersect1d(columns, early_stop.features, assume_unique=True), _REAL))
     for batch in steps(batches):
         for _ in collect(columns, batch):
-            if question is not None and question.is_settled(z_scores):
+            if early_stop is not None and early_stop.is_settled(z_scores):
                 return
 
 

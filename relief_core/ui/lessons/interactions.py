@@ -5,7 +5,7 @@ import streamlit as st
 from relief_core.charts import basic
 from relief_core.lessons import experiments, pictures, toys
 from relief_core.ui import show
-from relief_core.ui.lessons.parts import pick, predict
+from relief_core.ui.lessons.parts import pick, predict, slide
 
 QUESTION = "Can two useless features be useful together?"
 
@@ -29,6 +29,24 @@ def show_lesson() -> None:
         ["Both", "Only Relief", "Only mutual information"],
         1,
         _reveal,
+    )
+    _among_noise()
+
+
+def _among_noise() -> None:
+    show.section("Where Relief loses the pair")
+    about = "Columns of pure noise beside an XOR, in 200 samples."
+    n_noise = slide("Noise features", experiments.NOISE_COUNTS, 10, "noise", about)
+    ranks, passes, scanned = experiments.buried_pair(n_noise)
+    left, right = st.columns(2)
+    left.metric("Relief's neighbours", "keep the pair" if passes else "lose the pair")
+    left.caption(f"x ranks {ranks['x']:,} and y ranks {ranks['y']:,}, of {n_noise + 2:,}.")
+    right.metric("The scan of all pairs", "keeps the pair" if scanned else "loses the pair")
+    right.caption(f"It names {' and '.join(scanned) or 'nothing'}.")
+    st.markdown(
+        "Each noise feature adds to the distance, until the nearest samples are no longer near in "
+        "x and y. A scan looks at two features at a time, so noise costs it only a stricter "
+        "threshold. It cannot see three features that act together, which neighbours can."
     )
 
 

@@ -1,0 +1,172 @@
+"""The test of each feature alone in a small experiment: limma's moderated F (Smyth 2004).
+
+With a few samples a class, ranks cannot pass. Each feature's variance is shrunk toward that of the
+features with a like mean, which makes up for the samples that are lacking.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy import optimize, special
+
+from relief_core.runtime.cache import cache_latest
+from relief_core.samples.adjustment import natural_spline
+from relief_core.samples.design import design_terms
+from relief_core.samples.encoding import Encoding
+from relief_core.samples.linear import orthonormal, residuals
+from relief_core.samples.model_matrix import centre
+from relief_core.samples.samples import Covariates, Samples
+
+_SKEWED = 6  # amounts are logged if their 99th percentile is so many times their median
+_LOGGED = (2, 40)  # values whose median and maximum lie within these are taken for base-2 logs
+_MOST_FREEDOM = 1e6
+
+
+@dataclass(frozen=True, eq=False)
+class Moderated:
+    """Arrays have an entry for each feature, and the rows of `left` are in `Samples.row_order`."""
+
+    subjects: Samples
+    is_tested: np.ndarray
+    left: np.ndarray  # features × rows: less what the design explains, with 0 for a gap
+    explained: np.ndarray  # by the target, as a sum of squares
+    totals: np.ndarray  # the sums of squares of `left`, with the prior's added
+    freedom: np.ndarray  # of the moderated variances
+    n_terms: int  # of the target
+    effects: np.ndarray  # the slopes on the target's terms: features × terms
+    is_log: bool
+
+    @property
+    def p_values(self) -> np.ndarray:
+        ratios = self._ratios(self.explained[:, None], slice(None))[:, 0]
+        return np.where(self.is_tested, special.fdtrc(self.n_terms, self.freedom, ratios), 1)
+
+    def z(self, targets: np.ndarray, features: np.ndarray) -> np.ndarray:
+        """Return features × shuffles, as normal deviates by Paulson's cube root."""
+        sums = self.left[features] @ targets.reshape(len(targets), -1)
+        explained = np.square(sums).reshape(len(features), -1, targets.shape[2]).sum(axis=1)
+        root = np.cbrt(self._ratios(explained, features))
+        first, second = 2 / 9 / self.n_terms, 2 / 9 / self.freedom[features, None]
+        return ((1 - second) * root - 1 + first) / np.sqrt(first + second * root**2)
+
+    def _ratios(self, explained: np.ndarray, features: np.ndarray | slice) -> np.ndarray:
+        unexplained = (self.totals[features, None] - explained).clip(1e-300)
+        return explained / self.n_terms / unexplained * self.freedom[features, None]
+
+
+@cache_latest
+def moderated(samples: Samples, is_logged: bool) -> Moderated | None:
+    """Return None unless the study is a small experiment that has some freedom left."""
+    if not samples.is_small_experiment:
+        return None
+    values, is_log = _on_a_log_scale(samples, is_logged)
+    subjects = _by_subject(samples.derive(("logged", is_logged), values=values))
+    n, terms = subjects.n_rows, design_terms(subjects)
+    terms = np.full((n, 1), n**-0.5) if terms is None else terms
+    columns = subjects.target.to_test[subjects.row_order]
+    basis = orthonormal(residuals(columns, terms), np.linalg.norm(columns))
+    values = subjects.values[subjects.row_order].T
+    left, explained, freedom, effects = _regress(values, terms, basis)
+    squares = np.square(left).sum(axis=1)
+    is_tested = samples.is_measured & subjects.bounds.varying & (freedom >= 1)
+    if not basis.size or is_tested.sum() < 10:
+        return None
+    variances = (squares - explained)[is_tested] / freedom[is_tested]
+    prior_freedom, priors = _prior(
+        variances, freedom[is_tested], np.nanmean(values[is_tested], axis=1)
+    )
+    squares[is_tested] += prior_freedom * priors
+    effects = effects @ (np.linalg.pinv(basis.T @ columns).T)
+    freedom = freedom.clip(1) + prior_freedom
+    return Moderated(
+        subjects, is_tested, left, explained, squares, freedom, basis.shape[1], effects, is_log
+    )
+
+
+def _on_a_log_scale(samples: Samples, is_logged: bool) -> tuple[np.ndarray, bool]:
+    """Log intensities and counts. Also return whether differences are then log fold changes."""
+    values, measured = samples.columns(slice(None)), samples.is_measured
+    some = values[:, samples.in_column_order(np.flatnonzero(measured))[:2000]]
+    positive, negative = some[some > 0], -some[some < 0]
+    if is_logged or len(positive) <= 1.5 * len(negative):
+        return values, is_logged
+    middle, high = np.quantile(positive, [0.5, 0.99])
+    if high < _SKEWED * middle:
+        return values, bool(middle > _LOGGED[0] and high < _LOGGED[1])
+    # Values below 0 show how far the noise reaches, and the log straightens out from there.
+    reach = (
+        np.median(negative) if len(negative) else (some == 0).any() * np.quantile(positive, 0.01)
+    )
+    own = values[:, measured]
+    if reach or (own <= 0).any():
+        values[:, measured] = np.arcsinh(own / (reach or positive.min())) / np.log(2)
+    else:
+        values[:, measured] = np.log2(own)
+    return values, True
+
+
+def _by_subject(samples: Samples) -> Samples:
+    """Average a subject's rows of one target. Subjects with several targets become a covariate."""
+    if samples.groups is None:
+        return samples
+    order, keys = samples.row_order, samples.groups * samples.n_rows + samples.target.codes
+    cells = pd.factorize(keys[order])[0]
+    first = samples.take(order[np.unique(cells, return_index=True)[1]])
+    means = pd.DataFrame(samples.values[order]).groupby(cells).mean().to_numpy()
+    subjects, covariates = pd.factorize(first.units)[0], first.covariates
+    if subjects.max() + 1 < len(subjects):
+        known = (
+            Covariates(np.empty((len(subjects), 0)), Encoding(0))
+            if covariates is None
+            else covariates
+        )
+        width, levels = known.encoding.n_features, known.encoding.levels
+        encoding = Encoding(width + 1, levels=levels | {width: []})
+        covariates = Covariates(np.column_stack([known.values, subjects]), encoding)
+    values = np.where(samples.nominal, first.values, means)
+    return replace(first, values=values, groups=None, covariates=covariates)
+
+
+def _regress(
+    values: np.ndarray, terms: np.ndarray, basis: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Fit each feature on the rows that it has.
+
+    Return its residuals on the terms, the sum of squares that the basis explains of them, the
+    degrees of freedom that are left, and the slopes on the basis.
+    """
+    known, left = ~np.isnan(values), values.copy()
+    centre(left.T)
+    both, gappy = np.hstack([terms, basis]), np.flatnonzero(~known.all(axis=1))
+    own, mask = left[gappy, :, None], known[gappy, :, None]
+    left = residuals(left.T, terms).T
+    slopes = left @ basis
+    explained, freedom = np.square(slopes).sum(axis=1), known.sum(axis=1) - both.shape[1]
+    if len(gappy):
+        left[gappy] = (own - (mask * terms) @ (np.linalg.pinv(mask * terms, 1e-9) @ own))[..., 0]
+        inverse = np.linalg.pinv(mask * both, 1e-9)
+        fit = inverse @ left[gappy, :, None]
+        explained[gappy] = np.square((mask * both) @ fit).sum(axis=(1, 2))
+        ranks = np.einsum("fki,fik->f", inverse, mask * both).round()
+        freedom[gappy], slopes[gappy] = (
+            known[gappy].sum(axis=1) - ranks,
+            fit[:, terms.shape[1] :, 0],
+        )
+    return left, explained, freedom, slopes
+
+
+def _prior(
+    variances: np.ndarray, freedom: np.ndarray, means: np.ndarray
+) -> tuple[float, np.ndarray]:
+    """Fit a scaled F distribution by the moments of the log variances, with a trend in the mean."""
+    floor = 1e-5 * (np.median(variances) or 1)
+    logs = np.log(variances.clip(floor)) - special.digamma(freedom / 2) + np.log(freedom / 2)
+    knots = np.unique(np.quantile(means, np.linspace(0, 1, 4)))
+    trend = orthonormal(np.column_stack([np.ones(len(means)), natural_spline(means, knots)]))
+    apart = residuals(logs, trend)
+    excess = apart @ apart / (len(logs) - trend.shape[1]) - special.polygamma(1, freedom / 2).mean()
+    half = min(_MOST_FREEDOM, freedom.sum()) / 2
+    if excess > special.polygamma(1, half):
+        half = optimize.brentq(lambda own: special.polygamma(1, own) - excess, 1e-3, half)
+    return 2 * half, np.exp(logs - apart + special.digamma(half) - np.log(half))
