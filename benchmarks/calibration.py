@@ -15,15 +15,11 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from scipy import stats
-from sklearn.metrics import explained_variance_score, roc_auc_score
 
 import relief_core as core
 from benchmarks.designs import DESIGNS, FEATURES, REAL, TARGETS, Cell, study
 from benchmarks.measure import heading, row
 from benchmarks.quality import with_shadows
-from relief_core.evidence.cross_validator import CVOptions, plan
-from relief_core.prediction.calculator import Calculator
-from relief_core.samples.inputs import as_samples
 from tests.tables import counts, from_files
 
 N_DRAWS, N_STUDIES, N_VALIDATED, N_REAL = 200, 100, 10, 20
@@ -79,7 +75,7 @@ def sequencing() -> None:
 
 
 def measure_cell(cell: Cell, number: int, n_null: int) -> dict[str, Any]:
-    """A quarter as many studies have a real feature. Half of the scored ones are null."""
+    """A quarter as many studies have a real feature. Every third cell has one of each scored."""
     seeds, effect = iter(np.random.SeedSequence(number).spawn(9 * n_null)), 10 / cell.n_rows**0.5
 
     def passing(effect: float) -> pd.Index:
@@ -89,53 +85,46 @@ def measure_cell(cell: Cell, number: int, n_null: int) -> dict[str, Any]:
     return cell._asdict() | {
         "false": np.mean([len(passing(0)) > 0 for _ in range(n_null)]),
         "power": np.mean([REAL in passing(effect) for _ in range(n_null // 4)]),
-        "excess": [excess(cell, next(seeds), own) for own in (0, effect) * (n_null // 20)],
+        "null": np.nan if number % 3 else excess(cell, next(seeds), 0),
+        "real": np.nan if number % 3 else excess(cell, next(seeds), effect),
     }
 
 
 def excess(cell: Cell, seed: np.random.SeedSequence, effect: float) -> float:
-    """Return by how much the cross-validated score is above that on fresh data.
+    """Return by how much the cross-validated score is above the truth.
 
-    In the fresh study the design does not move the target. With nothing real, the truth is chance.
+    With nothing real that is chance, and otherwise the score on a fresh study of the same design.
     """
     data = study(cell, seed, effect)
-    scoring = "r2" if data.task == "continuous" else "roc_auc"
-    method = core.Recipe(cut=core.TopN(5)) if data.y.ndim > 1 else core.Panel(size=5)
+    scoring = {"continuous": "r2", "survival": "concordance"}.get(data.task, "roc_auc")
+    method = core.Recipe(cut=core.TopN(5))
     score = core.validate(method, data, cv=5, counts=[1], scoring=scoring).score
     if not effect:
         return score - (0 if scoring == "r2" else 0.5)
-    fresh = study(cell._replace(n_rows=N_FRESH), seed, effect, confounded=False)
-    samples = as_samples(data)
-    features, model, _ = plan(method, samples, CVOptions().model_for(samples.target))
-    fitted = Calculator.fit(samples, method.prepare(samples), features, model)
-    predicted, truth = fitted.predict(fresh)[0].confidence, samples.target.encode_like(fresh.y)
-    if scoring == "r2":  # the design had moved the mean too
-        return score - explained_variance_score(truth.matrix, predicted)
-    return score - roc_auc_score(truth.matrix, predicted)
+    fresh = study(cell._replace(n_rows=N_FRESH), seed.spawn(1)[0], effect)
+    return score - core.validate_on(method, data, X_test=fresh, scoring=scoring).score
 
 
 def grid(n_null: int) -> None:
     cells = [Cell(*each) for each in product(DESIGNS, TARGETS, FEATURES, SIZES)]
     calls = (delayed(measure_cell)(cell, n, n_null) for n, cell in enumerate(cells))
-    table = pd.DataFrame(Parallel(-1)(calls))
+    table = pd.DataFrame(Parallel(-1, verbose=1)(calls))
     for axis in Cell._fields:
-        heading(axis, "Null studies with a false feature", "Power", "Score too high by")
+        heading(axis, "False feature", "Power", "Score above chance", "Score above fresh data's")
         for name, part in [*table.groupby(axis, sort=False), ("all", table)]:
-            mean = np.nanmean(part["excess"].tolist())
-            row(name, f"{part['false'].mean():.1%}", f"{part['power'].mean():.0%}", f"{mean:+.3f}")
+            false, power, null, real = part[["false", "power", "null", "real"]].mean()
+            row(name, f"{false:.1%}", f"{power:.0%}", f"{null:+.3f}", f"{real:+.3f}")
 
     limit = stats.binom.isf(0.05 / len(cells), n_null, 0.05) / n_null
     print(f"\nOf {len(cells)} cells that each hold 5%, the worst may reach {limit:.0%} by chance.")
-    table["mean"] = table["excess"].map(lambda each: pd.Series(each).mean())
-    # A cell has few scores, so their spread is taken from all cells of its size and target.
-    errors = table["excess"].map(lambda each: pd.Series(each).var() / len(each))
-    spread = errors.groupby([table["n_rows"], table["target"], table["design"]]).transform("mean")
-    table["z"] = (table["mean"] - 0.03) / np.sqrt(spread)
-    print(f"A score's z, beyond 0.03 too high, may reach {stats.norm.isf(0.05 / len(cells)):.1f}.")
-    heading("Worst cells", "False", "Score too high by", "z")
-    for cell in pd.concat([table.nlargest(4, by) for by in ("false", "z")]).itertuples():
-        name = ", ".join(str(getattr(cell, axis)) for axis in Cell._fields)
-        row(name, f"{cell.false:.0%}", f"{cell.mean:+.2f}", f"{cell.z:.1f}")
+    # A cell has few studies, so they are also pooled for each design and target.
+    pooled = table.groupby(["design", "target"])[["false", "null", "real"]].mean()
+    for worst in (table.set_index(list(Cell._fields)), pooled):
+        heading("Worst", "False feature", "Score above chance", "Score above fresh data's")
+        for by in ("false", "null", "real") if worst is pooled else ("false",):
+            for name, own in worst.nlargest(3, by).iterrows():
+                scores = (f"{own[each]:+.2f}" for each in ("null", "real"))
+                row(", ".join(map(str, name)), f"{own['false']:.0%}", *scores)
 
 
 if __name__ == "__main__":

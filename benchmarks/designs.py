@@ -113,6 +113,16 @@ def _classes(shares: list[float], latent: np.ndarray) -> dict[str, Any]:
     return {"outcome": np.array(["low", "high", "highest"])[np.digitize(latent[:, 0], edges)]}
 
 
+def _survival(longer: float, dependence: float, latent: np.ndarray) -> dict[str, Any]:
+    """The hazards are not proportional. The follow-up may depend on a feature that is no marker."""
+    event, end = (
+        np.exp(-0.7 * latent[:, 0]),
+        np.exp(longer + 0.5 * latent[:, 2] + dependence * latent[:, 3]),
+    )
+    end = end.clip(np.quantile(event, 0.1))  # so that some have the event
+    return {"time": np.minimum(event, end).round(4), "status": 1 * (event <= end)}
+
+
 TARGETS: dict[str, Callable[[np.ndarray], dict[str, Any]]] = {
     "two classes": partial(_classes, [0.5]),
     "rare class": partial(_classes, [0.8]),
@@ -121,8 +131,11 @@ TARGETS: dict[str, Callable[[np.ndarray], dict[str, Any]]] = {
     "skewed": lambda latent: {"outcome": np.exp(0.7 * latent[:, 0]).round(4)},
     "two labels": lambda latent: {
         name: 1 * (column > np.median(column))
-        for name, column in zip(("outcome", "other"), latent.T, strict=True)
+        for name, column in zip(("outcome", "other"), latent.T, strict=False)
     },
+    "survival, lightly censored": partial(_survival, 1, 0),
+    "survival, heavily censored": partial(_survival, -0.7, 0),
+    "survival, uneven follow-up": partial(_survival, -0.7, 1),
 }
 
 
@@ -133,27 +146,29 @@ class Cell(NamedTuple):
     n_rows: int
 
 
-def study(cell: Cell, seed: Any, effect: float = 0.0, confounded: bool = True) -> core.Dataset:
-    """Simulate a study and load it from its file. `REAL` has this effect on the target.
-
-    Unless it is `confounded`, the design moves only the features.
-    """
+def study(cell: Cell, seed: Any, effect: float = 0.0) -> core.Dataset:
+    """Simulate a study and load it from its file. `REAL` has this effect on the target."""
     rng, n = np.random.default_rng(seed), cell.n_rows
     design = DESIGNS[cell.design](rng, n)
     own, errors = rng.normal(size=(n, N_FEATURES)), rng.normal(size=(n, 2))
     if design.subjects is not None:
         own[:, 0], errors = own[design.subjects, 0], errors[design.subjects]
-    latent = errors + np.reshape(confounded * design.target + effect * own[:, 0], (-1, 1))
+    latent = errors + np.reshape(design.target + effect * own[:, 0], (-1, 1))
     if design.sets is not None and cell.target == "two classes":
         latent -= pd.DataFrame(latent).groupby(design.sets).transform("mean").to_numpy()
     values = FEATURES[cell.features](own + design.features, rng)
-    targets = TARGETS[cell.target](latent)
+    follow_up = np.column_stack([rng.normal(size=n), own[:, 2]])
+    if design.subjects is not None:
+        follow_up = follow_up[design.subjects * np.bincount(design.subjects)[0]]
+    targets = TARGETS[cell.target](np.hstack([latent, follow_up]))
     table = pd.concat(
         [pd.DataFrame(design.columns), pd.DataFrame(values).add_prefix("f"), pd.DataFrame(targets)],
         axis=1,
     )
     return core.load_dataset(
         table.to_csv(index=False).encode(),
-        list(targets) if len(targets) > 1 else None,
+        list(targets) if "other" in targets else None,
         roles=dict.fromkeys(design.covariates, "covariate"),
+        # Several times for one patient could be a time course, so the reader asks.
+        task="survival" if "time" in targets and design.sets is not None else None,
     )

@@ -115,6 +115,8 @@ def lists(folder: str) -> None:
     heading("Table", "Shape", "Pass", "Stay", "Score", "Baseline", "Default", "Boruta", "Holm")
     core.Recipe().fit(core.load_example("wine"))  # the first fit loads the compiled code
     for name, data in tables(folder):
+        if data.task not in SCORINGS:
+            continue
         recipe, shadowed = core.Recipe().fit(data), with_shadows(data, 0)
         found = core.validate(recipe, data, counts=[1])
         row(

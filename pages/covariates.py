@@ -79,7 +79,9 @@ if name is not None:
     left, right = st.columns([2, 3])
     with left:
         outcome = explanations.outcome_by_part(analysis, parts[name])
-        what = "Mean target" if samples.target.is_quantity else "Samples, by class"
+        what = (
+            f"{samples.target.amount}, mean" if samples.target.is_quantity else "Samples, by class"
+        )
         show.chart(basic.grouped_bars(outcome, what, style.short(name), of_classes=True), "outcome")
     with right:
         shifts = work.attempt(

@@ -107,6 +107,10 @@ if (coefficients := panel_results.coefficients) is not None:
     )
     st.caption(plain(panel_results.formula))
 
+if (ratios := panel_results.hazard_ratios) is not None:
+    show.table(ratios.reset_index(), height=show.fitted_height(len(ratios)))
+    st.caption(caveats.HAZARD_RATIOS)
+
 show.section("On held-out samples")
 left, right = st.columns(2)
 with right:

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
+from relief_core.prediction.models.cox import Cox
 from relief_core.prediction.panel import Panel, load_panel
 from relief_core.project import caveats
-from relief_core.project.calls import call_new_samples
+from relief_core.project.calls import as_times, call_new_samples
 from relief_core.project.panel_results import (
     PanelResults,
     can_have_panel,
@@ -68,7 +69,18 @@ origin = (
 )
 lead.markdown(f"The panel from **{origin}** has {counted(len(panel.features_), 'feature')}.")
 show.name_list("**Columns that it needs**", panel.calculator_.columns, 30)
-covariates = state.work.new_covariates
+covariates, times = state.work.new_covariates, state.work.questions.times
+if isinstance(model := panel.calculator_.predictor.model, Cox):
+    shown = [f"{time:g}" for time in times or model.usual_times]
+    controls.bound(
+        st.multiselect,
+        "Chance of surviving to",
+        shown,
+        lambda typed: state.ask(times=as_times(typed)),
+        options=shown,
+        accept_new_options=True,
+        help="Type any times, in the units of the follow-up.",
+    )
 if len(panel.calculator_.encodings) > 1:
     controls.upload(
         "The new samples' covariates, if in a second file",
@@ -78,7 +90,7 @@ if len(panel.calculator_.encodings) > 1:
 if (file := state.work.new_samples) is None:
     st.info("Upload a table with these columns, to get each sample's prediction.")
 elif called := work.attempt(
-    "Scoring the new samples", lambda: call_new_samples(panel, file, covariates)
+    "Scoring the new samples", lambda: call_new_samples(panel, file, covariates, times)
 ):
     calls, notes = called
     lead.markdown(
@@ -90,7 +102,7 @@ elif called := work.attempt(
         "Calls (CSV)",
         "calls",
         lambda: calls,
-        hash((file, covariates)),
+        hash((file, covariates, times)),
         hash(state.work.saved_panel),
     )
 if state.work.saved_panel is None and (

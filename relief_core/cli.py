@@ -76,6 +76,14 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("file", metavar="FILE", help="a table with the panel's columns")
     predict.add_argument("--out", metavar="CSV", type=Path, required=True, help="where calls go")
     predict.add_argument("--covariates", metavar="FILE", help="a second file with the covariates")
+    predict.add_argument(
+        "--times",
+        metavar="TIME",
+        type=float,
+        nargs="+",
+        default=(),
+        help="for chances of surviving",
+    )
     predict.set_defaults(run=_predict)
     return parser
 
@@ -131,7 +139,9 @@ def _predict(options: argparse.Namespace) -> None:
     panel, file = load_panel(opened(options.panel)), opened(options.file)
     covariates = opened(options.covariates) if options.covariates else None
     _spare_inputs([options.out], options.panel, options.file, options.covariates)
-    calls, notes = _step("Scoring", lambda: call_new_samples(panel, file, covariates))
+    calls, notes = _step(
+        "Scoring", lambda: call_new_samples(panel, file, covariates, options.times)
+    )
     options.out.write_bytes(csv_bytes(calls))
     _say(*notes)
     print(f"Scored {counted(len(calls), 'sample')}.")

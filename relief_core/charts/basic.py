@@ -130,7 +130,7 @@ def by_target(
         shades = {
             "color": target.matrix[:, 0][shown],
             "colorscale": "Viridis",
-            "colorbar": {"title": {"text": "Target"}},
+            "colorbar": {"title": {"text": target.amount, "side": "right"}},
         }
         add(np.arange(len(shown)), marker=shades)
         return figure

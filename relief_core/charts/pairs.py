@@ -4,12 +4,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from relief_core.charts import basic, style
+from relief_core.charts import basic, levels, style
 from relief_core.prediction.thresholds import positive_class
 from relief_core.project.analysis import Analysis
-from relief_core.samples.encoding import as_text
-
-_MOST_LEVELS, _N_BINS = 8, 3
 
 
 def network(pairs: pd.DataFrame) -> go.Figure:
@@ -47,17 +44,21 @@ def network(pairs: pd.DataFrame) -> go.Figure:
 def outcome(analysis: Analysis, first: str, second: str) -> go.Figure:
     """Two measurements are drawn as points, and anything else as a grid of shares and counts."""
     columns, target = analysis.data.X[[first, second]], analysis.samples.target
-    if not any(_has_levels(column) for _, column in columns.items()):
+    if not any(levels.has_levels(column) for _, column in columns.items()):
         return basic.by_target(
             columns.to_numpy(), target, [first, second], analysis.data.ids.tolist()
         )
-    across, down = (_levels(column) for _, column in columns.items())
+    across, down = (levels.of(column) for _, column in columns.items())
     shown = positive_class(target, analysis.settings.panel.positive)
     cells = pd.DataFrame(target.matrix).groupby([down, across], observed=False)
     if shown is None:  # the class, or the label, whose share differs most between the cells
         shown = int(cells.mean().var().fillna(0).argmax())
     means, sizes = cells[shown].mean().unstack(), cells.size().unstack()
-    title = "Mean target" if target.is_quantity else f"Share of {style.short(target.names[shown])}"
+    title = (
+        f"{target.amount}, mean"
+        if target.is_quantity
+        else f"Share of {style.short(target.names[shown])}"
+    )
     figure = basic.heatmap(means, style.short(first), style.short(second))
     texts = means.map(("{:.3g}" if target.is_quantity else "{:.0%}").format).where(sizes > 0, "")
     figure.update_traces(
@@ -68,17 +69,3 @@ def outcome(analysis: Analysis, first: str, second: str) -> go.Figure:
         colorbar={"title": {"text": title}, "thickness": 12},
     )
     return style.at_height(figure, 380)
-
-
-def _has_levels(column: pd.Series) -> bool:
-    return isinstance(column.dtype, pd.CategoricalDtype) or column.nunique() <= _MOST_LEVELS
-
-
-def _levels(column: pd.Series) -> pd.Categorical:
-    """Return the commonest values, or else thirds."""
-    if not _has_levels(column):
-        bins = pd.qcut(column, _N_BINS, duplicates="drop").array
-        return bins.rename_categories(lambda each: f"to {each.right:.4g}")
-    kept = sorted(column.value_counts().index[:_MOST_LEVELS])
-    levels = pd.Categorical(column.astype(object).where(column.isin(kept)), kept)
-    return levels.rename_categories(as_text)

@@ -4,13 +4,15 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from relief_core.charts import basic, style
+from relief_core.charts import basic, style, survival
 from relief_core.evidence.comparison import Agreement
 from relief_core.evidence.held_out import HeldOut
 from relief_core.evidence.projection import Projection
+from relief_core.evidence.survival import risk_groups
 from relief_core.evidence.validation import Validation
 from relief_core.prediction.measures import fold_mean
 from relief_core.samples.targets import Target
+from relief_core.samples.targets.survival import Survival
 
 FOUND_BY = {"both": "both", "relief": "Relief only", "information": "MI only", "neither": "neither"}
 
@@ -64,6 +66,8 @@ def validation_curve(result: Validation, n_kept: int, reference: np.ndarray | No
 
 def predictions(held_out: HeldOut) -> go.Figure:
     target = held_out.target
+    if isinstance(target, Survival):
+        return survival.curves(target, risk_groups(held_out))
     if target.has_classes:
         return basic.heatmap(held_out.confusion, "Predicted class", "True class", digits=0)
     if not target.is_quantity:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from relief_core.charts import basic, style
+from relief_core.charts import basic, levels, style, survival
 from relief_core.evidence.feature_table import (
     ALONE,
     AMONG_OTHERS,
@@ -21,6 +21,7 @@ from relief_core.prediction.thresholds import positive_class
 from relief_core.project.analysis import Analysis
 from relief_core.samples.encoding import as_text
 from relief_core.samples.targets import Target
+from relief_core.samples.targets.survival import Survival
 from relief_core.selection.recipe import Selection
 
 FATES = {
@@ -141,6 +142,8 @@ def volcano(table: pd.DataFrame, analysis: Analysis) -> go.Figure | None:
 
 def feature_values(column: pd.Series, target: Target, ids: pd.Series) -> go.Figure:
     """Draw one feature against the target. Categories and yes/no values are drawn as shares."""
+    if isinstance(target, Survival):
+        return survival.curves(target, levels.of(column), str(column.name))
     name = style.short(column.name)
     categorical = isinstance(column.dtype, pd.CategoricalDtype) or column.nunique() == 2
     if categorical and not target.is_quantity:
@@ -154,9 +157,13 @@ def feature_values(column: pd.Series, target: Target, ids: pd.Series) -> go.Figu
         figure = basic.grouped_bars(common, "Share of the class", name, of_classes=True)
         return figure.update_yaxes(tickformat=".0%")
     if categorical:
-        levels = column.value_counts().index[:_MOST_LEVELS]
+        commonest = column.value_counts().index[:_MOST_LEVELS]
         return _boxes(
-            target.matrix[:, 0], {level: column == level for level in levels}, ids, name, "Target"
+            target.matrix[:, 0],
+            {level: column == level for level in commonest},
+            ids,
+            name,
+            "Target",
         )
     if target.is_quantity:
         points = np.column_stack([column, target.matrix[:, 0]])

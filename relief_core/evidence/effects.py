@@ -3,6 +3,7 @@
 The values are normalised where the recipe normalises, and are not adjusted for covariates.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,10 @@ import pandas as pd
 from scipy import stats
 from scipy.special import expit
 
+from relief_core.evidence.survival import hazard_ratios
 from relief_core.runtime.progress import steps
 from relief_core.samples.samples import Samples
+from relief_core.samples.targets.survival import Survival
 from relief_core.selection.preparation import Steps
 from relief_core.selection.recipe import Recipe
 
@@ -37,6 +40,9 @@ def effect_table(
         x, y = column[known], target.matrix[known]
         if len(np.unique(x)) < 2:
             rows.append({})
+        elif isinstance(target, Survival):
+            own = replace(samples.select(np.array([feature])), values=column[:, None])
+            rows.append(_with_hazard(hazard_ratios(own, np.array([0]))))
         elif target.is_quantity:
             rows.append(_with_amount(x, y[:, 0], inflation) if fitted.numeric[feature] else {})
         else:
@@ -56,6 +62,14 @@ def _as_indicator(x: np.ndarray, y: np.ndarray, texts: list[str] | None) -> tupl
     shares = y.T @ (x[:, None] == levels) / y.sum(axis=0).clip(1)[:, None]
     level = levels[-1 if len(levels) == 2 else np.ptp(shares, axis=0).argmax()]
     return (x == level) * 1.0, f"{level:g}" if texts is None else texts[int(level)]
+
+
+def _with_hazard(ratios: pd.DataFrame) -> dict[str, Any]:
+    """Of several categories, give the one whose ratio is surest."""
+    logs = np.log(ratios)
+    term = (logs["hazard ratio"].abs() / (logs["high"] - logs["low"])).idxmax()
+    size, low, high = ratios.loc[term]
+    return {"term": term, "effect": "hazard ratio", "size": size, "low": low, "high": high}
 
 
 def _with_amount(x: np.ndarray, y: np.ndarray, inflation: float) -> dict[str, Any]:

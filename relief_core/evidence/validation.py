@@ -100,11 +100,12 @@ def validate(
         None is stratified 5-fold with 3 repeats.
     groups, covariates : array-like, default=None
         Rows of one group stay in one fold. A Dataset brings its own of both.
-    model : {"knn", "svm", "logistic", "forest"} or an estimator, default="knn"
+    model : {"knn", "svm", "logistic", "lda", "forest", "cox"} or an estimator, default="knn"
         It predicts from a recipe's features. A panel brings its own model.
     n_neighbors : int, default=None
         KNN's k. None suits it to the number of training rows.
-    scoring : {"accuracy", "balanced_accuracy", "macro_f1", "roc_auc", "r2"}, default=None
+    scoring : str, default=None
+        One of "accuracy", "balanced_accuracy", "macro_f1", "roc_auc", "r2" and "concordance".
         None suits the target: balanced accuracy if one class is over three times another.
     n_jobs : int, default=None
         How many folds run at once, through joblib.

@@ -119,6 +119,8 @@ class Findings:
             }
             if (coefficients := self.panel.coefficients) is not None:
                 sheets["Panel model"] = coefficients.reset_index()
+            if (ratios := self.panel.hazard_ratios) is not None:
+                sheets["Hazard ratios"] = ratios.reset_index()
             if diagnostics := self.panel.diagnostics:
                 sheets["Diagnostics"] = diagnostics.rates.reset_index()
         if self.tests and analysis.samples.target.n_columns:

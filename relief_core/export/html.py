@@ -8,6 +8,7 @@ from plotly.offline import get_plotlyjs
 from relief_core.charts import pairs, panels, weights
 from relief_core.charts import results as charts
 from relief_core.export.findings import Findings
+from relief_core.project.caveats import HAZARD_RATIOS
 from relief_core.runtime.wording import rounded
 
 MOST_LISTED, _MOST_PAIRS = 1000, 3
@@ -52,6 +53,7 @@ def html_report(findings: Findings) -> bytes:
         plotly=get_plotlyjs(),
         most_listed=MOST_LISTED,
         cell=_cell,
+        on_hazard_ratios=HAZARD_RATIOS,
     )
     return page.encode()
 
@@ -64,6 +66,9 @@ def _panel_figures(findings: Findings) -> dict[str, go.Figure]:
         "The panel's held-out score by its size": panels.size_curve(panel_results),
         "The samples on the panel's features": panels.profiles(panel_results),
     }
+    figures["The panel's held-out predictions"] = charts.predictions(
+        panel_results.validation.held_out
+    )
     if diagnostics := panel_results.diagnostics:
         figures["The panel's ROC curve"] = panels.roc(diagnostics)
         figures["The panel's precision and recall"] = panels.precision_recall(diagnostics)

@@ -129,6 +129,8 @@ def _tests(analysis: Analysis, cite: Bibliography) -> Iterator[str]:
     if test is None:
         return
     alone = "on its ranks"
+    if analysis.samples.target.has_own_null and analysis.samples.groups is None:
+        yield "In place of a permutation, each event was given anew to a sample then at risk."
     if moderated is not None:
         scale = ", on a log scale" if moderated.is_log else ""
         source = cite("Smyth 2004")
@@ -218,7 +220,7 @@ def _validation(analysis: Analysis, cite: Bibliography) -> Iterator[str]:
     repeats = (analysis.settings.cv_options.cv or Folds()).n_repeats
     n_folds = round(len(analysis.validation().fold_scores) / repeats)
     samples = analysis.samples
-    kind = "stratified " if samples.target.has_classes else ""
+    kind = "stratified " if samples.target.is_stratified else ""
     kind = "contiguous " if samples.is_series else kind
     yield (
         f"The whole procedure was refitted in each training fold of a {kind}{n_folds}-fold "

@@ -11,6 +11,7 @@ from openpyxl.utils import get_column_letter
 
 from relief_core.export.tables import text_cell
 from relief_core.prediction.calculator import TOO_LITTLE, Calculator
+from relief_core.prediction.models.cox import Cox
 from relief_core.prediction.models.linear import Linear
 from relief_core.prediction.panel import Panel
 from relief_core.samples.encoding import as_text
@@ -43,8 +44,13 @@ def panel_workbook(panel: Panel) -> bytes:
     _write_model(model, calculator)
     n_features, classes = len(calculator.names), calculator.target.names
     results = (
-        [*(f"probability of {name}" for name in classes), "call"] if classes else ["prediction"]
+        [*(f"probability of {name}" for name in classes), "call"]
+        if classes
+        else [calculator.target.prediction]
     )
+    if isinstance(cox := calculator.predictor.model, Cox):
+        results += [f"chance of surviving to time {n + 1}" for n in range(len(cox.usual_times))]
+        _write_baseline(book.create_sheet("Times", 1), cox)
     _write(samples, ["id", *calculator.names, *results, "check"], bold=True)
     sums = [f"sum for {name}" for name in classes] or ["sum"]
     sums += [f"weighted sum for {name}" for name in classes]
@@ -67,6 +73,19 @@ def panel_workbook(panel: Panel) -> bytes:
 
 def _write(sheet: Any, values: list[Any], bold: bool = False) -> None:
     sheet.append([text_cell(sheet, v, bold) if isinstance(v, str) else v for v in values])
+
+
+def _write_baseline(sheet: Any, cox: Cox) -> None:
+    """The chosen times stand first, and then the table that they are looked up in."""
+    _write(sheet, ["type any time", "its hazard", None, "time", "cumulative hazard"], bold=True)
+    last = len(cox.times) + 2
+    for row, pair in enumerate(zip([0, *cox.times], [0, *cox.hazards], strict=True), 2):
+        sheet[f"D{row}"], sheet[f"E{row}"] = pair
+    for row, time in enumerate(cox.usual_times, 2):
+        sheet[f"A{row}"] = time
+        sheet[f"B{row}"] = (
+            f'=IF(A{row}>D{last},"past the follow-up",LOOKUP(A{row},D2:D{last},E2:E{last}))'
+        )
 
 
 def _write_model(sheet: Any, calculator: Calculator) -> None:
@@ -165,6 +184,9 @@ def _result_formulas(calculator: Calculator, row: int) -> list[str]:
         weighted = f"Terms!{cells(n_terms + n_outputs + 1, n_outputs)}"
         best = f"MATCH(MAX({weighted}),{weighted},0)"
         results.append(f"INDEX(Model!{cells(_FIRST_SLOPE, n_outputs, '$1')},{best})")
+    if isinstance(cox := calculator.predictor.model, Cox):
+        hazards = [f"Times!$B${n + 2}" for n in range(len(cox.usual_times))]
+        results = [*own, *(f'IFERROR(EXP(-{cell}*EXP({own[0]})),"")' for cell in hazards)]
     lacking = f"SUM(Terms!{cells(_first_flag(calculator), n_features)})"
     too_little = f"{lacking}>={TOO_LITTLE - 1e-9:.9f}"
     odd = f'IF({lacking}>0,"has text or an unknown category","")'

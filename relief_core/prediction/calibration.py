@@ -6,6 +6,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
+from relief_core.samples.hazards import fit_cox
+from relief_core.samples.targets.survival import Survival
 from relief_core.samples.truth import Truth
 
 _LEAST_SLOPE = 0.02  # a model that knows nothing still keeps the order of its scores
@@ -115,3 +117,29 @@ class HeldOutAmounts:
         x = np.concatenate([truth.detrended(part) for truth, part in parts], axis=-2)[..., 0]
         slopes = x @ self._y / np.square(x).sum(axis=-1).clip(1e-300)
         return slopes.clip(_LEAST_SLOPE, 1)[..., None], x
+
+
+class HeldOutRisks:
+    """The evidence is a log hazard. All held-out rows share their risk sets."""
+
+    def __init__(self, target: Survival) -> None:
+        self._sets, self._offsets = target.risk_sets, target.log_risks
+
+    def losses(self, evidence: np.ndarray) -> np.ndarray:
+        """Return each row's part of the deviance, at each candidate's best slope up to 1."""
+        scores = evidence.reshape(-1, evidence.shape[-2]).T.astype(float)
+        tried = np.array(
+            [
+                self._sets.deviances(slope * scores + self._offsets[:, None])
+                for slope in np.linspace(0.125, 1, 8)
+            ]
+        )
+        best = tried[tried.sum(axis=1).argmin(axis=0), :, np.arange(scores.shape[1])]
+        return best.reshape(evidence.shape[:-1])
+
+    def calibration(self, evidence: np.ndarray, floors: np.ndarray) -> Calibration:
+        slopes = fit_cox(self._sets, evidence.astype(float), 0.1, self._offsets).slopes
+        return Calibration(slopes.clip(_LEAST_SLOPE, 1).item(), np.zeros(1))
+
+    def scores(self, evidence: np.ndarray, calibration: Calibration) -> np.ndarray:
+        return calibration.apply(evidence)

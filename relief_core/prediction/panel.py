@@ -19,6 +19,7 @@ from relief_core.prediction import panel_file
 from relief_core.prediction.calculator import Calculator
 from relief_core.prediction.coefficients import coefficients
 from relief_core.prediction.measures import measure
+from relief_core.prediction.models.cox import Cox
 from relief_core.prediction.planning import (
     SIZES,
     InnerFolds,
@@ -29,7 +30,7 @@ from relief_core.prediction.planning import (
     panel_models,
 )
 from relief_core.prediction.predictor import ModelChoice
-from relief_core.prediction.searches import DEPTH, Searches
+from relief_core.prediction.searches import DEPTH, FOR_SURVIVAL, Searches
 from relief_core.prediction.thresholds import RULES, positive_class, threshold_by
 from relief_core.reading.formats.sheet import Source
 from relief_core.runtime.cache import cached
@@ -63,13 +64,14 @@ class Panel(Learner):
         None chooses up to 30 features by an inner cross-validation.
     model : {"auto", "logistic", "lda", "knn"}, default="auto"
         "logistic" is ridge regression for a continuous target. "auto" chooses along with the size.
+        A survival target always gets a ridge Cox model.
     positive : class name, default=None
         Of two classes, the one to detect. None takes the one that is not named like a control.
     threshold : {"auto", "youden", "sensitive", "specific"} or float, default="auto"
         The probability above which the positive class is called. "auto" is that class's share, so
         that the classes count equally. The others are chosen on inner folds: the highest
         sensitivity + specificity, or at least 90% of the one that they name.
-    task : {"classes", "continuous"}, default=None
+    task : {"classes", "continuous", "survival"}, default=None
         None leaves that to the data. Set it where scikit-learn must know before the fit, as it
         must to stratify its own folds.
     always : list of names, default=None
@@ -80,7 +82,7 @@ class Panel(Learner):
     features_ : list of str
         The panel, in the order chosen. New samples need only these columns.
     model_ : str
-        "logistic", "lda" or "knn".
+        "logistic", "lda", "knn" or "cox".
     search_ : str
         The search whose order won.
     coefficients_ : DataFrame
@@ -128,7 +130,7 @@ class Panel(Learner):
         return self._set_fitted(calculator, positive_class(samples.target, self.positive))
 
     def predict(self, X: Any, covariates: Any = None) -> np.ndarray:
-        """Return each sample's class, or its value. Doubts about `X` come as warnings."""
+        """Return each sample's class, value or risk score. Doubts about `X` come as warnings."""
         predicted = self._predictions(X, covariates).values
         return self.calculator_.target.decode(predicted)
 
@@ -137,8 +139,19 @@ class Panel(Learner):
         """Return each sample's probability of each of `classes_`."""
         return self._predictions(X, covariates).confidence
 
+    @available_if(lambda panel: panel.task_read in (None, "survival"))
+    def predict_survival(self, X: Any, times: Any, covariates: Any = None) -> np.ndarray:
+        """Return samples × times: the chance to be free of the event, or NaN past the follow-up."""
+        scores, model = (
+            self._predictions(X, covariates).values[:, 0],
+            self.calculator_.predictor.model,
+        )
+        if not isinstance(model, Cox):
+            raise DataError("Only a panel for a survival target gives a chance of surviving.")
+        return model.survival(scores, np.atleast_1d(times).astype(float))
+
     def score(self, X: Any, y: Any = None) -> float:
-        """Return the accuracy, or R² for a continuous target."""
+        """Return the accuracy, R² or the C-index, as suits the target."""
         predictions, target = self._predictions(X, None), self.calculator_.target
         known = target.encode_like(X.y if isinstance(X, Study) else y)
         return float(measure(next(iter(target.measures)), Truth.of(known), predictions))
@@ -201,7 +214,8 @@ class Panel(Learner):
     def searches(self, samples: Samples) -> Searches:
         always = _places(self._always, samples)
         needs_none = self.size is not None and self.size <= len(always)
-        return Searches(self.used_recipe, len(always) if needs_none else self.depth, always)
+        searches = Searches(self.used_recipe, len(always) if needs_none else self.depth, always)
+        return searches._replace(names=FOR_SURVIVAL) if Cox.suits(samples.target) else searches
 
     @cached
     def plan(self, samples: Samples, inner: InnerFolds | None = None) -> Plan:
@@ -281,8 +295,10 @@ class Panel(Learner):
 
 
 def _places(names: Sequence[str | int], samples: Samples) -> tuple[int, ...]:
-    """Find the features that must be in, by name or by position."""
+    """Find the features that must be in, by name, by position or by a mask."""
     names = list(names)
+    if names and all(isinstance(name, bool | np.bool_) for name in names):
+        names = np.flatnonzero(names).tolist()
     texts = [name for name in names if isinstance(name, str)]
     known = dict(zip(texts, places_among(list(samples.names), texts) if texts else [], strict=True))
     places = [int(known[name] if isinstance(name, str) else name) for name in names]

@@ -6,7 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relief_core.prediction.calibration import Calibration, HeldOutAmounts, HeldOutClasses
+from relief_core.prediction.calibration import (
+    Calibration,
+    HeldOutAmounts,
+    HeldOutClasses,
+    HeldOutRisks,
+)
 from relief_core.prediction.models import models_for
 from relief_core.prediction.models.knn import suited_k
 from relief_core.prediction.models.linear import Linear
@@ -18,6 +23,7 @@ from relief_core.runtime.threads import jobs
 from relief_core.samples.resampling import folds
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
+from relief_core.samples.targets.survival import Survival
 from relief_core.samples.truth import truth_of
 
 SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 30)
@@ -67,6 +73,8 @@ class Winner(NamedTuple):
 
 def panel_models(target: Target) -> list[str]:
     """The linear ones come first, as they can be read and shared."""
+    if target.panel_models is not None:
+        return list(target.panel_models)
     kinds = [kind for kind in models_for(target).values() if kind.in_panels]
     return [kind.name for kind in sorted(kinds, key=lambda kind: not issubclass(kind, Linear))]
 
@@ -99,9 +107,11 @@ def choose(
     blocks = [by_row[np.searchsorted(inner.training[by_row], block)] for block in inner.blocks]
     rows, truth = np.concatenate(blocks), truth_of(samples)
     truth = truth if truth.can_be_scored else replace(truth, weights=None)
-    held_out: HeldOutClasses | HeldOutAmounts
+    held_out: HeldOutClasses | HeldOutAmounts | HeldOutRisks
     if samples.target.has_classes:
         held_out = HeldOutClasses(truth.take(rows))
+    elif isinstance(truth.target, Survival):
+        held_out = HeldOutRisks(truth.target.take(rows))
     else:
         held_out = HeldOutAmounts([truth.take(block) for block in blocks])
     best, size = _simplest_good(held_out.losses(evidence), samples.units[rows])

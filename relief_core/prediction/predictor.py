@@ -68,10 +68,11 @@ class ModelChoice(NamedTuple):
     def fit(self, train: Samples, features: np.ndarray) -> Predictor:
         """With no features, it predicts the majority class or the mean."""
         matrix, (kind, weights) = ModelMatrix.fit(train, features), self._for(train, features)
-        fitted = kind.fit(matrix.of(train.values), train.target, self._options)
+        X = matrix.of(train.values)
+        fitted = kind.fit(X, train.target, self._options)
         if self.calibration is None or kind is Constant:
             return Predictor(matrix, fitted, weights)
-        absorbed = fitted.absorbing(self.calibration)
+        absorbed = fitted.absorbing(self.calibration, X, train.target)
         return Predictor(
             matrix, absorbed or fitted, weights, None if absorbed else self.calibration
         )

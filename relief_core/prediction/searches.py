@@ -13,6 +13,9 @@ from relief_core.selection.cuts import AboveChance, shuffle_test
 from relief_core.selection.recipe import Recipe
 
 MARGIN, STRONG_RIDGE, WEAK_RIDGE = "margin", "linear", "weakly penalised linear"
+RANKING = "one-by-one"
+# Few events leave signals weak, and then the plain ranking does as well as any search.
+FOR_SURVIVAL = (RANKING, STRONG_RIDGE, MARGIN)
 DEPTH = 30
 _MOST_FOR_MARGIN, _MOST_FOR_RIDGE = 100, 2000
 _VERY_FEW = 10
@@ -74,7 +77,9 @@ class Searches(NamedTuple):
                 limits, n_eligible = (len(always), len(pool)), len(pool)
             ridge = RidgeSearch(prepared, pool)
             for name, penalty in ((STRONG_RIDGE, STRONG_PENALTY), (WEAK_RIDGE, WEAK_PENALTY)):
-                orders[name] = ridge.run(penalty, *limits, self.depth)
+                if name in self.names:
+                    orders[name] = ridge.run(penalty, *limits, self.depth)
+            orders[RANKING] = pool[: self.depth]
             return Orders(orders, n_eligible)
 
 

@@ -1,10 +1,13 @@
 """A panel's calls as tables: of held-out samples, and of new ones."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from relief_core.evidence.held_out import HeldOut
 from relief_core.prediction.calculator import Calculator
+from relief_core.prediction.models.cox import Cox
 from relief_core.prediction.panel import Panel
 from relief_core.reading.columns.missing_codes import is_negative_code
 from relief_core.reading.formats.sheet import Source
@@ -22,7 +25,8 @@ def held_out_calls(held_out: HeldOut, ids: pd.Series, positive: int | None) -> p
     """Each sample's first prediction, with the threshold of the fold that made it."""
     target, predictions = held_out.target, Predictions(held_out.predicted, held_out.confidence)
     table = _calls(ids.iloc[held_out.rows].tolist(), target, predictions, positive)
-    table.insert(1, "truth", target.decode(target.matrix))
+    for place, (name, values) in enumerate(target.columns.items(), 1):
+        table.insert(place, name, values)
     if positive is not None and held_out.folds[0].class_weights is not None:
         weights = held_out.class_weights
         table.insert(3, "threshold", weights[:, 1 - positive] / weights.sum(axis=1))
@@ -30,7 +34,7 @@ def held_out_calls(held_out: HeldOut, ids: pd.Series, positive: int | None) -> p
 
 
 def call_new_samples(
-    panel: Panel, source: Source, covariates: Source | None = None
+    panel: Panel, source: Source, covariates: Source | None = None, times: Sequence[float] = ()
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return each sample's id, probability, call and doubts, and notes on the whole file."""
     calculator = panel.calculator_
@@ -45,6 +49,12 @@ def call_new_samples(
     target = calculator.target
     positive = target.names.index(panel.positive_) if hasattr(panel, "positive_") else None
     table = _calls(frame.index.tolist(), target, predictions, positive)
+    if isinstance(model := calculator.predictor.model, Cox):
+        times = sorted(set(times)) or model.usual_times
+        chances = model.survival(predictions.values[:, 0], np.array(times))
+        table[[f"chance of surviving to {time:g}" for time in times]] = chances
+        if max(times) > model.times[-1]:
+            notes.append(f"Nobody was followed past {model.times[-1]:g}, so later times are blank.")
 
     doubts, too_little = calculator.doubts(frame)
     for cause, cells in doubts.items():
@@ -62,6 +72,12 @@ def call_new_samples(
     if n_doubtful := (table["check"] != "").sum():
         notes.append(f"The column “check” gives the doubts about {counted(n_doubtful, 'sample')}.")
     return table, [*of_codes, *notes]
+
+
+def as_times(typed: Sequence[str]) -> tuple[float, ...]:
+    """Return those of the typed values that are times."""
+    numbers = pd.to_numeric(pd.Series(typed, dtype=object), errors="coerce")
+    return tuple(sorted({float(time) for time in numbers if 0 <= time < np.inf}))
 
 
 def _joined(frame: pd.DataFrame, covariates: pd.DataFrame) -> pd.DataFrame:
@@ -110,7 +126,7 @@ def _calls(
     ids: list[object], target: Target, predictions: Predictions, positive: int | None
 ) -> pd.DataFrame:
     if not target.has_classes:
-        return pd.DataFrame({"id": ids, "prediction": target.decode(predictions.values)})
+        return pd.DataFrame({"id": ids, target.prediction: target.decode(predictions.values)})
     shown = range(len(target.names)) if positive is None else [positive]
     headings = distinct_names(f"probability of {target.names[place]}" for place in shown)
     probabilities = dict(zip(headings, predictions.confidence[:, shown].T, strict=True))

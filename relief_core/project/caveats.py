@@ -31,6 +31,10 @@ FOLD_THRESHOLDS = (
     "A held-out call follows the threshold of its own fold, which the table of samples gives."
 )
 TOO_FEW_TO_VALIDATE = "There are too few subjects to validate a panel, so none is made."
+HAZARD_RATIOS = (
+    "These hazard ratios are from a plain Cox model of the panel's features together. They "
+    "flatter, as the features were chosen on these samples, so the panel shrinks them."
+)
 OTHER_PANELS = (
     "The score is that of the whole search. Other samples would often give other features that do "
     "about as well."

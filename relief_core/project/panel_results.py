@@ -11,7 +11,9 @@ from relief_core.evidence.diagnostics import Diagnostics
 from relief_core.evidence.effects import effect_table
 from relief_core.evidence.references import Difference, gain_over_always
 from relief_core.evidence.stability import frequencies
+from relief_core.evidence.survival import hazard_ratios
 from relief_core.evidence.validation import Validation, cross_validate
+from relief_core.prediction.models.cox import Cox
 from relief_core.prediction.panel import Panel
 from relief_core.prediction.thresholds import positive_class
 from relief_core.project.analysis import Analysis
@@ -81,6 +83,11 @@ class PanelResults:
     @property
     def coefficients(self) -> pd.DataFrame | None:
         return getattr(self.panel, "coefficients_", None)
+
+    @property
+    def hazard_ratios(self) -> pd.DataFrame | None:
+        samples = self.analysis.recipe.prepare(self.analysis.samples).samples
+        return hazard_ratios(samples, self.features) if Cox.suits(samples.target) else None
 
     @property
     def formula(self) -> str:

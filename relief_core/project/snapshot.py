@@ -52,6 +52,7 @@ class Questions(msgspec.Struct, frozen=True):
     rivals: tuple[str, ...] = ("Mutual information", "ANOVA F")
     swept: tuple[str, ...] = ()
     swept_values: dict[str, list[str]] = {}
+    times: tuple[float, ...] = ()  # to which new samples' chances of surviving are given
 
 
 class _Index(msgspec.Struct):

@@ -105,7 +105,7 @@ def _read_like(
     targets = first.target if isinstance(first.target, list) else [first.target]
     is_named_alike = all(table.find(name) is not None for name in targets)
     carried = ["task", "classes", "keep_qc", "missing_codes"]
-    if first.event_by is not None:
+    if first.event_by is not None or first.task == "survival":
         carried += ["follow_up", "event", "event_by"]
     if first.groups and table.find(first.groups) is not None:
         carried += ["groups", "group_separator", "group_parts"]

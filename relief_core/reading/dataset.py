@@ -56,9 +56,9 @@ class Dataset(Study):
     Attributes
     ----------
     X, y : DataFrame, Series
-        The features and the target.
+        The features and the target. For survival, `y` is a frame of the event and the time.
     task : str
-        "classes", "continuous" or "multilabel".
+        "classes", "continuous", "survival" or "multilabel".
     groups : Series or None
         Which rows are repeated measures of one subject.
     order : Series or None
@@ -137,7 +137,15 @@ def build_dataset(table: Table, reading: Reading, is_test: bool = False) -> Data
     chosen, possible_targets = target_columns(columns, reading, aside, notes)
     labels = read_target(columns, chosen, reading, notes)
     columns, labels = labelled_only(columns, labels)
-    labels, reading, later = follow_up.settle_follow_up(columns, labels, reading, notes)
+    named, later = columns.names[chosen].tolist(), list[int]()
+    if len(chosen) == 1:
+        endpoints = follow_up.Endpoints(columns, reading, aside)
+        labels, reading, later, time = follow_up.settle_follow_up(
+            endpoints, chosen[0], labels, notes
+        )
+        chosen = chosen if time is None else [*chosen, time]
+    if len(gaps := confounders.rows_with_gaps(columns, reading, notes)):
+        labels = labels._replace(frame=labels.frame.drop(gaps).reindex(labels.frame.index))
     columns, labels = labelled_only(columns, labels)
     if columns.table is not table:
         # A row counter has gaps now, and is still one.
@@ -180,7 +188,7 @@ def build_dataset(table: Table, reading: Reading, is_test: bool = False) -> Data
     notes += audit.audit_classes(target)
 
     reading = replace(reading, **table.reading.layout.choices, task=target.task)
-    reading = replace(reading, target=list(y.columns) if y.ndim == 2 else y.name)
+    reading = replace(reading, target=named if named[1:] else named[0])
     X = feature_frame(columns, features, values, nominal, rows)
     return Dataset(
         X=X,

@@ -69,15 +69,16 @@ _ENDPOINT = (
 )
 _FOLLOW_UP = re.compile(
     rf"{_ENDPOINT}( ?(in )?{_TIME_UNIT})+|{_TIME_UNIT} (of )?{_ENDPOINT}|follow ?up|{_ENDPOINT}|"
-    rf"t {_ENDPOINT}|lenfol|.+ free status {_TIME_UNIT}|"
+    rf"[nt] ({_ENDPOINT}|{_TIME_UNIT})|lenfol|.+ free status {_TIME_UNIT}|"
+    rf"(event|death|relapse|recurrence|progression) ?{_TIME_UNIT}|(os|[dpre]fs|dss)时间|"
     rf"(t|{_TIME_UNIT}) (to |until )?(death|event|relapse|recurrence|progression|last .+|tdm)( .+)?"
-    r"|.*(生存|随访|存活)(时间|期|天数|月数).*"
+    r"|.*(生存|随访|存活|复发)(时间|期|天数|月数).*"
 )
 _BARE_TIME = re.compile(rf"{_TIME_UNIT}( (in )?{_TIME_UNIT})?|时间")
 _EVENT = re.compile(
     r"(.+ )?(death|dead|died|deceased|mortality|event|relapse|recurrence|progression)( .+)?|"
     rf"((vital|{_ENDPOINT}) ?)?(status|stat)|e tdm|(e )?{_ENDPOINT}|cens(or(ed)?)?|"
-    r"outcome|alive|survived|.*(死亡|复发|结局|生存状态).*"
+    r"outcome|alive|survived|.*(死亡|复发|结局|事件|(生存|随访|存活)(状态|情况)).*|状态"
 )
 _UNITS = set(
     (
@@ -226,6 +227,12 @@ def is_time(name: str) -> bool:
 
 def is_event(name: str) -> bool:
     return _EVENT.fullmatch(" ".join(words(name))) is not None
+
+
+def is_about_death(name: str) -> bool:
+    return (
+        re.search(r"\b(os|overall|vital|death|dead)\b|死亡|生存", " ".join(words(name))) is not None
+    )
 
 
 def is_id(name: str) -> bool:

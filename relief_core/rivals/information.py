@@ -55,7 +55,9 @@ def mutual_information(samples: Samples, n_neighbors: int = 3) -> np.ndarray:
     Several labels give the mean over the labels.
     """
     target, n = samples.target, samples.n_rows
-    targets = np.ascontiguousarray(target.values.reshape(n, -1).T, float)
+    targets = np.ascontiguousarray(
+        (target.values[:, None] if target.has_classes else target.matrix).T, float
+    )
     psi = digamma(np.arange(n + 2).clip(1))
 
     def score(span: slice) -> np.ndarray:

@@ -28,8 +28,9 @@ def target_model(samples: Samples) -> Regression | None:
     In a series, the target's own latest values are terms too.
     """
     terms = design_terms(samples)
-    if terms is None:
+    if terms is None and not samples.target.has_own_null:
         return None
+    terms = np.full((samples.n_rows, 1), samples.n_rows**-0.5) if terms is None else terms
     target = samples.target.take(samples.row_order)
     if samples.is_series:
         terms = orthonormal(np.hstack([terms, _lags(target, samples)]))

@@ -41,7 +41,7 @@ def folds(samples: Samples, n_folds: int = 5, n_repeats: int = 3, seed: int = 0)
     """Return stratified folds, and fewer of them when a class is small."""
     if samples.is_series:
         return _contiguous_folds(samples.chronological, n_folds, n_repeats)
-    row_order, classes = samples.row_order, samples.target.has_classes
+    row_order, classes = samples.row_order, samples.target.is_stratified
     strata, units = samples.target.strata[row_order], pd.factorize(samples.units[row_order])[0]
     sizes = samples.units_by_stratum
     if sizes.max() < 2:

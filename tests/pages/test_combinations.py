@@ -33,11 +33,12 @@ TABLES = {
 }
 
 HOPELESS = ("three rows", "all constant", "multilabel")
-OFFERS = ("covariates", "predict")  # these wait for a choice or a file
+OFFERS = ("covariates", "predict", "interactions")  # these wait for a choice, a file or a pair
 # What a page may say in place of a result.
 REASONS = {
     "redundancy": ["no candidates to prune"],
     "report": ["No feature passes", "No feature could pass", "No single feature passes"],
+    "interactions": ["none tells more than its two features add up to"],
     "panel": ["A panel needs one target"],
     "covariates": ["not adjusted for anything"],
     "predict": ["Upload a table with these columns", "makes no panel"],

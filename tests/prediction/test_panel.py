@@ -361,6 +361,11 @@ def test_the_workbooks_formulas_give_the_panels_predictions(tmp_path):
             pd.DataFrame(rng.choice(list("ab"), (90, 260))).add_prefix("rs"),
             y,
         ),
+        "risk": (
+            Panel(size=3),
+            X,
+            pd.DataFrame({"event": y == "case", "time": np.arange(90) % 17}),
+        ),
         "amount": (Panel(size=3, model="logistic"), X, X["g0"].fillna(0) + (X["smoker"] == "Yes")),
     }
     for name, (panel, X, y) in cases.items():
@@ -379,6 +384,8 @@ def test_the_workbooks_formulas_give_the_panels_predictions(tmp_path):
         calls = call_new_samples(panel, Source("new.csv", csv(X)))[0]
         if name == "amount":
             assert_allclose(found["prediction"], calls["prediction"], atol=1e-6)
+        elif name == "risk":
+            assert_allclose(found.iloc[:, 4:-1], calls.iloc[:, 1:-1], atol=1e-6)
         else:
             shown = calls.filter(like="probability")
             assert_allclose(found[shown.columns], shown, atol=1e-6)

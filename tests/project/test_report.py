@@ -282,8 +282,8 @@ def test_tables_that_differ_in_one_cell_have_their_own_digest():
 def test_a_panel_that_goes_beyond_the_final_list_says_so():
     analysis = analysed(Settings(Recipe(), CVOptions(cv=Folds(3, 1)), panel=Panel(size=9)))
     findings = Findings(analysis, panel=PanelResults.of(analysis))
-    assert "from the final list and the next best features" in findings.methods
-    assert any(each.startswith("The panel holds 2 features that") for each in findings.caveats)
+    assert "from the best features by forward searches" in findings.methods
+    assert any(each.startswith("The panel holds 3 features that") for each in findings.caveats)
     effect = findings.panel.effects.iloc[0]
     phrase = f"{effect['effect']} {rounded(effect['size'])} ({rounded(effect['low'])} to "
     assert findings.panel.effects_to_read["effect (95% interval)"].iloc[0].startswith(phrase)

@@ -195,11 +195,12 @@ def survival(time="time", event="death"):
 )
 def test_the_follow_up_is_set_aside_beside_an_event(names):
     table = survival(*names)
-    data = load(table, target=names[1])
+    assert load(table).y.columns.tolist() == list(names[::-1])
+    data = load(table, target=names[1], task="classes")
     assert list(data.X) == FEATURES
     assert note(data, "ignores censoring").remedy.reading["event_by"] > 0
     undo = note(data, "after the outcome").remedy.reading
-    assert names[0] in load(table, target=names[1], **undo).X
+    assert names[0] in load(table, target=names[1], task="classes", **undo).X
 
 
 @pytest.mark.parametrize("names", [("prothrombin time", "death"), ("time", "class")])
@@ -224,7 +225,7 @@ def test_an_event_by_a_time_leaves_out_those_censored_earlier():
 
 
 def test_the_event_is_set_aside_when_its_time_is_the_target():
-    data = load(survival(), target="time")
+    data = load(survival(), target="time", task="continuous")
     assert list(data.X) == FEATURES
     assert note(data, "ignores censoring")
 

@@ -12,7 +12,7 @@ def test_a_real_file_loads_to_its_listed_shape(name):
     n_rows, n_features, target, labels = REAL_FILES[name]
     labels = labels and SHARED / labels
     data = load_dataset(SHARED / name, labels=labels)
-    assert (data.X.shape, data.y.name) == ((n_rows, n_features), target)
+    assert (data.X.shape, data.reading.target) == ((n_rows, n_features), target)
     assert data.holds_counts == name.startswith("airway")
     assert load_dataset(SHARED / name, labels=labels, **data.reading.choices).X.equals(data.X)
 
@@ -42,6 +42,7 @@ SHAPES = {
     "diabetes": (442, 10),
     "gene_study": (100, 1519),
     "xor": (400, 20),
+    "survival": (300, 102),
     "noise": (60, 1519),
 }
 

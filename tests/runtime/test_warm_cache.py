@@ -21,6 +21,7 @@ BASE = rc.Panel(
 # For every parameter, another value.
 OTHERS = {
     "size": 2,
+    "always": [3],
     "model": "knn",
     "positive": 1,
     "threshold": 0.3,
@@ -37,6 +38,7 @@ OTHERS = {
     "recipe__normalise": None,
     "recipe__min_count": 45,
     "recipe__cut__alpha": 0.5,
+    "recipe__cut__all_pairs": False,
     "recipe__cut__n_shuffles": 59,
     "recipe__cut__random_state": 1,
 } | {

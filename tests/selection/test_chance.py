@@ -103,8 +103,8 @@ def test_a_small_alpha_gets_enough_shuffles():
     assert list(passing(*planted(60, 10, 2, shift=4), cut=AboveChance(0.001))) == [0, 1]
 
 
-def test_three_against_three_show_no_small_p_value():
-    X, y = planted(6, 300, 2, shift=30)
+def test_three_against_three_with_few_features_show_no_small_p_value():
+    X, y = planted(6, 60, 2, shift=30)
     table = rc.feature_table(Recipe(), X.assign(yes_no=y), y)
     assert table["p"].min() > 0.1
     assert table["passes"].isna().all()

@@ -1,6 +1,7 @@
 """The models that turn features into predictions. Each is a class, with a place in `MODELS`."""
 
 from relief_core.prediction.models.base import Model, Options
+from relief_core.prediction.models.cox import Cox
 from relief_core.prediction.models.forest import RandomForest
 from relief_core.prediction.models.from_sklearn import SVM, LogisticByLabel
 from relief_core.prediction.models.knn import KNN
@@ -17,6 +18,7 @@ MODELS: dict[str, type[Model]] = {
     "ridge": RidgeRegression,
     "logistic by label": LogisticByLabel,
     "lda": Discriminant,
+    "cox": Cox,
     "forest": RandomForest,
 }
 

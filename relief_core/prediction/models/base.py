@@ -71,7 +71,7 @@ class Model(ABC):
         """Return what is added to the probabilities of classes before they are calibrated."""
         return np.full(target.n_outputs, 1e-300)
 
-    def absorbing(self, calibration: Calibration) -> Self | None:
+    def absorbing(self, calibration: Calibration, X: np.ndarray, target: Target) -> Self | None:
         """Return the model with a calibration built in, if it can hold one."""
         return None
 

@@ -27,7 +27,7 @@ class Linear(Model):
     def predict_scores(self, X: np.ndarray) -> np.ndarray:
         return X @ self.slopes + self.intercepts
 
-    def absorbing(self, calibration: Calibration) -> Self:
+    def absorbing(self, calibration: Calibration, X: np.ndarray, target: Target) -> Self:
         intercepts = calibration.slope * self.intercepts + calibration.offsets
         return replace(self, slopes=calibration.slope * self.slopes, intercepts=intercepts)
 
@@ -104,13 +104,10 @@ class Logistic(LinearClassifier):
     @classmethod
     def fit(cls, X: np.ndarray, target: Target, options: Options) -> Self:
         """A class that these rows lack gets no probability."""
-        if X.shape[1] > len(X):
-            # The slopes lie in the span of the rows, and the penalty is the same along any axes.
-            squares, left = np.linalg.eigh(X @ X.T)
-            spanned = squares > 1e-10 * squares[-1]
-            left, lengths = left[:, spanned], np.sqrt(squares[spanned])
-            fit = cls.fit(left * lengths, target, options)
-            return replace(fit, slopes=X.T @ (left / lengths @ fit.slopes))
+        terms, axes = row_span(X)
+        if axes is not None:
+            fit = cls.fit(terms, target, options)
+            return replace(fit, slopes=axes @ fit.slopes)
         indicators = target.matrix
         present = np.flatnonzero(indicators.any(axis=0))
         coefficients = np.zeros((X.shape[1] + 1, len(target.names)))
@@ -154,6 +151,19 @@ class Discriminant(LinearClassifier):
             slopes = np.linalg.solve(shrunk, centres.T)
         priors = np.where(sizes > 0, np.log(sizes.clip(1) / n), _NEVER)
         return cls(slopes / scales[:, None], priors - (centres.T * slopes).sum(axis=0) / 2)
+
+
+def row_span(X: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    """Return a wide matrix on the axes that its rows span, and those axes.
+
+    Ridge slopes lie in that span, and their penalty is the same along any axes.
+    """
+    if X.shape[1] <= len(X):
+        return X, None
+    squares, left = np.linalg.eigh(X @ X.T)
+    spanned = squares > 1e-10 * squares[-1]
+    left, lengths = left[:, spanned], np.sqrt(squares[spanned])
+    return left * lengths, X.T @ (left / lengths)
 
 
 def _ledoit_wolf(Z: np.ndarray, squares: float) -> float:

@@ -7,9 +7,11 @@ import pandas as pd
 
 from relief_core.reading import vocabulary
 from relief_core.reading.columns.values import Columns
+from relief_core.reading.formats.numbers import Kind
 from relief_core.reading.notes import Note, Remedy, give_role
 from relief_core.reading.options import FEATURE_ROLES, Reading
-from relief_core.runtime.wording import listed
+from relief_core.runtime.errors import DataError
+from relief_core.runtime.wording import counted, listed
 from relief_core.samples.targets import Target
 
 _TECHNICAL = "says where or in which batch a sample was measured"
@@ -108,6 +110,20 @@ def _is_paired(sizes: np.ndarray) -> bool:
     """Whether nearly all samples lie in levels that hold each class equally often."""
     complete = (sizes == sizes[:, :1]).all(axis=1)
     return bool(sizes.shape[1] > 1 and sizes[complete].sum() >= _MOSTLY_PAIRED * sizes.sum())
+
+
+def rows_with_gaps(columns: Columns, reading: Reading, notes: list[Note]) -> np.ndarray:
+    """Return the rows that lack a chosen covariate. Its effect would stay in their features."""
+    names = [name for name in columns.names if reading.roles.get(name) == "covariate"]
+    is_gap = columns.cells.kinds[:, list(map(columns.table.place, names))] <= Kind.MISSING
+    rows, lacking = np.flatnonzero(is_gap.any(axis=1)), np.array(names)[is_gap.any(axis=0)].tolist()
+    if len(is_gap) - len(rows) < 3:
+        raise DataError(f"Too few samples have a value for {listed(lacking)} to adjust for it.")
+    if len(rows):
+        text = f"Left out {counted(len(rows), 'sample')} with a gap in {listed(lacking)}"
+        said = f"{text}, as they cannot be adjusted: {columns.table.where(rows)}."
+        notes.append(Note(said, "check", tuple(lacking), methods=f"{text}."))
+    return rows
 
 
 def covariate_frame(columns: Columns, roles: np.ndarray, rows: np.ndarray) -> pd.DataFrame | None:

@@ -23,7 +23,9 @@ class Labels(NamedTuple):
 
 def read_target(columns: Columns, chosen: list[int], reading: Reading, notes: list[Note]) -> Labels:
     frame = pd.DataFrame({columns.names[c]: _labels(columns, c, reading, notes) for c in chosen})
-    if kind := kind_of(reading.task, len(chosen)):
+    if reading.task == "survival" and len(chosen) == 1:  # this is its event, and the time follows
+        task = "classes"
+    elif kind := kind_of(reading.task, len(chosen)):
         task = kind.task
     else:
         declared = columns.table.roles.get(frame.columns[0]) == "nominal"

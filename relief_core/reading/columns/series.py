@@ -38,7 +38,10 @@ def settle_order(
                 "written like 2024-12-31, in nearly every row."
             )
         return times, replace(reading, order=times.name)
-    order = _propose(search, groups, notes) if len(search.rows) >= _FEWEST_ROWS else None
+    # Whether an event was seen depends on the date of entry, unless the follow-up is allowed for.
+    is_censored = reading.follow_up is not None and search.target.has_classes
+    is_possible = len(search.rows) >= _FEWEST_ROWS and not is_censored
+    order = _propose(search, groups, notes) if is_possible else None
     return order, reading if order is None else replace(reading, order=order.name)
 
 
@@ -90,9 +93,9 @@ def _may_be_time(search: DesignSearch, column: int) -> bool:
         return True
     if not vocabulary.is_time(name):
         return False
-    # A clock ticks evenly, and a follow-up time does not.
+    # A clock mostly ticks evenly, and a follow-up time does not.
     steps = np.diff(np.sort(columns.numbers(np.array([column]))[search.rows, 0]))
-    return bool(np.median(steps) > 0 and np.isclose(steps, np.median(steps), 0.01).mean() > 0.9)
+    return bool(np.median(steps) > 0 and np.isclose(steps, np.median(steps), 0.01).mean() > 0.5)
 
 
 def _times(search: DesignSearch, column: int) -> pd.Series | None:

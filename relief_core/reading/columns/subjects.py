@@ -19,6 +19,7 @@ _ALIKE, _SOMEWHAT_ALIKE = 0.2, 0.1  # intraclass correlations
 _ONE_TARGET = 0.9  # likewise, with room for a few subjects whose label changes
 _LARGEST_SHARE = 0.25  # of the rows in one of many groups; a category often has more
 _MOST_UNEVEN = 0.75  # the coefficient of variation of the groups' sizes
+_FEW_ROWS = 6  # groups with more would show it in their features, if they were subjects
 _MOST_IDS, _LEADING_COLUMNS = 10, 3
 
 
@@ -65,9 +66,12 @@ class Candidate:
                 is_likely = self._is_many and self._both_cluster(_ALIKE)
             return is_likely and self._is_numbering and self._is_code
         if self._has_one_target and self._is_id:
-            return self.z >= _LIKELY_Z or (n_groups >= _SEVERAL_GROUPS and not self._is_a_condition)
+            is_plausible = self.parts is None or (self._is_small and not self._is_a_condition)
+            return self.z >= _LIKELY_Z or (n_groups >= _SEVERAL_GROUPS and is_plausible)
         if self._has_one_target:
             return self._is_many and self.z >= _SURE_Z and self._is_code
+        if self._is_id and self.z >= _LIKELY_Z and self._has_each_class_once:
+            return self.pairs.correlation >= _SOMEWHAT_ALIKE
         is_alike = self._is_many and self.z >= _SURE_Z and self.pairs.correlation >= _SOMEWHAT_ALIKE
         return is_alike and self._is_code and (self._is_id or self._both_cluster(_ALIKE))
 
@@ -127,7 +131,16 @@ class Candidate:
 
     @property
     def _is_many_words(self) -> bool:
-        return self._is_many and not self.search.columns.numeric[self.column]
+        return self._is_many and self._is_small and not self.search.columns.numeric[self.column]
+
+    @property
+    def _is_small(self) -> bool:
+        return bool(np.median(self.sizes) <= _FEW_ROWS)
+
+    @property
+    def _has_each_class_once(self) -> bool:
+        counts = pd.crosstab(self.codes, self.search.target.strata).to_numpy()
+        return bool((counts == 1).all())
 
     @cached_property
     def _is_finer_than_classes(self) -> bool:

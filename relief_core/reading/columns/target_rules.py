@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from relief_core.reading import vocabulary
+from relief_core.reading.columns.follow_up import Endpoints
 from relief_core.reading.columns.set_aside import Reason
 from relief_core.reading.columns.values import Columns
 from relief_core.reading.notes import Note
@@ -38,10 +39,22 @@ def target_columns(
     if named is None:
         named = [name for name, role in reading.roles.items() if role == "target"] or table.targets
     chosen = [table.place(name) for name in (named if isinstance(named, list | tuple) else [named])]
+    endpoints, may_be_survival = (
+        Endpoints(columns, reading, aside),
+        reading.task in (None, "survival"),
+    )
+    if (
+        len(chosen) == 1
+        and may_be_survival
+        and (event := endpoints.event_of(chosen[0])) is not None
+    ):
+        return [event], ()  # its time was named
     if chosen:
         return list(dict.fromkeys(chosen)), ()
     candidates = Candidates(columns, reading, aside)
     rules = [rule for rule in candidates.rules() if rule.columns]
+    if (events := endpoints.events()) and not _is_plainly_another(rules, events, columns, reading):
+        return events[:1], ()
     if not rules:
         raise DataError(candidates.why_none())
     reason, (best, *_), is_sure = rules[0]
@@ -60,6 +73,14 @@ def target_columns(
     possible = candidates.distinct([column for rule in rivals for column in rule.columns])
     asks = not is_sure and len(possible) > 1
     return [best], tuple(columns.names[possible]) if asks else ()
+
+
+def _is_plainly_another(
+    rules: list[Rule], events: list[int], columns: Columns, reading: Reading
+) -> bool:
+    """A column that is called the class or the diagnosis goes before an event."""
+    best = rules[0].columns[0] if rules and reading.task != "survival" else events[0]
+    return best not in events and vocabulary.is_plain_target(columns.names[best])
 
 
 class Candidates:

@@ -22,6 +22,7 @@ _EDGE_COLUMNS = 300
 _DAYS = [
     *(f"%{a}{mark}%{b}{mark}%{year}" for a, b in ("dm", "md") for mark in "/-" for year in "Yy"),
     *("%d.%m.%Y", "%d.%m.%y", "%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%d%b%Y", "%b %d, %Y"),
+    *("%d %B %Y", "%B %d, %Y", "%m/%Y", "%b %Y", "%B %Y", "%b-%Y"),
 ]
 _TIMES = ["%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p"]
 _DATE_STYLES = ["ISO8601", *_DAYS, *_TIMES, *(f"{day} {time}" for day in _DAYS for time in _TIMES)]
@@ -189,6 +190,7 @@ class Columns:
         texts = texts.where(self.cells.kinds[:, column] == Kind.DATE)
         texts = texts.str.replace(r"(?<=\d) ?[年月] ?(?=\d)", "-", regex=True)
         texts = texts.str.replace("[月日]", "", regex=True)
+        texts = texts.str.replace(r"[- ]?Q(\d)$", lambda q: f"-{3 * int(q[1]):02}", regex=True)
         first = texts.dropna().iloc[0]
         for style in _DATE_STYLES:
             with suppress(ValueError):

@@ -67,6 +67,12 @@ EXAMPLES = {
         _csv(simulations.xor),
         ("x1", "x2"),
     ),
+    "survival": Example(
+        "Simulated: survival",
+        "300 patients, with age, stage and 100 genes, who were followed for up to eight years.",
+        _csv(simulations.survival),
+        ("age", "stage", "gene_1", "gene_2", "gene_3"),
+    ),
     "noise": Example(
         "Simulated: pure noise",
         "60 samples, 1,519 features, none related to the class.",
@@ -88,8 +94,8 @@ def load_example(name: str, **options: Any) -> Dataset:
     Parameters
     ----------
     name : str
-        "khan", "wine", "breast_cancer" or "diabetes" for real data, and "gene_study", "xor" or
-        "noise" for a simulation.
+        "khan", "wine", "breast_cancer" or "diabetes" for real data, and "gene_study", "xor",
+        "survival" or "noise" for a simulation.
     **options
         Those of `load_dataset`.
 

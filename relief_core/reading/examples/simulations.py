@@ -43,3 +43,17 @@ def noise(seed: int = 0) -> pd.DataFrame:
     return _table(
         np.random.default_rng(seed).normal(size=(60, 1519)), "noise_", np.arange(60) % 2 == 0
     )
+
+
+def survival(seed: int = 0) -> pd.DataFrame:
+    """Age, stage and three genes set the hazard. Patients are followed for one to eight years."""
+    rng = np.random.default_rng(seed)
+    genes, age, stage = rng.normal(size=(300, 100)), rng.normal(size=300), rng.integers(3, size=300)
+    deaths = rng.exponential(
+        110 / np.exp(genes[:, :3] @ [0.6, -0.5, 0.5] + 0.4 * age + 0.5 * stage)
+    )
+    ends = rng.uniform(12, 96, 300)
+    clinical = {"age": (62 + 10 * age).round(), "stage": np.array(["I", "II", "III"])[stage]}
+    table = pd.DataFrame(clinical).join(_table(genes + 8, "gene_", deaths <= ends).iloc[:, :-1])
+    states = np.where(deaths <= ends, "dead", "alive")
+    return table.assign(months=np.minimum(deaths, ends).round(1), status=states)

@@ -14,7 +14,7 @@ from relief_core.reading.formats.text import Text
 from relief_core.reading.limits import check_dense
 from relief_core.reading.notes import Note
 from relief_core.reading.options import Reading
-from relief_core.reading.vocabulary import names_the_target
+from relief_core.reading.vocabulary import is_event, is_follow_up, names_the_target
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted
 
@@ -58,7 +58,7 @@ def read_arff(text: Text, reading: Reading) -> Sheet:
         cells,
         replace(reading, encoding=text.encoding, samples_in="rows"),
         names,
-        targets=tuple(outputs or [next(filter(names_the_target, names[::-1]), names[-1])]),
+        targets=tuple(outputs or _usual_target(names)),
         roles={each.name: "nominal" for each in attributes if each.kind == "nominal"},
         notes=(Note("The file's instance weights are not used.", "check"),) if has_weights else (),
     )
@@ -151,3 +151,10 @@ def _unquoted(word: str) -> str:
     if len(word) > 1 and word[0] == word[-1] in "'\"":
         return re.sub(r"\\(.)", lambda escape: " " if escape[1] in "nrt" else escape[1], word[1:-1])
     return word
+
+
+def _usual_target(names: list[str]) -> list[str]:
+    """Weka takes the last attribute, but a table with an event and its time is about those."""
+    named = list(filter(names_the_target, names))
+    is_survival = any(map(is_event, names)) and any(map(is_follow_up, names))
+    return named[-1:] or ([] if is_survival else names[-1:])

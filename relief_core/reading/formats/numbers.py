@@ -43,7 +43,8 @@ _MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _TIME = r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([AaPp][Mm]|Z|UTC|[+-]\d\d:?\d\d)?"
 _DAY = (
     r"\d{4} ?[-/.年] ?\d\d? ?[-/.月] ?\d\d?日?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})"
-    r"|(19|20)\d\d[-/年]\d\d?月?"
+    r"|(19|20)\d\d([-/年]\d\d?月?|[- ]?Q[1-4])|[01]?\d/(19|20)\d\d"
+    rf"|{_MONTH}[- ](19|20)\d\d"
     rf"|\d\d?[- ]?{_MONTH}[- ,]*\d{{2,4}}|{_MONTH}\.? \d\d?,? \d{{4}}"
 )
 _OTHERS = {

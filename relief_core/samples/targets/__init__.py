@@ -12,10 +12,13 @@ from relief_core.samples.targets.base import Target
 from relief_core.samples.targets.classes import Classes
 from relief_core.samples.targets.continuous import Continuous
 from relief_core.samples.targets.multilabel import MultiLabel
+from relief_core.samples.targets.survival import Survival
 
 __all__ = ["KINDS", "MOST_PLAIN_CLASSES", "Target", "as_target", "guess_task", "kind_of"]
 
-KINDS: dict[str, type[Target]] = {kind.task: kind for kind in (Classes, Continuous, MultiLabel)}
+KINDS: dict[str, type[Target]] = {
+    kind.task: kind for kind in (Classes, Continuous, MultiLabel, Survival)
+}
 MOST_PLAIN_CLASSES = 20
 
 
@@ -52,6 +55,8 @@ def as_target(y: Any, task: str | None = None, may_be_constant: bool = False) ->
     first = columns[0][1]
     if first.dtype.kind == "f" and np.isinf(first).any():
         raise DataError("The target holds inf. Leave those rows out or correct them.")
+    if task is None or not KINDS[task].takes(len(columns)):
+        task = next((kind.task for kind in KINDS.values() if kind.recognises(columns)), task)
     target = (kind_of(task, len(columns)) or KINDS[guess_task(first)]).of(columns)
     if not (target.varies or may_be_constant):
         only = "one class" if target.has_classes else "one value"

@@ -1,6 +1,7 @@
 """What every kind of target must answer."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -21,6 +22,8 @@ class Regression:
     fitted: np.ndarray  # rows that are alike in these columns have alike residuals
     residuals: np.ndarray
     variances: np.ndarray  # of each row's residual, up to a factor
+    # Gives rows × draws of new residuals, where those of the rows cannot be shuffled.
+    draw: Callable[[int, np.random.Generator], np.ndarray] | None = None
 
     @cached_property
     def weighted_terms(self) -> np.ndarray:
@@ -53,9 +56,14 @@ class Target(ABC):
     has_classes: ClassVar[bool] = False  # each sample is in exactly one class
     is_quantity: ClassVar[bool] = True  # `matrix` holds amounts, not indicators
     has_linear_test: ClassVar[bool] = True  # a small experiment can regress features on `to_test`
+    has_own_null: ClassVar[bool] = False  # the tests go by `regress` even without covariates
+    is_stratified: ClassVar[bool] = False  # folds keep `strata` in proportion
+    panel_models: ClassVar[tuple[str, ...] | None] = None  # None is all that suit it
     n_columns: ClassVar[int | None] = 1  # of `y`; with None, any number, and there is no panel
     measures: ClassVar[dict[str, Measure]]  # the first is the default
     baseline: ClassVar[str]  # what is predicted without any feature
+    amount: ClassVar[str] = "Target"  # names `matrix` in a chart
+    prediction: ClassVar[str] = "prediction"  # names the result of `decode` in a table
     predicted: ClassVar[str] = "the predicted value"
     scored_beyond: ClassVar[str] = (
         "The score is for the part of the target that {} left unexplained."
@@ -65,6 +73,11 @@ class Target(ABC):
     @abstractmethod
     def of(cls, columns: list[tuple[Any, pd.Series | np.ndarray]]) -> Self:
         """Encode the named columns of `y`, which have no gaps."""
+
+    @classmethod
+    def recognises(cls, columns: list[tuple[Any, pd.Series | np.ndarray]]) -> bool:
+        """Whether a `y` is plainly of this kind, without being called so."""
+        return False
 
     @classmethod
     def takes(cls, n_columns: int) -> bool:
@@ -99,6 +112,11 @@ class Target(ABC):
     def matrix(self) -> np.ndarray:
         """The target as numbers, with one row for each sample."""
         return self.values.reshape(len(self.values), -1)
+
+    @property
+    def columns(self) -> dict[str, np.ndarray]:
+        """The target as a table shows it beside the predictions."""
+        return {"truth": self.decode(self.matrix)}
 
     @property
     def to_fit(self) -> np.ndarray:

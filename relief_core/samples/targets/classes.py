@@ -19,7 +19,7 @@ IMBALANCE = 3  # past this ratio of class sizes, plain accuracy rewards ignoring
 class Classes(Indicators):
     """`values` holds each sample's place in `names`."""
 
-    task, description, has_classes = "classes", "classes", True
+    task, description, has_classes, is_stratified = "classes", "classes", True, True
     measures: ClassVar = {
         "accuracy": ACCURACY,
         "balanced_accuracy": BALANCED_ACCURACY,

@@ -20,6 +20,7 @@ from relief_core.samples.samples import Covariates, Samples
 
 _SKEWED = 6  # amounts are logged if their 99th percentile is so many times their median
 _LOGGED = (2, 40)  # values whose median and maximum lie within these are taken for base-2 logs
+_FAR_FROM_ZERO = 30  # where nearly all other values are above this, a 0 means not detected
 _MOST_FREEDOM = 1e6
 
 
@@ -94,6 +95,8 @@ def _on_a_log_scale(samples: Samples, is_logged: bool) -> tuple[np.ndarray, bool
     middle, high = np.quantile(positive, [0.5, 0.99])
     if high < _SKEWED * middle:
         return values, bool(middle > _LOGGED[0] and high < _LOGGED[1])
+    if not len(negative) and np.quantile(positive, 0.01) > _FAR_FROM_ZERO:
+        values[(values == 0) & measured], some = np.nan, positive
     # Values below 0 show how far the noise reaches, and the log straightens out from there.
     reach = (
         np.median(negative) if len(negative) else (some == 0).any() * np.quantile(positive, 0.01)

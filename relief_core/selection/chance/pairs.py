@@ -168,7 +168,9 @@ class _Additive:
         """
         roots = np.sqrt(model.variances)[:, None]
         basis = _widened(model.weighted_terms, np.hstack([own, model.link_terms]) * roots)
-        errors = orthonormal(residuals(model.residuals / roots, basis), np.sqrt(len(roots)))
+        # The scale comes from the plain residuals, which a few surprising rows cannot rule.
+        errors = orthonormal(roots * residuals(model.residuals / roots, basis), np.sqrt(len(roots)))
+        errors *= np.sqrt(model.variances.mean()) / roots
         left, freedom = residuals(products * roots, basis), len(roots) - basis.shape[1]
         outcomes = []
         for columns in (left[:, :1], left):

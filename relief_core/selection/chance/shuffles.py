@@ -35,6 +35,7 @@ class Shuffles:
     within: np.ndarray | None = None
     within_orders: np.ndarray | None = None
     signs: np.ndarray | None = None  # rows × shuffles, in place of `within_orders`
+    drawn: np.ndarray | None = None  # rows × shuffles, where the model draws them itself
     is_grouped: bool = False
     model: Regression | None = None  # of the design; then its residuals are shuffled
 
@@ -65,7 +66,9 @@ class Shuffles:
             return part.astype(np.float32)[orders[:, chosen]].transpose(0, 2, 1)
 
         shuffled = permuted(self.between, self.orders)
-        if self.within is not None and self.within_orders is not None:
+        if self.drawn is not None:
+            shuffled = self.drawn[:, None, chosen]
+        elif self.within is not None and self.within_orders is not None:
             shuffled = shuffled + permuted(self.within, self.within_orders)
         elif self.within is not None and self.signs is not None:
             shuffled = shuffled + self.within[:, :, None] * self.signs[:, None, chosen]
@@ -96,6 +99,16 @@ def shuffles_of(samples: Samples, count: int, seed: int) -> Shuffles:
     else:
         basis = orthonormal(model.refitted(model.residuals), np.sqrt(samples.n_rows))
         strata = _strata(samples, model)
+    if model is not None and model.draw and basis.size:
+        if samples.groups is None:
+            drawn = model.draw(count, rng)
+        else:  # the model's rows are independent, so whole groups change their sign instead
+            groups = pd.factorize(samples.groups[ranks.row_order])[0]
+            drawn = basis * rng.choice([-1, 1], (groups.max() + 1, count))[groups]
+        orders, drawn = _within(strata, count, rng), np.hstack([basis, drawn])
+        return Shuffles(
+            basis, orders, drawn=drawn, is_grouped=samples.groups is not None, model=model
+        )
     if samples.groups is None:
         return Shuffles(basis, _within(strata, count, rng), model=model)
     groups = pd.factorize(samples.groups[ranks.row_order])[0]

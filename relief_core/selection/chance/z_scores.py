@@ -107,7 +107,7 @@ def run_among(
 ) -> None:
     """A scorer that learns its distance from the labels is run again for each shuffle."""
     shuffles = z_scores.shuffles
-    if scorer.learns_distance and shuffles.within is not None:
+    if scorer.learns_distance and (shuffles.within is not None or shuffles.drawn is not None):
         # These shuffles make no labels that a scorer could learn from.
         scorer = replace(variant_of(scorer), distance_weights=None)
     if not scorer.learns_distance:

@@ -80,6 +80,8 @@ def target(state: Session) -> None:
         )
     with second:
         kinds = {t: kind for t, kind in KINDS.items() if kind.takes(len(chosen))}
+        if reading.follow_up:
+            kinds["survival"] = KINDS["survival"]
         if len(kinds) > 1:
             controls.choice(
                 "Kind of target",

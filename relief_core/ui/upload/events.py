@@ -1,9 +1,10 @@
-"""The controls that make "had the event by time t" the target."""
+"""The controls for an event and its follow-up time."""
 
 from functools import partial
 
 import streamlit as st
 
+from relief_core.reading import previews
 from relief_core.ui import controls
 from relief_core.ui.session import Session
 from relief_core.ui.upload.choices import settled
@@ -12,7 +13,7 @@ from relief_core.ui.upload.choices import settled
 def follow_up_column(state: Session) -> None:
     """Let the user name a follow-up time that the reader did not recognise."""
     data = state.analysis.data
-    if data.y.ndim > 1 or data.task != "classes" or data.y.nunique() != 2:
+    if data.task != "survival" and (data.task != "classes" or data.y.nunique() != 2):
         return
     names = controls.shortlist([*data.others, *data.roles.index[data.roles == "numeric"]])
     present = data.reading.follow_up
@@ -44,7 +45,15 @@ def event_by(state: Session) -> None:
         with second:
             controls.choice(
                 "The event is the class",
-                {str(name): str(name) for name in state.analysis.samples.target.names},
+                {name: name for name in _states(state)},
                 reading.event,
                 lambda name: state.amend_reading(event=name),
             )
+
+
+def _states(state: Session) -> list[str]:
+    """Return the classes of the event's column, as they have been renamed."""
+    table, reading = state.draft.table, settled(state)
+    assert table is not None
+    in_file = previews.file_classes(table, str(reading.target), reading).index
+    return list(filter(None, dict.fromkeys(reading.classes.get(name, name) for name in in_file)))

@@ -5,11 +5,12 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from relief_core.charts import basic, style
+from relief_core.charts import basic, style, survival
 from relief_core.reading import previews
 from relief_core.reading.options import ROLES
 from relief_core.runtime.cache import cached
 from relief_core.runtime.wording import counted
+from relief_core.samples.targets.survival import Survival
 from relief_core.ui import show
 from relief_core.ui.session import Session
 from relief_core.ui.upload import design, events, grid, sample_checks
@@ -58,6 +59,11 @@ def _preview(state: Session) -> None:
 
 def _target(state: Session) -> None:
     target = state.analysis.samples.target
+    if isinstance(target, Survival):
+        everyone = pd.Categorical(["all samples"] * len(target.values))
+        show.chart(survival.curves(target, everyone), "survival")
+        events.follow_up_column(state)
+        return
     if target.is_quantity:
         show.chart(basic.histogram(target.matrix[:, 0], "Target", "Samples"), "target values")
         return

@@ -1,0 +1,21 @@
+"""A feature as a few levels, for the charts that need them."""
+
+import pandas as pd
+
+from relief_core.samples.encoding import as_text
+
+_MOST_LEVELS, _N_BINS = 8, 3
+
+
+def has_levels(column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.CategoricalDtype) or column.nunique() <= _MOST_LEVELS
+
+
+def of(column: pd.Series) -> pd.Categorical:
+    """Return the commonest values, or else thirds."""
+    if not has_levels(column):
+        bins = pd.qcut(column, _N_BINS, duplicates="drop").array
+        return bins.rename_categories(lambda each: f"up to {each.right:.6g}")
+    kept = sorted(column.value_counts().index[:_MOST_LEVELS])
+    levels = pd.Categorical(column.astype(object).where(column.isin(kept)), kept)
+    return levels.rename_categories(as_text)

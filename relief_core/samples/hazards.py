@@ -1,0 +1,95 @@
+"""Risk sets: Kaplan and Meier's curve, the cumulative hazard, and Cox regression."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import xlogy
+
+_MOST_STEPS = 50
+
+
+class RiskSets:
+    """Arrays of rows are given and returned in the rows' own order."""
+
+    def __init__(self, events: np.ndarray, times: np.ndarray) -> None:
+        self.events, self._order = events > 0, np.argsort(times, kind="stable")
+        self.times, self.n_events = np.unique(times[self.events], return_counts=True)
+        self._starts = np.searchsorted(times[self._order], self.times)  # of each risk set
+        self._n_passed = np.searchsorted(self.times, times, side="right")  # event times, by row
+
+    def totals(self, values: np.ndarray) -> np.ndarray:
+        """Sum over those at risk at each time of an event."""
+        return values[self._order][::-1].cumsum(axis=0)[::-1][self._starts]
+
+    def kaplan_meier(self) -> np.ndarray:
+        return np.cumprod(1 - self.n_events / self.totals(np.ones(len(self.events))))
+
+    def baseline(self, risks: np.ndarray) -> np.ndarray:
+        """Return Breslow's cumulative hazard, which for equal risks is Nelson and Aalen's."""
+        return np.cumsum(self.n_events / self.totals(risks))
+
+    def expected(self, risks: np.ndarray) -> np.ndarray:
+        """Return how many events each row's follow-up would bring on average."""
+        return risks * np.append(0, self.baseline(risks))[self._n_passed]
+
+    def deviances(self, log_risks: np.ndarray) -> np.ndarray:
+        """Split minus the log partial likelihood among the rows, for each column of log risks."""
+        risks, events = np.exp((log_risks - log_risks.max(axis=0)).clip(-200)), self.events[:, None]
+        steps = np.vstack([np.zeros(risks.shape[1]), self.n_events[:, None] / self.totals(risks)])
+        expected = risks * steps.cumsum(axis=0)[self._n_passed]
+        return expected - xlogy(events, risks * steps[self._n_passed])
+
+    def redraw(self, risks: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Give each event to a row that was at risk then. Return rows × draws, of their numbers."""
+        from_end, totals = (
+            risks[self._order][::-1].cumsum(),
+            self.totals(risks).repeat(self.n_events),
+        )
+        picks = self._order[::-1][
+            np.searchsorted(from_end, totals * rng.random((count, len(totals))))
+        ]
+        return np.array([np.bincount(each, minlength=len(risks)) for each in picks]).T
+
+    def likelihood(
+        self, X: np.ndarray, log_risks: np.ndarray
+    ) -> tuple[float, np.ndarray, np.ndarray]:
+        """Return the log partial likelihood, its gradient and its information. Ties are Efron's."""
+        log_risks = (log_risks - log_risks.max()).clip(-200)
+        risks, rows = np.exp(log_risks), self._order[self.events[self._order]]
+        weighted = risks[:, None] * np.column_stack([np.ones(len(X)), X])
+        firsts, time = np.cumsum(self.n_events) - self.n_events, self._n_passed[rows] - 1
+        gone = (np.arange(len(rows)) - firsts[time]) / self.n_events[time]
+        tied = np.add.reduceat(weighted[rows], firsts)
+        sums = self.totals(weighted)[time] - gone[:, None] * tied[time]
+        totals, means = sums[:, 0], sums[:, 1:] / sums[:, :1]
+        hazards = np.append(0, np.add.reduceat(1 / totals, firsts).cumsum())[self._n_passed]
+        hazards[rows] -= np.add.reduceat(gone / totals, firsts)[time]
+        information = (X.T * (risks * hazards)) @ X - means.T @ means
+        return (log_risks[rows] - np.log(totals)).sum(), (X[rows] - means).sum(axis=0), information
+
+
+class CoxFit(NamedTuple):
+    slopes: np.ndarray
+    information: np.ndarray
+
+
+def fit_cox(
+    sets: RiskSets, X: np.ndarray, penalties: np.ndarray | float, offsets: np.ndarray | float = 0.0
+) -> CoxFit:
+    """Maximise the likelihood less half of each slope's square times its penalty, by Newton."""
+    slopes, ridge = np.zeros(X.shape[1]), np.diag(np.broadcast_to(penalties, X.shape[1]))
+    if not len(sets.times):
+        return CoxFit(slopes, ridge)
+    best, step = -np.inf, np.zeros_like(slopes)
+    for _ in range(_MOST_STEPS):
+        value, gradient, information = sets.likelihood(X, X @ slopes + offsets)
+        value, gradient = value - slopes @ ridge @ slopes / 2, gradient - ridge @ slopes
+        if value < best:
+            step /= 2
+            slopes -= step
+            continue
+        best, step = value, np.linalg.solve(information + ridge, gradient)
+        slopes += step
+        if gradient @ step < 1e-6:
+            break
+    return CoxFit(slopes, information + ridge)
