@@ -108,7 +108,7 @@ def excess(cell: Cell, seed: np.random.SeedSequence, effect: float) -> float:
 def grid(n_null: int) -> None:
     cells = [Cell(*each) for each in product(DESIGNS, TARGETS, FEATURES, SIZES)]
     calls = (delayed(measure_cell)(cell, n, n_null) for n, cell in enumerate(cells))
-    table = pd.DataFrame(Parallel(-1, verbose=1)(calls))
+    table = pd.DataFrame(Parallel(-1)(calls))
     for axis in Cell._fields:
         heading(axis, "False feature", "Power", "Score above chance", "Score above fresh data's")
         for name, part in [*table.groupby(axis, sort=False), ("all", table)]:

@@ -21,9 +21,11 @@ from relief_core.samples.inputs import as_samples
 def cox_lasso(X: np.ndarray, y: np.ndarray, new: np.ndarray) -> tuple[np.ndarray, int]:
     means, scales = np.nanmean(X, axis=0), np.nanstd(X, axis=0).clip(1e-9)
     X, new = (np.nan_to_num((each - means) / scales) for each in (X, new))
-    path = CoxnetSurvivalAnalysis(n_alphas=12, l1_ratio=1, alpha_min_ratio=0.05).fit(X, y)
+    path = CoxnetSurvivalAnalysis(n_alphas=12, l1_ratio=1, alpha_min_ratio=0.05, max_iter=2000).fit(
+        X, y
+    )
     search = GridSearchCV(
-        CoxnetSurvivalAnalysis(l1_ratio=1),
+        CoxnetSurvivalAnalysis(l1_ratio=1, max_iter=2000),
         {"alphas": [[each] for each in path.alphas_]},
         cv=KFold(5, shuffle=True, random_state=0),
         error_score=0.5,

@@ -6,6 +6,7 @@ from relief_core.charts import basic, results
 from relief_core.evidence.feature_table import DISPLACED
 from relief_core.project import alternatives, catalog, caveats
 from relief_core.runtime.wording import counted
+from relief_core.selection.redundancy import can_prune
 from relief_core.ui import method_controls, session, show, work
 
 IN_HEATMAP = 30
@@ -32,6 +33,8 @@ before, after = work.run(
 finding = f"**{len(selection.kept):,}** of {counted(len(selection.candidates), 'candidate')} stay."
 if len(selection.kept) > 1:
     finding += f" The redundancy score, their mean |r|, goes from {before:.3f} to {after:.3f}."
+if recipe.pruning_threshold and not can_prune(samples):
+    finding += " With so few samples all of them correlate, so none is dropped."
 lead.markdown(finding)
 if not len(selection.kept):
     st.info(

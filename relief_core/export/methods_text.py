@@ -23,6 +23,7 @@ from relief_core.selection.chance.significance import assumes_normal_errors
 from relief_core.selection.cuts import AboveChance
 from relief_core.selection.normalisation import NORMALISATIONS
 from relief_core.selection.recipe import Recipe
+from relief_core.selection.redundancy import can_prune
 
 _SCALINGS = {
     "range": "scaled by each feature's range",
@@ -45,7 +46,7 @@ def methods_paragraph(
         *_gaps_and_groups(analysis.samples),
         *_tests(analysis, cite),
         f"We kept {recipe.used_cut.describe()}, which gave {counted(n_candidates, 'feature')}.",
-        _pruning(recipe, n_kept, cite),
+        _pruning(recipe, analysis.samples, n_kept, cite),
         *_validation(analysis, cite),
         *(_panel(panel, cite) if panel else []),
     ]
@@ -233,13 +234,13 @@ def _validation(analysis: Analysis, cite: Bibliography) -> Iterator[str]:
     yield f"The interval corrects for overlapping folds ({cite('Nadeau and Bengio 2003')})."
 
 
-def _pruning(recipe: Recipe, n_kept: int, cite: Bibliography) -> str:
+def _pruning(recipe: Recipe, samples: Samples, n_kept: int, cite: Bibliography) -> str:
     if recipe.second_stage is not None:
         rule = (
             ", with the one-standard-error rule," if isinstance(recipe.second_stage, Lasso) else ""
         )
         return f"From these, {_cited(recipe.second_stage, cite)}{rule} picked {n_kept:,}."
-    if recipe.max_correlation is None:
+    if recipe.max_correlation is None or not can_prune(samples):
         return ""
     return (
         "In order of falling weight, a feature was dropped if its absolute "

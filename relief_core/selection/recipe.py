@@ -20,7 +20,7 @@ from relief_core.selection.cuts import AboveChance, Cut
 from relief_core.selection.new_rows import Preprocessor
 from relief_core.selection.normalisation import NORMALISATIONS
 from relief_core.selection.preparation import Preparation, Prepared
-from relief_core.selection.redundancy import Pruning, prune
+from relief_core.selection.redundancy import Pruning, can_prune, prune
 from relief_core.selection.weighting import Weighting
 
 
@@ -48,7 +48,8 @@ class Recipe(Selector):
     cut : Cut, default=None
         Which features become candidates. None is `AboveChance()`.
     max_correlation : float or None, default=0.85
-        A candidate is dropped if its |r| with a better, kept one reaches this. None keeps all.
+        A candidate is dropped if its |r| with a better, kept one reaches this. None keeps all,
+        and so does a small experiment of fewer than 16 samples.
     correlation : {"pearson", "spearman"}, default="pearson"
     second_stage : Scorer, default=None
         Picks among the candidates in place of pruning, as `MRMR()` or `Lasso()` can.
@@ -212,7 +213,8 @@ class Recipe(Selector):
 
     def _prune(self, samples: Samples, ranked: np.ndarray, enough: int | None = None) -> Pruning:
         prepared = self.prepare(samples).samples
-        return prune(prepared, ranked, self.pruning_threshold, self.correlation, enough)
+        threshold = self.pruning_threshold if can_prune(samples) else None
+        return prune(prepared, ranked, threshold, self.correlation, enough)
 
     def _second_stage(
         self, samples: Samples, candidates: np.ndarray, count: int | None = None

@@ -12,6 +12,7 @@ from relief_core.samples.samples import Samples
 from relief_core.selection.association import Profiles, associations, profiles
 
 BLOCK = 256
+_FEWEST_ROWS = 16
 
 
 class Pruning(NamedTuple):
@@ -22,6 +23,11 @@ class Pruning(NamedTuple):
     @property
     def kept(self) -> np.ndarray:
         return self.walked[self.displacers < 0]
+
+
+def can_prune(samples: Samples) -> bool:
+    """In a handful of samples, any two features that pass correlate through the target alone."""
+    return samples.n_rows >= _FEWEST_ROWS or not samples.is_small_experiment
 
 
 @cached

@@ -76,6 +76,9 @@ def test_every_page_answers(table, recipe, model):
         page.go(name)
         has_result = page.charts or page.app.dataframe
         has_reason = any(reason in page.text for reason in REASONS.get(name, ()))
+        if (name, table) == ("panel", "six rows"):
+            assert "enough subjects to validate" in page.text
+            continue
         assert has_result or (
             has_reason and (name in OFFERS or table in HOPELESS or not page.analysis.funnel()[1])
         ), (name, page.text)

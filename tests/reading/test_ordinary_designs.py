@@ -24,6 +24,12 @@ def test_intensities_with_zeros_for_not_detected_pass_no_noise():
     assert sum(passes(np.random.default_rng(seed)) for seed in range(20)) <= 3
 
 
+def test_three_against_three_keep_every_gene_that_passes():
+    X = np.random.default_rng(0).normal(8, 0.3, (6, 300))
+    X[:3, :10] += 4
+    assert Recipe().fit(X, list("aaabbb")).get_support()[:10].all()
+
+
 def test_samples_that_lack_a_covariate_are_left_out():
     rng = np.random.default_rng(0)
     age = rng.normal(size=120)
@@ -58,6 +64,13 @@ def test_a_few_pairs_of_tumour_and_normal_are_found(n_pairs):
     table.insert(0, "sample", [f"P{p + 1}_{'TN'[i % 2]}" for i, p in enumerate(patient)])
     groups = loaded(table.assign(y=["T", "N"] * n_pairs)).groups
     assert pd.factorize(groups)[0].tolist() == patient.tolist()
+
+
+def test_a_subject_that_is_named_only_in_its_first_row_is_filled_down():
+    patient = np.arange(60) // 3
+    table = features(np.random.default_rng(0).normal(size=(60, 10))).assign(y=patient % 2)
+    table.insert(0, "patient", [None if i % 3 else f"P{p}" for i, p in enumerate(patient)])
+    assert pd.factorize(loaded(table).groups)[0].tolist() == patient.tolist()
 
 
 MONTHS = pd.date_range("2000", periods=120, freq="MS")

@@ -145,4 +145,4 @@ def test_designs_keep_the_error_rate_and_a_real_feature(design):
     cells = [Cell(design, *kinds, 200) for kinds in product(TARGETS, FEATURES)]
     found = np.array([Recipe().fit(study(c, s, 2)).candidates_ for s, c in enumerate(cells)])
     assert found[:, 0].mean() > 0.85
-    assert found[:, 1:].any(axis=1).sum() <= 5  # of 36
+    assert found[:, 1:].any(axis=1).sum() <= 5  # of 54

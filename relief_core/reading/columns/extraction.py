@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from relief_core.reading import vocabulary
 from relief_core.reading.columns.values import Columns
 from relief_core.reading.options import FEATURE_ROLES
 
@@ -47,6 +48,16 @@ def other_columns(columns: Columns, roles: np.ndarray, rows: np.ndarray) -> pd.D
 
 def column_as_text(columns: Columns, column: int, rows: np.ndarray) -> pd.Series:
     return pd.Series(columns.categories(column)[rows], name=columns.names[column]).astype("str")
+
+
+def subject_ids(columns: Columns, column: int, rows: np.ndarray) -> pd.Series:
+    """A subject that is named only in its first row, as merged cells are saved, is filled down."""
+    ids = column_as_text(columns, column, np.arange(len(columns.cells.kinds)))
+    if vocabulary.is_subject(columns.names[column]) and ids.dropna().is_unique:
+        filled = ids.ffill()
+        if filled.notna().all() and (filled.value_counts() > 1).mean() > 0.75:
+            ids = filled
+    return ids.iloc[rows].reset_index(drop=True)
 
 
 def sample_ids(columns: Columns, roles: np.ndarray, rows: np.ndarray) -> pd.Series:

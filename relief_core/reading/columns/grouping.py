@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from relief_core.reading.columns.design_search import DesignSearch
-from relief_core.reading.columns.extraction import column_as_text
+from relief_core.reading.columns.extraction import subject_ids
 from relief_core.reading.columns.id_parts import IdParts, without_placeholders
 from relief_core.reading.columns.subjects import find_subjects
 from relief_core.reading.columns.values import n_distinct
@@ -65,7 +65,7 @@ def _propose(search: DesignSearch, notes: list[Note]) -> dict[str, Any] | None:
 
 def _groups(search: DesignSearch, reading: Reading, notes: list[Note]) -> pd.Series:
     name = str(reading.groups)
-    ids = column_as_text(search.columns, search.columns.table.place(name), search.rows)
+    ids = subject_ids(search.columns, search.columns.table.place(name), search.rows)
     if reading.group_parts:
         parts = IdParts(ids)
         if max(reading.group_parts) > len(parts):

@@ -76,6 +76,7 @@ def _of_text(columns: Columns, column: int) -> Reason | None:
         return (
             Reason.IDENTIFIER
             if columns.n_values[column] > columns.cells.shape[0] / 2
+            or vocabulary.is_subject(columns.names[column])
             else Reason.FREE_TEXT
         )
     are_files = all(map(_FILE_NAME.fullmatch, levels))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from relief_core.reading import vocabulary
 from relief_core.reading.columns.design_search import DesignSearch
-from relief_core.reading.columns.extraction import column_as_text
+from relief_core.reading.columns.extraction import subject_ids
 from relief_core.reading.columns.id_parts import IdParts, without_placeholders
 from relief_core.reading.columns.likeness import Likeness, PairSum
 
@@ -231,7 +231,7 @@ def _candidates(search: DesignSearch) -> Iterator[Candidate]:
         and (columns.whole[c] or not columns.numeric[c])
         and _FEWEST_GROUPS <= columns.count(c) <= 0.75 * columns.n_values[c]
     ]
-    texts = {c: column_as_text(columns, c, search.rows) for c in (*ids, *others)}
+    texts = {c: subject_ids(columns, c, search.rows) for c in (*ids, *others)}
     options: list[tuple[int, list[int] | None, pd.Series]] = [(c, None, texts[c]) for c in texts]
     for column in (c for c in ids if not columns.numeric[c]):
         parts = IdParts(texts[column])

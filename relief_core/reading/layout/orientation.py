@@ -56,6 +56,7 @@ def samples_are_columns(
     text_rows = [row for row in label_rows if cells.is_text[row, 1:].mean() > 0.5]
     texts = {text for row in text_rows for text in cells.row_texts(row)[1:]}
     has_labels = bool(texts) and not any(map(vocabulary.is_unit, texts))
+    has_labels &= cells.is_text[1:, 1:].mean() <= 0.5  # among categories, every row looks so
     return (has_labels or vocabulary.heads_features(first[0])) and not _has_label_column(cells)
 
 
