@@ -170,7 +170,7 @@ def test_awkward_names_show_as_typed_and_fetch_nothing(visit):
     requests = []
     offline.on("request", lambda request: requests.append(request.url))
     offline.set_content(user.download("Report").decode())
-    expect(offline.locator(".js-plotly-plot")).to_have_count(12)
+    expect(offline.locator(".js-plotly-plot")).to_have_count(13)
     assert set(AWKWARD_NAMES) <= set(offline.locator("td").all_text_contents())
     assert requests == []
 
