@@ -6,8 +6,9 @@ from relief_core.charts import basic, style
 from relief_core.evidence import confounding
 from relief_core.project import caveats, explanations
 from relief_core.runtime.wording import counted
-from relief_core.ui import controls, session, show, work
+from relief_core.ui import session, show, work
 from relief_core.ui.markdown import code, names, plain
+from relief_core.ui.upload import design
 
 state = session.current()
 analysis = state.analysis
@@ -21,17 +22,7 @@ def beyond_covariates() -> confounding.Gain:
     return confounding.beyond_covariates(recipe, analysis.validator)
 
 
-controls.bound(
-    st.multiselect,
-    "Adjust for",
-    present,
-    state.adjust_for,
-    options=controls.shortlist([*present, *parts, *data.others, *data.X], *present),
-    placeholder="Nothing",
-    help=(
-        "A batch, a site, a pair, or age: whatever differs with the target but is not the question."
-    ),
-)
+design.covariates(state)
 if state.draft.error and state.draft.source is state.loaded.source:
     st.error(plain(state.draft.error))
 if not present:

@@ -56,14 +56,12 @@ if positive is not None:
     with columns[3]:
         choose("Threshold", "threshold", RULES, wanted.threshold, "It is chosen inside each fold.")
 
-controls.bound(
-    st.multiselect,
+controls.columns(
     "Always in the panel",
-    list(wanted.always or ()),
+    [str(name) for name in wanted.always or ()],
     lambda names: state.change_panel(always=names or None),
-    options=controls.shortlist(likely_clinical(analysis), *(wanted.always or ())),
-    accept_new_options=True,
-    placeholder="Nothing",
+    analysis.lookup,
+    likely_clinical(analysis),
     help="Such as age and stage, to see what the others add to them. Any name can be typed.",
 )
 
@@ -85,7 +83,7 @@ show.how_to_read(
 )
 
 with st.container(horizontal=True):
-    for place, file in enumerate(panel_files(panel_results.panel)):
+    for place, file in enumerate(panel_files(panel_results.panel, analysis.units)):
         kind = "secondary" if place else "primary"
         show.download(file.label, file.name, file.content, type=kind, help=file.about)
     show.download_csv("Held-out calls (CSV)", "calls", lambda: panel_results.calls)

@@ -1,30 +1,32 @@
-"""Choose the data, and check how they were read."""
+"""Choose the data, and confirm how they were understood."""
+
+import streamlit as st
 
 from relief_core.ui import session, show
 from relief_core.ui.markdown import plain
-from relief_core.ui.upload import choices, events, files, inspection
+from relief_core.ui.upload import choices, events, files, inspection, summary
 
 state = session.current()
 analysis, draft = state.analysis, state.draft
-lead = show.heading("Upload")
+lead = show.heading("Upload", with_questions=False)
 name = show.data_name(analysis.settings)
 lead.markdown(f"**{name}** has {analysis.size()}. {plain(analysis.target_sentence())}")
 
-choices.question(state)
+summary.questions(state)
 files.sources(state)
 if draft.error:
     files.refusal(state)
-elif draft.is_example:
-    files.about_example(draft.source.name)
-choices.target(state)
-events.event_by(state)
-choices.layout(state)
-
-if draft.error:
-    choices.undo(state)
+    choices.target(state)
+    events.event_by(state)
+    with st.expander("Change how the file is read", expanded=not draft.needs_labels):
+        choices.layout(state)
     inspection.unread(state)
 else:
-    choices.notes(state)
-    choices.undo(state)
+    if draft.is_example:
+        files.about_example(draft.source.name)
+    summary.study(state)
+    choices.notes(state, ["check"])
+    with st.expander("How the file was read"):
+        choices.notes(state, ["read"])
     inspection.tabs(state)
 show.onward("weighting", "The ruler")

@@ -40,7 +40,7 @@ with left:
     bars = weights.ranked_bars(table.head(SHOWN), analysis.labels(table.index[:SHOWN]))
     show.chart(bars, "bars", lambda bar: choose(bar["y"]))
 with right:
-    feature = controls.feature("Feature", table.index, "feature")
+    feature = controls.feature("Feature", table.index, analysis.lookup, "feature")
     explanation.values(analysis, feature)
 show.how_to_read(f"Click a bar to see that feature's values. {caveats.on_the_weights(analysis)}")
 

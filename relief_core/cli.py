@@ -1,6 +1,7 @@
 """The `relief-lab` command. Only the dashboard needs Streamlit."""
 
 import argparse
+import io
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -18,11 +19,12 @@ from relief_core.project.draft import Draft
 from relief_core.project.panel_results import PanelResults, can_have_panel
 from relief_core.project.settings import Settings
 from relief_core.project.snapshot import Snapshot, is_project
-from relief_core.project.test_file_scores import score_all
+from relief_core.project.test_file_scores import score_all, second_table
 from relief_core.reading.dataset import opened
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import listening
-from relief_core.runtime.wording import counted
+from relief_core.runtime.wording import counted, listed
+from relief_core.samples.targets import KINDS
 
 T = TypeVar("T")
 
@@ -34,6 +36,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
         launch(arguments)
         return
+    for stream in (sys.stdout, sys.stderr):
+        # Redirected output on Windows has a code page that lacks most characters.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")
     options = _parser().parse_args(arguments)
     try:
         options.run(options)
@@ -63,6 +69,9 @@ def _parser() -> argparse.ArgumentParser:
     report.add_argument("--out", metavar="DIR", type=Path, required=True, help="where files go")
     report.add_argument("--labels", metavar="FILE", help="a second file with the target")
     report.add_argument("--target", metavar="COLUMN", help="the column to predict")
+    report.add_argument("--task", choices=KINDS, help="the kind of target")
+    report.add_argument("--test", metavar="FILE", help="an independent table to score on")
+    report.add_argument("--test-labels", metavar="FILE", help="a second file with its target")
     report.add_argument("--settings", metavar="JSON", help="settings from an earlier report")
     report.add_argument(
         "--all-rows", action="store_true", help="do not sample the rows of a tall table"
@@ -92,7 +101,7 @@ def _report(options: argparse.Namespace) -> None:
     analysis = _analysis(options)
     options.out.mkdir(parents=True, exist_ok=True)
     _say(f"{analysis.size()}. {analysis.target_sentence()}")
-    _say(*analysis.data.notes)
+    _say(*(note for note in analysis.data.notes if not note.is_question))
     _step("Weighting and cutting", analysis.features)
     _step("Validating", analysis.validation)
     panel = None
@@ -102,17 +111,19 @@ def _report(options: argparse.Namespace) -> None:
     try:
         tests = score_all(analysis, panel is not None)
     except DataError as error:
+        if options.test:
+            raise
         tests = ()
         _say(f"The test file is left out. {error}")
     findings = Findings(analysis, stability, panel, tests)
     files = {options.out / file.name: file for file in report_files(findings)}
-    _spare_inputs(files, options.file, options.labels)
+    _spare_inputs(files, options.file, options.labels, options.test, options.test_labels)
     for path, file in files.items():
         path.write_bytes(_step(f"Writing {file.name}", file.content))
     for path in (options.out / name for name in (PANEL_FILE, CALCULATOR_FILE)):
         if path.exists() and path not in files:
             _say(f"“{path}” is from an earlier run, and does not belong to this report.")
-    print(*findings.headlines, *caveats.on_the_rows(analysis), sep="\n")
+    print(*analysis.data.questions, *findings.headlines, *caveats.on_the_rows(analysis), sep="\n")
 
 
 def _analysis(options: argparse.Namespace) -> Analysis:
@@ -128,10 +139,23 @@ def _analysis(options: argparse.Namespace) -> Analysis:
         draft, differences = draft.under(saved), saved.origin.differences(draft.origin)
     if options.target and options.target != draft.reading.target:
         draft = draft.reread(draft.reading.aimed_at(options.target))
+    if options.task:
+        draft = draft.reread(replace(draft.reading, task=options.task))
     settings = draft.settings or Settings()
     settings = replace(settings, most_rows=None) if options.all_rows else settings
     analysis = _step("Reading", lambda: draft.analysed(settings))
-    _say(*differences)
+    if not analysis.data.has_likely_target:
+        raise DataError(
+            "No column looks like an outcome. Name it with --target. The likeliest are "
+            f"{listed(analysis.data.possible_targets)}."
+        )
+    _say(*analysis.data.questions, *differences)
+    if options.test:
+        labels = opened(options.test_labels) if options.test_labels else None
+        analysis = replace(analysis, test_files=(opened(options.test), labels))
+        _step("Reading the test file", lambda: second_table(analysis))
+    elif options.test_labels:
+        raise DataError("--test-labels belongs to a test file. Add --test.")
     return analysis
 
 

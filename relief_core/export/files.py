@@ -79,11 +79,11 @@ def report_files(findings: Findings) -> list[File]:
             lambda: matlab_file(analysis),
             "The final list's data, and every weight.",
         ),
-        *(panel_files(findings.panel.panel) if findings.panel else []),
+        *(panel_files(findings.panel.panel, analysis.units) if findings.panel else []),
     ]
 
 
-def panel_files(panel: Panel) -> list[File]:
+def panel_files(panel: Panel, units: dict[str, str]) -> list[File]:
     about = "It scores new samples, on the page of that name or on the command line."
     if panel.model_ == "knn":
         about += f" {caveats.KNN_HOLDS_SAMPLES}"
@@ -91,5 +91,7 @@ def panel_files(panel: Panel) -> list[File]:
     if why_no_workbook(panel):
         return [saved]
     about = "The panel as live formulas, for colleagues who have only Excel."
-    calculator = File("Calculator (xlsx)", CALCULATOR_FILE, lambda: panel_workbook(panel), about)
+    calculator = File(
+        "Calculator (xlsx)", CALCULATOR_FILE, lambda: panel_workbook(panel, units), about
+    )
     return [saved, calculator]

@@ -1,6 +1,7 @@
 """A linear panel as a workbook with live formulas. Users' names appear only as text cells."""
 
 import io
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ def why_no_workbook(panel: Panel) -> str | None:
     return None
 
 
-def panel_workbook(panel: Panel) -> bytes:
+def panel_workbook(panel: Panel, units: Mapping[str, str] | None = None) -> bytes:
     calculator, book = panel.calculator_, Workbook()
     samples = book.active
     samples.title = "Samples"
@@ -51,7 +52,9 @@ def panel_workbook(panel: Panel) -> bytes:
     if isinstance(cox := calculator.predictor.model, Cox):
         results += [f"chance of surviving to time {n + 1}" for n in range(len(cox.usual_times))]
         _write_baseline(book.create_sheet("Times", 1), cox)
-    _write(samples, ["id", *calculator.names, *results, "check"], bold=True)
+    known = units or {}
+    headings = [f"{name} ({known[name]})" if name in known else name for name in calculator.names]
+    _write(samples, ["id", *headings, *results, "check"], bold=True)
     sums = [f"sum for {name}" for name in classes] or ["sum"]
     sums += [f"weighted sum for {name}" for name in classes]
     sums += [f"lacks {name}" for name in calculator.names]

@@ -22,10 +22,12 @@ from relief_core.prediction.measures import scorings
 from relief_core.prediction.models import models_for
 from relief_core.prediction.planning import panel_models
 from relief_core.project import catalog
+from relief_core.project.lookup import Lookup
 from relief_core.project.row_sample import sample_rows
 from relief_core.project.settings import Settings, StabilityOptions
 from relief_core.reading.dataset import Dataset
 from relief_core.reading.formats.sheet import Source
+from relief_core.reading.layout.annotations import UNIT
 from relief_core.relief.estimators import ReliefBase
 from relief_core.relief.wrappers import variant_of
 from relief_core.runtime.cache import cached
@@ -135,16 +137,18 @@ class Analysis:
         words = known.select_dtypes(exclude="number")
         return words.reindex(table.index).join(table).join(known.drop(columns=words.columns))
 
+    @property
+    def lookup(self) -> Lookup:
+        return Lookup(self.data)
+
     def labels(self, names: Any) -> list[str]:
-        """Return the features' names, each with its description if the file has one."""
+        return self.lookup.labels(names)
+
+    @property
+    def units(self) -> dict[str, str]:
+        """By feature, where the file has a row of units."""
         known = self.data.annotations
-        if known is None or known.select_dtypes(exclude="number").empty:
-            return list(names)
-        texts = known.select_dtypes(exclude="number")
-        about = texts[texts.nunique().idxmax()].reindex(names)
-        return [
-            name if pd.isna(t) or t in ("", name) else f"{t} ({name})" for name, t in about.items()
-        ]
+        return {} if known is None or UNIT not in known else known[UNIT].dropna().to_dict()
 
     def significance(self) -> Significance:
         return self.test.significance(self.recipe, self.samples)

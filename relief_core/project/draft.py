@@ -14,7 +14,7 @@ from relief_core.reading.formats.sheet import Source
 from relief_core.reading.layout.opening import LABELS_AT_FAULT
 from relief_core.reading.layout.table import Table
 from relief_core.reading.options import BLOCK_OPTIONS, Reading
-from relief_core.runtime.errors import DataError
+from relief_core.runtime.errors import LabelsNeeded
 from relief_core.runtime.progress import stages
 
 
@@ -31,6 +31,7 @@ class Draft:
     table: Table | None = None
     sheets: tuple[str, ...] = ()  # known even when the chosen one does not read
     error: str | None = None
+    needs_labels: bool = False  # that is all that the error asks for
     is_read: bool = False
 
     @classmethod
@@ -63,7 +64,9 @@ class Draft:
     def analysed(self, settings: Settings) -> Analysis:
         needed = self.settings and self.settings.origin.labels
         if needed and self.labels is None:
-            raise DataError(f"{LABELS_AT_FAULT} “{needed}” belongs to these settings. Add it too.")
+            raise LabelsNeeded(
+                f"{LABELS_AT_FAULT} “{needed}” belongs to these settings. Add it too."
+            )
         with stages(2) as next_stage:
             if self.table is None:
                 self.table = open_table(self.source, self.labels, self.reading)

@@ -19,7 +19,7 @@ from relief_core.project.work import Work
 from relief_core.reading.columns.id_parts import repeating_parts
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.notes import Remedy
-from relief_core.runtime.errors import DataError
+from relief_core.runtime.errors import DataError, LabelsNeeded
 from relief_core.selection.recipe import Recipe
 
 FIRST_EXAMPLE = "khan"
@@ -67,9 +67,22 @@ class Project:
     def amend_reading(self, **changes: Any) -> None:
         self.draft = self.draft.reread(self.draft.reading.amended(**changes))
 
+    def aim_at(self, target: str | list[str]) -> None:
+        self.draft = self.draft.reread(self.draft.reading.aimed_at(target))
+
+    def leave_out(self, names: list[str]) -> None:
+        """Make these the columns that the user excludes."""
+        reading = self.draft.reading
+        roles = {name: role for name, role in reading.roles.items() if role != "ignored"}
+        self.draft = self.draft.reread(
+            replace(reading, roles=roles | dict.fromkeys(names, "ignored"))
+        )
+
     def apply(self, remedy: Remedy) -> None:
         self.change(catalog.addressed(self.analysis.recipe, remedy.recipe))
-        if remedy.reading:
+        if "samples_in" in remedy.reading:
+            self.draft = self.draft.reread(self.draft.reading.laid_out(**remedy.reading))
+        elif remedy.reading:
             self.amend_reading(**remedy.reading)
         if remedy.always:
             # Past the check of the names, as some may become features only with the new reading.
@@ -114,7 +127,8 @@ class Project:
         try:
             analysis = draft.analysed(draft.settings or carried)
         except DataError as error:
-            draft.error, draft.is_read = str(error), True
+            draft.error, draft.needs_labels = str(error), isinstance(error, LabelsNeeded)
+            draft.is_read = True
             return
         if draft is not self.draft:  # a later click has overtaken this run
             return

@@ -1,6 +1,6 @@
 """`load_dataset`: from a file to features, a target, and notes on what was decided."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ from relief_core.reading.columns.extraction import (
 )
 from relief_core.reading.columns.missing_codes import without_missing_codes
 from relief_core.reading.columns.outcome import (
+    Labels,
     as_y,
     checked_target,
     labelled_only,
@@ -33,7 +34,7 @@ from relief_core.reading.columns.outcome import (
 )
 from relief_core.reading.columns.roles import assign_roles, set_aside_notes
 from relief_core.reading.columns.set_aside import Reason
-from relief_core.reading.columns.target_rules import target_columns
+from relief_core.reading.columns.target_choice import TargetChoice, choose_target
 from relief_core.reading.columns.values import Columns
 from relief_core.reading.formats.delimited import DELIMITERS, ENCODINGS
 from relief_core.reading.formats.sheet import Source
@@ -73,6 +74,10 @@ class Dataset(Study):
         What the file says about each feature, indexed by the feature's name.
     notes : list
         What was decided, set aside or found.
+    questions : list
+        Those of the notes in which the reader had to guess.
+    possible_targets : tuple of str
+        Up to five columns, the best first, if none was clearly the target.
     """
 
     notes: list[Note]
@@ -82,6 +87,12 @@ class Dataset(Study):
     others: pd.DataFrame  # the columns that are neither features nor the target
     annotations: pd.DataFrame | None = None
     possible_targets: tuple[str, ...] = ()  # if none was clearly best; the one taken is first
+    has_likely_target: bool = True  # False if no column looked like an outcome
+    set_aside: dict[str, str] = field(default_factory=dict)  # by column: why, to follow "it"
+
+    @property
+    def questions(self) -> list[Note]:
+        return [note for note in self.notes if note.is_question]
 
 
 def load_dataset(source: Any, target: Any = None, *, labels: Any = None, **options: Any) -> Dataset:
@@ -132,38 +143,21 @@ def build_dataset(table: Table, reading: Reading, is_test: bool = False) -> Data
     """A table that only tests a model may hold one class."""
     _check_size(table)
     table = cleaned(table, reading)
-    notes, columns = list(table.notes), Columns(table)
-    aside = set_aside.reasons(columns)
-    chosen, possible_targets = target_columns(columns, reading, aside, notes)
-    labels = read_target(columns, chosen, reading, notes)
-    columns, labels = labelled_only(columns, labels)
-    named, later = columns.names[chosen].tolist(), list[int]()
-    if len(chosen) == 1:
-        endpoints = follow_up.Endpoints(columns, reading, aside)
-        labels, reading, later, time = follow_up.settle_follow_up(
-            endpoints, chosen[0], labels, notes
-        )
-        chosen = chosen if time is None else [*chosen, time]
-    if len(gaps := confounders.rows_with_gaps(columns, reading, notes)):
-        labels = labels._replace(frame=labels.frame.drop(gaps).reindex(labels.frame.index))
-    columns, labels = labelled_only(columns, labels)
-    if columns.table is not table:
-        # A row counter has gaps now, and is still one.
-        counters = {column: why for column, why in aside.items() if why == Reason.COUNTER}
-        table, aside = columns.table, set_aside.reasons(columns) | counters
-    aside |= dict.fromkeys(later, Reason.AFTER_OUTCOME)
-    y = as_y(labels)
+    notes = list(table.notes)
+    columns, labels, choice, aside, reading = _settle_target(Columns(table), reading, notes)
+    table, y = columns.table, as_y(labels)
     target = checked_target(y, labels.task, is_test)
 
-    roles, free = assign_roles(columns, reading, aside, chosen)
+    roles, free = assign_roles(columns, reading, aside, choice.columns)
     for column in confounders.propose(columns, roles, reading, target, notes):
         roles[column], free[column] = "covariate", False
     misleading, holds_counts = _screen(columns, roles, free, reading, target, notes)
-    roles[list(misleading)] = "ignored"
+    # What divides the classes further may name the subjects, which the search for groups decides.
+    finer = [column for column, why in misleading.items() if why == Reason.REFINES]
+    roles[[column for column in misleading if column not in finer]] = "ignored"
     aside = {c: why for c, why in (aside | misleading).items() if free[c]}
-    if not np.isin(roles, FEATURE_ROLES).any():
-        notes += set_aside_notes(columns, aside)
-    features, rows = _features(roles, len(y), notes), np.arange(len(y))
+
+    features, rows = _features(columns, roles, aside, notes), np.arange(len(y))
     values = feature_matrix(columns, features, roles)
     copies = audit.first_copies(values, target.matrix)
     repeats = copies != rows
@@ -177,10 +171,16 @@ def build_dataset(table: Table, reading: Reading, is_test: bool = False) -> Data
     groups, order, reading = _settle_design(search, notes)
     if groups is None and reading.groups is None:
         groups = grouping.duplicate_groups(values, copies, notes)
-    notes += set_aside_notes(columns, {c: why for c, why in aside.items() if roles[c] != "order"})
+    aside = {c: why for c, why in aside.items() if roles[c] != "order"}
+    for column in finer:
+        if roles[column] == "group":
+            del aside[column]
+        elif column in aside:
+            roles[column] = "ignored"
     if not (still := np.isin(roles[features], FEATURE_ROLES)).all():
-        features, values = _features(roles, len(y), notes), values[:, still]
+        features, values = _features(columns, roles, aside, notes), values[:, still]
     nominal = roles[features] == "nominal"
+    notes += set_aside_notes(columns, aside)
     notes += confounders.inseparable(covariates, target)
     notes += columns.notes(features[~nominal], features[nominal & free[features]])
     notes += audit.audit_columns(values, nominal, columns.names[features], holds_counts)
@@ -188,7 +188,6 @@ def build_dataset(table: Table, reading: Reading, is_test: bool = False) -> Data
     notes += audit.audit_classes(target)
 
     reading = replace(reading, **table.reading.layout.choices, task=target.task)
-    reading = replace(reading, target=named if named[1:] else named[0])
     X = feature_frame(columns, features, values, nominal, rows)
     return Dataset(
         X=X,
@@ -202,17 +201,48 @@ def build_dataset(table: Table, reading: Reading, is_test: bool = False) -> Data
         ids=sample_ids(columns, roles, rows),
         roles=pd.Series(roles, index=columns.names, name="role"),
         reading=reading,
-        possible_targets=possible_targets,
+        possible_targets=choice.possible,
+        has_likely_target=choice.is_like_an_outcome,
+        set_aside={columns.names[column]: why.value for column, why in aside.items()},
         others=other_columns(columns, roles, rows),
         annotations=None if table.annotations is None else table.annotations.reindex(X.columns),
     )
 
 
-def _features(roles: np.ndarray, n_rows: int, notes: list[Note]) -> np.ndarray:
+def _settle_target(
+    columns: Columns, reading: Reading, notes: list[Note]
+) -> tuple[Columns, Labels, TargetChoice, dict[int, Reason], Reading]:
+    """Find the target, keep the rows that can be used, and give the columns to set aside."""
+    table, aside = columns.table, set_aside.reasons(columns)
+    choice = choose_target(follow_up.Endpoints(columns, reading, aside), aside, notes)
+    columns, labels = labelled_only(columns, read_target(columns, choice.columns, reading, notes))
+    named, later = columns.names[choice.columns].tolist(), list[int]()
+    if len(named) == 1:
+        endpoints = follow_up.Endpoints(columns, reading, aside)  # of the labelled rows
+        labels, reading, later, time = follow_up.settle_follow_up(
+            endpoints, choice.columns[0], labels, notes
+        )
+        if time is not None:
+            choice = choice._replace(columns=[*choice.columns, time])
+    if len(gaps := confounders.rows_with_gaps(columns, reading, notes)):
+        labels = labels._replace(frame=labels.frame.drop(gaps).reindex(labels.frame.index))
+    columns, labels = labelled_only(columns, labels)
+    if columns.table is not table:
+        # A row counter has gaps now, and is still one.
+        counters = {column: why for column, why in aside.items() if why == Reason.COUNTER}
+        aside = set_aside.reasons(columns) | counters
+    aside |= dict.fromkeys(later, Reason.AFTER_OUTCOME)
+    return columns, labels, choice, aside, replace(reading, target=named if named[1:] else named[0])
+
+
+def _features(
+    columns: Columns, roles: np.ndarray, aside: dict[int, Reason], notes: list[Note]
+) -> np.ndarray:
     features = np.flatnonzero(np.isin(roles, FEATURE_ROLES))
     if not len(features):
-        raise DataError(" ".join(["No column is left as a feature.", *map(str, notes)]))
-    check_table(n_rows, len(features))
+        why = [*notes, *set_aside_notes(columns, aside)]
+        raise DataError(" ".join(["No column is left as a feature.", *map(str, why)]))
+    check_table(columns.cells.shape[0], len(features))
     return features
 
 

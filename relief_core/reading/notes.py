@@ -22,6 +22,7 @@ class Note:
     remedy: Remedy | None = None
     methods: str | None = None  # the sentence for a paper, if it needs one of its own
     alternative: Remedy | None = None
+    is_question: bool = False  # the reader had to guess, and only the user can tell
 
     def __str__(self) -> str:
         return self.text

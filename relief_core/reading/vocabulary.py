@@ -13,10 +13,10 @@ _CLASS_NAMES = ("gnd species cultivar variety subtype disease cancer 分组 组�
 # These count only as a whole name: a blood group is no target.
 _VAGUE_NAMES = ("group category condition status response result type 类型 结果 种类").split()
 _PRIORITIES = {word: i for i, word in enumerate(_PLAIN_TARGETS + _CLASS_NAMES + _VAGUE_NAMES)}
-_BACKGROUND = set("sex gender site region race ethnicity smoker 性别".split())
+_BACKGROUND = set("sex gender site region race ethnicity smoker province 性别 省份 民族".split())
 _REMARKS = r"comments?|notes?|remarks?|备注"
 _OF_THE_RECORD = re.compile(
-    r"(?i)eye|side|visit|redcap_.+|.+_complete|release_status|(dye|.+_protocol)_ch\d|"
+    r"(?i)eye|side|block?|rep(licate)?|visit|redcap_.+|.+_complete|release_status|(dye|.+_protocol)_ch\d|"
     rf"description|{_REMARKS}"
 )
 _BOOKKEEPING = re.compile(
@@ -93,7 +93,7 @@ _ID_WORDS = _UNITS | set(
 )
 _ORDINARY_ID_WORDS = re.compile(r"([aou]|ac|lip|rap|[ao]l|ov|[ua]m|[obg]r|cer|orb|^[bm])id$")
 _CHINESE_ID = re.compile(
-    r"(编号|序号|[院案历诊本卡证学工样]号|姓名|编码|电话|手机号?)$|^(样本|样品|患者|病人)$"
+    r"(编号|序号|流水号|条码号?|[院案历诊本卡证学工样单]号|姓名|编码|电话|手机号?)$|^(样本|样品|患者|病人)$"
 )
 _FEATURE_WORDS = set(
     (
@@ -110,15 +110,19 @@ _FEATURE_HEADS = re.compile(
 )
 _ACCESSION = re.compile(r"ENS[A-Z]*[GTP]\d{6}.*|\d+\w*_at|(ILMN_|[NX][MR]_|cg|rs)\d{3}.*|hsa-.+")
 _ABOUT_FEATURES = re.compile(
-    r"(?i)chr(om(osome)?)?|start|end|strand|(gene.?)?length|basemean|aveexpr|log2?.?(fc|fold.?change)|lfcse|"
+    r"(?i)chr(om(osome)?)?|(peptide.?)?sequence.*|accession|start|end|strand|(gene.?)?length|basemean|aveexpr|log2?.?(fc|fold.?change)|lfcse|"
     r"stat|[pq].?val(ue)?|padj|adj.p.val|fdr|entrez.*|"
     r"(average |row )?(m/?z|rt|retention.time|(mono\w+.|exact.|neutral.)?mass)(.?(med|min|max))?"
     r"( ?[(\[]\w+[)\]])?|npeaks|pcgroup|charge|score|vip|(qc.)?rsd"
 )
 _OUTCOMES = re.compile(
-    r"(?i)\b(death|dead|died|mortality|survived|respon(der|se)|event|fustat|relapse|recurrence|"
-    r"malignant|pcr|vital status|(os|survival) status|readmitted|churn(ed)?|fraud|cens)\b"
-    r"|复发|死亡|预后|转归|转移|病理|良恶性|并发症|疗效|效果"
+    r"(?i)\b(death|dead|died|mortality|survived|respon(der|se)|event|fustat|relapsed?|"
+    r"recurre(nce|d)|malignant|(tumou?r|cancer|disease) type|(test )?result$|pcr|"
+    r"vital status|(os|survival) status|readmitted|churn(ed)?|fraud|cens)\b"
+    r"|复发|死亡|预后|转归|转移|病理|良恶性|并发症|疗效|效果|出院(方式|情况|状态)|是否(健康|患病|存活)"
+)
+_MEASURED_OUTCOMES = re.compile(
+    r"\b(yield|loss|price|response|activity|target|outcome)\b|收率|产率|产量|损失|价格|活性"
 )
 _SUMMARY = re.compile(
     r"(?i)((grand|sub) ?)?(totals?|sums?|summe|gesamt|means?|average|avg|median|s\.?d\.?|std|"
@@ -144,6 +148,15 @@ def names_the_target(name: str) -> bool:
 def is_plain_target(name: str) -> bool:
     """Whether the name settles it. A lone "y" may be a coordinate."""
     return names_the_target(name) and len(name) > 1
+
+
+def is_target_name(name: str) -> bool:
+    """Whether the name is a word for the target, or is like "y_train"."""
+    return names_the_target(name) or re.fullmatch(r"y_\D+", name) is not None
+
+
+def is_measured_outcome(name: str) -> bool:
+    return _MEASURED_OUTCOMES.search(" ".join(words(name))) is not None
 
 
 def hints_at_target(name: str) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from relief_core.project.lookup import Lookup
 from relief_core.project.snapshot import MOST_FILES, is_project
 from relief_core.reading.formats.sheet import Source
 from relief_core.ui import internals
@@ -46,34 +47,52 @@ def shortlist(names: Sequence[str], *chosen: Any) -> list[str]:
     return list(dict.fromkeys([*names[:_MOST_OPTIONS], *filter(None, chosen)]))
 
 
-def feature(label: str, ranked: Any, key: str, default: int = 0) -> str:
+def feature(label: str, ranked: Any, lookup: Lookup, key: str, default: int = 0) -> str:
     """`ranked` is an index of names. The choice is kept in the session state under `key`."""
     last = st.session_state.get(f"{key} found", "")
     fallback: str = last if last in ranked else ranked[min(default, len(ranked) - 1)]
     typed: str = st.session_state.get(key) or fallback
-    match = typed if typed in ranked else _spelled_like(typed, ranked)
+    match = lookup.find(typed, ranked) if typed != last or typed in ranked else None
     shown = fallback if match is None else match
     st.session_state[key] = st.session_state[f"{key} found"] = shown
+    options = shortlist(ranked, shown)
+    labels = dict(zip(options, lookup.labels(options), strict=True))
     st.selectbox(
         label,
-        shortlist(ranked, shown),
+        options,
+        format_func=lambda name: labels.get(name, name),
         key=key,
         accept_new_options=True,
         persist_state="session",
-        help="The best-ranked are listed. For another, type its whole name.",
+        help="The best-ranked are listed. For another, type its name or a part of its description.",
     )
     if match is None and typed != last:  # the last one may have gone with its file
         st.warning(f"There is no feature called {code(typed)}.")
     return shown
 
 
-def _spelled_like(typed: str, names: Sequence[str]) -> str | None:
-    wanted = _loose(typed)
-    return next((name for name in names if _loose(name) == wanted), None)
+def columns(
+    label: str,
+    chosen: list[str],
+    write: Callable[[list[str]], object],
+    lookup: Lookup,
+    offered: list[str],
+    **options: Any,
+) -> None:
+    """Several columns. Those beyond the listed ones can be typed."""
 
+    def found(typed: list[str]) -> None:
+        matches = {text: lookup.find(text, [*chosen, *offered]) for text in typed}
+        for text in (text for text, name in matches.items() if name is None):
+            st.toast(f"There is no column called {code(text)}.")
+        write(list(dict.fromkeys(filter(None, matches.values()))))
 
-def _loose(name: str) -> str:
-    return "".join(name.casefold().split())
+    listed = shortlist([*chosen, *offered], *chosen)
+    options = {
+        "placeholder": "Nothing",
+        "accept_new_options": len(offered) > _MOST_OPTIONS,
+    } | options
+    bound(st.multiselect, label, chosen, found, options=listed, **options)
 
 
 def upload(label: str, receive: Callable[[Source], object], **options: Any) -> None:

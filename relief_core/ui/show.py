@@ -51,10 +51,14 @@ _COLUMNS: dict[str, tuple[str, str | None, str | None]] = {
 }
 
 
-def heading(title: str) -> Any:
+def heading(title: str, with_questions: bool = True) -> Any:
     """The title, and the place for the page's finding, which is known only later."""
     st.title(title, anchor=False)
     lead, state = st.container(key="lead").empty(), session.current()
+    if with_questions and (questions := state.analysis.data.questions):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(f":orange[:material/help:] {plain(questions[0])}", width="stretch")
+            navigation.link("upload", "Answer")
     for caveat in caveats.on_the_rows(state.analysis):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(caveat, width="stretch")

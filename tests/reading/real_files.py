@@ -35,6 +35,13 @@ REAL_FILES = {
     "metabolon_sampledata.xlsx": (12, 244, "GROUP_DESC", None),
     "proteinGroups.txt": (11, 351, "class", None),
     "peach_spectra_brix.csv": (50, 600, "Brix", None),
+    "zoo.tab": (101, 16, "type", None),
+    "hungarian.data": (294, 13, "column 14", None),
+    "Thyroid_Diff.csv": (766, 16, "Recurred", None),
+    "ron_325.xlsx": (325, 367, "产品性质 RON损失 （不是变量）", None),
+    "phospho.xlsx": (12, 1438, "Phenotype", None),
+    "milk-powder.csv": (220, 601, "labels", None),
+    "nipt.xlsx": (1082, 26, "胎儿是否健康", None),
     "arcene.mat": (200, 10000, "Y", None),
     "warpAR10P.mat": (130, 2400, "Y", None),
 }

@@ -50,12 +50,12 @@ def test_values_below_a_detection_limit_stay_low():
 
 
 @pytest.mark.parametrize("name", ["是否复发", "mortality_28d", "aki"])
-def test_an_outcome_goes_before_sex_and_is_called_a_guess(name):
+def test_an_outcome_goes_before_sex_and_is_a_guess_unless_its_name_tells(name):
     table = CLEAN[FEATURES].assign(性别=["男", "男", "女"] * 8)
     table.insert(0, name, ILL.astype(int))
     data = load_dataset(table.to_csv(index=False).encode())
     assert data.y.name == name
-    assert note(data, "is a guess").level == "check"
+    assert data.possible_targets[:2] == (("aki", "性别") if name == "aki" else ())
 
 
 def test_a_class_called_sd_is_no_summary_row():

@@ -48,7 +48,7 @@ def test_a_category_that_tells_the_class_is_no_subject():
     table = features(rng.normal(size=(200, 8))).assign(food=np.array(foods.split())[code])
     data = loaded(table.assign(y=np.where(code < 5, "a", "b")))
     assert data.groups is None
-    assert "food" in data.X
+    assert "divides the target's classes" in data.set_aside["food"]
 
 
 def test_the_year_in_an_accession_number_is_no_subject():

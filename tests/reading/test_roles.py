@@ -59,7 +59,7 @@ def test_codes_with_letters_are_nominal():
     ("parts", "target", "reason"),
     [
         ([{"Brix": X["glucose"]}, SPECTRUM], "Brix", "outside the numbered series"),
-        ([SPECTRUM, {"wl12": ILL}], "wl12", "holds classes"),
+        ([SPECTRUM, {"wl12": ILL}], "wl12", "the last column"),
         ([X, {"site": PORTS}], "site", "holds classes"),
         ([{"survived": ILL, "embarked": PORTS}, X], "survived", "that of an outcome"),
         ([{"arm": ["placebo", "drug"] * 12, "port": PORTS}, X], "arm", "is a control"),
@@ -67,7 +67,7 @@ def test_codes_with_letters_are_nominal():
 )
 def test_the_note_says_why_a_column_is_the_target(parts, target, reason):
     data = load(*parts)
-    assert (data.y.name, bool(data.possible_targets)) == (target, target == "site")
+    assert (data.y.name, bool(data.possible_targets)) == (target, target in ("site", "survived"))
     assert any(reason in note.text for note in data.notes)
 
 

@@ -14,6 +14,11 @@ _FEWEST_READS = 1000  # in a typical sample
 _HIGHEST_FLOOR = 50  # some gene is nearly silent in some sample
 _RARE, _DEPTHS_DIFFER = 10, 0.15  # a mean count, and a coefficient of variation
 _TOTALS_DIFFER, _SURELY = 1.2, 0.01
+_MOST_GAPS, _MOSTLY_WHOLE, _MOST_AT_CEILING = 0.01, 0.6, 0.02  # shares
+_LOWEST_TOP, _LEAST_HEADROOM = (
+    30,
+    1.3,
+)  # the largest count, and its ratio to other features' largest
 
 
 def settle_counts(
@@ -46,14 +51,16 @@ def _look_like_counts(values: np.ndarray, step: int) -> bool:
     Each of the columns stands for `step` of the table's.
     """
     gaps, values = np.isnan(values).mean(), np.nan_to_num(values)
-    if gaps > 0.01 or step * np.median(values.sum(axis=1)) < _FEWEST_READS:
+    if gaps > _MOST_GAPS or step * np.median(values.sum(axis=1)) < _FEWEST_READS:
         return False
     values = values[:, values.any(axis=0)]
     positive, tops = values[values > 0], values.max(axis=0, initial=0)
     # Programs that share out ambiguous reads leave some fractions.
-    if not positive.size or (positive % 1 == 0).mean() < 0.6 or tops.max() < 30:
+    if not positive.size or (positive % 1 == 0).mean() < _MOSTLY_WHOLE or tops.max() < _LOWEST_TOP:
         return False
-    has_ceiling = tops.max() < 1.3 * np.quantile(tops, 0.9) or (tops == tops.max()).mean() > 0.02
+    has_ceiling = (
+        tops.max() < 1.3 * np.quantile(tops, 0.9) or (tops == tops.max()).mean() > _MOST_AT_CEILING
+    )
     if has_ceiling or _has_floor(values) or _is_scaled_signal(values):
         return False
     return _has_counting_noise(values)

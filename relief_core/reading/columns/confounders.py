@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from relief_core.reading import vocabulary
-from relief_core.reading.columns.values import Columns
+from relief_core.reading.columns.values import FEW_VALUES, Columns
 from relief_core.reading.formats.numbers import Kind
 from relief_core.reading.notes import Note, Remedy, give_role
 from relief_core.reading.options import FEATURE_ROLES, Reading
@@ -17,6 +17,8 @@ from relief_core.samples.targets import Target
 _TECHNICAL = "says where or in which batch a sample was measured"
 _PAIRED = "holds every class at each of its levels, as in a paired design"
 _MOSTLY_PAIRED = 0.8
+_MOST_LEVELS_PER_ROW = 0.6
+_MOST_OFFERED = 6
 
 
 def propose(
@@ -29,6 +31,7 @@ def propose(
     """Find the columns that are covariates by default, and offer those that may be."""
     table, offered = columns.table, []
     covariates: list[int] = []
+    other_labels = []
     decided = {table.find(name) for name in [*reading.roles, reading.groups, reading.order] if name}
     is_feature = np.isin(roles, FEATURE_ROLES)
     blocks: list[np.ndarray] = []
@@ -59,6 +62,16 @@ def propose(
             covariates.append(column)
             blocks.append(levels)
             notes.append(_adjusted(name, _PAIRED, is_feature[column]))
+        elif annotates and roles[column] != "id" and _can_be_separated(sizes, levels):
+            other_labels.append(name)
+    if other_labels := other_labels[:_MOST_OFFERED]:
+        text = (
+            f"The samples also differ in {listed(other_labels)}. Adjust for what is a batch, or "
+            "otherwise not the question."
+        )
+        notes.append(
+            Note(text, "read", tuple(other_labels), give_role("Adjust", other_labels, "covariate"))
+        )
     if offered and is_feature.sum() > len(offered):
         text = (
             f"The features are not adjusted for {listed(offered)}. Adjust, if a feature that "
@@ -90,7 +103,7 @@ def _not_adjusting(name: str) -> Remedy:
 
 
 def _has_levels(columns: Columns, column: int) -> bool:
-    repeats = columns.count(column) <= 0.6 * columns.n_values[column]
+    repeats = columns.count(column) <= _MOST_LEVELS_PER_ROW * columns.n_values[column]
     return bool(repeats and (columns.whole[column] or not columns.numeric[column]))
 
 
@@ -99,6 +112,11 @@ def _class_sizes(levels: np.ndarray, target: Target) -> np.ndarray:
     if not target.has_classes or levels.max() < 1:
         return np.zeros((0, 0))
     return pd.crosstab(levels[levels >= 0], target.values[levels >= 0]).to_numpy()
+
+
+def _can_be_separated(sizes: np.ndarray, levels: np.ndarray) -> bool:
+    """Whether a column has a few levels, of which some hold several classes."""
+    return levels.max() < FEW_VALUES and (not sizes.size or ((sizes > 0).sum(axis=1) > 1).any())
 
 
 def _is_even(sizes: np.ndarray) -> bool:

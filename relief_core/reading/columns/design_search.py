@@ -35,6 +35,7 @@ class DesignSearch:
         is_open[np.flatnonzero(~columns.numeric)[:_MOST_WORDY]] = True
         is_open &= ~np.isin(self.roles, ["target", "covariate", "group", "order"])
         is_open[[table.place(n) for n, role in self.reading.roles.items() if role != "id"]] = False
+        is_open[[table.place(name) for name in table.cut_off]] = False
         return np.flatnonzero(is_open & (columns.n_values > 0))[: 4 * _MOST_WORDY].tolist()
 
     def is_feature(self, column: int) -> bool:

@@ -8,6 +8,7 @@ from relief_core.reading.columns.values import Columns
 from relief_core.reading.options import FEATURE_ROLES
 
 _MOST_OTHERS = 200
+_MOSTLY_REPEATED = 0.75
 
 
 def feature_matrix(columns: Columns, features: np.ndarray, roles: np.ndarray) -> np.ndarray:
@@ -55,7 +56,7 @@ def subject_ids(columns: Columns, column: int, rows: np.ndarray) -> pd.Series:
     ids = column_as_text(columns, column, np.arange(len(columns.cells.kinds)))
     if vocabulary.is_subject(columns.names[column]) and ids.dropna().is_unique:
         filled = ids.ffill()
-        if filled.notna().all() and (filled.value_counts() > 1).mean() > 0.75:
+        if filled.notna().all() and (filled.value_counts() > 1).mean() > _MOSTLY_REPEATED:
             ids = filled
     return ids.iloc[rows].reset_index(drop=True)
 

@@ -28,6 +28,7 @@ _SAYS_YES = re.compile(r"(?i)[12]|y(es)?|true|是|有")
 _EITHER_WAY = re.compile("(?i)cens|survived|alive|^survival$")  # a yes may mean event or none
 _FEWEST_TIMES = 6  # fewer are the time points of an experiment
 _MOST_STATES = 4  # such as dead, censored and transplanted
+_MOST_NEGATIVE = 0.05  # the share of times that may be errors
 
 
 class Endpoints:
@@ -44,7 +45,7 @@ class Endpoints:
             if (vocabulary.is_follow_up(names[c]) or vocabulary.is_time(names[c]))
             and columns.numeric[c]
             and columns.count(c) > 2
-            and not (columns.numbers(np.array([c])) < 0).mean() > 0.05
+            and not (columns.numbers(np.array([c])) < 0).mean() > _MOST_NEGATIVE
         ]
 
     def events(self) -> list[int]:
@@ -98,6 +99,11 @@ class Endpoints:
         events = [c for c in self._open if c != target and self.is_event(c)] if times[1:] else []
         return times + events
 
+    def beside(self, target: int) -> list[int]:
+        """Beside a diagnosis, the events of its follow-up and their times are known too late."""
+        events = [column for column in self.events() if column != target]
+        return events + [self.time_of(event) for event in events]
+
     def doubt(self, event: int, time: int) -> str | None:
         """Say why these two may be no survival target."""
         levels, names = self._levels(event), self.columns.names
@@ -148,7 +154,7 @@ def settle_follow_up(
         if reading.task is None and has_states and endpoints.is_event(target):
             for column in endpoints.time_points()[:1]:
                 notes.append(_question(str(y.name), columns.names[column], "it has few values"))
-        return Settled(labels, reading, times)
+        return Settled(labels, reading, times + endpoints.beside(target))
     column, later = endpoints.time_of(target), endpoints.others(target)
     time = pd.Series(columns.numbers(np.array([column]))[:, 0], name=columns.names[column])
     event, is_sure = _event(y, time, reading.event)
@@ -173,8 +179,9 @@ def _question(event: str, time: str, doubt: str) -> Note:
         f"Is “{time}” the time to the event in “{event}”, or to the last contact? It was not taken "
         f"so, since {doubt}."
     )
-    remedy = Remedy("Read as survival", reading={"task": "survival", "follow_up": time})
-    return Note(text, "check", (time,), remedy)
+    yes = Remedy("Read as survival", reading={"task": "survival", "follow_up": time})
+    no = Remedy("No", reading={"task": "classes"})
+    return Note(text, "check", (time,), yes, alternative=no, is_question=True)
 
 
 def _survival(
@@ -198,7 +205,8 @@ def _survival(
     if not is_sure and others:
         text = f"Is “{_text(event)}” the event? It was taken so because its follow-up is shorter."
         swap = Remedy(f"No, “{_text(others[0])}” is", reading={"event": _text(others[0])})
-        notes.append(Note(text, "check", (str(y.name),), swap))
+        yes = Remedy("Yes", reading={"event": _text(event)})
+        notes.append(Note(text, "check", (str(y.name),), swap, alternative=yes, is_question=True))
     return pd.concat([y == event, time.where(time >= 0)], axis=1)
 
 

@@ -11,6 +11,7 @@ _FIELD, _RUN = re.compile(r"[^\W_]+"), re.compile(r"\d+|\D+")
 _MOST_FIELDS = 10
 _OUTSIZED, _FEWEST_IN_PLACEHOLDER = 4, 5
 _NO_NUMBER = re.compile(r"\D*(0+|9{3,})?\D*|-\d+")
+_NEARLY_ALL = 0.9
 
 
 class IdParts:
@@ -69,7 +70,9 @@ def without_placeholders(groups: pd.Series, strata: np.ndarray) -> pd.Series:
     sizes = groups.value_counts()
     outsized = sizes.index[sizes >= max(_FEWEST_IN_PLACEHOLDER, _OUTSIZED * sizes.median())]
     others = sizes.index.difference(outsized)
-    are_numbered = outsized.size and np.mean([not _NO_NUMBER.fullmatch(v) for v in others]) > 0.9
+    are_numbered = (
+        outsized.size and np.mean([not _NO_NUMBER.fullmatch(v) for v in others]) > _NEARLY_ALL
+    )
 
     def is_placeholder(value: str) -> bool:
         own = strata[groups == value]

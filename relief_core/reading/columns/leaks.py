@@ -3,16 +3,19 @@
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import gammaln
+import pandas as pd
+from scipy.special import gammaln, logsumexp
 
 from relief_core.reading.columns.chunks import columnwise
 from relief_core.reading.columns.set_aside import Reason
-from relief_core.reading.columns.values import n_distinct
-from relief_core.reading.notes import Note, give_role
+from relief_core.reading.columns.values import FEW_VALUES, are_whole, n_distinct
+from relief_core.reading.notes import Note, Remedy, give_role
 from relief_core.runtime.wording import listed
 from relief_core.samples.targets import Target
 
-_BY_CHANCE = 0.05
+_BY_CHANCE, _SURELY = 0.05, 1e-5
+_MOST_STEPS = 100
+_MOSTLY_KNOWN = 0.9
 _ENOUGH_TO_TELL = 25  # samples in the smallest class
 _NO_VALLEY, _CLEAR_VALLEY = 1.3, 2.5
 _WIDEST_GAP = 8  # in spacings of the values beside it
@@ -29,20 +32,76 @@ def find_leaks(
     notes: list[Note],
 ) -> dict[int, Reason]:
     """Give the reason for each free column to set aside, and ask about the doubtful ones."""
-    recodes, splits = _restating(values, nominal, target)
-    cuts, perhaps_cuts = _cuts(values, ~nominal & ~recodes & ~splits, target)
+    recodes, follow = _restating(values, nominal, target)
+    follow &= free
+    combine = follow & _match_the_classes(values[:, follow], target)
+    refine = _refining(values, nominal, target) & ~recodes
+    cuts, perhaps_cuts = _cuts(values, ~nominal & ~recodes & ~follow & ~refine, target)
     bins = np.zeros(len(names), bool)
     for column in np.flatnonzero(cuts & free):
         bins |= _follow(values, nominal, values[:, column])
+    # Among a great many markers, one that gives every label may be what the study looked for.
+    perhaps_finer = refine & (_has_few_values(values, nominal).sum() > _FEW_FEATURES)
     for doubtful, question in (
-        (splits, "One value in each class, so perhaps made from the target: {}."),
+        (perhaps_finer, "Each value of {} lies in one class. Was it made from the target?"),
         (perhaps_cuts, "A threshold on {} gives every label. Was the target defined by it?"),
     ):
-        if asked := tuple(names[doubtful & free & ~bins]):
-            remedy = give_role("Ignore them" if asked[1:] else "Ignore it", asked, "ignored")
-            notes.append(Note(question.format(listed(asked)), "check", asked, remedy))
-    reasons = {Reason.BINNED: bins, Reason.RECODES: recodes, Reason.CUT: cuts}  # the last counts
+        if (asked := doubtful & free & ~bins).any():
+            notes.append(_question(question, names[asked], nominal[asked]))
+    if len(staying := names[follow & ~combine]):
+        text = f"One value in each class, so perhaps made from the target: {listed(staying)}."
+        notes.append(Note(text, "check", tuple(staying), give_role("Ignore", staying, "ignored")))
+    reasons = {  # the last counts
+        Reason.REFINES: refine & ~perhaps_finer,
+        Reason.BINNED: bins,
+        Reason.COMBINES: combine,
+        Reason.RECODES: recodes,
+        Reason.CUT: cuts,
+    }
     return {int(c): why for why, marked in reasons.items() for c in np.flatnonzero(marked & free)}
+
+
+def _question(text: str, names: np.ndarray, nominal: np.ndarray) -> Note:
+    roles = dict(zip(names, np.where(nominal, "nominal", "numeric").tolist(), strict=True))
+    yes, no = give_role("Yes, ignore", names, "ignored"), Remedy("No, keep", {"roles": roles})
+    return Note(text.format(listed(names)), "check", tuple(names), yes, None, no, is_question=True)
+
+
+def _match_the_classes(following: np.ndarray, target: Target) -> bool:
+    """Whether a few columns, each with one value in a class, tell all the classes apart."""
+    n_classes = len(target.names)
+    if not target.has_classes or not 1 < following.shape[1] <= max(_MOST_CUTS, n_classes):
+        return False
+    return not pd.DataFrame(following).groupby(target.values).first().duplicated().any()
+
+
+def _has_few_values(values: np.ndarray, nominal: np.ndarray) -> np.ndarray:
+    return nominal | ((n_distinct(values) <= FEW_VALUES) & are_whole(values))
+
+
+def _refining(values: np.ndarray, nominal: np.ndarray, target: Target) -> np.ndarray:
+    """Mark the categories and codes whose every value lies in one class, beyond chance.
+
+    A gap is one more value where it too lies in one class, as a stage that only patients have.
+    """
+    refine = np.zeros(values.shape[1], bool)
+    if not target.has_classes:
+        return refine
+    y, tried = target.values, _has_few_values(values, nominal)
+    shares = np.bincount(y) / len(y)
+    # Most columns fail at once, by a value that two neighbouring rows of unlike classes share.
+    steps = np.flatnonzero(np.diff(y))[:_MOST_STEPS]
+    for column in np.flatnonzero(tried & ~(values[steps] == values[steps + 1]).any(axis=0)):
+        levels = pd.factorize(values[:, column])[0] + 1  # a gap is 0
+        counts = np.zeros((levels.max() + 1, len(shares)))
+        np.add.at(counts, (levels, y), 1)
+        is_pure = np.count_nonzero(counts, axis=1) <= 1
+        counts = counts[is_pure & counts.any(axis=1)]
+        if not is_pure[1:].all() or counts.sum() < len(y) / 2 or not counts.any(axis=0).all():
+            continue
+        chance = logsumexp(counts.sum(axis=1, keepdims=True) * np.log(shares), axis=1).sum()
+        refine[column] = chance + np.log(tried.sum()) < np.log(_SURELY)
+    return refine
 
 
 def _follow(values: np.ndarray, nominal: np.ndarray, measurement: np.ndarray) -> np.ndarray:
@@ -51,7 +110,7 @@ def _follow(values: np.ndarray, nominal: np.ndarray, measurement: np.ndarray) ->
     steps = np.diff(ordered, axis=0)
     rises, falls = (steps > 0).sum(axis=0), (steps < 0).sum(axis=0)
     in_runs = nominal & (rises + falls == n_distinct(ordered) - 1)
-    is_known = np.isfinite(steps).mean(axis=0) > 0.9
+    is_known = np.isfinite(steps).mean(axis=0) > _MOSTLY_KNOWN
     return is_known & (rises + falls > 0) & ((rises == 0) | (falls == 0) | in_runs)
 
 
@@ -136,7 +195,7 @@ def _untied(ordered: np.ndarray) -> np.ndarray:
 def _restating(
     values: np.ndarray, nominal: np.ndarray, target: Target
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The columns that recode the target, and the numeric ones that only split it.
+    """The columns that recode the target, and those that only have one value in each class.
 
     The second kind may be real predictors. Neither counts where chance could explain it.
     """
@@ -159,7 +218,8 @@ def _restating(
                 ways = min(n_classes * np.log(len(counts)), gammaln(n_classes + 1))
             chance = ways + gammaln(counts + 1).sum() - gammaln(len(x) + 1) + np.log(n_tried)
             if follows and known.mean() >= 0.5 and chance < np.log(_BY_CHANCE):
-                (recodes if nominal[column] or len(counts) == n_classes else partly)[column] = True
+                is_copy = target.is_quantity or len(counts) == n_classes
+                (recodes if is_copy else partly)[column] = True
     return recodes, partly & ~recodes
 
 

@@ -12,9 +12,13 @@ from relief_core.reading.notes import Note, Remedy
 from relief_core.runtime.wording import counted, joined, listed
 
 _NINES = [float("9" * length + end) for length in range(2, 13) for end in ("", ".9", ".99")]
-_CODES = np.array([-9, *_NINES, *np.negative(_NINES)])
-_FAR = 3  # how many times the range of a column's other values a code lies outside it
+_ROUND = [1e6, 1e7, 1e8, 1e9, 1e10, 1e30, 1e36, 1e38, 1e99]  # codes only where they repeat
+_CODES = np.array([-9, *_NINES, *np.negative(_NINES), *_ROUND])
+# How many times the range of a column's other values a code lies outside it: to show that the file
+# has that code, and to count as one once another column has shown so.
+_FAR, _APART = 3, 0.5
 _SHORT, _LONG = 100, 9999
+_PILED_UP = 3  # times as often as any other value of the column
 _BY_CHANCE = 0.05
 
 
@@ -24,15 +28,20 @@ def without_missing_codes(table: Table, codes: list[float] | None) -> Table:
     coded = _found(table) if codes is None else np.isin(numbers, codes)
     if not coded.any():
         return table
-    names = tuple(np.array(table.names, object)[coded.any(axis=0)])
-    text = (
-        f"Read {joined(f'{code:,.15g}' for code in np.unique(numbers[coded]))} as missing in "
+    every, used = np.array(table.names, object), np.unique(numbers[coded])
+    names = tuple(every[coded.any(axis=0)])
+    methods = text = (
+        f"Read {joined(f'{code:,.15g}' for code in used)} as missing in "
         f"{counted(coded.sum(), 'cell')} of {listed(names)}."
     )
-    undo = Remedy("Keep as numbers", reading={"missing_codes": []})
+    undo, everywhere = Remedy("Keep as numbers", reading={"missing_codes": []}), None
+    if len(kept := every[(np.isin(numbers, used[used != 0]) & ~coded).any(axis=0)]):
+        text += f" It stays a number in {listed(kept)}, where it is like the other values."
+        everywhere = Remedy("Missing everywhere", reading={"missing_codes": used.tolist()})
     kinds = np.where(coded, np.uint8(Kind.MISSING), table.cells.kinds)
     cells = replace(table.cells, kinds=kinds, numbers=np.where(coded, np.nan, numbers))
-    return replace(table, cells=cells, notes=[*table.notes, Note(text, "set aside", names, undo)])
+    note = Note(text, "set aside", names, undo, methods.replace("Read", "We took", 1), everywhere)
+    return replace(table, cells=cells, notes=[*table.notes, note])
 
 
 def is_negative_code(values: np.ndarray) -> np.ndarray:
@@ -55,12 +64,24 @@ def _found(table: Table) -> np.ndarray:
         # Among thousands of skewed columns, a few end on 999 by chance.
         similar = (ends / code > 0.5) & (ends / code < 2) & (ends != code)
         if similar.sum() / (1.5 * abs(code)) < _BY_CHANCE * len(columns):
-            coded[:, columns] |= numbers[:, columns] == code
+            for column in np.flatnonzero((numbers == code).any(axis=0)).tolist():
+                values, is_id = numbers[:, column], vocabulary.is_id(table.names[column])
+                if column in columns or (not is_id and _stands_out(code, values)):
+                    coded[:, column] |= values == code
     return coded
 
 
+def _stands_out(code: float, values: np.ndarray) -> bool:
+    """Whether a code that the file is known to use is no measurement in this column either."""
+    others, counts = np.unique(values[(values != code) & ~np.isnan(values)], return_counts=True)
+    if not len(others) or code < 0 <= others[0]:
+        return True
+    is_apart = max(others[0] - code, code - others[-1]) > _APART * np.ptp(others)
+    return bool(is_apart or (values == code).sum() >= _PILED_UP * counts.max())
+
+
 def _far_codes(values: np.ndarray) -> list[float]:
-    suspect = np.isin(values, _CODES) & (np.abs(values) >= np.nanmedian(np.abs(values)))
+    suspect = np.isin(values, _CODES) & ((values < 0) | (values >= np.nanmedian(values)))
     others = values[~suspect & ~np.isnan(values)]
     codes, counts = np.unique(values[suspect], return_counts=True)
     if len(np.unique(others)) < 2:
@@ -68,7 +89,8 @@ def _far_codes(values: np.ndarray) -> list[float]:
         return codes[np.abs(codes) >= least].tolist()
     low, high = others.min(), others.max()
     far = np.maximum(low - codes, codes - high) > _FAR * (high - low)
-    far |= (codes <= -_SHORT) & (low >= 0)  # nothing else is negative
+    far |= (codes < 0) & (low >= 0) & ((codes <= -_SHORT) | (counts > 1))  # no other is negative
+    far &= ~np.isin(codes, _ROUND) | (counts > 1)
     # One 99 or -9 may well be a measurement, unless it is the only negative among a few codes.
     whole = not (others % 1).any()
     plausible = (np.abs(codes) > _SHORT) | (whole & (counts > 1)) | ((codes < 0) & (low >= 0))

@@ -6,8 +6,11 @@ from enum import Enum
 import numpy as np
 
 from relief_core.reading import vocabulary
-from relief_core.reading.columns.values import Columns
+from relief_core.reading.columns.values import FEW_VALUES, Columns
+from relief_core.reading.layout.blood_pressure import pressures
 from relief_core.reading.layout.table import Table
+
+_SHORTEST_COUNTER = 10  # of one that is shuffled or has gaps
 
 
 class Reason(Enum):
@@ -22,7 +25,10 @@ class Reason(Enum):
     RUN_ORDER = "gives the order of measuring"
     BOOKKEEPING = "is a program's bookkeeping"
     ARTEFACT = "is flagged as a contaminant or a decoy hit"
+    SPLIT = "is split into its two numbers"
     RECODES = "only restates the target"
+    REFINES = "only divides the target's classes further, and so gives every label"
+    COMBINES = "is one of a few columns that together only restate the target"
     CUT = "gives every label when cut at a threshold, so the target seems to be made from it"
     BINNED = "only restates the measurement that the target was cut from"
     NO_GENE = "does not look like a gene, but would be normalised with the sequencing counts"
@@ -31,12 +37,17 @@ class Reason(Enum):
 _FILE_NAME = re.compile(r"\S*\d\S*\.[a-z][a-z\d]{2,3}|.+\.(?i:txt|csv|jpe?g|png|tiff?|wav|gz|cel)")
 _PEDIGREE = ["FID", "IID", "PAT", "MAT"]  # PLINK's family, sample, father and mother
 _MANY_LEVELS, _LEADING_COLUMNS = 20, 5
+_NEARLY_ALL, _NEARLY_EMPTY = 0.9, 0.05  # shares of the rows
+_STACKED_INDEX = 0.3  # the share of distinct values in the index of up to three stacked tables
+_PROSE_SPACES, _PROSE_CHARACTERS = 3, 12  # in English, and in Chinese
+_DENSE = 1.25  # the most that a counter with gaps spans, in rows
+_LONG_NUMBER, _SERIAL_NUMBER, _DAY_NUMBER = 1e5, 1e10, 1e4
 
 
 def reasons(columns: Columns) -> dict[int, Reason]:
     """Judged without the target, so that no column goes for predicting too well."""
     n_rows, unnamed = columns.cells.shape[0], columns.table.unnamed
-    remarks = unnamed & ~unnamed.all() & (columns.n_values < 0.05 * n_rows)
+    remarks = unnamed & ~unnamed.all() & (columns.n_values < _NEARLY_EMPTY * n_rows)
     empty = ((columns.n_values == 0) & ~columns.numeric) | remarks
     reasons: dict[int, Reason | None] = dict.fromkeys(np.flatnonzero(empty).tolist(), Reason.EMPTY)
     reasons |= dict.fromkeys(np.flatnonzero(columns.dated & ~empty).tolist(), Reason.DATES)
@@ -66,13 +77,15 @@ def _flagged(table: Table) -> list[int]:
 def _of_text(columns: Columns, column: int) -> Reason | None:
     levels = columns.categories(column).categories
     share = len(levels) / columns.n_values[column]
+    if pressures(columns.cells, column) is not None:
+        return Reason.SPLIT
     if vocabulary.is_remark(columns.names[column]) or (
         share > 0.5
         and len(levels) > 2
         and np.mean([_is_prose(text) for text in levels[:200]]) > 0.5
     ):
         return Reason.FREE_TEXT
-    if share >= 0.9 and len(levels) > 3:
+    if share >= _NEARLY_ALL and len(levels) > 3:
         return (
             Reason.IDENTIFIER
             if columns.n_values[column] > columns.cells.shape[0] / 2
@@ -88,18 +101,23 @@ def _of_text(columns: Columns, column: int) -> Reason | None:
 
 
 def _is_prose(text: str) -> bool:
-    return text.count(" ") >= 3 or (not text.isascii() and len(text) > 12)
+    return text.count(" ") >= _PROSE_SPACES or (
+        not text.isascii() and len(text) > _PROSE_CHARACTERS
+    )
 
 
 def _names_samples(columns: Columns, column: int) -> bool:
     name, unnamed = columns.names[column], columns.table.unnamed
     share = columns.count(column) / columns.n_values[column]
-    if vocabulary.is_subject(name) or (share >= 0.9 and vocabulary.is_id(name)):
+    if vocabulary.is_subject(name) or (share >= _NEARLY_ALL and vocabulary.is_id(name)):
         return True
     if unnamed[column] and not unnamed.all():  # a saved index, perhaps of tables that were stacked
-        return (column < 2 and share >= 0.9) or (column == 0 and share > 0.3)
+        is_varied = share > _STACKED_INDEX or (
+            not columns.numeric[column] and columns.count(column) > FEW_VALUES
+        )
+        return (column < 2 and share >= _NEARLY_ALL) or (column == 0 and is_varied)
     # With few levels, a "type_id" is a category.
-    many = share >= 0.9 or columns.count(column) > _MANY_LEVELS
+    many = share >= _NEARLY_ALL or columns.count(column) > _MANY_LEVELS
     leads = column < _LEADING_COLUMNS or vocabulary.is_id(name)
     return many and leads and vocabulary.ends_in_id(name) and not vocabulary.is_technical(name)
 
@@ -108,21 +126,28 @@ def _of_whole_numbers(columns: Columns, column: int) -> Reason | None:
     name, n = columns.names[column], columns.n_numbers[column]
     share = columns.n_distinct_numbers[column] / n
     named = vocabulary.is_id(name) or vocabulary.is_date(name)
-    if share >= 0.9 and vocabulary.is_run_order(name):
+    if share >= _NEARLY_ALL and vocabulary.is_run_order(name):
         return Reason.RUN_ORDER
     if share < 1 and column >= _LEADING_COLUMNS and not named:
         return None
     values = columns.cells.numbers[:, column]
     values = values[~np.isnan(values)]
-    steps, dense = np.diff(values), share == 1 and np.ptp(values) < 1.25 * n
+    steps, dense = np.diff(values), share == 1 and np.ptp(values) < _DENSE * n
     in_order = (steps > 0).all() or (steps < 0).all()
     exact = dense and np.ptp(values) == n - 1 and values.min() in (0, 1)
-    if (exact and in_order) or (column == 0 and n > 9 and (exact or (dense and in_order))):
+    if (exact and in_order) or (
+        column == 0 and n >= _SHORTEST_COUNTER and (exact or (dense and in_order))
+    ):
         return Reason.COUNTER
-    if vocabulary.is_date(name) and values.min() > 10_000:  # 20240131, or Excel's day numbers
+    if vocabulary.is_date(name) and values.min() > _DAY_NUMBER:  # 20240131, or Excel's day numbers
         return Reason.DATES
+    is_serial = values.min() > _SERIAL_NUMBER and values.max() < _DENSE * values.min()
+    if share == 1 and is_serial and column < _LEADING_COLUMNS:
+        return Reason.IDENTIFIER
     if columns.table.unnamed.all():  # without a header, only long numbers give an id away
         return (
-            Reason.IDENTIFIER if column == 0 and share >= 0.9 and np.median(values) > 1e5 else None
+            Reason.IDENTIFIER
+            if column == 0 and share >= _NEARLY_ALL and np.median(values) > _LONG_NUMBER
+            else None
         )
     return Reason.IDENTIFIER if _names_samples(columns, column) else None

@@ -220,10 +220,16 @@ def _merit(candidate: Candidate) -> tuple[bool, bool, float]:
     return candidate.is_named_subject, is_code, round(candidate.z, 6)
 
 
+def _counts_repeats(first_ids: list[str]) -> bool:
+    """pandas numbers a repeated name as "scan", "scan.1", …, which names no subject."""
+    return first_ids[1] == f"{first_ids[0]}.1"
+
+
 def _candidates(search: DesignSearch) -> Iterator[Candidate]:
     """Of those that part the rows in the same way, only the first is given."""
     columns, seen = search.columns, set()
     ids = [c for c in search.open_columns if search.roles[c] == "id"][:_MOST_IDS]
+    counters = [c for c in ids if _counts_repeats(columns.cells.take(slice(2)).column_texts(c))]
     others = [
         c
         for c in search.open_columns
@@ -231,9 +237,9 @@ def _candidates(search: DesignSearch) -> Iterator[Candidate]:
         and (columns.whole[c] or not columns.numeric[c])
         and _FEWEST_GROUPS <= columns.count(c) <= 0.75 * columns.n_values[c]
     ]
-    texts = {c: subject_ids(columns, c, search.rows) for c in (*ids, *others)}
+    texts = {c: subject_ids(columns, c, search.rows) for c in (*ids, *others) if c not in counters}
     options: list[tuple[int, list[int] | None, pd.Series]] = [(c, None, texts[c]) for c in texts]
-    for column in (c for c in ids if not columns.numeric[c]):
+    for column in (c for c in ids if c in texts and not columns.numeric[c]):
         parts = IdParts(texts[column])
         chosen = dict.fromkeys(map(tuple, parts.choices()))
         options += [(column, list(each), parts.of(each)) for each in chosen]

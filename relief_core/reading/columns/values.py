@@ -19,6 +19,7 @@ from relief_core.samples.spelling import usual_spellings
 
 FEW_VALUES = 10
 _EDGE_COLUMNS = 300
+_NEARLY_ALL, _RARE_TYPOS = 0.9, 0.05  # shares of a column's cells
 _DAYS = [
     *(f"%{a}{mark}%{b}{mark}%{year}" for a, b in ("dm", "md") for mark in "/-" for year in "Yy"),
     *("%d.%m.%Y", "%d.%m.%y", "%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%d%b%Y", "%b %d, %Y"),
@@ -27,6 +28,9 @@ _DAYS = [
 _TIMES = ["%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p"]
 _DATE_STYLES = ["ISO8601", *_DAYS, *_TIMES, *(f"{day} {time}" for day in _DAYS for time in _TIMES)]
 _CODE = re.compile(r"(?=.*[A-Z])[A-Z\d][A-Z\d ./-]*|\d+[a-f]")
+_WEEKS = re.compile(
+    r"(?i)(\d\d|\d(?= ?[w周])) ?(?=[w周]|\+ ?\d)(?:w(?:ks?|eeks?)?|周)? ?\+? ?([0-7])? ?[d天]?"
+)
 _QUANTITY = re.compile(
     r"([$€£¥￥]?) ?([-+]?\d(?:[\d., ]*?\d)??) ?(%|‰|[$€£¥]|°?[^\W\d_][^\d\s]{0,9})?"
 )
@@ -44,7 +48,7 @@ class Columns:
         self.dated = (kinds == Kind.DATE).sum(axis=0) > self.n_values / 2
         self.n_distinct_numbers = n_distinct(self.cells.numbers)
         # Among a few codes, text that is not rare is one more code, as in 1, 2, 3+.
-        typos = self.n_texts <= np.maximum(2, 0.05 * self.n_numbers)
+        typos = self.n_texts <= np.maximum(2, _RARE_TYPOS * self.n_numbers)
         many = self.n_distinct_numbers > FEW_VALUES
         self.numeric = (self.n_numbers > self.n_texts) & (typos | many)
         lettered = self.numeric & (self.n_texts > np.maximum(2, self.n_values / 10))
@@ -52,7 +56,8 @@ class Columns:
             not self._holds_codes(c) for c in np.flatnonzero(lettered).tolist()
         ]
         # A feature that an annotated matrix lists is one, even if it was detected in no sample.
-        listed_features = () if table.annotations is None else table.annotations.index
+        listing = table.annotations if table.reading.samples_in == "columns" else None
+        listed_features = () if listing is None else listing.index
         undetected = self.n_values == 0
         self.numeric[undetected] = [name in listed_features for name in self.names[undetected]]
         self._categories: dict[int, pd.Categorical] = {}
@@ -166,19 +171,24 @@ class Columns:
         """The 0.01 of <0.01. As missing, the lowest values would count as average ones."""
         distinct, places = np.unique(ids, return_inverse=True)
         texts = self.cells.texts.take(distinct).to_pylist()
-        digits, reading = ([text.lstrip("<>≤≥=＜＞ ")] for text in texts), self.table.reading
+        digits, reading = ([text.strip("<>≤≥=＜＞*＊ ")] for text in texts), self.table.reading
         return from_texts(digits, reading.decimal, reading.delimiter)[0].numbers[places, 0]
 
     def _quantities(self, column: int) -> np.ndarray | None:
-        """Numbers that nearly all carry the same unit, as in 12 kg or 40%."""
+        """Numbers that nearly all carry the same unit, as in 12 kg or 40%, or weeks and days."""
         first = int(self.cells.kinds[:, column].argmax())
         if not re.match(r"[$€£¥￥]? ?[-+]?\d", self.cells.text(first, column)):
             return None
-        matches = [_QUANTITY.fullmatch(text) for text in self.cells.column_texts(column)]
+        texts = self.cells.column_texts(column)
+        weeks = [_WEEKS.fullmatch(text) for text in texts]
+        if sum(match is not None for match in weeks) >= _NEARLY_ALL * self.n_texts[column]:
+            in_weeks = [int(m[1]) + int(m[2] or 0) / 7 if m else np.nan for m in weeks]
+            return np.fmin(in_weeks, self.cells.numbers[:, column])
+        matches = [_QUANTITY.fullmatch(text) for text in texts]
         units = Counter(
             (match[1], match[3]) for match in matches if match and (match[1] or match[3])
         )
-        if len(units) != 1 or units.total() < 0.9 * self.n_texts[column]:
+        if len(units) != 1 or units.total() < _NEARLY_ALL * self.n_texts[column]:
             return None
         digits = ([match[2] if match else ""] for match in matches)
         reading = self.table.reading

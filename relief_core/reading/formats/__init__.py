@@ -107,7 +107,7 @@ FORMATS = (
 
 def read_sheet(source: Source, reading: Reading) -> Sheet:
     """Read a file of any format as a grid of cells."""
-    kind = "a compressed file or a workbook"
+    kind = "a table"
     try:
         name, content = archives.unpacked(source)
         if not content or content.isspace():

@@ -95,7 +95,9 @@ def _as_slice(chosen: Any) -> Any:
 
 def from_numbers(matrix: np.ndarray) -> Cells:
     numbers = np.array(matrix, float, order="C")
-    kinds = np.where(np.isnan(numbers), np.uint8(Kind.MISSING), np.uint8(Kind.NUMBER))
+    gaps = np.isnan(numbers)
+    numbers[gaps] = np.nan  # R's NA is a NaN that warns in arithmetic
+    kinds = np.where(gaps, np.uint8(Kind.MISSING), np.uint8(Kind.NUMBER))
     ids = np.full(numbers.shape, -1, np.int32)
     infinite = np.isinf(numbers)
     kinds[infinite], numbers[infinite], ids[infinite] = Kind.UNUSABLE, np.nan, 0

@@ -31,6 +31,7 @@ _REMARK = re.compile(r"(?i)[#*†]|(notes?|sources?|注|备注|说明) ?[:：]")
 _LINE = re.compile(r"(?m)^.*")
 _STATED = re.compile(r' *"?sep=(.)"? *(?:\n|$)')
 _END = "\0end"
+_EVEN_LINES = 0.8  # the share of lines with the usual number of fields
 
 
 def read_delimited(text: Text, reading: Reading) -> Sheet:
@@ -125,7 +126,7 @@ def _likeliest_delimiter(sample: list[str]) -> str:
     if " " in scores and (
         {"\t", ";", "|"} & set(scores)
         or ("," in scores and _commas_part_fields(sample))
-        or (scores[" "][1] < 0.8 and scores[" "][2] < 0.5)
+        or (scores[" "][1] < _EVEN_LINES and scores[" "][2] < 0.5)
         or (scores[" "][2] <= 0.5 and _are_phrases(sample))
     ):
         del scores[" "]

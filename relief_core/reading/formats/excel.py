@@ -1,6 +1,7 @@
 """Workbooks: Excel's .xlsx, .xlsb and .xls, and OpenDocument's .ods."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,17 +10,24 @@ from itertools import islice
 import numpy as np
 import python_calamine as calamine
 
+from relief_core.reading.formats.archives import member
 from relief_core.reading.formats.cells import Cells, from_values
 from relief_core.reading.formats.libraries import Damaged, damaged_if
 from relief_core.reading.formats.sheet import Sheet, chosen_sheet
-from relief_core.reading.formats.sparse_xlsx import compacted
+from relief_core.reading.formats.sparse_xlsx import compacted, sheet_parts
 from relief_core.reading.formats.stray_cells import without_far_cells
+from relief_core.reading.notes import Note
 from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
 
 _ROWS_SAMPLED = 60
 _EXPORTED_DATA = "Final data"  # in the dashboard's own workbook, beside larger sheets of results
 _PROTECTED = "The workbook is password-protected. Remove the password and save a copy."
+_NO_RESULT = re.compile(rb'<c r="\w+"( s="\d+")?><f>[^<]*</f>(<v ?/>|<v></v>)?</c>')
+_UNCALCULATED = (
+    "Is a column missing? Some formulas were saved without their results, and read as empty. Open "
+    "the file in Excel or LibreOffice, and save it again."
+)
 
 Range = tuple[tuple[int, int], tuple[int, int]]  # the first and the last cell, counted from 0
 
@@ -60,7 +68,16 @@ def read_workbook(content: bytes, reading: Reading, has_merges: bool = True) -> 
         cells = replace(cells, rows=rows[cells.rows - 1], columns=columns[cells.columns - 1])
     cells, notes = without_far_cells(cells)
     _fill_merged(cells, page.merged_cell_ranges if has_merges else [])
+    if _lacks_results(content, cells):
+        notes = (*notes, Note(_UNCALCULATED, "check", is_question=True))
     return Sheet(cells, replace(reading, sheet=name), sheets=tuple(visible), notes=notes)
+
+
+def _lacks_results(content: bytes, cells: Cells) -> bool:
+    """A program may write formulas without their results, and such cells read as empty."""
+    if not (cells.filled.sum(axis=0) < len(cells.rows) / 2).any():
+        return False
+    return any(_NO_RESULT.search(member(content, name)) for name in sheet_parts(content))
 
 
 def read_ods(content: bytes, reading: Reading) -> Sheet:

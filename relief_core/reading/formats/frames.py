@@ -1,15 +1,23 @@
 """A DataFrame, which is what most libraries return, as a sheet."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from relief_core.reading.formats.cells import from_numbers, from_values, keep_categories
+from relief_core.reading.formats.cells import (
+    from_numbers,
+    from_values,
+    keep_categories,
+    number_text,
+)
 from relief_core.reading.formats.sheet import Sheet
 from relief_core.reading.limits import check_grid
 from relief_core.reading.options import Reading
+
+_FEW_CODES = 10
 
 
 def from_frame(frame: pd.DataFrame, reading: Reading) -> Sheet:
@@ -35,6 +43,16 @@ def from_frame(frame: pd.DataFrame, reading: Reading) -> Sheet:
 def labelled(codes: pd.Series, labels: dict[Any, str], nominal: bool = False) -> pd.Series:
     """Replace codes by their value labels, unless only some values of a measurement have one."""
     values = codes.dropna().unique()
-    if not nominal and codes.dtype.kind in "iuf" and not set(values) <= set(labels):
+    # SPSS calls any new variable nominal, so that counts only for one with a few values.
+    is_category = nominal and len(values) <= _FEW_CODES
+    if not is_category and codes.dtype.kind in "iuf" and not set(values) <= set(labels):
         return codes
-    return codes.map({value: labels.get(value) or value for value in values}).astype("category")
+    uses = Counter(labels.get(value) for value in values)
+
+    def name(code: Any) -> Any:
+        label = labels.get(code)
+        if label and uses[label] > 1:  # codes that share a label stay apart
+            return f"{label} ({code if isinstance(code, str) else number_text(code)})"
+        return label or code
+
+    return codes.map({value: name(value) for value in values}).astype("category")

@@ -92,7 +92,8 @@ def _stream_bytes(content: bytes) -> int:
 def _variables(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     """Yield the tables and vectors in a value. A struct's fields are named like “train.X”."""
     if isinstance(value, pd.DataFrame):
-        yield name, value
+        boxed = value.select_dtypes(object, exclude="str")  # a column of cells holds arrays
+        yield name, value.assign(**{key: _cells(boxed[key].to_numpy()) for key in boxed})
     elif sparse.issparse(value):
         with damaged_if(ValueError):  # SciPy would follow a wrong index out of its memory
             value = value.tocsc()

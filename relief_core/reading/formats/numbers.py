@@ -52,7 +52,7 @@ _OTHERS = {
     Kind.MISSING: r"NA|na|(?i:n/a|n\.a\.?|nan|null|<na>)|NaT|\?+|\\N|#[A-Z/0_]{3,}[!?]?|Err:\d+",
     Kind.PLACEHOLDER: r"(?i:none|nil|missing|unknown|n\.?d\.?|na)|[-—–./*_]+"
     "|无|缺失?|未知|未测|不详",
-    Kind.UNUSABLE: r"[+-]?((?i:inf|infinity)|∞)|[<>≤≥]=? ?[\d.,]+",
+    Kind.UNUSABLE: r"[+-]?((?i:inf|infinity)|∞)|([<>≤≥]=?|\*) ?[\d.,]*\d[.,]?|[\d.,]*\d ?\*",
     Kind.DATE: rf"({_DAY})([ T]{_TIME})?|{_TIME}",
 }
 

@@ -122,4 +122,6 @@ def _encoded_values(values: list[Any]) -> tuple[np.ndarray, pa.Array, np.ndarray
 def _as_text(value: Any) -> str:
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, datetime.timedelta):  # in days, as Excel holds it
+        return f"{value / datetime.timedelta(days=1):.15e}"
     return "" if value is None else str(value)

@@ -26,7 +26,7 @@ class Compacted(NamedTuple):
 
 def compacted(content: bytes) -> Compacted:
     """Move the cells together if a sheet is mostly empty. Other workbooks stay as they are."""
-    sheets = list(filter(_SHEET.fullmatch, members(content)))
+    sheets = sheet_parts(content)
     if not any(_is_mostly_empty(member(content, name)) for name in sheets):
         return Compacted(content)
     used_rows, used_columns = set(), set()
@@ -49,6 +49,10 @@ def compacted(content: bytes) -> Compacted:
     return Compacted(
         file.getvalue(), np.array([*map(int, rows)]), np.array([*map(_column_number, columns)])
     )
+
+
+def sheet_parts(content: bytes) -> list[str]:
+    return list(filter(_SHEET.fullmatch, members(content)))
 
 
 def _is_mostly_empty(xml: bytes) -> bool:

@@ -1,7 +1,9 @@
 """The data files of SPSS, Stata and SAS."""
 
 import io
+import re
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import pandas as pd
@@ -9,7 +11,7 @@ import pandas as pd
 from relief_core.reading.formats.archives import member, members
 from relief_core.reading.formats.frames import from_frame, labelled
 from relief_core.reading.formats.libraries import Damaged, damaged_if
-from relief_core.reading.formats.sheet import Sheet
+from relief_core.reading.formats.sheet import Sheet, chosen_sheet
 from relief_core.reading.limits import MOST_ROWS, check_dense
 from relief_core.reading.notes import Note
 from relief_core.reading.options import Reading
@@ -17,6 +19,7 @@ from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import joined
 
 _TRANSPORT_RECORD = 80
+_MEMBER, _MEMBER_NAME = re.compile(rb"HEADER RECORD\*{7}MEMB(ER|V8) "), slice(168, 176)
 
 
 def read_statistics(
@@ -62,7 +65,17 @@ def read_sas_transport(content: bytes, reading: Reading) -> Sheet:
     """Read an .xpt file. It states no number of rows, so only its length shows a cut."""
     if len(content) % _TRANSPORT_RECORD:
         raise Damaged("its last record is incomplete")
-    return read_statistics("read_xport", content, reading)
+    # The library would read on from the first table into the next.
+    starts = [found.start() for found in _MEMBER.finditer(content)]
+    starts = [start for start in starts if not start % _TRANSPORT_RECORD]
+    if len(starts) < 2:
+        return read_statistics("read_xport", content, reading)
+    parts = [content[start:stop] for start, stop in pairwise([*starts, len(content)])]
+    tables = {part[_MEMBER_NAME].decode("latin-1").strip(): part for part in parts}
+    name = chosen_sheet({key: len(part) for key, part in tables.items()}, reading.sheet)
+    alone = content[: starts[0]] + tables[name]
+    sheet = read_statistics("read_xport", alone, replace(reading, sheet=name))
+    return replace(sheet, sheets=tuple(tables))
 
 
 def _call(
@@ -73,5 +86,11 @@ def _call(
     if reading.encoding and function != "read_por":
         options["encoding"] = reading.encoding.replace("_", "-")
     errors = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError)
-    with damaged_if(*errors, ValueError, OverflowError):  # bad text and impossible dates
-        return getattr(pyreadstat, function)(io.BytesIO(content), **options)
+    with damaged_if(*errors, ValueError, OverflowError):  # such as impossible dates
+        try:
+            return getattr(pyreadstat, function)(io.BytesIO(content), **options)
+        except UnicodeError as error:
+            raise DataError(
+                "The file does not say how its text is encoded, and it is not UTF-8. Set its "
+                "encoding, such as Windows-1252 or GBK."
+            ) from error

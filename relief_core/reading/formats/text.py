@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import charset_normalizer
 
+from relief_core.reading.formats.libraries import Damaged
 from relief_core.reading.limits import MOST_FEATURES, check_grid
 from relief_core.runtime.errors import DataError
 
@@ -30,6 +31,8 @@ class Text(NamedTuple):
     @classmethod
     def of(cls, data: bytes, encoding: str | None) -> "Text":
         _check_size(data)
+        if encoding is None and not data.endswith(b"\n"):
+            _check_ending(data)
         encoding = encoding or _encoding(data)
         try:
             content = data.decode(encoding)
@@ -47,13 +50,24 @@ def _encoding(data: bytes) -> str:
     # A table is no prose: it may look as messy as it likes, and its letters tell no language.
     guesses = charset_normalizer.from_bytes(
         data, cp_isolation=_DETECTED, threshold=100, language_threshold=1
-    ).best()
-    if guesses is None:
+    )
+    if not guesses:
         raise DataError(
             "The file is neither text nor in a known format. Save it as CSV (UTF-8), or set its "
             "encoding."
         )
-    return _IN_THE_MENU.get(guesses.encoding, guesses.encoding)
+    # Other text is hardly ever valid UTF-8 by chance, so that reading goes first.
+    best = min(guesses, key=lambda guess: guess.encoding != "utf_8" or b"\0" in data[:2])
+    return _IN_THE_MENU.get(best.encoding, best.encoding)
+
+
+def _check_ending(data: bytes) -> None:
+    """A file that ends inside a UTF-8 character would pass for another encoding."""
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        if error.reason == "unexpected end of data" and not data[: error.start].isascii():
+            raise Damaged("it ends inside a character") from error
 
 
 def _check_size(data: bytes) -> None:

@@ -22,8 +22,10 @@ from relief_core.runtime.wording import listed
 # A vector is a Series. A table is a DataFrame, an array of two dimensions or a sparse matrix.
 Variables = dict[str, Any]
 
+_MOST_PROPERTIES = 20
 _OF_FEATURES = re.compile(r"(?i)feat|gene|var|col")
 _PART = re.compile(r"(?i)[_\d]*(train(ing)?|test(ing)?|valid(ation)?)[_\d]*|[_\d]+$")
+_SHORTEST_AXIS = 20
 
 
 def from_variables(variables: Variables, reading: Reading) -> Sheet:
@@ -58,7 +60,9 @@ def _vectors_as_table(vectors: Variables) -> pd.DataFrame:
             "The file holds no matrix, table or data frame. Save the features as X and the "
             "labels as Y, or save the table as CSV."
         )
-    return pd.DataFrame({name: vector for name, vector in vectors.items() if len(vector) == usual})
+    columns = {name: vector for name, vector in vectors.items() if len(vector) == usual}
+    row_names = next(iter(columns.values())).index
+    return pd.DataFrame({name: _in_order(vector, row_names) for name, vector in columns.items()})
 
 
 def _size(name: str, table: Any) -> float:
@@ -121,12 +125,15 @@ def _labels(variables: Variables, table: Any) -> list[str]:
 
 
 def _joined(table: Any, variables: Variables, reading: Reading) -> Sheet:
+    if not _labels(variables, table):
+        variables = variables | _columns_of_narrow(variables, table)
     candidates = _labels(variables, table)
     _check_labels(variables, candidates, table.shape)
     across = bool(candidates) and len(table) not in variables[candidates[0]].shape
     reading = replace(reading, samples_in=reading.samples_in or ("columns" if across else "rows"))
     frame = pd.DataFrame(table.T if reading.samples_in == "columns" else table, copy=False)
     candidates = [name for name in candidates if len(frame) in variables[name].shape]
+    variables = {name: _in_order(value, frame.index) for name, value in variables.items()}
     vectors = {name: value for name, value in variables.items() if value.ndim == 1}
     labels = _label_columns(candidates[0], variables, len(frame)) if candidates else {}
     if isinstance(frame.columns, pd.RangeIndex):
@@ -147,17 +154,44 @@ def _joined(table: Any, variables: Variables, reading: Reading) -> Sheet:
     if aside:
         text = f"Vectors beside the matrix are no features until given a role: {listed(aside)}."
         notes.append(Note(text, "set aside", tuple(aside)))
-    if len(candidates) > 1 and np.isinf(_priority(candidates[0])) and reading.target is None:
-        text = f"The target “{candidates[0]}” is a guess among {listed(candidates)}."
-        notes.append(Note(text, "check", tuple(targets)))
+    if len(candidates) > 1 and len(targets) == 1 and np.isinf(_priority(candidates[0])):
+        targets = []  # no name says which, so they are weighed like the columns of a labels file
     return replace(
         sheet, targets=tuple(targets), roles=sheet.roles | roles, upright=True, notes=tuple(notes)
     )
 
 
+def _columns_of_narrow(variables: Variables, table: Any) -> Variables:
+    """A narrow matrix with the same rows holds properties of the samples, as beside spectra."""
+    columns: Variables = {}
+    for name, value in variables.items():
+        if (
+            value.ndim == 2
+            and value.shape[0] == table.shape[0]
+            and value.shape[1] <= _MOST_PROPERTIES < table.shape[1]
+        ):
+            frame = pd.DataFrame(_dense(value))
+            if isinstance(frame.columns, pd.RangeIndex):
+                frame.columns += 1
+            columns |= {f"{name}.{key}": column for key, column in frame.items()}
+    return columns
+
+
+def _in_order(value: Any, row_names: pd.Index) -> Any:
+    """A vector whose values are named like the table's rows is joined by name."""
+    if value.ndim != 1:
+        return value
+    is_named = not isinstance(value.index, pd.RangeIndex) and value.index.is_unique
+    if is_named and row_names.isin(value.index).mean() > 0.5:
+        value = value.reindex(row_names)
+    return value.reset_index(drop=True)
+
+
 def _check_labels(variables: Variables, candidates: list[str], shape: tuple[int, int]) -> None:
     """Refuse a variable that is named as the labels but fits nothing, unless another one does."""
-    named = [name for name in variables if np.isfinite(_priority(name))]
+    named = [
+        key for key, value in variables.items() if np.isfinite(_priority(key)) and len(value) > 1
+    ]
     if named and not candidates:
         raise DataError(
             f"“{named[0]}” has {max(variables[named[0]].shape)} labels, but the matrix is "
@@ -197,7 +231,11 @@ def _are_names(vector: pd.Series) -> bool:
     if vector.dtype.kind in "fiu":  # nearly even steps, as of wavelengths
         steps = np.diff(vector.to_numpy(float, na_value=np.nan))
         steps = np.nan_to_num(steps, nan=0, posinf=0, neginf=0)
-        return len(steps) > 20 and steps[0] != 0 and np.allclose(steps, steps[0], rtol=0.5, atol=0)
+        return (
+            len(steps) > _SHORTEST_AXIS
+            and steps[0] != 0
+            and np.allclose(steps, steps[0], rtol=0.5, atol=0)
+        )
     return all(isinstance(item, str) for item in vector) and vector.nunique() > len(vector) / 2
 
 

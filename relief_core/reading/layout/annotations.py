@@ -9,6 +9,7 @@ import pandas as pd
 from relief_core.reading.formats.cells import Cells
 from relief_core.reading.formats.numbers import Kind
 
+UNIT = "unit"  # the column that a row of units becomes
 _NAMING = re.compile("(?i)descri|name|symbol|label|title|header|名称")
 
 

@@ -24,6 +24,10 @@ from relief_core.runtime.wording import listed
 
 _NAME_COLUMNS_TRIED, _ROWS_JUDGED = 8, 500
 _FEW_CATEGORIES = 20
+ALIKE = 0.7  # how closely a typical sample follows the others, by `likeness_to_rest`
+_FEWEST_TO_COMPARE = 20  # rows
+_UNLIKE = 0.6  # of the usual likeness
+_MOSTLY_FILLED = 0.7
 
 
 class Block(NamedTuple):
@@ -82,7 +86,7 @@ def find_corner(cells: Cells, header: int) -> Corner | None:
         if len(filled) < 4 or not cells.is_text[row, filled[0]]:
             break
         label, *values = (text for text in cells.row_texts(row) if text)
-        if label in values or len(values) < 0.7 * (filled[-1] - filled[1] + 1):
+        if label in values or len(values) < _MOSTLY_FILLED * (filled[-1] - filled[1] + 1):
             break
         labels.append(label)
         starts.append(int(filled[1]))
@@ -147,8 +151,8 @@ def _stand_apart(body: Cells, possible: np.ndarray, wordy: np.ndarray) -> np.nda
     apart = runs != sizes.argmax()
     run = np.flatnonzero(possible & ~apart)
     likeness = likeness_to_rest(body.take(columns=run).numbers)
-    if np.median(likeness) > 0.7 and len(body.rows) >= 20:
-        alike = np.flatnonzero(likeness > 0.6 * np.median(likeness))
+    if np.median(likeness) > ALIKE and len(body.rows) >= _FEWEST_TO_COMPARE:
+        alike = np.flatnonzero(likeness > _UNLIKE * np.median(likeness))
         apart[run[: alike[0]]] = apart[run[alike[-1] + 1 :]] = True
     return apart
 

@@ -11,6 +11,10 @@ from relief_core.runtime.wording import joined
 
 _ROWS_SEARCHED, _EDGE_COLUMNS, _FOOTER_ROWS = 50, 150, 12
 _CELLS_PROFILED, _FEWEST_EDGE_COLUMNS = 1_000_000, 10
+_SPARSE = 0.45  # of a typical row's cells
+_MOSTLY_OUTSIDE, _OFTEN_ORDERED, _MOSTLY_AGREEING = 0.8, 0.2, 0.7  # shares of the cells
+_FEWEST_FOR_A_RANGE, _LONG_SERIES = 10, 12  # rows, and numbers that rise by no chance
+_MOST_EXTRA_ROWS = 5  # of units under a header, or of summaries under a block
 
 
 class Profile:
@@ -28,7 +32,7 @@ class Profile:
 
     @property
     def sparse(self) -> np.ndarray:
-        return self.filled < max(min(2, self.typical), 0.45 * self.typical)
+        return self.filled < max(min(2, self.typical), _SPARSE * self.typical)
 
     @cached_property
     def _recurring(self) -> tuple[np.ndarray, np.ndarray]:
@@ -78,17 +82,24 @@ class Profile:
             and beside_a_name
         ):
             return True
-        outside = ((own < np.fmin.reduce(below)) | (own > np.fmax.reduce(below))).mean() > 0.8
+        outside = (
+            (own < np.fmin.reduce(below)) | (own > np.fmax.reduce(below))
+        ).mean() > _MOSTLY_OUTSIDE
         whole = not (own % 1).any() and (below % 1 > 0).mean() > 0.5
-        steps, ordered_below = np.diff(own), (np.diff(below) > 0).all(axis=1).mean() > 0.2
+        steps, ordered_below = (
+            np.diff(own),
+            (np.diff(below) > 0).all(axis=1).mean() > _OFTEN_ORDERED,
+        )
         ordered = len(own) > 2 and ((steps > 0).all() or (steps < 0).all()) and not ordered_below
         if beside_a_name:
             return bool(
                 (whole and len(own) > 2)
-                or (outside and len(below) > 9)
+                or (outside and len(below) >= _FEWEST_FOR_A_RANGE)
                 or (ordered and len(own) > 4)
             )
-        return bool(ordered and (((steps == 1).all() and own[0] in (0, 1)) or len(own) > 12))
+        return bool(
+            ordered and (((steps == 1).all() and own[0] in (0, 1)) or len(own) > _LONG_SERIES)
+        )
 
 
 def find_header(profile: Profile) -> tuple[int | None, int]:
@@ -114,7 +125,7 @@ def find_header(profile: Profile) -> tuple[int | None, int]:
 
 def first_sample(profile: Profile, header: int) -> int:
     """Past any rows of units or descriptions."""
-    row, last = header + 1, min(header + 5, len(profile.filled) - 2)
+    row, last = header + 1, min(header + _MOST_EXTRA_ROWS, len(profile.filled) - 2)
     while (
         row < last and (votes := profile.votes(row))[0] > votes[1] and not _is_sample(profile, row)
     ):
@@ -168,7 +179,7 @@ def _close_blocks(numbers: np.ndarray, texts: list[str], named: np.ndarray) -> b
     """Average or SD may be a category. So every run must add up, or all be the same few words."""
     starts, stops = np.flatnonzero(np.diff(named, prepend=False, append=False)).reshape(-1, 2).T
     tops = np.append(0, stops[:-1])
-    if (starts - tops < 3).any() or (stops - starts > 5).any():
+    if (starts - tops < 3).any() or (stops - starts > _MOST_EXTRA_ROWS).any():
         return False
     runs = [texts[start:stop] for start, stop in zip(starts, stops, strict=True)]
     if runs.count(runs[0]) == len(runs) > 1 and len(set(runs[0])) == len(runs[0]) > 1:
@@ -183,7 +194,11 @@ def _adds_up(block: np.ndarray, below: np.ndarray) -> bool:
     """Whether one of the rows below holds the block's sums or means."""
     sums, counts = np.nansum(block, axis=0), np.isfinite(block).sum(axis=0).clip(1)
     agree = np.isclose(below, sums, rtol=5e-3) | np.isclose(below, sums / counts, rtol=5e-3)
-    return bool((agree.sum(axis=1) >= np.maximum(2, 0.7 * np.isfinite(below).sum(axis=1))).any())
+    return bool(
+        (
+            agree.sum(axis=1) >= np.maximum(2, _MOSTLY_AGREEING * np.isfinite(below).sum(axis=1))
+        ).any()
+    )
 
 
 def _is_footer(profile: Profile, row: int) -> bool:
@@ -201,4 +216,4 @@ def is_total(cells: Cells, row: int) -> bool:
     sums = above.numbers.sum(axis=0, where=above.is_number)
     telling = (above.numbers > 0).sum(axis=0) + (above.numbers < 0).sum(axis=0) > 2
     agree = np.isclose(own, sums, rtol=1e-3) & telling
-    return bool(agree.sum() >= max(2, 0.7 * np.isfinite(own).sum()))
+    return bool(agree.sum() >= max(2, _MOSTLY_AGREEING * np.isfinite(own).sum()))

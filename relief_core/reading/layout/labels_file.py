@@ -9,7 +9,7 @@ from relief_core.reading.formats import read_sheet
 from relief_core.reading.formats.cells import number_text
 from relief_core.reading.formats.numbers import Kind
 from relief_core.reading.formats.sheet import Source
-from relief_core.reading.layout.sample_names import id_key
+from relief_core.reading.layout.sample_names import id_key, matched_ids
 from relief_core.reading.layout.table import Table, lay_out
 from relief_core.reading.notes import Note
 from relief_core.reading.options import Reading
@@ -17,6 +17,7 @@ from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
 
 _ID_COLUMNS_TRIED = 20
+_MOSTLY_DISTINCT = 0.8
 
 
 def read_labels(source: Source) -> Table:
@@ -29,20 +30,20 @@ def read_labels(source: Source) -> Table:
 def with_labels(table: Table, labels: Table) -> Table:
     """The labels file's columns can be targets, but are no features unless the user says so."""
     own, theirs = _ids(table), _ids(labels) if len(labels.names) > 1 else {}
-    pairs = [(a, b) for a in own for b in theirs if len(set(own[a]) & set(theirs[b])) > 1]
+    ids = {(a, b): matched_ids(own[a], theirs[b]) for a in own for b in theirs}
+    n_matched = {pair: len(set(left) & set(right)) for pair, (left, right) in ids.items()}
+    pairs = [pair for pair in ids if n_matched[pair] > 1]
 
     def fitness(pair: tuple[int, int]) -> tuple[bool, float]:
         # Two row counters always match, so they are the last resort.
-        matched = len(set(own[pair[0]]) & set(theirs[pair[1]]))
-        return (not table.unnamed[pair[0]] and not labels.unnamed[pair[1]]) or _is_text(
-            table, pair[0]
-        ), matched
+        are_named = not table.unnamed[pair[0]] and not labels.unnamed[pair[1]]
+        return are_named or _is_text(table, pair[0]), n_matched[pair]
 
     roles, columns = dict(table.roles), list(range(len(labels.names)))
     notes = [*table.notes, *(note for note in labels.notes if note.level == "check")]
     if pairs:
         a, b = max(pairs, key=fitness)
-        rows = _join(own[a], theirs[b], table.cells.column_texts(a), labels, b, notes)
+        rows = _join(*ids[a, b], table.cells.column_texts(a), labels, b, notes)
         roles[table.names[a]] = "id"
         columns.remove(b)
     elif own and theirs:
@@ -79,7 +80,7 @@ def _ids(table: Table) -> dict[int, list[str]]:
             len(table.names) <= 3 or (table.unnamed[0] and not table.unnamed.all())
         )
         if (vocabulary.is_id(name) and whole) or (
-            distinct > 0.8 and (column in texts or (leading and whole))
+            distinct > _MOSTLY_DISTINCT and (column in texts or (leading and whole))
         ):
             by_column[int(column)] = ids
     return by_column

@@ -1,161 +1,245 @@
-"""Whether a grid has a sample or a feature in each row."""
+"""Whether a grid has a sample or a feature in each row, by one table of signs."""
+
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from relief_core.reading import vocabulary
 from relief_core.reading.formats.cells import Cells
-from relief_core.reading.layout.block import find_corner, likeness_to_rest, wordy_columns
+from relief_core.reading.layout.block import ALIKE, find_corner, likeness_to_rest, wordy_columns
 from relief_core.reading.layout.families import find_families
-from relief_core.reading.layout.sample_names import id_key, name_classes, stems
+from relief_core.reading.layout.sample_names import classes_in, id_key, stems, without_affixes
+from relief_core.reading.notes import Note, Remedy
+from relief_core.reading.signs import Evidence, Sign
 from relief_core.samples.spelling import canonical
 
+_FOR_COLUMNS = 4  # points; with fewer, the samples are in rows, as in most tables
+_DOUBTFUL = range(2, 6)
+_FEWEST_ROWS, _FEWEST_COLUMNS, _FEWEST_SAMPLES = 3, 4, 3
 _LEADING_COLUMNS, _EDGE_ROWS = 6, 8
 _MOST_COMPARED, _MOST_IDS = 200, 2000
+_MOST_CLASSES, _MANY_FEATURES = 20, 20
+_NEARLY_ALL, _SOME_IDS = 0.8, 0.1  # shares
 
 
-def samples_are_columns(
-    grid: Cells, first_row: int, header: int | None, target: object, label_ids: set[str]
-) -> bool:
-    """`first_row` is that of the first heading, and `label_ids` is what a labels file holds."""
-    cells = grid.take(slice(first_row, None))
-    n_rows, n_columns = cells.shape
-    if n_rows < 3 or n_columns < 4:
-        return False
-    top = [canonical(text) for text in cells.row_texts(0)]
-    if label_ids:
+def orientation(
+    cells: Cells, top: int, header: int | None, target: object, label_ids: set[str]
+) -> tuple[str, list[Note]]:
+    """Give where the samples are, and a question if that is in doubt.
+
+    `top` is the row of the first heading, and `label_ids` is what a labels file holds.
+    """
+    if cells.shape[0] - top < _FEWEST_ROWS or cells.shape[1] < _FEWEST_COLUMNS:
+        return "rows", []
+    evidence = Evidence.of(SIGNS, Grid(cells, top, header, target, label_ids))
+    taken, other = ("columns", "rows") if evidence.points >= _FOR_COLUMNS else ("rows", "columns")
+    if evidence.points not in _DOUBTFUL:
+        return taken, []
+    link = "since" if taken == "columns" else "although"
+    text = f"Are the samples in {taken}? They were taken so, {link} {evidence.reason}."
+    yes = Remedy(f"Yes, in {taken}", reading={"samples_in": taken})
+    no = Remedy(f"No, in {other}", reading={"samples_in": other})
+    return taken, [Note(text, "check", remedy=yes, alternative=no, is_question=True)]
+
+
+class Grid:
+    """What the signs ask about a grid."""
+
+    def __init__(
+        self, grid: Cells, top: int, header: int | None, target: object, label_ids: set[str]
+    ) -> None:
+        self._grid, self._header, self._label_ids = grid, header, label_ids
+        self._cells = grid.take(slice(top, None))
+        self._names_row = top if header is None else header
+        self._headings = grid.row_texts(self._names_row)
+        self._body = grid.take(slice(self._names_row + 1, None))
+        self._side = self._cells.column_texts(0)
+        self._wanted = canonical(target) if isinstance(target, str) else None
+
+    @cached_property
+    def ids_across(self) -> float:
+        """Above 0 if a labels file names the headings, and below if it names the rows."""
+        if not self._label_ids:
+            return 0
+        n_columns = self._cells.shape[1]
         ends = [*range(min(_LEADING_COLUMNS, n_columns)), n_columns - 1]
-        down = max(_share_in(cells.column_texts(column)[1:], label_ids) for column in ends)
-        headings = range(first_row if header is None else header, -1, -1)[:_EDGE_ROWS]
-        across = max(_share_in(grid.row_texts(row), label_ids) for row in headings)
-        if max(across, down) >= 0.1:
-            return across > down
-    if header is not None and _has_sample_annotations(grid, header):
-        return True
-    first = cells.column_texts(0)
-    wanted = canonical(target) if isinstance(target, str) else None
-    if wanted in top[1:]:
-        return False
-    if header is not None and _lists_features(
-        grid.take(slice(header + 1, None)), grid.row_texts(header)
-    ):
-        return True
-    if len(set(first)) < 0.8 * n_rows:
-        return False
-    edge = [row for row in range(n_rows) if min(row, n_rows - 1 - row) < _EDGE_ROWS]
-    if wanted is not None and wanted != top[0] and wanted in map(canonical, first):
-        return True
-    names_a_target = any(map(vocabulary.names_the_target, top[1:]))
-    if not names_a_target and _is_headed_by_samples(cells, first):
-        return True
-    if names_a_target or cells.is_text[1:, 0].mean() < 0.5:
-        return vocabulary.heads_features(cells.text(0, 0)) and not _has_label_column(cells)
-    label_rows = [row for row in edge if _is_label_row(cells, row)]
-    if any(np.isfinite(vocabulary.target_priority(first[row])) for row in label_rows):
-        return True
-    text_rows = [row for row in label_rows if cells.is_text[row, 1:].mean() > 0.5]
-    texts = {text for row in text_rows for text in cells.row_texts(row)[1:]}
-    has_labels = bool(texts) and not any(map(vocabulary.is_unit, texts))
-    has_labels &= cells.is_text[1:, 1:].mean() <= 0.5  # among categories, every row looks so
-    return (has_labels or vocabulary.heads_features(first[0])) and not _has_label_column(cells)
+        down = max(self._share_named(self._cells.column_texts(column)[1:]) for column in ends)
+        rows = range(self._names_row, -1, -1)[:_EDGE_ROWS]
+        across = max(self._share_named(self._grid.row_texts(row)) for row in rows)
+        return (1 if across > down else -1) * (max(across, down) >= _SOME_IDS)
+
+    def target_heads_a_column(self) -> bool:
+        return self._wanted is not None and self._wanted in map(canonical, self._headings[1:])
+
+    def target_heads_a_row(self) -> bool:
+        return (
+            self._wanted is not None
+            and self._has_row_names
+            and self._wanted in map(canonical, self._side[1:])
+        )
+
+    def has_sample_annotations(self) -> bool:
+        """Labelled rows above the header are about the samples, unless they only group columns."""
+        corner = None if self._header is None else find_corner(self._grid, self._header)
+        if corner is None or not any(map(vocabulary.describes_samples, corner.labels)):
+            return False
+        body, last = self._body, corner.start - 1
+        measured = body.take(columns=slice(corner.start, None))
+        if measured.is_text.sum() > measured.is_number.sum():
+            return False
+        # Under a lone heading such as "Group", the column may hold the groups themselves.
+        heads_classes = len(set(body.column_texts(last))) <= len(body.rows) / 2
+        return len(corner.labels) > 1 or not heads_classes or not body.filled[:, last].all()
+
+    def has_named_label_row(self) -> bool:
+        return any(np.isfinite(vocabulary.target_priority(self._side[r])) for r in self._label_rows)
+
+    def has_row_of_words(self) -> bool:
+        is_text = self._cells.is_text
+        rows = [row for row in self._label_rows if is_text[row, 1:].mean() > 0.5]
+        texts = {text for row in rows for text in self._cells.row_texts(row)[1:]}
+        among_numbers = is_text[1:, 1:].mean() <= 0.5  # among categories, every row looks so
+        return bool(texts) and among_numbers and not any(map(vocabulary.is_unit, texts))
+
+    def is_headed_by_features(self) -> bool:
+        return self._has_row_names and vocabulary.heads_features(self._side[0])
+
+    def has_accessions(self) -> bool:
+        accessions = map(vocabulary.is_accession, self._side[1:_MOST_COMPARED])
+        return self._has_row_names and bool(np.mean(list(accessions)) > _NEARLY_ALL)
+
+    def lists_analytes(self) -> bool:
+        """Proteins or compounds may be samples too, so this alone does not settle it."""
+        return any(map(vocabulary.lists_features, self._naming))
+
+    def describes_features(self) -> bool:
+        return self._described.sum() > 1 and len(self._measured) >= _FEWEST_SAMPLES
+
+    def has_families(self) -> bool:
+        return bool(self._naming) and bool(find_families(self._measured))
+
+    def has_replicates(self) -> bool:
+        names = list(self._measured.values())
+        if len(names) < _FEWEST_SAMPLES or not (self._naming or self._has_row_names):
+            return False
+        conditions = classes_in(names) or stems(names)
+        named = set(filter(None, conditions))
+        return (
+            sum(not each for each in conditions) < len(names) / 2
+            and len(named) > 1
+            and not any(vocabulary.heads_features(c) or c.casefold() == "x" for c in named)
+        )
+
+    def has_unheaded_names(self) -> bool:
+        return not self._side[0] and self._has_row_names and all(self._cells.is_text[1:, 0])
+
+    def columns_are_alike(self) -> bool:
+        """Samples rank the features alike."""
+        n_rows, n_columns = len(self._body.rows), len(self._measured)
+        if not self._naming or n_columns < _FEWEST_SAMPLES:
+            return False
+        if n_rows <= max(_MANY_FEATURES, n_columns) or self.differ_in_scale:
+            return False
+        return bool(np.median(likeness_to_rest(self._numbers)) > ALIKE)
+
+    @cached_property
+    def differ_in_scale(self) -> bool:
+        """Whether the columns differ more than the rows do, as features do more than samples."""
+        if len(self._measured) < _FEWEST_SAMPLES:
+            return False
+        logs = pd.DataFrame(np.log1p(np.abs(self._numbers[:_MOST_IDS])))
+        columns, rows = (
+            logs.median(axis=axis).quantile([0.25, 0.75]).diff().iloc[1] for axis in (0, 1)
+        )
+        return bool(columns > rows)
+
+    def is_headed_by_samples(self) -> bool:
+        corner = self._side[0]
+        is_plain_id = vocabulary.words(corner) == ["id"]  # features have ids too
+        return vocabulary.is_subject(corner) and not (is_plain_id or self.lists_analytes())
+
+    def names_a_target(self) -> bool:
+        return any(map(vocabulary.names_the_target, self._headings[1:]))
+
+    def has_label_column(self) -> bool:
+        """A column at either end holds a few values throughout, where its neighbours do not."""
+
+        def few(column: int) -> bool:
+            texts = self._body.column_texts(column)
+            return len(set(texts)) <= min(_MOST_CLASSES, len(texts) / 2)
+
+        headings, last = self._headings, len(self._headings) - 1
+        ends = [column for column in (1, last) if headings.count(headings[column]) == 1]
+        return any(map(few, ends)) and not (few(last // 2) and few(last // 2 + 1))
+
+    @cached_property
+    def _has_row_names(self) -> bool:
+        return len(set(self._side)) >= _NEARLY_ALL * len(self._side)
+
+    @cached_property
+    def _label_rows(self) -> list[int]:
+        """The rows near an end that hold a few values throughout."""
+        cells, n_rows = self._cells, len(self._side)
+        if not self._has_row_names or cells.is_text[1:, 0].mean() < 0.5:
+            return []
+        near_an_end = [row for row in range(n_rows) if min(row, n_rows - 1 - row) < _EDGE_ROWS]
+        texts = {row: list(filter(None, cells.row_texts(row)[1:])) for row in near_an_end}
+        return [row for row, own in texts.items() if 2 <= len(set(own)) <= len(own) / 2]
+
+    @cached_property
+    def _wordy(self) -> np.ndarray:
+        return wordy_columns(self._body, self._headings, np.ones(len(self._headings), bool))
+
+    @cached_property
+    def _described(self) -> np.ndarray:
+        return np.array([vocabulary.describes_features(heading) for heading in self._headings])
+
+    @cached_property
+    def _naming(self) -> list[str]:
+        """The headings of the leading columns that name the rows."""
+        return [
+            heading
+            for column, heading in enumerate(self._headings[:_LEADING_COLUMNS])
+            if self._header is not None
+            and (self._wordy[column] or self._described[column] or vocabulary.is_id(heading))
+            and len(set(self._body.column_texts(column))) > len(self._body.rows) / 2
+        ]
+
+    @cached_property
+    def _measured(self) -> dict[int, str]:
+        places = np.flatnonzero(~self._wordy & ~self._described).tolist()
+        return {column: self._headings[column] for column in places}
+
+    @cached_property
+    def _numbers(self) -> np.ndarray:
+        return self._body.numbers[:, list(self._measured)[:_MOST_COMPARED]]
+
+    def _share_named(self, texts: list[str]) -> float:
+        distinct = {id_key(text) for text in texts[:: 1 + len(texts) // _MOST_IDS]} - {""}
+        n_known = len(self._label_ids.intersection(without_affixes([*distinct], self._label_ids)))
+        return n_known / len(distinct) if n_known >= _FEWEST_SAMPLES else 0.0
 
 
-def _has_sample_annotations(grid: Cells, header: int) -> bool:
-    """Labelled rows above the header are about the samples, unless they only group the columns."""
-    corner = find_corner(grid, header)
-    if corner is None or not any(map(vocabulary.describes_samples, corner.labels)):
-        return False
-    body = grid.take(slice(header + 1, None))
-    measured = body.take(columns=slice(corner.start, None))
-    if measured.is_text.sum() > measured.is_number.sum():
-        return False
-    # Under a lone heading such as "Group", the column may hold the groups themselves.
-    heads_classes = len(set(body.column_texts(corner.start - 1))) <= len(body.rows) / 2
-    return len(corner.labels) > 1 or not heads_classes or not body.filled[:, corner.start - 1].all()
-
-
-def _lists_features(body: Cells, headings: list[str]) -> bool:
-    """Proteins or compounds may be samples too. They are features if the columns are samples."""
-    if not len(body.rows):
-        return False
-    wordy = wordy_columns(body, headings, np.ones(len(headings), bool))
-    described = np.array([vocabulary.describes_features(heading) for heading in headings])
-    leading = [
-        heading
-        for column, heading in enumerate(headings[:_LEADING_COLUMNS])
-        if len(set(body.column_texts(column))) > len(body.rows) / 2
-        and (wordy[column] or described[column] or vocabulary.is_id(heading))
-    ]
-    numeric = {c: headings[c] for c in np.flatnonzero(~wordy & ~described).tolist()}
-    families = [list(family.values()) for family in find_families(numeric).values()]
-    is_listing = any(map(vocabulary.lists_features, leading))
-    if len(numeric) < 3 or not (is_listing or described.sum() > 1 or (leading and families)):
-        return False
-    name_stems = stems(list(numeric.values()))
-    replicates = name_stems.count(None) <= len(name_stems) / 5 and len(set(name_stems) - {None}) > 1
-    measured = body.numbers[:, list(numeric)[:_MOST_COMPARED]]
-    alike = len(body.rows) > max(20, len(numeric)) and _are_alike(measured)
-    if any(map(vocabulary.is_plain_target, headings)):  # it may be the class of each compound
-        return is_listing and alike and (replicates or bool(families))
-    if is_listing and any(families.count(each) > 1 or any(stems(each)) for each in families):
-        return True
-    ends_in_labels = len(set(body.column_texts(-1))) <= min(20, len(body.rows) / 2)
-    return (
-        alike or (is_listing and replicates and not _differ_in_scale(measured))
-    ) and not ends_in_labels
-
-
-def _are_alike(numbers: np.ndarray) -> bool:
-    """Samples rank the features alike."""
-    return not _differ_in_scale(numbers) and bool(np.median(likeness_to_rest(numbers)) > 0.7)
-
-
-def _differ_in_scale(numbers: np.ndarray) -> bool:
-    """Whether the columns differ more than the rows do, as features do more than samples."""
-    logs = pd.DataFrame(np.log1p(np.abs(numbers[: 10 * _MOST_COMPARED])))
-    columns, rows = (
-        logs.median(axis=axis).quantile([0.25, 0.75]).diff().iloc[1] for axis in (0, 1)
-    )
-    return bool(columns > rows)
-
-
-def _is_headed_by_samples(cells: Cells, first: list[str]) -> bool:
-    """By genes' accessions down the side, or by names like Control_1 and Tumour_1 on top."""
-    corner, *names = cells.row_texts(0)
-    name_stems = stems(names)
-    replicates = name_stems.count(None) < len(name_stems) / 2 and len(set(name_stems) - {None}) > 1
-    if np.mean([vocabulary.is_accession(text) for text in first[1:200]]) > 0.8:
-        return replicates or not _has_label_column(cells)
-    if vocabulary.heads_features(corner):
-        return replicates
-    plain = not corner and name_classes(names) and cells.is_text[1:, 0].all()
-    return bool(
-        plain and not any(len(stem or "") < 2 or _is_role(stem or "") for stem in name_stems)
-    )
-
-
-def _is_role(stem: str) -> bool:
-    return vocabulary.heads_features(stem) or vocabulary.names_the_target(stem)
-
-
-def _share_in(texts: list[str], known: set[str]) -> float:
-    distinct = {id_key(text) for text in texts[:: 1 + len(texts) // _MOST_IDS]} - {""}
-    n_known = len(distinct & known)
-    return n_known / len(distinct) if n_known > 2 else 0.0
-
-
-def _is_label_row(cells: Cells, row: int) -> bool:
-    texts = [text for text in cells.row_texts(row)[1:] if text]
-    return 2 <= len(set(texts)) <= len(texts) / 2
-
-
-def _has_label_column(cells: Cells) -> bool:
-    """A column at either end that holds a few values throughout, where its neighbours do not."""
-
-    def few(column: int) -> bool:
-        texts = cells.column_texts(column)[1:]
-        return len(set(texts)) <= min(20, len(texts) / 2)
-
-    header, last = cells.row_texts(0), cells.shape[1] - 1
-    ends = [column for column in (1, last) if header.count(header[column]) == 1]
-    return any(map(few, ends)) and not (few(last // 2) and few(last // 2 + 1))
+# Points above 0 speak for samples in columns.
+SIGNS = (
+    Sign(40, "the labels file names the columns", lambda grid: grid.ids_across > 0),
+    Sign(-40, "the labels file names the rows", lambda grid: grid.ids_across < 0),
+    Sign(20, "the chosen target is a row", Grid.target_heads_a_row),
+    Sign(-30, "the chosen target is a column", Grid.target_heads_a_column),
+    Sign(12, "rows above the header describe samples", Grid.has_sample_annotations),
+    Sign(10, "a row is named as the target", Grid.has_named_label_row),
+    Sign(6, "a row holds a few words throughout", Grid.has_row_of_words),
+    Sign(6, "the rows have the ids of genes or probes", Grid.has_accessions),
+    Sign(4, "the first column is headed like features", Grid.is_headed_by_features),
+    Sign(3, "the rows are listed as genes, proteins or compounds", Grid.lists_analytes),
+    Sign(3, "some columns are headed like facts about features", Grid.describes_features),
+    Sign(3, "the headings name a measure of several samples", Grid.has_families),
+    Sign(3, "the headings are like replicates of a few conditions", Grid.has_replicates),
+    Sign(4, "the columns rank the rows alike", Grid.columns_are_alike),
+    Sign(1, "the rows' names have no heading", Grid.has_unheaded_names),
+    Sign(-1, "the columns differ in scale", lambda grid: grid.differ_in_scale),
+    Sign(-3, "the first column is headed like samples", Grid.is_headed_by_samples),
+    Sign(-3, "a column is named as the target", Grid.names_a_target),
+    Sign(-3, "a column at one end holds classes", Grid.has_label_column),
+)

@@ -11,7 +11,7 @@ import numpy as np
 from relief_core.reading import vocabulary
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.layout.annotations import annotation_frame
-from relief_core.reading.layout.sample_names import id_key
+from relief_core.reading.layout.sample_names import id_key, matched_ids
 from relief_core.reading.layout.table import Table, read_table
 from relief_core.reading.notes import Note
 from relief_core.reading.options import Reading
@@ -49,7 +49,8 @@ class OtherSheets:
         for other in (other for other in self.tables if _best_target(other) > own):
             for key in _keys(other):
                 theirs = set(map(id_key, other.cells.column_texts(key))) - {""}
-                if max(len(theirs & ids), len(theirs & across)) < max(3, 0.5 * len(theirs)):
+                down = set.intersection(*map(set, matched_ids(list(ids), list(theirs))))
+                if max(len(down), len(theirs & across)) < max(3, len(theirs) / 2):
                     continue
                 # The features are listed on such sheets too, but the samples go by other names.
                 if not vocabulary.lists_features(other.names[key]):

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+from os.path import commonprefix
 
 from relief_core.reading.layout.families import split_measure
 from relief_core.samples.spelling import canonical
@@ -46,3 +48,29 @@ def classes_in(names: list[str]) -> list[str] | None:
 
 def _without_path(name: str) -> str:
     return file[1] if (file := _FILE.fullmatch(name)) else name
+
+
+def without_affixes(ids: list[str], others: Iterable[str]) -> list[str]:
+    """Shorten each id that is one of the others with a suffix or a prefix, as lib1fb is lib1.
+
+    A number is never cut, a word only at an ending that all share, and no two ids become one.
+    """
+    known = {other for other in others if not other.isdigit()}
+
+    shared = len(commonprefix([text[::-1] for text in ids]).rstrip("0123456789"))  # noqa: RUF071
+
+    def shortened(text: str) -> str:
+        cuts = [run.end() for run in re.finditer(r"\d+|[^\W\d_]+|.", text)][:-1]
+        cuts += [len(text) - shared] if shared and not text[-shared].isdigit() else []
+        parts = [*(text[:cut] for cut in cuts[::-1]), *(text[cut:] for cut in cuts)]
+        return next((part for part in parts if part in known), text)
+
+    short = [text if text in known else shortened(text) for text in ids]
+    return short if len(set(short)) == len(set(ids)) else ids
+
+
+def matched_ids(own: list[str], theirs: list[str]) -> tuple[list[str], list[str]]:
+    """Spell two lists of ids alike, if only an affix keeps them from matching."""
+    if len(set(own) & set(theirs)) > 1:
+        return own, theirs
+    return without_affixes(own, theirs), without_affixes(theirs, own)

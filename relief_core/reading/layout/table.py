@@ -12,6 +12,8 @@ from relief_core.reading import vocabulary
 from relief_core.reading.formats import read_sheet
 from relief_core.reading.formats.cells import Cells, from_texts
 from relief_core.reading.formats.sheet import Sheet, Source
+from relief_core.reading.layout.blood_pressure import with_pressures_split
+from relief_core.reading.layout.column_names import column_names
 from relief_core.reading.layout.declarations import as_declared
 from relief_core.reading.layout.grid_parts import GridParts
 from relief_core.reading.layout.header import (
@@ -22,7 +24,7 @@ from relief_core.reading.layout.header import (
     without_strays,
 )
 from relief_core.reading.layout.length import check_length
-from relief_core.reading.layout.orientation import samples_are_columns
+from relief_core.reading.layout.orientation import orientation
 from relief_core.reading.layout.sample_names import id_key
 from relief_core.reading.layout.transpose import turned
 from relief_core.reading.notes import Note
@@ -30,6 +32,8 @@ from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, joined, listed
 from relief_core.samples.spelling import canonical, distinct_names, tidy
+
+_NEARLY_FULL = 0.9  # of a typical row's cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +48,7 @@ class Table:
     roles: dict[str, str] = field(default_factory=dict)
     annotations: pd.DataFrame | None = None  # what the file says of each feature, by its name
     parts: GridParts | None = None  # unless the format leaves no doubt about them
+    cut_off: frozenset[str] = frozenset()  # the measurements that a chosen block leaves out
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -66,7 +71,8 @@ class Table:
 
     def is_annotation(self, column: int) -> bool:
         """Whether it describes the samples from outside the measurements, as a labels file does."""
-        return self.roles.get(self.names[column]) == "ignored"
+        name = self.names[column]
+        return self.roles.get(name) == "ignored" and name not in self.cut_off
 
     def with_annotations(self, names: list[str], cells: Cells) -> "Table":
         """Add columns that can take any role, but are no features unless the user says so."""
@@ -106,33 +112,43 @@ def lay_out(sheet: Sheet, labels: Table | None = None) -> Table:
         sheet, parts = _lay_out_grid(sheet, labels)
     elif not sheet.upright:
         sheet = _lay_out_named(sheet, labels)
-    names, notes = [tidy(name) for name in sheet.names or []], list(sheet.notes)
-    unnamed = np.array([not name or name.startswith("Unnamed: ") for name in names])
+    return _named(sheet, parts)
+
+
+def _named(sheet: Sheet, parts: GridParts | None) -> Table:
+    """Give every column a name of its own, and mark those outside the block."""
+    given, notes = [tidy(name) for name in sheet.names or []], list(sheet.notes)
     line = "row" if parts and sheet.reading.samples_in == "columns" else "column"
-    names = [name or f"{line} {n}" for name, n in zip(names, sheet.cells.columns, strict=True)]
+    names = [name or f"{line} {n}" for name, n in zip(given, sheet.cells.columns, strict=True)]
     repeated = [name for name, count in Counter(names).items() if count > 1]
     if repeated:
         notes.append(Note(f"Numbered the columns that share a name: {listed(repeated)}."))
     names, roles, annotations = distinct_names(names), sheet.roles, sheet.annotations
+    unnamed = set(compress(names, (not name or name.startswith("Unnamed: ") for name in given)))
+    cut_off = frozenset[str]()
     if parts is not None:
         first, last = parts.edges[:2] if line == "row" else parts.edges[2:]
-        outside = (sheet.cells.columns < first) | (sheet.cells.columns > last)
-        outside &= sheet.cells.columns != (sheet.reading.header_row if line == "row" else 0)
+        lines, header = sheet.cells.columns, (sheet.reading.header_row or 0) * (line == "row")
+        outside = ((lines < first) | (lines > last)) & (lines != header)
         roles = dict.fromkeys(compress(names, outside), "ignored")
+        is_measured = (lines > header) & ~sheet.cells.is_text.any(axis=0)
+        cut_off = frozenset(compress(names, outside & is_measured))
     if annotations is not None:
         own = names[-len(annotations) :] if parts else distinct_names(map(tidy, annotations.index))
         annotations = annotations.set_axis(own)
+    names, cells = with_pressures_split(names, sheet.cells)
     return Table(
-        names,
-        sheet.cells,
+        distinct_names(names),
+        cells,
         sheet.reading,
         notes,
-        unnamed,
+        np.array([name in unnamed for name in names], bool),
         sheet.sheets,
         sheet.targets,
         roles,
         annotations,
         parts,
+        cut_off,
     )
 
 
@@ -140,10 +156,12 @@ def _lay_out_named(sheet: Sheet, labels: Table | None) -> Sheet:
     """A format that names its columns may still have a feature in each row."""
     names = from_texts([sheet.names or []])[0]
     grid = names.transposed().beside(sheet.cells.transposed()).transposed()
-    reading = replace(sheet.reading, samples_in=_orientation(grid, 0, 0, sheet.reading, labels))
-    if reading.samples_in == "rows":
-        return replace(sheet, reading=reading)
-    return turned(replace(sheet, cells=grid, reading=reading), 0, _label_ids(labels))[0]
+    samples_in, doubts = _orientation(grid, 0, 0, sheet.reading, labels)
+    reading = replace(sheet.reading, samples_in=samples_in)
+    sheet = replace(sheet, reading=reading, notes=(*sheet.notes, *doubts))
+    if samples_in == "rows":
+        return sheet
+    return turned(replace(sheet, cells=grid), 0, _label_ids(labels))[0]
 
 
 def _lay_out_grid(sheet: Sheet, labels: Table | None) -> tuple[Sheet, GridParts | None]:
@@ -153,10 +171,11 @@ def _lay_out_grid(sheet: Sheet, labels: Table | None) -> tuple[Sheet, GridParts 
     header, start = _header(profile, reading)
     top = start if header is None else header
     # A row of labels may stand above the samples' names.
-    while top and profile.filled[top - 1] >= 0.9 * profile.typical > 3:
+    while top and profile.filled[top - 1] >= _NEARLY_FULL * profile.typical > 3:
         top -= 1
     cells = _aligned(sheet, cells, header)
-    samples_in = _orientation(cells, top, header, reading, labels)
+    samples_in, doubts = _orientation(cells, top, header, reading, labels)
+    notes += doubts
     _check_fields(sheet, cells, header, start, notes)
     if samples_in == "columns" and header is None and reading.header_row is None:
         corner = cells.text(top, 0)  # numbers may name the samples
@@ -173,11 +192,13 @@ def _upright(
     sheet: Sheet, profile: Profile, header: int | None, start: int
 ) -> tuple[Sheet, GridParts | None]:
     cells, edges, notes = sheet.cells, sheet.reading.block, list(sheet.notes)
-    names = [""] * cells.shape[1] if header is None else _names(profile, cells, header, start)
+    names, about = [""] * cells.shape[1], None
+    if header is not None:
+        names, about = column_names(profile, cells, header, start)
     stop = int(np.searchsorted(cells.rows, edges[1], "right")) if edges else len(cells.rows)
     if skipped := [row for row in range(start) if row != header]:
-        what = "what stands above the block," if edges else "titles or units"
-        notes.append(Note(f"Skipped {what} in row {joined(cells.rows[skipped])}."))
+        what = "What stands above the block is" if edges else "Titles, headings or units are"
+        notes.append(Note(f"{what} no sample: row {joined(cells.rows[skipped])}."))
     heading = None if header is None else cells.take(slice(header, header + 1))
     body = without_strays(cells.take(slice(start, stop)), heading, notes)
     if stop < len(cells.rows):
@@ -189,7 +210,8 @@ def _upright(
     if body.kinds.size:
         columns = np.array(edges[2:]) if edges else body.columns
         parts = GridParts.of(cells, body.rows, columns, names_line=sheet.reading.header_row)
-    return replace(sheet, cells=body, names=list(compress(names, used)), notes=tuple(notes)), parts
+    sheet = replace(sheet, cells=body, names=list(compress(names, used)), notes=tuple(notes))
+    return replace(sheet, annotations=about[used] if about is not None and parts else None), parts
 
 
 def _header(profile: Profile, reading: Reading) -> tuple[int | None, int]:
@@ -213,31 +235,16 @@ def _header(profile: Profile, reading: Reading) -> tuple[int | None, int]:
     return header, start
 
 
-def _names(profile: Profile, cells: Cells, header: int, start: int) -> list[str]:
-    """In a two-row header a gap takes the name above or below it, as does a heading of several."""
-    names = cells.row_texts(header)
-    if header + 1 < start:
-        below = cells.row_texts(header + 1)
-        fills_a_gap = any(text and not name for name, text in zip(names, below, strict=True))
-        if fills_a_gap and not any(map(vocabulary.is_unit, filter(None, below))):
-            names = [text or name for name, text in zip(names, below, strict=True)]
-    for row in (header + 1, header - 1):
-        if 0 <= row < start and profile.filled[row] > 1:
-            names = [name or other for name, other in zip(names, cells.row_texts(row), strict=True)]
-    return names
-
-
 def _orientation(
     cells: Cells, top: int, header: int | None, reading: Reading, labels: Table | None
-) -> str:
+) -> tuple[str, list[Note]]:
     if reading.samples_in:
-        return reading.samples_in
+        return reading.samples_in, []
     if labels is not None and len(labels.names) == 1:  # no ids, so only its length can tell
         n_labels, (n_rows, n_columns) = labels.cells.shape[0], cells.shape
         if (fits_rows := 0 <= n_rows - top - n_labels <= 1) != (0 <= n_columns - n_labels <= 2):
-            return "rows" if fits_rows else "columns"
-    in_columns = samples_are_columns(cells, top, header, reading.target, _label_ids(labels))
-    return "columns" if in_columns else "rows"
+            return "rows" if fits_rows else "columns", []
+    return orientation(cells, top, header, reading.target, _label_ids(labels))
 
 
 def _label_ids(labels: Table | None) -> set[str]:

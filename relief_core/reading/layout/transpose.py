@@ -32,11 +32,14 @@ def turned(sheet: Sheet, header: int | None, label_ids: set[str]) -> tuple[Sheet
     table = measured.take(lines).transposed()
 
     names = cells.take(lines).column_texts(block.names)
-    before = cells.take(columns=slice(block.samples[0]))
+    # Samples that a chosen block leaves out describe neither the other samples nor the features.
+    before = cells.take(columns=slice(min(block.samples[0], corner.start if corner else np.inf)))
+    cut_off = range(before.shape[1], block.samples[0])
     for place in np.flatnonzero([not name for name in names[: len(above) + 10]]):
         names[place] = next(filter(None, before.row_texts(lines[place])[::-1]), "")
     in_families = [column for columns in block.families.values() for column in columns]
-    about = np.setdiff1d(np.arange(cells.shape[1]), [block.names, *block.samples, *in_families])
+    taken = [block.names, *block.samples, *in_families, *cut_off]
+    about = np.setdiff1d(np.arange(cells.shape[1]), taken)
     about_headings = [headings[column] for column in about]
     annotations = annotation_frame(cells.take(rows, about), about_headings, names[-len(rows) :])
     if len(about):

@@ -75,9 +75,9 @@ def _own_data() -> None:
     first, second, third = st.columns(3)
     sample = first.number_input("Sample", 1, len(ids), key=key, help="Or click a point.")
     with second:
-        across = controls.feature("Across", names[order], "across")
+        across = controls.feature("Across", names[order], analysis.lookup, "across")
     with third:
-        up = controls.feature("Up", names[order], "up", default=1)
+        up = controls.feature("Up", names[order], analysis.lookup, "up", default=1)
     features, samples = (
         [names.get_loc(across), names.get_loc(up)],
         recipe.prepare(analysis.samples).samples,

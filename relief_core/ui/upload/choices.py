@@ -13,7 +13,7 @@ from relief_core.reading.options import Reading
 from relief_core.reading.previews import likely_targets
 from relief_core.samples.targets import KINDS
 from relief_core.ui import controls, show
-from relief_core.ui.markdown import code, plain
+from relief_core.ui.markdown import plain
 from relief_core.ui.session import Session
 
 _ICONS = {
@@ -35,25 +35,6 @@ def settled(state: Session) -> Reading:
     )
 
 
-def _aim_at(state: Session, target: str | list[str]) -> None:
-    state.draft = state.draft.reread(state.draft.reading.aimed_at(target))
-
-
-def question(state: Session) -> None:
-    """Ask for the target, where no column is clearly it."""
-    possible = state.analysis.data.possible_targets
-    if state.draft is not state.loaded or not possible:
-        return
-    with st.container(border=True):
-        st.markdown(
-            "**Which column do you want to predict?** None is clearly the target. Until you "
-            f"choose, here or under Target, it is {code(possible[0])}."
-        )
-        with st.container(horizontal=True):
-            for name in possible:
-                st.button(code(name), key=f"aim at {name}", on_click=_aim_at, args=(state, name))
-
-
 def target(state: Session) -> None:
     table, reading = state.draft.table, settled(state)
     if table is None:
@@ -63,8 +44,7 @@ def target(state: Session) -> None:
     options = controls.shortlist(likely_targets(table), *chosen)
     typed = len(options) < len(table.names)
 
-    aim_at = partial(_aim_at, state)
-
+    aim_at = state.aim_at
     first, second, third = st.columns(3)
     with first:
         about = "The column to predict."
@@ -117,71 +97,55 @@ def layout(state: Session) -> None:
         controls.choice(label, automatic | labels, getattr(reading, name), set_to(name), help=about)
 
     sheets = draft.sheets
-    with st.expander("Change how the file is read", expanded=bool(draft.error)):
-        first, second, third = st.columns(3)
-        with first:
-            ways = {"rows": "Rows", "columns": "Columns"}
-            choose(
-                "Samples are in",
-                "samples_in",
-                ways,
-                "Expression tables often have a gene in each row.",
-            )
-        with second:
-            about = "As a spreadsheet counts rows. 0 means that there is no header."
-            number = partial(
-                st.number_input,
-                value=None,
-                min_value=0,
-                step=1,
-                placeholder="Automatic",
-                help=about,
-            )
-            controls.bound(number, "Header row", reading.header_row, set_to("header_row"))
-        with third:
-            if len(sheets) > 1:
-                choose(
-                    "Sheet", "sheet", {name: name for name in sheets}, "The sheet with the data."
-                )
-        if len(sheets) > 1 and draft.labels is None:
-            with first:
-                others = {name: name for name in sheets if name != reading.sheet}
-                about = "A sheet that lists the samples' ids with their classes."
-                choose("Labels on the sheet", "labels_sheet", {False: "None"} | others, about)
-        first, second, third = st.columns(3)
-        with first:
-            choose(
-                "Decimal mark",
-                "decimal",
-                {".": "Point", ",": "Comma"},
-                "The other mark then separates thousands.",
-            )
-        if reading.encoding or draft.table is None:
-            with second:
-                choose("Encoding", "encoding", ENCODINGS, "Change it if names look garbled.")
-            with third:
-                separators = {mark: name.capitalize() for mark, name in DELIMITERS.items()}
-                choose(
-                    "Separator", "delimiter", separators, "What stands between the values of a row."
-                )
-
-
-def notes(state: Session) -> None:
-    distinct = {note.text: note for note in state.analysis.data.notes}.values()
-    for note in sorted(distinct, key=lambda note: list(_ICONS).index(note.level)):
-        _note(state, note)
-
-
-def undo(state: Session) -> None:
-    if state.draft.reading != Reading():
-        again = state.draft.reread(Reading())
-        st.button(
-            "Undo my changes to the reading",
-            type="tertiary",
-            icon=":material/undo:",
-            on_click=state.open,
-            args=(again,),
+    first, second, third = st.columns(3)
+    with first:
+        ways = {"rows": "Rows", "columns": "Columns"}
+        choose(
+            "Samples are in",
+            "samples_in",
+            ways,
+            "Expression tables often have a gene in each row.",
         )
+    with second:
+        about = "As a spreadsheet counts rows. 0 means that there is no header."
+        number = partial(
+            st.number_input,
+            value=None,
+            min_value=0,
+            step=1,
+            placeholder="Automatic",
+            help=about,
+        )
+        controls.bound(number, "Header row", reading.header_row, set_to("header_row"))
+    with third:
+        if len(sheets) > 1:
+            choose("Sheet", "sheet", {name: name for name in sheets}, "The sheet with the data.")
+    if len(sheets) > 1 and draft.labels is None:
+        with first:
+            others = {name: name for name in sheets if name != reading.sheet}
+            about = "A sheet that lists the samples' ids with their classes."
+            choose("Labels on the sheet", "labels_sheet", {False: "None"} | others, about)
+    first, second, third = st.columns(3)
+    with first:
+        choose(
+            "Decimal mark",
+            "decimal",
+            {".": "Point", ",": "Comma"},
+            "The other mark then separates thousands.",
+        )
+    if reading.encoding or draft.table is None:
+        with second:
+            choose("Encoding", "encoding", ENCODINGS, "Change it if names look garbled.")
+        with third:
+            separators = {mark: name.capitalize() for mark, name in DELIMITERS.items()}
+            choose("Separator", "delimiter", separators, "What stands between the values of a row.")
+
+
+def notes(state: Session, levels: list[str]) -> None:
+    distinct = {note.text: note for note in state.analysis.data.notes if not note.is_question}
+    for level in levels:
+        for note in (note for note in distinct.values() if note.level == level):
+            _note(state, note)
 
 
 def _note(state: Session, note: Note) -> None:
@@ -190,15 +154,19 @@ def _note(state: Session, note: Note) -> None:
     if len(note.columns) > 1 and not all(f"“{name}”" in note.text for name in note.columns):
         with text:
             show.whole_list(note.columns)
+    remedies(state, note, action, width="stretch")
+
+
+def remedies(state: Session, note: Note, place: Any, **look: Any) -> None:
     recipe, always = state.analysis.recipe, state.analysis.settings.panel.always or ()
     for remedy in filter(None, (note.remedy, note.alternative)):
         suits = catalog.addressed(recipe, remedy.recipe).keys() <= recipe.get_params().keys()
         is_in_panel = bool(remedy.always) and set(remedy.always) <= set(always)
-        action.button(
+        place.button(
             remedy.label,
             key=f"{remedy.label} {note.text}",  # so that a double click cannot reach the next note
             on_click=state.apply,
             args=(remedy,),
             disabled=not suits or catalog.is_in_force(recipe, remedy.recipe) or is_in_panel,
-            width="stretch",
+            **look,
         )

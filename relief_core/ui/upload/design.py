@@ -1,14 +1,15 @@
-"""The controls for rows that are not independent: groups, and the order of a series."""
+"""The controls for the design: groups, the order of a series, and covariates."""
 
 import streamlit as st
 
+from relief_core.project import explanations
 from relief_core.reading.columns.id_parts import IdParts
 from relief_core.runtime.wording import counted
 from relief_core.ui import controls
 from relief_core.ui.session import Session
 
 
-def groups_tab(state: Session) -> None:
+def groups(state: Session) -> None:
     data = state.analysis.data
     st.markdown(
         "Was a patient, animal or plate measured more than once? Then its rows must stay in one "
@@ -34,6 +35,20 @@ def groups_tab(state: Session) -> None:
     if data.groups is not None:
         n_groups = data.groups.nunique() + data.groups.isna().sum()
         st.caption(f"{counted(n_groups, 'group')} in {counted(len(data.groups), 'row')}.")
+
+
+def covariates(state: Session) -> None:
+    analysis = state.analysis
+    data, parts = analysis.data, explanations.part_columns(analysis.data, analysis.samples)
+    controls.columns(
+        "Adjust for",
+        [] if data.covariates is None else list(data.covariates.columns),
+        state.adjust_for,
+        analysis.lookup,
+        [*parts, *data.others, *data.X],
+        help="A batch, a site, a pair, or age: whatever differs with the target but is not the "
+        "question. A column that is not listed can be typed.",
+    )
 
 
 def _parts(state: Session, name: str) -> None:

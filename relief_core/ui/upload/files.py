@@ -69,7 +69,10 @@ def refusal(state: Session) -> None:
     draft = state.draft
     about_labels = str(draft.error).startswith(LABELS_AT_FAULT)
     lead = "" if about_labels else f"{code(draft.source.name)} was not loaded. "
-    st.error(lead + plain(draft.error))
+    if draft.needs_labels:
+        st.info(f"**One more step.** {code(draft.source.name)} was read. {plain(draft.error)}")
+    else:
+        st.error(lead + plain(draft.error))
     st.button("Keep the data set that was loaded", on_click=state.open, args=(state.loaded,))
 
 

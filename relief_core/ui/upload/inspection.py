@@ -13,7 +13,7 @@ from relief_core.runtime.wording import counted
 from relief_core.samples.targets.survival import Survival
 from relief_core.ui import show
 from relief_core.ui.session import Session
-from relief_core.ui.upload import design, events, grid, sample_checks
+from relief_core.ui.upload import events, grid, sample_checks
 from relief_core.ui.upload.choices import settled
 
 _MOST_CLASSES, _MOST_LISTED = 200, 2000
@@ -27,7 +27,6 @@ def tabs(state: Session) -> None:
         "Samples": sample_checks.samples_tab,
         "Columns": _columns,
         "Missing values": _missing,
-        "Groups": design.groups_tab,
     }
     for tab, body in zip(
         st.tabs(list(bodies), key="inspection", on_change="rerun"), bodies.values(), strict=True
@@ -121,7 +120,7 @@ def _columns(state: Session) -> None:
 
     def give(role: str) -> None:
         if role == "target":
-            state.draft = state.draft.reread(state.draft.reading.aimed_at(list(chosen["column"])))
+            state.aim_at(list(chosen["column"]))
         else:
             state.amend_reading(roles=dict.fromkeys(chosen["column"], role))
 

@@ -1,0 +1,54 @@
+"""The study as it was understood, in a few lines for the user to confirm."""
+
+from collections import defaultdict
+
+from relief_core.project.analysis import Analysis
+from relief_core.reading.dataset import Dataset
+from relief_core.runtime.wording import counted, listed
+
+_NAMES_SHOWN = 3
+
+
+def study_summary(analysis: Analysis) -> dict[str, str]:
+    data = analysis.whole
+    set_aside = [
+        f"{listed(names, _NAMES_SHOWN)}: {'each' if names[1:] else 'it'} {reason}."
+        for reason, names in left_out_columns(data).items()
+    ]
+    covariates = listed(analysis.design_columns)
+    return {
+        "Samples": _samples(data),
+        "Outcome": analysis.target_sentence(),
+        "Groups": _groups(data),
+        "Covariates": f"The features are adjusted for {covariates}." if covariates else "None.",
+        "Set aside": " ".join(set_aside) or "Nothing.",
+    }
+
+
+def left_out_columns(data: Dataset) -> dict[str, list[str]]:
+    """By the reason, which completes “it …”: the columns that are not used as features."""
+    by_reason = defaultdict(list)
+    for name, reason in data.set_aside.items():
+        by_reason[reason].append(name)
+    for name, role in data.reading.roles.items():
+        if role == "ignored" and name not in data.set_aside:
+            by_reason["was excluded by choice"].append(name)
+    return dict(by_reason)
+
+
+def _samples(data: Dataset) -> str:
+    line = "column" if data.reading.samples_in == "columns" else "row"
+    sheet = f" of “{data.reading.sheet}”" if data.reading.sheet else ""
+    ids = "" if data.ids.iloc[0].startswith(line) else f", such as {listed(data.ids[:1])}"
+    return (
+        f"Each {line}{sheet} is a sample{ids}. There are {len(data.X):,}, with "
+        f"{counted(data.X.shape[1], 'feature')}: {listed(data.X.columns, _NAMES_SHOWN)}."
+    )
+
+
+def _groups(data: Dataset) -> str:
+    if data.groups is None:
+        return "None: every sample counts as independent."
+    n_groups = data.groups.nunique() + data.groups.isna().sum()
+    source = f"by “{data.groups.name}”" if data.groups.name in data.roles else "of identical rows"
+    return f"{counted(n_groups, 'group')} {source}. The samples of a group stay together."

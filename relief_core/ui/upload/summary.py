@@ -1,0 +1,56 @@
+"""The study in a few lines, each with its controls, and the reader's questions before them."""
+
+import streamlit as st
+
+from relief_core.project.study_summary import study_summary
+from relief_core.ui import controls
+from relief_core.ui.markdown import code, plain
+from relief_core.ui.session import Session
+from relief_core.ui.upload import choices, design, events
+
+
+def questions(state: Session) -> None:
+    """The other pages work meanwhile, on the reader's guess."""
+    data = state.analysis.data
+    for note in data.questions if state.draft is state.loaded else ():
+        with st.container(border=True):
+            st.markdown(f":orange[:material/help:] {plain(note)}")
+            with st.container(horizontal=True):
+                choices.remedies(state, note, st)
+                for name in data.possible_targets if note.columns == data.possible_targets else ():
+                    st.button(code(name), key=f"aim at {name}", on_click=state.aim_at, args=(name,))
+
+
+def study(state: Session) -> None:
+    editors = {
+        "Samples": choices.layout,
+        "Outcome": _outcome,
+        "Groups": design.groups,
+        "Covariates": design.covariates,
+        "Set aside": _set_aside,
+    }
+    with st.container(border=True, key="study"):
+        for heading, line in study_summary(state.analysis).items():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(f"**{heading}**", width=90)
+                st.markdown(plain(line), width="stretch")
+                with st.popover("Change", key=f"change {heading}"):
+                    editors[heading](state)
+
+
+def _outcome(state: Session) -> None:
+    choices.target(state)
+    events.event_by(state)
+    st.caption("To rename, merge or leave out classes, open the Target tab below.")
+
+
+def _set_aside(state: Session) -> None:
+    data = state.analysis.data
+    controls.columns(
+        "Also leave out",
+        [name for name, role in data.reading.roles.items() if role == "ignored"],
+        state.leave_out,
+        state.analysis.lookup,
+        list(data.X),
+    )
+    choices.notes(state, ["set aside"])

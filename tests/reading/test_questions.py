@@ -1,0 +1,95 @@
+"""The reader takes a clear winner, and otherwise asks with the right answer among the choices."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from relief_core import load_dataset
+from tests.reading.forms import CLEAN, FEATURES
+
+_rng = np.random.default_rng(0)
+X, YES = CLEAN[FEATURES], np.where(CLEAN["class"] == "ill", "Yes", "No")
+AMOUNT = _rng.normal(50, 9, 24).round(1)
+
+
+def drawn(*levels):
+    return _rng.permutation(np.resize(levels, 24))
+
+
+def load(*parts, **options):
+    table = pd.concat(map(pd.DataFrame, parts), axis=1)
+    return load_dataset(table.to_csv(index=False).encode(), **options)
+
+
+@pytest.mark.parametrize(
+    ("parts", "possible"),
+    [
+        (
+            [X, {"Response": drawn("full", "part", "none"), "Recurred": YES}],
+            ("Recurred", "Response"),
+        ),
+        (
+            [{"Tumor type": drawn("Lung", "Normal", "Skin")}, X, {"Test Result": YES}],
+            ("Tumor type", "Test Result"),
+        ),
+        ([{"class": drawn(1, 2, 3)}, X, {"survived": YES}], ("survived", "class")),
+        ([{"Doors": drawn(2, 3, 4, 5)}, X, {"Consumption": AMOUNT}], ("Consumption", "Doors")),
+    ],
+)
+def test_close_candidates_are_offered_with_the_best_first(parts, possible):
+    data = load(*parts)
+    assert data.possible_targets[:2] == possible
+    assert (data.y.name, len(data.questions)) == (possible[0], 1)
+    assert len(data.possible_targets) <= 5
+    assert load(*parts, target=possible[1]).questions == []
+
+
+@pytest.mark.parametrize(
+    ("parts", "target"),
+    [
+        ([{"省份": drawn(*"甲乙丙")}, X, {"y_训练": AMOUNT}], "y_训练"),
+        ([{"出院方式": drawn(0, 1)}, X, {"尿素": [5.5, *[None] * 3] * 6}], "出院方式"),
+        ([{"smoker": drawn(0, 1)}, X, {"diagnosis": YES}], "diagnosis"),
+    ],
+)
+def test_a_clear_winner_needs_no_click(parts, target):
+    data = load(*parts)
+    assert (data.y.name, data.possible_targets, data.questions) == (target, (), [])
+
+
+def test_only_a_place_is_no_sign_of_an_outcome():
+    assert not load(X).has_likely_target
+    assert load(X, {"aki": drawn(0, 1)}).has_likely_target
+
+
+def peptides():
+    level = _rng.normal(8, 2, (60, 1))
+    samples = [f"M{mouse}_{run}_{arm}" for mouse, arm in enumerate("AABB") for run in (1, 2)]
+    table = pd.DataFrame(np.exp(level + _rng.normal(0, 0.3, (60, 8))).round(1), columns=samples)
+    about = {"Sequence": [f"PEP{n}K" for n in range(60)], "Score": _rng.random(60).round(2)}
+    return pd.DataFrame(about), table, {"CLASS": np.resize(["H", "C"], 60)}
+
+
+def test_a_doubtful_orientation_is_asked_and_either_answer_settles_it():
+    parts = peptides()
+    data = load(*parts)
+    (question,) = data.questions
+    assert (data.X.shape, question.text[:27]) == ((8, 60), "Are the samples in columns?")
+    assert load(*parts, **question.remedy.reading).questions == []
+    assert load(*parts, **question.alternative.reading).y.name == "CLASS"
+
+
+@pytest.mark.parametrize("spell", [lambda s: s[:4], lambda s: f"{s}fb", lambda s: f"run-{s}"])
+def test_ids_are_joined_across_a_suffix_or_a_prefix(spell):
+    about, table, _ = peptides()
+    labels = pd.DataFrame({"sample": map(spell, table), "group": list("aabbbbaa")})[::-1]
+    data = load(about, table, labels=labels.to_csv(index=False).encode())
+    assert (data.y.tolist(), data.questions) == (list("aabbbbaa"), [])
+
+
+def test_other_labels_are_offered_as_covariates():
+    about, table, _ = peptides()
+    labels = pd.DataFrame({"id": list(table), "class": list("aabbbbaa"), "study": list("pppqqqqq")})
+    data = load(about, table, labels=labels.to_csv(index=False).encode())
+    (note,) = [note for note in data.notes if note.columns == ("study",)]
+    assert note.remedy.reading == {"roles": {"study": "covariate"}}
