@@ -5,6 +5,6 @@ import streamlit as st
 from relief_core.ui.lessons import LESSONS
 from relief_core.ui.lessons.components import tabs
 
-lesson = LESSONS[tabs("Lesson", list(LESSONS), "lesson")]
+lesson = LESSONS[tabs("Lesson", list(LESSONS), "lesson", within=["points"])]  # the sandbox's
 st.title(lesson.QUESTION, anchor=False)
 lesson.show_lesson()

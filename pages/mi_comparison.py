@@ -1,13 +1,16 @@
 """Would mutual information, or another method, choose the same features?"""
 
+from typing import Any
+
 import numpy as np
 import streamlit as st
 
 from relief_core.charts import basic, results
 from relief_core.evidence.comparison import CONSENSUS, Comparison, agreement, compare
 from relief_core.project import alternatives, catalog, explanations
-from relief_core.relief.estimators import ReliefF
 from relief_core.rivals.information import MutualInformation
+from relief_core.runtime.cache import signature
+from relief_core.runtime.wording import counted
 from relief_core.ui import controls, navigation, session, show, work
 
 MOST_AT_FIRST = 50
@@ -16,10 +19,11 @@ state = session.current()
 analysis = state.analysis
 n_features = analysis.samples.n_features
 lead = show.heading("MI comparison")
+offers: dict[str, tuple[Comparison, dict[str, Any], str]] = {}  # the lists that were compared
 
 
 def compared(label: str, kinds: list[type], count: int) -> Comparison | None:
-    """Validate these methods beside Relief, and offer to adopt any of their lists."""
+    """Validate these methods beside Relief."""
     rivals = {catalog.label(kind): kind() for kind in kinds}
     recipe, samples, options = (
         analysis.recipe,
@@ -36,17 +40,29 @@ def compared(label: str, kinds: list[type], count: int) -> Comparison | None:
         return None
     score = st.column_config.NumberColumn(analysis.measure, format="%.3f")
     show.table(result.table.reset_index(), column_config={"score": score})
-    with st.container(horizontal=True):
-        for name in (CONSENSUS, *rivals):
-            st.button(
-                f"Adopt: {name}",
-                key=f"{label} adopt {name}",
-                on_click=state.use,
-                args=(alternatives.adopted(recipe, samples, rivals, name, count),),
-                disabled=not result.selected[name],
-                help="Its list becomes the final one, and is found anew inside every fold.",
-            )
+    offers.update({_offer(name, rivals): (result, rivals, name) for name in (CONSENSUS, *rivals)})
     return result
+
+
+def _offer(name: str, rivals: dict[str, Any]) -> str:
+    return f"Consensus of Relief, {', '.join(rivals)}" if name == CONSENSUS else name
+
+
+def adoption(count: int) -> None:
+    """One list is shown, and only that one can be adopted."""
+    about = "It becomes the final list, and is found anew inside every fold. The weights stay."
+    result, rivals, name = offers[st.selectbox("List", list(offers), width=420, help=about)]
+    features = result.selected[name]
+    show.name_list(f"**{counted(len(features), 'feature')}**", analysis.labels(features), 50)
+    recipe = alternatives.adopted(analysis.recipe, rivals, name, count)
+    in_force = signature(recipe) == signature(analysis.recipe)
+    st.button(
+        "This is the final list" if in_force else "Adopt this list",
+        type="primary",
+        on_click=state.use,
+        args=(recipe,),
+        disabled=in_force or not features,
+    )
 
 
 def rival_methods(count: int) -> None:
@@ -80,18 +96,7 @@ def rival_methods(count: int) -> None:
     show.download_csv("Comparison (CSV)", "comparison", result.table.reset_index, chosen, count)
 
 
-if not analysis.uses_relief:
-    lead.markdown(
-        f"The adopted method, **{catalog.label(analysis.recipe.scorer)}**, makes the list."
-    )
-    show.name_list(
-        "**Its list**", analysis.samples.names[work.run("Selecting", analysis.selection).kept], 50
-    )
-    st.button("Go back to Relief", on_click=state.switch_algorithm, args=(ReliefF,))
-    navigation.link("validation", "See how well it predicts")
-    show.onward("interactions", "Interactions")
-    raise work.Halt
-
+show.other_list()
 n_passing = work.run("Testing against chance", analysis.n_above_chance)
 at_first = min(n_passing, MOST_AT_FIRST) or max(1, min(20, n_features // 2))
 count = min(state.work.questions.top or at_first, n_features)
@@ -121,7 +126,7 @@ lead.markdown(
 )
 left, right = st.columns([3, 2])
 with left:
-    show.chart(results.against_information(compared_weights, count), "against")
+    show.chart(results.against_information(compared_weights, count), "relief against information")
 with right:
     show.chart(results.overlap_curve(compared_weights), "overlap")
 show.how_to_read(
@@ -132,7 +137,7 @@ if n_passing:
     for column, kind in zip(st.columns(3), ("both", "relief", "information"), strict=True):
         title = "Consensus: both" if kind == "both" else results.FOUND_BY[kind]
         with column:
-            show.name_list(f"**{title} ({len(lists[kind])})**", lists[kind], 30)
+            show.name_list(f"**{title} ({len(lists[kind])})**", analysis.labels(lists[kind]), 30)
 else:
     st.info("No feature is above chance. Two methods can well agree on noise, so no list is shown.")
 
@@ -143,4 +148,7 @@ show.section("All three on the same folds")
 compared("Validating the three lists", [MutualInformation], count)
 show.section("Rival methods")
 rival_methods(count)
+if offers:
+    show.section("Adopt a list")
+    adoption(count)
 show.onward("interactions", "Interactions")

@@ -16,9 +16,11 @@ with st.container(horizontal=True):
     navigation.link("learn", "Learn how Relief works")
 
 best = work.run("Weighting and cutting", analysis.features).head(12)
-finding = f"**{show.data_name(analysis.settings)}.** {plain(analysis.related_sentence())}"
-lead.markdown(finding)
-show.chart(weights.ranked_bars(best, analysis.labels(best.index)), "best")
+lead.markdown(f"**{show.data_name(analysis.settings)}.** {plain(analysis.target_sentence())}")
+
+show.section("Which features are related?")
+st.markdown(plain(analysis.named_related_sentence()))
+show.chart(weights.ranked_bars(best, analysis.labels(best.index)), "best features")
 show.how_to_read(caveats.on_the_weights(analysis))
 if analysis.settings.origin.is_example:
     about_example(analysis.settings.origin.file)
@@ -29,17 +31,16 @@ else:
 if len(analysis.interactions()):
     st.markdown(plain(analysis.pairs_sentence()))
     navigation.link("interactions", "See the pairs")
+
+show.section("How well can we predict?")
 if not analysis.can_be_validated:
     st.markdown(caveats.TOO_FEW_TO_VALIDATE)
-elif work.attempt("Validating", analysis.validation):
-    st.markdown(f"{analysis.funnel_sentence()} {analysis.score_sentence()}")
-    if can_have_panel(analysis) and (
-        panel_results := work.attempt("Making a panel", lambda: PanelResults.of(analysis))
-    ):
-        lead.markdown(f"{finding} {plain(panel_results.sentence)}")
-        if panel_results.validation.beats_baseline:
-            st.markdown(
-                f"**The panel:** {names(analysis.labels(panel_results.panel.features_), 30)}"
-            )
-            navigation.link("panel", "See the panel")
+elif not can_have_panel(analysis):
+    if work.attempt("Validating", analysis.validation):
+        st.markdown(plain(analysis.score_sentence()))
+elif panel_results := work.attempt("Making a panel", lambda: PanelResults.of(analysis)):
+    st.markdown(plain(panel_results.sentence))
+    if panel_results.validation.beats_baseline:
+        st.markdown(f"**The panel:** {names(analysis.labels(panel_results.panel.features_), 30)}")
+        navigation.link("panel", "See the panel")
 show.onward("weighting", "One update")

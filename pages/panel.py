@@ -1,5 +1,8 @@
 """Which few features should be measured, and how well do they do on new samples?"""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
 from relief_core.charts import panels, results
@@ -73,7 +76,7 @@ show.table(
 )
 show.chart(
     panels.size_curve(panel_results),
-    "sizes",
+    "panel score by size",
     lambda point: state.change_panel(size=int(point["x"])),
 )
 show.how_to_read(
@@ -112,7 +115,7 @@ if (ratios := panel_results.hazard_ratios) is not None:
 show.section("On held-out samples")
 left, right = st.columns(2)
 with right:
-    show.chart(results.predictions(panel_results.validation.held_out), "predictions")
+    show.chart(results.predictions(panel_results.validation.held_out), "panel predictions")
 with left:
     diagnostics = panel_results.diagnostics
     show.measures(panel_results.validation)
@@ -124,8 +127,8 @@ with left:
             f"{caveats.PREVALENCE}"
         )
 if diagnostics is not None:
-    charts = {
-        "ROC": panels.roc,
+    charts: dict[str, Callable] = {
+        "ROC": partial(panels.roc, auc=panel_results.auc),
         "Precision and recall": panels.precision_recall,
         "Calibration": panels.calibration,
     }
@@ -141,7 +144,7 @@ with st.expander("Each sample's held-out prediction"):
     show.table(panel_results.calls, height=320)
 
 show.section("The features")
-show.chart(panels.profiles(panel_results), "profiles")
+show.chart(panels.profiles(panel_results), "panel profiles")
 show.table(
     panel_results.effects_to_read.reset_index(),
     height=show.fitted_height(len(panel_results.table), 460),

@@ -16,6 +16,8 @@ recipe, samples = analysis.recipe, analysis.samples
 lead = show.heading("Redundancy")
 method_controls.redundancy()
 
+show.other_list()
+analysis = analysis.using(recipe.with_own_list)  # this page shows what the pruning does
 selection = work.run("Pruning", analysis.selection)
 if not len(selection.candidates):
     lead.markdown("There are no candidates to prune.")
@@ -68,5 +70,6 @@ if len(displaced):
     show.table(
         analysis.annotated(displaced).reset_index(), height=show.fitted_height(len(displaced))
     )
-show.download_csv("Reduced data (CSV)", "reduced", lambda: analysis.reduced(selection.kept))
+if not recipe.overrides_list:
+    show.download_csv("Reduced data (CSV)", "reduced", lambda: analysis.reduced(selection.kept))
 show.onward("validation", "Clones")

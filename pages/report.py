@@ -3,11 +3,14 @@
 import streamlit as st
 
 from relief_core.charts import results as charts
-from relief_core.export.files import report_files
+from relief_core.export.files import File, report_files
 from relief_core.export.findings import Findings
+from relief_core.project import caveats
 from relief_core.project.panel_results import PanelResults, can_have_panel
 from relief_core.ui import other_tests, session, show, work
 from relief_core.ui.markdown import plain
+
+LEADING_FILES = 3  # the report, the workbook and the script
 
 analysis = session.analysis()
 target = analysis.samples.target
@@ -15,7 +18,7 @@ lead = show.heading("Report")
 
 work.run("Weighting and cutting", analysis.features)
 kept = analysis.selection().kept
-lead.markdown(plain(analysis.related_sentence()))
+lead.markdown(plain(analysis.named_related_sentence()))
 if not len(kept):
     show.nothing_kept()
 validated = work.attempt("Validating", analysis.validation)
@@ -27,42 +30,53 @@ findings = Findings(analysis, stability, panel, other_tests.scored(analysis, pan
 parts = stability is None, panel is None, len(findings.tests)
 
 if validated is not None:
-    lead.markdown("\n\n".join(map(plain, findings.headlines[:-1])))
-with st.container(horizontal=True):
-    for place, file in enumerate(report_files(findings)):
-        waits = file.needs_validation and validated is None
-        show.download(
-            f"{file.label}: waits for the validation" if waits else file.label,
-            file.name,
-            file.content,
-            parts,
-            type="secondary" if place else "primary",
-            help=file.about,
-            disabled=waits,
-        )
+    lead.markdown("\n\n".join(map(plain, findings.summary)))
+
+
+def offer(files: list[File]) -> None:
+    with st.container(horizontal=True):
+        for file in files:
+            waits = file.needs_validation and validated is None
+            show.download(
+                f"{file.label}: waits for the validation" if waits else file.label,
+                file.name,
+                file.content,
+                parts,
+                type="primary" if file.name == "report.html" else "secondary",
+                help=file.about,
+                disabled=waits,
+            )
+
+
+files = report_files(findings)
+offer(files[:LEADING_FILES])
+with st.expander("Other files"):
+    offer(files[LEADING_FILES:])
 lacking = {"the panel": panel is None and can_have_panel(analysis), "stability": stability is None}
 if validated is not None and any(lacking.values()):
     st.caption(f"So far the files lack {' and '.join(filter(lacking.get, lacking))}: see above.")
 
-if panel is not None and panel.validation.beats_baseline:
+if validated is not None:
+    show.section("Findings")
+    st.markdown(plain(" ".join(findings.details)))
+    st.markdown("\n".join(f"- {plain(caveat)}" for caveat in findings.caveats))
+if panel is not None and findings.has_useful_panel:
     show.section("Panel")
     show.table(panel.effects_to_read.reset_index(), height=show.fitted_height(len(panel.features)))
 if len(kept):
     show.section("Final list")
-    st.markdown(findings.headlines[-1] if validated else analysis.funnel_sentence())
     show.table(findings.final.reset_index(), height=show.fitted_height(len(kept)))
     for column, title, selected in zip(
         st.columns(2), ("All features", "Final list"), (False, True), strict=True
     ):
         with column:
             st.caption(title)
-            show.chart(
-                charts.components(analysis.projection(selected), target, analysis.data.ids), title
-            )
-    show.how_to_read("The samples on their first two principal components.")
+            figure = charts.components(analysis.projection(selected), target, analysis.data.ids)
+            show.chart(figure, f"samples on {title}")
+    show.how_to_read(
+        f"The samples on their first two principal components. {caveats.FLATTERING_PICTURE}"
+    )
 if validated is not None:
-    show.section("Before you rely on this")
-    st.markdown("\n".join(f"- {plain(caveat)}" for caveat in findings.caveats))
     show.section("Methods")
-    st.text(findings.methods)
+    st.text("\n\n".join(findings.methods.values()))
 show.onward(None, "Leakage")

@@ -5,7 +5,7 @@ import streamlit as st
 
 from relief_core.charts import results
 from relief_core.evidence.refitted_cuts import Stable
-from relief_core.project import caveats
+from relief_core.project import catalog, caveats
 from relief_core.runtime.wording import counted
 from relief_core.ui import controls, session, show, work
 
@@ -42,8 +42,13 @@ with right:
 
 result = work.run("Rerunning on subsamples", analysis.stability)
 table, stable = analysis.annotated(result.table).sort_values("mean_rank"), result.stable_set
-finding = f"The stable set holds **{counted(len(stable), 'feature')}**."
-if not np.isnan(result.stable_share):
+cut = analysis.recipe.used_cut
+in_force = isinstance(cut, Stable)
+rule = catalog.label(cut.inner_recipe(analysis.recipe).cut if isinstance(cut, Stable) else cut)
+finding = f"Under the rule “{rule}”, the stable set holds **{counted(len(stable), 'feature')}**."
+if in_force:
+    finding += " It is now the cut."
+elif not np.isnan(result.stable_share):
     finding += f" Of the selection, {result.stable_share:.0%} is stable."
 if not np.isnan(result.index):
     finding += (
@@ -51,6 +56,7 @@ if not np.isnan(result.index):
         "chance."
     )
 lead.markdown(finding)
+show.other_list()
 
 left, right = st.columns(2)
 with left:
@@ -61,12 +67,11 @@ show.how_to_read(
     "These are the features with the best mean rank. One with a good rank and a low frequency is "
     "often displaced by a near copy. " + caveats.STABLE_NOISE
 )
-in_force = isinstance(analysis.recipe.cut, Stable)
 with st.container(horizontal=True):
     st.button(
         "The stable set is the cut" if in_force else "Adopt the stable set",
         type="primary",
-        disabled=in_force or not stable,
+        disabled=in_force or not stable or analysis.recipe.overrides_list,
         on_click=state.use,
         args=(analysis.with_stable_cut(),),
         help="It becomes the cut, and is found anew inside every fold. Validation gets slower.",

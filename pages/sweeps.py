@@ -38,7 +38,7 @@ def planned(known: dict[str, Axis]) -> SweepPlan:
         if name != NOTHING:
             with right:
                 chosen[name] = values_of(name, known[name])
-    return SweepPlan.of(known, chosen)
+    return SweepPlan.of(analysis.recipe, known, chosen)
 
 
 def vary(*names: str) -> None:

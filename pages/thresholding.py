@@ -19,11 +19,14 @@ lead.markdown(
     f"The rule “{catalog.label(recipe.cut)}” keeps **{len(selection.candidates):,}** of "
     f"{counted(samples.n_features, 'feature')}."
 )
+show.other_list()
 if not len(selection.candidates):
     show.nothing_kept()
 left, right = st.columns(2)
 with left:
-    show.chart(weights.weight_curve(analysis.features(p_values=False), selection), "curve")
+    show.chart(
+        weights.weight_curve(analysis.features(p_values=False), selection), "weights by rank"
+    )
 with right:
     if (table := work.attempt("Testing against chance", analysis.features)) is not None:
         show.chart(

@@ -28,5 +28,6 @@ else:
     choices.notes(state, ["check"])
     with st.expander("How the file was read"):
         choices.notes(state, ["read"])
+        choices.reset(state)
     inspection.tabs(state)
 show.onward("weighting", "The ruler")

@@ -5,8 +5,10 @@ import streamlit as st
 from relief_core.charts import results
 from relief_core.evidence.references import Difference
 from relief_core.project import caveats
+from relief_core.project.panel_results import can_have_panel
 from relief_core.runtime.wording import counted
 from relief_core.ui import method_controls, other_tests, session, show, work
+from relief_core.ui.markdown import plain
 
 state = session.current()
 analysis = state.analysis
@@ -14,7 +16,10 @@ lead = show.heading("Validation")
 method_controls.cv_options()
 
 result = work.run("Validating", analysis.validation)
-lead.markdown(analysis.score_sentence())
+lead.markdown(plain(analysis.score_sentence()))
+show.other_list()
+if can_have_panel(analysis):
+    st.caption(caveats.SCORE_TO_QUOTE)
 counts, key = (
     work.run("Counting the features", analysis.reachable_counts),
     f"count {analysis.digest}",
@@ -30,7 +35,7 @@ if key not in st.session_state:
 n_kept = len(work.run("Cutting", analysis.selection).kept)
 reference = work.attempt("Fitting a linear model of all features", analysis.reference)
 figure = results.validation_curve(result, n_kept, reference)
-show.chart(figure, "curve", lambda point: choose(point["x"]))
+show.chart(figure, "validation curve", lambda point: choose(point["x"]))
 show.how_to_read(
     "Every fold weighs and prunes anew, without its held-out samples. From the plateau on, more "
     f"features add little. {caveats.PICKED_COUNT} The rule “Plateau” picks it inside each fold."

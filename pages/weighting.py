@@ -6,7 +6,7 @@ from relief_core.charts import weights
 from relief_core.evidence.feature_table import weight_table
 from relief_core.project import caveats
 from relief_core.ui import controls, explanation, method_controls, session, show, work
-from relief_core.ui.markdown import code
+from relief_core.ui.markdown import plain
 
 SHOWN = 20
 
@@ -17,13 +17,8 @@ method_controls.weighting()
 table = work.run("Weighting", lambda: weight_table(analysis.recipe, analysis.samples, False))
 tested = work.attempt("Testing against chance", analysis.features)
 table = analysis.annotated(table) if tested is None else tested
-finding = (
-    f"{code(analysis.labels(table.index[:1])[0])} ranks first, with a weight of "
-    f"{table['weight'].iloc[0]:.3f}."
-)
 if tested is not None:
-    finding += f" Above chance: {analysis.n_above_chance():,} of {len(table):,}."
-lead.markdown(finding)
+    lead.markdown(plain(analysis.named_related_sentence()))
 
 
 def choose(place: int) -> None:
@@ -38,11 +33,16 @@ def choose_row() -> None:
 left, right = st.columns([3, 2])
 with left:
     bars = weights.ranked_bars(table.head(SHOWN), analysis.labels(table.index[:SHOWN]))
-    show.chart(bars, "bars", lambda bar: choose(bar["y"]))
+    show.chart(bars, "best features", lambda bar: choose(bar["y"]))
 with right:
     feature = controls.feature("Feature", table.index, analysis.lookup, "feature")
     explanation.values(analysis, feature)
 show.how_to_read(f"Click a bar to see that feature's values. {caveats.on_the_weights(analysis)}")
+if tested is not None:
+    for caveat in caveats.on_negative_weights(analysis):
+        st.caption(caveat)
+    if along := weights.along_series(tested, analysis):
+        show.chart(along, "weights along the series")
 
 if analysis.uses_relief:
     with (why := show.folded("Why does it have this weight?")):

@@ -123,7 +123,13 @@ def _report(options: argparse.Namespace) -> None:
     for path in (options.out / name for name in (PANEL_FILE, CALCULATOR_FILE)):
         if path.exists() and path not in files:
             _say(f"“{path}” is from an earlier run, and does not belong to this report.")
-    print(*analysis.data.questions, *findings.headlines, *caveats.on_the_rows(analysis), sep="\n")
+    print(
+        *analysis.data.questions,
+        *findings.summary,
+        *findings.details,
+        *caveats.on_the_rows(analysis),
+        sep="\n",
+    )
 
 
 def _analysis(options: argparse.Namespace) -> Analysis:

@@ -54,10 +54,14 @@ def profiles(panel_results: PanelResults) -> go.Figure:
     return figure.update_xaxes(ticks | {"tickvals": starts + (sizes - 1) / 2})
 
 
-def roc(diagnostics: Diagnostics) -> go.Figure:
+def roc(diagnostics: Diagnostics, auc: pd.Series) -> go.Figure:
+    """`auc` has score, low and high."""
     rates = diagnostics.rates["score"]
     point = 1 - rates["Specificity"], rates["Sensitivity"]
-    return _square(diagnostics.roc, "1 − specificity", "Sensitivity", [0, 1], point)
+    figure = _square(diagnostics.roc, "1 − specificity", "Sensitivity", [0, 1], point)
+    text = "AUC {score:.3f}<br>95% interval {low:.3f} to {high:.3f}".format(**auc)
+    corner = {"x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom", "align": "right"}
+    return figure.add_annotation(text=text, showarrow=False, **corner)
 
 
 def precision_recall(diagnostics: Diagnostics) -> go.Figure:
@@ -83,7 +87,7 @@ def _square(
     dashed: list[float],
     point: tuple[float, float] | None = None,
 ) -> go.Figure:
-    figure = style.figure(x_title, y_title, 300, showlegend=False)
+    figure = style.figure(x_title, y_title, 340, showlegend=False)
     guide = {"color": style.DROPPED, "dash": "dash"}
     figure.add_scatter(x=[0, 1], y=dashed, mode="lines", line=guide, hoverinfo="skip")
     x, y = curve.iloc[style.thinned(len(curve))].to_numpy().T
@@ -94,4 +98,5 @@ def _square(
         figure.add_scatter(
             x=point[:1], y=point[1:], mode="markers", marker=marker, hovertemplate=hover
         )
-    return figure.update_xaxes(range=[-0.03, 1.03]).update_yaxes(range=[-0.03, 1.03])
+    axis = {"range": [-0.03, 1.03], "constrain": "domain", "dtick": 0.2}
+    return figure.update_xaxes(axis).update_yaxes(axis, scaleanchor="x")

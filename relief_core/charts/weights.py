@@ -5,6 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from relief_core.charts import basic, levels, style, survival
+from relief_core.charts.series import numbered_series
 from relief_core.evidence.feature_table import (
     ALONE,
     AMONG_OTHERS,
@@ -30,7 +31,9 @@ FATES = {
     PASSED_OVER: style.REDUNDANT,
     BELOW_CUT: style.DROPPED,
 }
-_MOST_LEVELS, _LOWEST_Z = 30, -5
+PASSES = "passes the cut"
+_BY_CUT = {BELOW_CUT: style.DROPPED, PASSES: style.KEPT}
+_MOST_LEVELS, _LOWEST_Z, _SEPARATE_DOTS = 30, -5, 60
 
 
 def ranked_bars(table: pd.DataFrame, labels: list[str]) -> go.Figure:
@@ -39,34 +42,96 @@ def ranked_bars(table: pd.DataFrame, labels: list[str]) -> go.Figure:
     figure = basic.bars(
         table["weight"].set_axis(labels), "Weight", "Feature", fates.map(FATES).tolist()
     )
-    for fate in fates.unique() if "fate" in table else []:
-        swatch = {"color": FATES[fate], "symbol": "square", "size": 12}
-        figure.add_scatter(x=[None], y=[None], mode="markers", marker=swatch, name=fate)
-    return figure.update_layout(showlegend=True)
+    _add_legend(figure, {fate: FATES[fate] for fate in fates.unique() if "fate" in table})
+    return figure
 
 
 def weight_curve(table: pd.DataFrame, selection: Selection) -> go.Figure:
     """From a feature table. Of a TuRF ranking, only the last round's weights are on one scale."""
     table = table[: max(selection.scores.n_comparable, len(selection.candidates)) or None]
-    weights, passes = table["weight"], (table["fate"] != BELOW_CUT).to_numpy()
-    figure = style.figure("Rank", "Weight", 420, showlegend=True, legend_traceorder="reversed")
-    for name, colour, part in (
-        (BELOW_CUT, style.DROPPED, ~passes),
-        ("passes the cut", style.KEPT, passes),
-    ):
-        places = np.flatnonzero(part)[style.thinned(part.sum(), first=1000)]
-        figure.add_scatter(
-            x=places + 1,
-            y=weights.to_numpy()[places],
-            name=name,
-            mode="markers",
-            marker={"color": colour, "size": 8 if len(places) < 100 else 5},
-            hovertext=style.texts(weights.index[places]),
-            hovertemplate="%{x}. %{hovertext}: %{y:.4f}<extra></extra>",
-        )
-    if 0 < passes.sum() < len(passes) and passes[: passes.sum()].all():
-        basic.add_level(figure, passes.sum() + 0.5, "cut", style.KEPT, upright=True)
+    weights, passes = table["weight"], np.isin(selection.scores.order, selection.candidates)
+    passes, places = passes[: len(table)], style.thinned(len(table), first=1000)
+    figure = style.figure("Rank", "Weight", 420)
+    # In one trace, neither colour is painted over the other.
+    figure.add_scatter(
+        x=places + 1,
+        y=weights.to_numpy()[places],
+        mode="markers",
+        marker={"color": np.where(passes[places], style.KEPT, style.DROPPED), "size": _dot(table)},
+        hovertext=style.texts(weights.index[places]),
+        hovertemplate="%{x}. %{hovertext}: %{y:.4f}<extra></extra>",
+    )
+    counts = {PASSES: passes.sum(), BELOW_CUT: (~passes).sum()}
+    _add_legend(figure, {f"{kind} ({n:,})": _BY_CUT[kind] for kind, n in counts.items()})
+    if passes[: passes.sum()].all():
+        if 0 < passes.sum() < len(passes):
+            basic.add_level(figure, passes.sum() + 0.5, "cut", style.KEPT, upright=True)
+    elif len(passes) > _SEPARATE_DOTS:
+        _add_share_passing(figure, passes)
     return figure.update_xaxes(style.count_axis(len(weights)))
+
+
+def _add_share_passing(figure: go.Figure, passes: np.ndarray) -> None:
+    """Where the dots overlap, a strip below them shows how many of each stretch pass."""
+    edges = np.unique(np.geomspace(1, len(passes) + 1, 30).round().astype(int))
+    shares = np.add.reduceat(passes * 1.0, edges[:-1] - 1) / np.diff(edges)
+    figure.add_scatter(
+        x=edges,
+        y=np.append(shares, shares[-1]),
+        yaxis="y2",
+        mode="lines",
+        line={"shape": "hv", "color": style.KEPT, "width": 1},
+        fill="tozeroy",
+        fillcolor=style.BAND,
+        showlegend=False,
+        hovertemplate="From rank %{x}: %{y:.0%} pass<extra></extra>",
+    )
+    strip = {"domain": [0, 0.2], "title": {"text": "Pass"}, "tickvals": [0, 1], "tickformat": ".0%"}
+    figure.update_layout(
+        yaxis_domain=[0.28, 1], yaxis2=strip | {"automargin": True}, xaxis_anchor="y2"
+    )
+
+
+def along_series(table: pd.DataFrame, analysis: Analysis) -> go.Figure | None:
+    """Draw the weights along the axis of a spectrum, or of any other numbered series."""
+    places = numbered_series(analysis.samples.names)
+    if places is None:
+        return None
+    table = table.loc[places.index]
+    stretches = np.arange(len(table)) * style.MOST_POINTS // len(table)
+    highest = table["weight"].groupby(stretches).idxmax()
+    related = table.index[table["passes"].notna()]
+    related = related[style.thinned(len(related))]
+    figure = style.figure(style.text(places.name), "Weight", 300, showlegend=True)
+    for names, look in (
+        (
+            highest,
+            {"name": "all features", "mode": "lines", "line": {"color": style.DROPPED, "width": 1}},
+        ),
+        (
+            related,
+            {"name": "above chance", "mode": "markers", "marker": {"color": style.KEPT, "size": 5}},
+        ),
+    ):
+        figure.add_scatter(
+            x=places[names],
+            y=table["weight"][names],
+            hovertext=style.texts(names),
+            hovertemplate="%{hovertext}: %{y:.4f}<extra></extra>",
+            **look,
+        )
+    return figure
+
+
+def _dot(table: pd.DataFrame) -> int:
+    return 8 if len(table) <= _SEPARATE_DOTS else 5
+
+
+def _add_legend(figure: go.Figure, colours: dict[str, str]) -> None:
+    figure.update_traces(showlegend=False).update_layout(showlegend=True)
+    for name, colour in colours.items():
+        swatch = {"color": colour, "symbol": "square", "size": 12}
+        figure.add_scatter(x=[None], y=[None], mode="markers", marker=swatch, name=name)
 
 
 def evidence(table: pd.DataFrame, analysis: Analysis) -> go.Figure:
@@ -121,11 +186,8 @@ def volcano(table: pd.DataFrame, analysis: Analysis) -> go.Figure | None:
         of = f"{style.short(target.names[positive])} over {style.short(target.names[1 - positive])}"
     figure = style.figure(f"{title}, {of}", "−log₁₀ p", 420, showlegend=True)
     table = table[table[column].notna()]
-    passes = table["fate"] != BELOW_CUT
-    for name, colour, part in (
-        (BELOW_CUT, style.DROPPED, ~passes),
-        ("passes the cut", style.KEPT, passes),
-    ):
+    passes = table.index.isin(analysis.samples.names[analysis.selection().candidates])
+    for (name, colour), part in zip(_BY_CUT.items(), (~passes, passes), strict=True):
         points = np.column_stack([table[column], -np.log10(table["p_alone"].clip(1e-300))])[part]
         shown = style.scattered(points)
         figure.add_scatter(

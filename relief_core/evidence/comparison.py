@@ -168,7 +168,8 @@ def with_scorer(recipe: Recipe, scorer: Scorer, samples: Samples, count: int = 1
     scorer = replace(scorer.for_typed_samples(), nominal=added.tolist() or None)
     if isinstance(scorer, MarginSearch):  # it looks only as far as it is asked to
         scorer = replace(scorer, n_features_to_select=count)
-    return replace(recipe, scorer=scorer, cut=TopN(count), max_correlation=None, second_stage=None)
+    plain = recipe.with_own_list
+    return replace(plain, scorer=scorer, cut=TopN(count), max_correlation=None, second_stage=None)
 
 
 class _Result(NamedTuple):

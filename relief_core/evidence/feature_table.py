@@ -55,9 +55,9 @@ def feature_table(
     fate, closest = np.full(len(table), BELOW_CUT, object), np.full(len(table), np.nan)
     displacer = np.full(len(table), None, object)
     fate[walked] = np.where(displacers < 0, PASSED_OVER, DISPLACED)
-    fate[selection.kept] = KEPT
     displacer[walked] = np.where(displacers < 0, None, samples.names[displacers])
     closest[walked], order = r, selection.scores.order
+    fate[selection.kept], displacer[selection.kept] = KEPT, None
     return table.assign(fate=fate[order], displaced_by=displacer[order], r=closest[order])
 
 

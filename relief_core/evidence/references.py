@@ -44,7 +44,9 @@ class Difference(NamedTuple):
 def linear_reference(recipe: Recipe, validator: CrossValidator) -> np.ndarray:
     """Return each fold's score of a tuned ridge regression on all features."""
     scorer = Recipe().used_scorer.set_params(nominal=recipe.used_scorer.nominal)
-    steps_only = replace(recipe, scorer=scorer, cut=None, max_correlation=None, second_stage=None)
+    steps_only = replace(
+        recipe.with_own_list, scorer=scorer, cut=None, max_correlation=None, second_stage=None
+    )
     return _of_all(steps_only, validator)
 
 

@@ -49,7 +49,9 @@ class Plateau(Cut):
 
     def keep(self, recipe: Any, samples: Samples) -> np.ndarray:
         threshold = recipe.pruning_threshold
-        ranker = replace(recipe, cut=None, second_stage=None, max_correlation=threshold)
+        ranker = replace(
+            recipe.with_own_list, cut=None, second_stage=None, max_correlation=threshold
+        )
         return TopN(self._count(ranker, samples), after_pruning=True).keep(ranker, samples)
 
     @cached
@@ -109,7 +111,7 @@ class Stable(Cut):
         return super().set_params(**params)
 
     def inner_recipe(self, recipe: Recipe) -> Recipe:
-        return replace(recipe, cut=self.cut or AboveChance())
+        return replace(recipe.with_own_list, cut=self.cut or AboveChance())
 
     @property
     def own_test(self) -> ShuffleCut | None:

@@ -31,7 +31,7 @@ def report_files(findings: Findings) -> list[File]:
             "Report (HTML)",
             "report.html",
             lambda: html_report(findings),
-            "One file with charts, notes and methods. It works offline.",
+            "A short paper in one file, which works offline and prints to PDF.",
             needs_validation=True,
         ),
         File(

@@ -1,7 +1,7 @@
 """The results that a report holds, computed once, and the tables made from them."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ from relief_core.evidence.effects import effect_table
 from relief_core.evidence.feature_table import KEPT
 from relief_core.evidence.stability import Stability
 from relief_core.evidence.validation import labelled
-from relief_core.export.methods_text import methods_paragraph
+from relief_core.export.methods_text import methods_paragraphs
 from relief_core.export.references import Bibliography
 from relief_core.export.script import source
 from relief_core.export.tables import mat_bytes, xlsx_bytes
@@ -22,6 +22,7 @@ from relief_core.project.analysis import Analysis
 from relief_core.project.calls import held_out_calls
 from relief_core.project.panel_results import PanelResults, positive_of
 from relief_core.project.test_file_scores import SecondFile, second_table
+from relief_core.runtime.wording import counted, listed, mid_sentence
 
 MOST_DESCRIBED = 1000  # features in the table of effects
 
@@ -37,18 +38,39 @@ class Findings:
     bibliography: Bibliography = field(default_factory=Bibliography)  # `methods` fills it
 
     @property
-    def headlines(self) -> list[str]:
+    def summary(self) -> list[str]:
+        """Three sentences: the outcome, the related features, and the score."""
         analysis = self.analysis
-        score = (
-            analysis.score_sentence() if analysis.can_be_validated else caveats.TOO_FEW_TO_VALIDATE
-        )
-        return [
-            analysis.related_sentence(),
-            *([analysis.pairs_sentence()] if len(analysis.interactions()) else []),
-            *(self.panel.sentences if self.panel else []),
-            *(test.sentence for test in self.tests[::-1]),
-            f"{analysis.funnel_sentence()} {score}",
-        ]
+        outcome, related = analysis.target_sentence(), analysis.named_related_sentence()
+        if not analysis.can_be_validated:
+            score = caveats.TOO_FEW_TO_VALIDATE
+        else:
+            score = self.panel.sentence if self.panel else analysis.score_sentence()
+        size = counted(analysis.samples.n_rows, "sample")
+        return [f"In {size}, {mid_sentence(outcome)}", related, score]
+
+    @property
+    def on_the_list(self) -> list[str]:
+        analysis = self.analysis
+        pairs = [analysis.pairs_sentence()] if len(analysis.interactions()) else []
+        return [*pairs, *([analysis.funnel_sentence()] if len(analysis.selection().kept) else [])]
+
+    @property
+    def on_prediction(self) -> list[str]:
+        sentences = self.panel.sentences[1:] if self.panel else []
+        if self.panel is not None and self.has_useful_panel:
+            features = listed(self.analysis.labels(self.panel.panel.features_), 5)
+            sentences = [f"The model is {self.panel.model}, on {features}.", *sentences]
+        return [*sentences, *(test.sentence for test in self.tests[-1:])]
+
+    @property
+    def details(self) -> list[str]:
+        """The findings beyond the summary."""
+        return [*self.on_the_list, *self.on_prediction]
+
+    @property
+    def has_useful_panel(self) -> bool:
+        return self.panel is not None and self.panel.validation.beats_baseline
 
     @property
     def caveats(self) -> list[str]:
@@ -73,9 +95,10 @@ class Findings:
     @property
     def measures(self) -> pd.DataFrame:
         """Every score, by what was scored and on which samples."""
-        tables = {("recipe", "cross-validation"): self.analysis.validation().measures}
-        if self.panel:
-            tables["panel", "cross-validation"] = self.panel.validation.measures
+        tables = (
+            {("panel", "cross-validation"): self.panel.validation.measures} if self.panel else {}
+        )
+        tables["recipe", "cross-validation"] = self.analysis.validation().measures
         tables |= {(test.subject, "test file"): test.result.measures for test in self.tests}
         target = self.analysis.samples.target
         tables = {key: labelled(table, target) for key, table in tables.items()}
@@ -83,9 +106,9 @@ class Findings:
         return table.reset_index(["of", "on"])[["score", "low", "high", "of", "on"]]
 
     @cached_property
-    def methods(self) -> str:
-        text = methods_paragraph(self.analysis, self.stability, self.panel, self.bibliography)
-        return " ".join([text, *(test.sentence for test in self.tests)])
+    def methods(self) -> dict[str, str]:
+        analysis = self.analysis if self.tests else replace(self.analysis, test_files=None)
+        return methods_paragraphs(analysis, self.stability, self.panel, self.bibliography)
 
     @property
     def settings(self) -> pd.DataFrame:
@@ -110,7 +133,18 @@ class Findings:
         selection, positive = analysis.selection(), positive_of(analysis)
         described = selection.kept[:MOST_DESCRIBED]
         effects = effect_table(analysis.recipe, analysis.samples, described, positive)
-        sheets = {"Summary": pd.DataFrame({"finding": self.headlines + self.caveats})}
+        sheets = {
+            "Summary": pd.DataFrame(
+                {
+                    "finding": [
+                        *map(str, analysis.data.questions),
+                        *self.summary,
+                        *self.details,
+                        *self.caveats,
+                    ]
+                }
+            )
+        }
         if self.panel:
             sheets |= {
                 "Panel": self.panel.table.reset_index(),
@@ -138,7 +172,9 @@ class Findings:
             "Validation": self.measures.reset_index(),
             "Validation curve": analysis.validation().curve,
             "Settings": self.settings,
-            "Notes": pd.DataFrame({"note": [self.methods, *map(str, analysis.data.notes)]}),
+            "Notes": pd.DataFrame(
+                {"note": [*self.methods.values(), *map(str, analysis.data.notes)]}
+            ),
         }
         return xlsx_bytes(sheets)
 
@@ -155,22 +191,8 @@ class Findings:
             yield from test.caveats
         if self.panel:
             yield from caveats.on_the_panel(self.panel)
-            yield caveats.OTHER_PANELS
-            if positive_of(analysis) is not None:
-                yield caveats.PREVALENCE
-            if self.panel.panel.model_ == "knn":
-                yield caveats.KNN_HOLDS_SAMPLES
-        if analysis.samples.covariates is not None:
-            yield caveats.UNADJUSTED_EFFECTS
-        if len(selection.kept) < len(selection.candidates):
-            yield caveats.DISPLACED
-        if self.stability is not None:
-            yield caveats.STABLE_NOISE
-        yield from (
-            caveats.on_the_weights(analysis),
-            caveats.PICKED_COUNT,
-            caveats.FLATTERING_PICTURE,
-        )
+        if self.has_useful_panel and not self.tests:
+            yield caveats.NO_TEST_FILE
 
 
 def matlab_file(analysis: Analysis) -> bytes:

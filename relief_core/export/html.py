@@ -1,84 +1,53 @@
-"""One HTML file with everything in it, which needs no network."""
+"""The report: a short paper in one HTML file, which needs no network."""
 
 import jinja2
 import numpy as np
-import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from relief_core.charts import pairs, panels, weights
-from relief_core.charts import results as charts
+from relief_core.charts.saving import SAVING_SCRIPT, chart_config
+from relief_core.export import paper_figures, paper_tables
 from relief_core.export.findings import Findings
-from relief_core.project.caveats import HAZARD_RATIOS
+from relief_core.export.headings import heading_of
+from relief_core.export.paper_figures import Figure
+from relief_core.export.tripod import tripod_table
+from relief_core.project.study_summary import study_summary
 from relief_core.runtime.wording import rounded
 
-MOST_LISTED, _MOST_PAIRS = 1000, 3
+_WIDTH = 660  # pixels, which fit A4 and Letter, so that printing moves nothing
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("relief_core.export", "."), autoescape=True
 )
 
 
 def html_report(findings: Findings) -> bytes:
-    analysis, table, methods = findings.analysis, findings.features, findings.methods
-    result, figures = analysis.validation(), _panel_figures(findings)
-    best = table.head(20)
-    figures |= {
-        "The best features": weights.ranked_bars(best, analysis.labels(best.index)),
-        "All weights, and the cut": weights.weight_curve(table, analysis.selection()),
-        "Held-out score by number of features": charts.validation_curve(
-            result, len(findings.final), analysis.reference()
-        ),
-        "Held-out predictions of the whole recipe": charts.predictions(result.held_out),
-    }
-    if volcano := weights.volcano(table, analysis):
-        figures["The size of each change, and its evidence"] = volcano
-    else:
-        figures["The evidence alone and among neighbours"] = weights.evidence(table, analysis)
-    for first, second in analysis.interactions()[["first", "second"]][:_MOST_PAIRS].to_numpy():
-        figures[f"The target by {first} and {second}"] = pairs.outcome(analysis, first, second)
-    for title, selected in (
-        ("all features", False),
-        ("the final list (chosen on these samples, so it flatters)", True),
-    ):
-        if not selected or len(findings.final):
-            projection = analysis.projection(selected)
-            figures[f"Samples on {title}"] = charts.components(
-                projection, analysis.samples.target, analysis.data.ids
-            )
+    analysis, methods = findings.analysis, findings.methods
+    figures, more_figures = paper_figures.figures(findings)
+    tables = paper_tables.main_tables(findings)
+    numbers = {each.name: f"Figure {n}" for n, each in enumerate(figures, 1)}
+    numbers |= {each.name: f"Table {n}" for n, each in enumerate(tables, 1)}
     page = _TEMPLATES.get_template("report.html.jinja").render(
         analysis=analysis,
         findings=findings,
+        study=study_summary(analysis),
         methods=methods,
         references=findings.bibliography.entries,
-        figures={title: _embedded(figure) for title, figure in figures.items()},
-        plotly=get_plotlyjs(),
-        most_listed=MOST_LISTED,
+        figures=figures,
+        more_figures=more_figures,
+        tables=tables,
+        more_tables=[*paper_tables.further_tables(findings), tripod_table(findings, numbers)],
+        numbers=numbers,
+        scripts=[get_plotlyjs(), SAVING_SCRIPT],
+        embedded=_embedded,
+        heading=heading_of,
         cell=_cell,
-        on_hazard_ratios=HAZARD_RATIOS,
     )
     return page.encode()
 
 
-def _panel_figures(findings: Findings) -> dict[str, go.Figure]:
-    panel_results = findings.panel
-    if panel_results is None:
-        return {}
-    figures = {
-        "The panel's held-out score by its size": panels.size_curve(panel_results),
-        "The samples on the panel's features": panels.profiles(panel_results),
-    }
-    figures["The panel's held-out predictions"] = charts.predictions(
-        panel_results.validation.held_out
-    )
-    if diagnostics := panel_results.diagnostics:
-        figures["The panel's ROC curve"] = panels.roc(diagnostics)
-        figures["The panel's precision and recall"] = panels.precision_recall(diagnostics)
-        figures["The panel's calibration"] = panels.calibration(diagnostics)
-    return figures
-
-
-def _embedded(figure: go.Figure) -> str:
-    figure.update_layout(template="plotly_white")
-    return figure.to_html(full_html=False, include_plotlyjs=False, config={"displaylogo": False})
+def _embedded(figure: Figure, number: str) -> str:
+    chart = figure.chart.update_layout(template="plotly_white", width=_WIDTH)
+    config = chart_config(f"figure {number} {figure.name}")
+    return chart.to_html(full_html=False, include_plotlyjs=False, config=config)
 
 
 def _cell(value: object) -> str:

@@ -11,6 +11,7 @@ from relief_core.project import catalog
 from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
 from relief_core.project.row_sample import FEWEST_OF_A_CLASS
+from relief_core.project.study_summary import left_out_columns, left_out_samples
 from relief_core.relief.estimators import ReliefBase
 from relief_core.relief.wrappers import Wrapper, variant_of
 from relief_core.rivals.column_scores import Consensus
@@ -33,29 +34,36 @@ _SCALINGS = {
 }
 
 
-def methods_paragraph(
+def methods_paragraphs(
     analysis: Analysis, stability: Stability | None, panel: PanelResults | None, cite: Bibliography
-) -> str:
-    recipe = analysis.recipe
-    _, n_candidates, n_kept = analysis.funnel()
-    sentences = [
-        f"We analysed {analysis.size()} with Relief Lab.",
-        *_reading(analysis),
-        *_preparation(recipe, analysis.samples, cite),
-        _weighting(recipe.used_scorer, cite),
-        *_gaps_and_groups(analysis.samples),
-        *_tests(analysis, cite),
-        f"We kept {recipe.used_cut.describe()}, which gave {counted(n_candidates, 'feature')}.",
-        _pruning(recipe, analysis.samples, n_kept, cite),
-        *_validation(analysis, cite),
-        *(_panel(panel, cite) if panel else []),
-    ]
+) -> dict[str, str]:
+    """By heading. They say what was done, and leave the scores to the findings."""
+    recipe, n_candidates = analysis.recipe, analysis.funnel()[1]
+    parts = {
+        "Data": [
+            *_study(analysis),
+            *_preparation(recipe, analysis.samples, cite),
+            *_gaps_and_groups(analysis.samples),
+        ],
+        "Feature selection": [
+            _weighting(recipe.used_scorer, cite),
+            *_tests(analysis, cite),
+            f"We kept {recipe.used_cut.describe()}, which gave {counted(n_candidates, 'feature')}.",
+            _pruning(analysis, cite),
+            *_stability(stability, cite),
+        ],
+        "Prediction model": list(_panel(panel, cite)) if panel else [],
+        "Validation": list(_validation(analysis, panel is not None, cite)),
+    }
+    return {heading: " ".join(filter(None, part)) for heading, part in parts.items() if part}
+
+
+def _stability(stability: Stability | None, cite: Bibliography) -> Iterator[str]:
     if stability is not None and not math.isnan(stability.index):
-        sentences.append(
+        yield (
             f"Over {stability.n_subsamples} subsamples of {stability.share:.0%} of the samples, "
             f"the stability index ({cite('Nogueira et al. 2018')}) was {stability.index:.2f}."
         )
-    return " ".join(filter(None, sentences))
 
 
 def _cited(method: object, cite: Bibliography) -> str:
@@ -63,19 +71,19 @@ def _cited(method: object, cite: Bibliography) -> str:
     return catalog.label(method) + (f" ({cite(entry.source)})" if entry and entry.source else "")
 
 
-def _reading(analysis: Analysis) -> Iterator[str]:
+def _study(analysis: Analysis) -> Iterator[str]:
     """Yield what decided which samples and values count."""
     data = analysis.data
+    yield f"We analysed {analysis.size().replace(' ×', ' and')} with Relief Lab."
+    yield analysis.target_sentence()
     classes = data.reading.classes
-    if left_out := [name for name, new in classes.items() if new is None]:
-        yield f"Samples of the class {listed(left_out, 50)} were left out."
     for new in dict.fromkeys(new for new in classes.values() if new is not None):
         yield f"{listed([old for old in classes if classes[old] == new], 50)} counted as “{new}”."
-    if data.reading.drop_duplicates:
-        yield "Duplicate rows were dropped."
-    for note in data.notes:
-        if note.methods or note.level == "set aside":
-            yield note.methods or note.text
+    for reason, count in left_out_samples(data).items():
+        yield f"We left out the samples that {reason} (n = {count:,})."
+    for reason, names in left_out_columns(data).items():
+        yield f"We left out {listed(names, 20)}, since {'each' if names[1:] else 'it'} {reason}."
+    yield from (note.methods for note in data.notes if note.methods)
     if analysis.is_sampled:
         yield "The analysed samples were a seeded random draw, stratified by the target."
         if analysis.samples.target.has_classes:
@@ -110,7 +118,12 @@ def _preparation(recipe: Recipe, samples: Samples, cite: Bibliography) -> Iterat
 
 def _gaps_and_groups(samples: Samples) -> Iterator[str]:
     if samples.bounds.missing.any():
-        yield "A missing value was taken to differ by the feature's mean difference."
+        yield (
+            f"Of the values, {samples.bounds.missing.sum() / samples.values.size:.1%} were "
+            "missing. "
+            "In the weights, a missing value differed from any other by the feature's mean "
+            "difference. In the models it was replaced by the training samples' mean."
+        )
     if samples.groups is not None:
         yield (
             "Samples of one group were not each other's neighbours, and stayed together in folds, "
@@ -144,7 +157,7 @@ def _tests(analysis: Analysis, cite: Bibliography) -> Iterator[str]:
         return
     yield (
         f"Each feature was tested alone {alone}, and among neighbours that were found without the "
-        f"labels ({cite('Le et al. 2019')}), against {test.draws.n_shuffles} permutations of the "
+        f"labels, against {test.draws.n_shuffles} permutations of the "
         f"target and with a correction for all features ({cite(catalog.CUTS[type(test)].source)})."
     )
     pairs = "All pairs" if analysis.significance().pairs.is_whole else f"Pairs of the best {N_BEST}"
@@ -173,9 +186,10 @@ def _panel(panel_results: PanelResults, cite: Bibliography) -> Iterator[str]:
         "An inner cross-validation of the whole procedure chose its "
         f"{', '.join([*chosen, 'search'])} and calibration. {panel_results.winner}"
     )
+    if panel_results.analysis.samples.target.has_classes:
+        yield "The classes were weighted equally in that choice, and none was oversampled."
     if hasattr(panel, "threshold_"):
         yield f"It calls “{panel.positive_}” above a probability of {panel.threshold_:.3g}."
-    yield f"All of this was repeated in each fold. {' '.join(panel_results.sentences)}"
 
 
 def _weighting(scorer: Any, cite: Bibliography) -> str:
@@ -217,33 +231,45 @@ def _options(variant: Any) -> Iterator[str]:
         yield f"{draws} of {variant.n_queries} query samples with seed {variant.random_state}"
 
 
-def _validation(analysis: Analysis, cite: Bibliography) -> Iterator[str]:
-    repeats = (analysis.settings.cv_options.cv or Folds()).n_repeats
-    n_folds = round(len(analysis.validation().fold_scores) / repeats)
-    samples = analysis.samples
+def _validation(analysis: Analysis, has_panel: bool, cite: Bibliography) -> Iterator[str]:
+    if not analysis.can_be_validated:
+        return
+    samples, repeats = analysis.samples, (analysis.settings.cv_options.cv or Folds()).n_repeats
+    n_folds = round(len(analysis.validator.folds) / repeats)
     kind = "stratified " if samples.target.is_stratified else ""
     kind = "contiguous " if samples.is_series else kind
     yield (
-        f"The whole procedure was refitted in each training fold of a {kind}{n_folds}-fold "
-        f"cross-validation with {counted(repeats, 'repeat')}, followed by "
-        f"{mid_sentence(analysis.model)} on standardised features."
+        f"Every step, from the preparation to the model, was refitted in each training fold of a "
+        f"{kind}{n_folds}-fold cross-validation with {counted(repeats, 'repeat')}."
     )
+    subject = "Apart from the panel, the" if has_panel else "The"
+    model = mid_sentence(analysis.model)
+    yield f"{subject} final list was scored by {model} on standardised features."
     if analysis.design_columns:
         yield samples.target.scored_beyond.format(listed(analysis.design_columns, 50))
-    yield analysis.score_sentence()
-    yield f"The interval corrects for overlapping folds ({cite('Nadeau and Bengio 2003')})."
+    yield f"The intervals correct for overlapping folds ({cite('Nadeau and Bengio 2003')})."
+    if analysis.test_files is not None:
+        yield "The model was then fitted on all samples, and applied unchanged to a test file."
 
 
-def _pruning(recipe: Recipe, samples: Samples, n_kept: int, cite: Bibliography) -> str:
+def _pruning(analysis: Analysis, cite: Bibliography) -> str:
+    recipe, n_kept = analysis.recipe, analysis.funnel()[2]
+    if recipe.list_from is not None:
+        voters = getattr(recipe.list_from, "scorers", [recipe.list_from])
+        by = ", ".join(_cited(each, cite) for each in voters)
+        by = f"most of {by}" if len(voters) > 1 else by
+        return f"The final list held instead the {counted(n_kept, 'feature')} picked by {by}."
     if recipe.second_stage is not None:
         rule = (
             ", with the one-standard-error rule," if isinstance(recipe.second_stage, Lasso) else ""
         )
         return f"From these, {_cited(recipe.second_stage, cite)}{rule} picked {n_kept:,}."
-    if recipe.max_correlation is None or not can_prune(samples):
-        return ""
-    return (
+    count = f"The final list held {analysis.list_source}." if recipe.n_kept else ""
+    if recipe.max_correlation is None or not can_prune(analysis.samples) or not n_kept:
+        return count
+    pruning = (
         "In order of falling weight, a feature was dropped if its absolute "
         f"{recipe.correlation.capitalize()} correlation with a kept one reached "
-        f"{recipe.max_correlation:g}, which left {n_kept:,}."
+        f"{recipe.max_correlation:g}"
     )
+    return f"{pruning}. {count}" if count else f"{pruning}, which left {n_kept:,}."

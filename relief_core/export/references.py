@@ -48,6 +48,10 @@ REFERENCES = {
         "Correlation-based feature selection for machine learning. PhD thesis, University of "
         "Waikato."
     ),
+    "Kazemi-Nia et al. 2026": (
+        "Advancing interaction-sensitive feature selection: novel Relief-based algorithms, "
+        "expanded comparisons, and recommendations for biomedical data mining. arXiv:2608.28552"
+    ),
     "Kira and Rendell 1992": (
         "A practical approach to feature selection. Ninth International Workshop on Machine "
         "Learning. doi:10.1016/B978-1-55860-247-2.50037-1"
@@ -58,10 +62,6 @@ REFERENCES = {
     ),
     "Kraskov et al. 2004": (
         "Estimating mutual information. Physical Review E 69. doi:10.1103/PhysRevE.69.066138"
-    ),
-    "Le et al. 2019": (
-        "STatistical Inference Relief (STIR) feature selection. Bioinformatics 35. "
-        "doi:10.1093/bioinformatics/bty788"
     ),
     "Moore and White 2007": ("Tuning ReliefF for genome-wide genetic analysis. EvoBIO."),
     "Nadeau and Bengio 2003": (

@@ -64,9 +64,15 @@ def script(analysis: Analysis) -> str:
     header = [
         '"""Reproduces a Relief Lab analysis."""',
         "",
-        *(["import os", "import sys", ""] if files else []),
+        *(["import os"] if files else []),
+        "import sys",
+        "",
     ]
     header += [f"from relief_core import {', '.join(sorted(names))}"]
+    header += [
+        "",
+        'sys.stdout.reconfigure(encoding="utf-8")  # a Windows code page lacks most characters',
+    ]
     return "\n".join([*header, "", *_finding(files), *lines]) + "\n"
 
 

@@ -53,6 +53,40 @@ def step(scorer: ReliefBase, samples: Samples, query: int, features: list[int]) 
     return Step(query, rows, labels[rows] == labels[query], shares.astype(float), table)
 
 
+def working(samples: Samples, one: Step, features: list[int], ids: list[str]) -> pd.DataFrame:
+    """The query and its neighbours, with their values as they are drawn and their diffs."""
+    rows = np.append(one.query, one.neighbours)
+    table = {
+        "sample": [ids[row] for row in rows],
+        "role": ["query", *np.where(one.is_hit, "hit", "miss")],
+        "counts": np.append(np.nan, np.abs(one.shares)),
+    }
+    for place, feature in enumerate(features):
+        name = samples.names[feature]
+        table[f"value of {name}"] = samples.values[rows, feature]
+        table[f"diff in {name}"] = np.append(np.nan, one.diffs.iloc[:, place])
+    return pd.DataFrame(table)
+
+
+def scales_sentence(scorer: ReliefBase, samples: Samples, features: list[int]) -> str:
+    """Say how a gap along an axis becomes a diff."""
+    spread: dict[str, Any] = {
+        "range": ("range", lambda x: np.nanmax(x) - np.nanmin(x)),
+        "zscore": ("standard deviation", np.nanstd),
+    }
+    sentences = []
+    for feature in dict.fromkeys(features):
+        rule = "the gap between ranks, as a share of all" if scorer.scaling == "rank" else "the gap"
+        if samples.nominal[feature]:
+            rule = "1 if the categories differ, and otherwise 0"
+        elif scorer.scaling in spread:
+            name, measure = spread[scorer.scaling]
+            rule = f"the gap divided by its {name}, {measure(samples.values[:, feature]):.4g}"
+        sentences.append(f"A diff in “{samples.names[feature]}” is {rule}.")
+    squared = ["Each is then squared."] if scorer.squared else []
+    return " ".join([*sentences, *squared, "A sum adds up each diff times how much it counts."])
+
+
 def as_relieff(recipe: Recipe) -> ReliefF:
     """ReliefF with the recipe's options, and every row a query."""
     scorer: Any = catalog.switched(variant_of(recipe.weighting.prepared_scorer), ReliefF)
@@ -70,11 +104,12 @@ def running_weights(scorer: ReliefBase, samples: Samples) -> pd.DataFrame:
 
 
 def textbook_update(rows: pd.DataFrame) -> Step:
-    """The original Relief, unscaled, on three rows of two decimals: a query, a hit and a miss."""
+    """The original Relief, unscaled, on three rows: a query, a hit and a miss."""
     samples = as_samples(rows, ["own", "own", "other"])
     update = step(Relief(scaling="none", squared=False), samples, 0, list(range(rows.shape[1])))
-    # Squared in single precision, large diffs would lose the decimals that paper keeps.
-    return replace(update, diffs=update.diffs.astype(float).round(2) ** 2)
+    # In the engine's single precision, large diffs would lose the decimals that paper keeps.
+    exact = (rows.iloc[update.neighbours] - rows.iloc[0]) ** 2
+    return replace(update, diffs=exact.reset_index(drop=True))
 
 
 TEXTBOOK = pd.DataFrame(

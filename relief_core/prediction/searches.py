@@ -84,7 +84,7 @@ class Searches(NamedTuple):
 
 
 def has_own_list(recipe: Recipe) -> bool:
-    """Whether the user chose a cut or a second stage, to whose list the searches then keep."""
+    """Whether the user shaped the final list, to which the searches then keep."""
     cut = recipe.used_cut
     is_default = type(cut) is AboveChance and cut.alpha == AboveChance.alpha
-    return not is_default or recipe.second_stage is not None
+    return not is_default or recipe.second_stage is not None or recipe.overrides_list

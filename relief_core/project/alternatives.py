@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from relief_core.base import Scorer
-from relief_core.evidence.comparison import with_scorer
 from relief_core.evidence.refitted_cuts import Stable
 from relief_core.evidence.sweeps import Contrast, contrast
 from relief_core.project import catalog
@@ -29,12 +28,11 @@ def rival_cuts(recipe: Recipe) -> list[Cut]:
     return [own if type(own) is kind else kind() for kind in kinds]
 
 
-def adopted(
-    recipe: Recipe, samples: Samples, rivals: dict[str, Scorer], name: str, count: int
-) -> Recipe:
-    """Return the recipe behind one row of a comparison: a rival's, or else the consensus."""
+def adopted(recipe: Recipe, rivals: dict[str, Scorer], name: str, count: int) -> Recipe:
+    """Take the list of one row of a comparison: a rival's, or else the consensus."""
     voters = tuple(each.for_typed_samples() for each in (recipe.used_scorer, *rivals.values()))
-    return with_scorer(recipe, rivals.get(name, Consensus(voters, count)), samples, count)
+    method = rivals.get(name, Consensus(voters, count))
+    return replace(recipe, n_kept=None, list_from=replace(method, n_features_to_select=count))
 
 
 def cut_counts(recipe: Recipe, samples: Samples, cuts: list[Cut]) -> pd.DataFrame:

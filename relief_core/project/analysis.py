@@ -30,6 +30,7 @@ from relief_core.reading.formats.sheet import Source
 from relief_core.reading.layout.annotations import UNIT
 from relief_core.relief.estimators import ReliefBase
 from relief_core.relief.wrappers import variant_of
+from relief_core.rivals.column_scores import Consensus
 from relief_core.runtime.cache import cached
 from relief_core.runtime.wording import counted, joined, listed
 from relief_core.samples.inputs import as_samples
@@ -38,10 +39,11 @@ from relief_core.selection.chance.moderated import Moderated, moderated
 from relief_core.selection.chance.pairs import N_BEST
 from relief_core.selection.chance.shuffles import shuffles_of
 from relief_core.selection.chance.significance import Significance, assumes_normal_errors
-from relief_core.selection.cuts import ShuffleCut, TopN, shuffle_test
+from relief_core.selection.cuts import ShuffleCut, shuffle_test
 from relief_core.selection.recipe import Recipe, Selection
 
 _FEWEST_TO_VALIDATE, _FEWEST_OF_A_CLASS = 12, 5  # subjects
+_MOST_NAMED = 3
 _feature_table = cached(feature_table)
 
 
@@ -75,7 +77,7 @@ class Analysis:
 
     @property
     def uses_relief(self) -> bool:
-        """False once a rival's list has been adopted."""
+        """Saved settings may name any other scorer."""
         return isinstance(variant_of(self.recipe.used_scorer), ReliefBase)
 
     @cached_property
@@ -202,27 +204,39 @@ class Analysis:
         """The points of the validation curve that all samples together have the features for."""
         counts = self.validation().curve["n_features"]
         most = len(self.recipe.leading(self.samples, int(counts.max())))
-        return sorted(set(counts.clip(upper=most).tolist()) - {0})
+        adopted = {self.adopted_count} if isinstance(self.adopted_count, int) else set()
+        return sorted({*counts.clip(upper=most).tolist(), *adopted} - {0})
 
     @property
     def adopted_count(self) -> Any:
         """The count that `with_count` set, or None."""
-        cut, stage = self.recipe.cut, self.recipe.second_stage
-        if stage is not None:
-            return stage.n_features_to_select
-        return cut.n if isinstance(cut, TopN) and cut.after_pruning else None
+        picker = self.recipe.list_from or self.recipe.second_stage
+        return self.recipe.n_kept or (picker and picker.n_features_to_select)
 
     def with_count(self, count: int) -> Recipe:
         """The recipe that keeps this point of the validation curve."""
-        stage = self.recipe.second_stage
-        if stage is None:
-            return replace(self.recipe, cut=TopN(count, after_pruning=True))
-        return replace(self.recipe, second_stage=replace(stage, n_features_to_select=count))
+        for name in ("list_from", "second_stage"):
+            if (picker := getattr(self.recipe, name)) is not None:
+                counted_picker = {name: replace(picker, n_features_to_select=count)}
+                return replace(self.recipe, n_kept=None, **counted_picker)
+        return replace(self.recipe, n_kept=count)
+
+    @property
+    def list_source(self) -> str:
+        """What the final list is, where that is not what the cut and the pruning leave."""
+        method, size = self.recipe.list_from, counted(len(self.selection().kept), "feature")
+        if method is None:
+            return f"the best {size}, a count that was chosen from the validation curve"
+        if isinstance(method, Consensus):
+            voters = joined(map(catalog.label, method.scorers))
+            return f"the {size} that most of these methods pick: {voters}"
+        return f"the {size} that {catalog.label(method)} picks"
 
     def with_stable_cut(self) -> Recipe:
         cut = self.recipe.used_cut
         options = msgspec.structs.asdict(self.settings.stability)
-        return replace(self.recipe, cut=cut if isinstance(cut, Stable) else Stable(cut, **options))
+        stable = cut if isinstance(cut, Stable) else Stable(cut, **options)
+        return replace(self.recipe.with_own_list, cut=stable)
 
     def stability(self) -> Stability:
         """A stable-set cut is judged by the rule inside it, on its own subsamples."""
@@ -258,7 +272,7 @@ class Analysis:
         return f", beyond {listed(self.design_columns)}" if self.design_columns else ""
 
     def target_sentence(self) -> str:
-        return self.samples.target.sentence(getattr(self.data.y, "name", ""))
+        return self.samples.target.sentence(str(self.target_names[0]))
 
     def related_sentence(self) -> str:
         n_related, every = self.n_above_chance(), counted(self.samples.n_features, "feature")
@@ -284,8 +298,21 @@ class Analysis:
         verb = "is" if n_related == 1 else "are"
         return f"Of {every}, {n_related:,} {verb} related to the target{beyond}."
 
+    @property
+    def related_labels(self) -> list[str]:
+        """The first of the features that are above chance, by weight."""
+        related = self.features()["passes"].dropna().index[:_MOST_NAMED]
+        return [] if cannot_be_separated(self.samples) else self.labels(related)
+
+    def named_related_sentence(self) -> str:
+        sentence, first = self.related_sentence(), self.related_labels
+        link = "led by" if self.n_above_chance() > len(first) else "namely"
+        return f"{sentence[:-1]}, {link} {listed(first)}." if first else sentence
+
     def funnel_sentence(self) -> str:
         n_features, n_candidates, n_kept = self.funnel()
+        if self.recipe.overrides_list:
+            return f"Of {counted(n_features, 'feature')}, the final list holds {self.list_source}."
         if not n_candidates:
             return f"None of the {counted(n_features, 'feature')} passes the cut."
         return (

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from relief_core.evidence.sweeps import MODEL_K
+from relief_core.evidence.sweeps import MODEL_K, with_settings
 from relief_core.project import catalog
 from relief_core.relief.engine.metrics import METRICS
 from relief_core.relief.engine.space import SCALINGS
-from relief_core.relief.estimators import ReliefBase
+from relief_core.relief.estimators import ReliefBase, ReliefF
 from relief_core.relief.wrappers import variant_of
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import listed
@@ -72,10 +72,12 @@ class SweepPlan(NamedTuple):
     index: pd.Index  # the same settings, in the user's words
 
     @classmethod
-    def of(cls, axes: dict[str, Axis], chosen: dict[str, list[str]]) -> "SweepPlan":
+    def of(cls, recipe: Recipe, axes: dict[str, Axis], chosen: dict[str, list[str]]) -> "SweepPlan":
         """`chosen` holds the labels of each axis's values, as picked or typed."""
         names = sorted(chosen, key=lambda name: name != ALGORITHM)  # it replaces the whole scorer
         values = {name: _parsed(axes[name], chosen[name]) for name in names}
+        for name in names:
+            _check(recipe, axes[name], values[name])
         if ALGORITHM in values and K in values:
             raise DataError("Most algorithms have no k. Vary the algorithm with another setting.")
         if not all(values.values()):
@@ -97,6 +99,23 @@ class SweepPlan(NamedTuple):
     @property
     def labels(self) -> list[str]:
         return [cell if isinstance(cell, str) else " · ".join(cell) for cell in self.index]
+
+
+def _check(recipe: Recipe, axis: Axis, values: dict[str, Any]) -> None:
+    for label, value in values.items() if axis.number else ():
+        # The model's k has the limits of Relief's.
+        trial = (
+            ReliefF(value)
+            if axis.parameter == MODEL_K
+            else with_settings(recipe, {axis.parameter: value})
+        )
+        try:
+            trial.check()
+        except ValueError:
+            usual = list(axis.values)
+            raise DataError(
+                f"{axis.label} cannot be {label}. Usual values run from {usual[0]} to {usual[-1]}."
+            ) from None
 
 
 def _parsed(axis: Axis, labels: list[str]) -> dict[str, Any]:

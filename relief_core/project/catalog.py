@@ -72,13 +72,21 @@ VARIANTS: dict[type, Entry] = {
         "Stokes and Visweswaran 2012",
     ),
     family.MultiSWRF: Entry(
-        "MultiSWRF", "A soft edge around each sample's own radius. For uneven density."
+        "MultiSWRF",
+        "A soft edge around each sample's own radius. For uneven density.",
+        "Kazemi-Nia et al. 2026",
     ),
-    family.MultiSWRFstar: Entry("MultiSWRF*", "MultiSWRF with far samples too. For interactions."),
+    family.MultiSWRFstar: Entry(
+        "MultiSWRF*", "MultiSWRF with far samples too. For interactions.", "Kazemi-Nia et al. 2026"
+    ),
     family.MultiSWRFDB: Entry(
-        "MultiSWRFDB", "MultiSURF with a soft edge: only clearly near samples count."
+        "MultiSWRFDB",
+        "MultiSURF with a soft edge: only clearly near samples count.",
+        "Kazemi-Nia et al. 2026",
     ),
-    family.MultiSWRFDBstar: Entry("MultiSWRFDB*", "MultiSURF* with soft edges. For interactions."),
+    family.MultiSWRFDBstar: Entry(
+        "MultiSWRFDB*", "MultiSURF* with soft edges. For interactions.", "Kazemi-Nia et al. 2026"
+    ),
     family.MuRelief: Entry(
         "μ-Relief",
         "Compares with the samples at the least usual distances, near or far.",
@@ -192,6 +200,8 @@ def suited(recipe: Recipe, target: Target) -> Recipe:
         isinstance(variant, ReliefBase) or not _suits(variant, target)
     ):
         variant = switched(variant, able[0])
+    if recipe.list_from is not None and not _suits(recipe.list_from, target):
+        recipe = recipe.with_own_list
     return replace(recipe, scorer=with_variant(scorer, variant), cut=recipe.used_cut)
 
 

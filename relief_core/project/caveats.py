@@ -30,6 +30,14 @@ PREVALENCE = "The predictive values hold only where the classes are as common as
 FOLD_THRESHOLDS = (
     "A held-out call follows the threshold of its own fold, which the table of samples gives."
 )
+NO_TEST_FILE = (
+    "The score comes from cross-validation within this study. Samples from another place or time "
+    "may give a lower one."
+)
+SCORE_TO_QUOTE = (
+    "This score judges the list with one fixed model. For how well the target can be predicted, "
+    "quote the panel's score, as on Overview."
+)
 TOO_FEW_TO_VALIDATE = "There are too few subjects to validate a panel, so none is made."
 HAZARD_RATIOS = (
     "These hazard ratios are from a plain Cox model of the panel's features together. They "
@@ -49,12 +57,23 @@ UNADJUSTED_EFFECTS = "Medians, shares and effect sizes are not adjusted for the 
 def on_the_weights(analysis: Analysis) -> str:
     if not analysis.uses_relief:
         method = catalog.label(analysis.recipe.scorer)
-        return f"The weights are the scores of the adopted method, {method}, and not Relief's."
+        return f"The weights are the scores of {method}, and not Relief's."
     pairs = "of different classes than of the same class"
     if not analysis.samples.target.has_classes:
         pairs = "whose targets differ than between those whose targets agree"
     meaning = f"A weight is how much more a feature differs between near samples {pairs}."
     return f"{meaning} {POSITIVE_WEIGHTS}"
+
+
+def on_negative_weights(analysis: Analysis) -> Iterator[str]:
+    table = analysis.features()
+    if n_negative := (table["passes"].notna() & (table["weight"] <= 0)).sum():
+        yield (
+            f"Of those that pass, {n_negative:,} {'has' if n_negative == 1 else 'have'} no "
+            "positive "
+            "weight. The tests use the feature's ranks over all samples, and its pairs. The weight "
+            "looks only at near samples, where a weak or skewed effect can be lost."
+        )
 
 
 def on_the_rows(analysis: Analysis) -> Iterator[str]:
@@ -117,7 +136,8 @@ def on_the_list(analysis: Analysis) -> Iterator[str]:
 def on_the_pruning(analysis: Analysis) -> Iterator[str]:
     _, n_candidates, n_kept = analysis.funnel()
     if (
-        n_kept < n_candidates
+        analysis.recipe.list_from is None
+        and n_kept < n_candidates
         and (cost := cost_of_pruning(analysis.recipe, analysis.validator)).is_clear
     ):
         yield (

@@ -139,7 +139,8 @@ class PanelResults:
         name = target.ranking_measure
         if name not in (None, result.scoring) and result.measures.loc[name].notna().all():
             value, low, high = result.measures.loc[name]
-            score += f" Its {target.measures[name].label} is {value:.3f} ({low:.3f} to {high:.3f})."
+            also = f"{target.measures[name].label} of {value:.3f} ({low:.3f} to {high:.3f})"
+            score = f"{score[:-1]}, and an {also}."
         if result.beats_baseline:
             return f"A panel of {size} reaches {score}"
         return f"No panel predicts clearly better than chance: the search reaches {score}"
@@ -192,6 +193,10 @@ class PanelResults:
         if positive is None or cannot_be_separated(self.analysis.samples):
             return None
         return Diagnostics.of(self.validation.held_out, positive, units)
+
+    @property
+    def auc(self) -> pd.Series:
+        return self.validation.measures.loc["roc_auc"]
 
     @property
     def calls(self) -> pd.DataFrame:

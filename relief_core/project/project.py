@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from relief_core.base import Scorer
 from relief_core.evidence.refitted_cuts import Stable
 from relief_core.evidence.sweeps import with_settings
 from relief_core.project import catalog
@@ -20,6 +21,7 @@ from relief_core.reading.columns.id_parts import repeating_parts
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.notes import Remedy
 from relief_core.runtime.errors import DataError, LabelsNeeded
+from relief_core.selection.cuts import AboveChance
 from relief_core.selection.recipe import Recipe
 
 FIRST_EXAMPLE = "khan"
@@ -187,15 +189,29 @@ class Project:
     def switch_algorithm(self, kind: type) -> None:
         remembered, recipe = self.work.remembered, self.analysis.recipe
         remembered.note(self.analysis)
-        if not self.analysis.uses_relief:
-            recipe = remembered.without_rival(recipe)
         self.use(with_settings(recipe, {catalog.variant_path(recipe): remembered.algorithm(kind)}))
 
     def switch_cut(self, kind: type) -> None:
+        """A count from the validation curve ends here, as it would hide what the rule does."""
+        cut = self.work.remembered.method(kind)
         if kind is Stable:
-            self.use(self.analysis.with_stable_cut())
-        else:
-            self.change({"cut": self.work.remembered.method(kind)})
+            cut = replace(cut, **msgspec.structs.asdict(self.analysis.settings.stability))
+            cut = replace(cut, cut=cut.cut or AboveChance())
+        self.change({"cut": cut, "n_kept": None})
+
+    def switch_redundancy(self, threshold: float | None, stage: Scorer | None) -> None:
+        """A second stage takes over a count from the validation curve."""
+        recipe = self.analysis.recipe
+        if stage is not None and recipe.n_kept is not None:
+            stage = replace(stage, n_features_to_select=recipe.n_kept)
+            recipe = replace(recipe, n_kept=None)
+        self.use(replace(recipe, max_correlation=threshold, second_stage=stage))
+
+    def undo(self) -> None:
+        """Take back the last change of the settings or of the reading."""
+        if self.draft is self.loaded:
+            self.work.undo()
+        self.draft = self.loaded
 
     def validate_with(self, **changes: Any) -> None:
         self.set(cv_options=replace(self.analysis.settings.cv_options, **changes))

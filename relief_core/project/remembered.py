@@ -33,10 +33,6 @@ class Remembered:
         names = {each.name for each in fields(kind)}
         return kind(**{name: value for name, value in self._options.items() if name in names})
 
-    def without_rival(self, recipe: Recipe) -> Recipe:
-        """A rival's cut and lack of pruning end with it."""
-        return replace(recipe, cut=None, max_correlation=self.max_correlation)
-
     def method(self, kind: Any) -> Any:
         return self._methods[kind] if kind in self._methods else kind()
 

@@ -15,6 +15,8 @@ from relief_core.reading.formats.sheet import Source
 from relief_core.relief.estimators import ReliefF
 from relief_core.selection.recipe import Recipe
 
+_MOST_UNDONE = 30
+
 
 @dataclass(eq=False)
 class Work:
@@ -29,6 +31,7 @@ class Work:
     new_covariates: Source | None = None
     saved_panel: Source | None = None  # it scores them in place of the analysis's own
     token: str = field(default_factory=token_hex)  # for the keys of widgets that must end with it
+    history: list[tuple[Draft, Analysis]] = field(default_factory=list)  # up to the present
     _as_pinned: Analysis | None = None
 
     @classmethod
@@ -62,6 +65,25 @@ class Work:
         self.remembered.note(self.analysis)
         self.remedied, self.analysis = self._all_remedied(), analysis
 
+    def checkpoint(self) -> None:
+        """Mark the end of a user's action, which may have changed several settings."""
+        if (
+            self.history
+            and self.history[-1][1].settings.to_json() == self.analysis.settings.to_json()
+        ):
+            self.history.pop()
+        self.history.append((self.loaded, self.analysis))
+        # Each earlier reading is a whole data set in memory, so only the last one is kept.
+        readings = list(dict.fromkeys(analysis.whole for _, analysis in self.history))[-2:]
+        self.history = [each for each in self.history if each[1].whole in readings][-_MOST_UNDONE:]
+
+    def undo(self) -> None:
+        self.checkpoint()
+        if len(self.history) > 1:
+            self.history.pop()
+            self.loaded, earlier = self.history[-1]
+            self.move_to(replace(earlier, test_files=self.analysis.test_files))
+
     def as_pinned(self) -> Analysis:
         """Return the pinned analysis. If the reading has changed, the file is read again."""
         pinned, known = self.pinned or self.analysis.settings, self._as_pinned
@@ -76,11 +98,9 @@ class Work:
 
         Those are remedies, an adopted list, the panel's class and features, and all the rows.
         """
-        settings, recipe = self.analysis.settings, self.analysis.recipe
+        settings, recipe = self.analysis.settings, self.analysis.recipe.with_own_list
         if not self.analysis.uses_relief:
-            recipe = replace(
-                self.remembered.without_rival(recipe), scorer=self.remembered.algorithm(ReliefF)
-            )
+            recipe = Settings().recipe
         defaults = Recipe(ReliefF()).get_params()
         ended: dict[str, Any] = {name: defaults[name] for name in self._all_remedied()}
         recipe = with_settings(recipe, catalog.addressed(recipe, ended))

@@ -162,7 +162,8 @@ def build_dataset(table: Table, reading: Reading, is_test: bool = False) -> Data
     copies = audit.first_copies(values, target.matrix)
     repeats = copies != rows
     if reading.drop_duplicates and repeats.any():
-        notes.append(Note(f"Dropped {counted(repeats.sum(), 'duplicate row')}, as chosen."))
+        text = f"Dropped {counted(repeats.sum(), 'duplicate row')}, as chosen."
+        notes.append(Note(text, left_out=(int(repeats.sum()), "repeated an earlier row")))
         rows, values, y = rows[~repeats], values[~repeats], y[~repeats].reset_index(drop=True)
         target, copies = checked_target(y, labels.task, is_test), np.arange(len(rows))
     covariates = confounders.covariate_frame(columns, roles, rows)

@@ -22,6 +22,7 @@ class Note:
     remedy: Remedy | None = None
     methods: str | None = None  # the sentence for a paper, if it needs one of its own
     alternative: Remedy | None = None
+    left_out: tuple[int, str] | None = None  # how many samples, and why, to follow "they"
     is_question: bool = False  # the reader had to guess, and only the user can tell
 
     def __str__(self) -> str:

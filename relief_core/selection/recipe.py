@@ -1,6 +1,6 @@
 """One description of an analysis: prepare, weigh, cut, and drop what is redundant."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -64,6 +64,12 @@ class Recipe(Selector):
         sequencing counts, and otherwise none.
     min_count : float, default=10
         When counts are normalised, a feature must reach this in a tenth of the samples.
+    n_kept : int, default=None
+        Makes the final list this long, as a point of the validation curve is. Pruning goes past
+        the cut if need be.
+    list_from : Scorer, default=None
+        Another method, whose pick among all features is the final list. The weights, the tests and
+        the candidates stay those of `scorer`.
 
     Attributes
     ----------
@@ -89,6 +95,8 @@ class Recipe(Selector):
     encode_above: int | None = None
     normalise: str | None = "auto"
     min_count: float = 10
+    n_kept: int | None = None
+    list_from: Scorer | None = None
 
     _parameter_constraints: ClassVar = {
         "scorer": [Scorer, None],
@@ -101,6 +109,8 @@ class Recipe(Selector):
         "encode_above": [COUNT, None],
         "normalise": [StrOptions({"auto", *NORMALISATIONS}), None],
         "min_count": [Interval(Real, 0, None, closed="left")],
+        "n_kept": [COUNT, None],
+        "list_from": [Scorer, None],
     }
 
     def fit(self, X: Any, y: Any = None, groups: Any = None, covariates: Any = None) -> Self:
@@ -155,6 +165,15 @@ class Recipe(Selector):
     def pruning_threshold(self) -> float | None:
         return self.max_correlation if self.second_stage is None else None
 
+    @property
+    def overrides_list(self) -> bool:
+        """Whether the final list is another than the cut and the pruning would give."""
+        return self.n_kept is not None or self.list_from is not None
+
+    @property
+    def with_own_list(self) -> "Recipe":
+        return replace(self, n_kept=None, list_from=None)
+
     def prepare(self, samples: Samples) -> Prepared:
         return self.weighting.prepare(samples)
 
@@ -171,13 +190,14 @@ class Recipe(Selector):
 
     @cached
     def select(self, samples: Samples) -> Selection:
-        with stages(1 if self.second_stage is None else 2) as next_stage:
+        with stages(1 if self.second_stage is None and self.list_from is None else 2) as next_stage:
             pruning = self._prune(samples, self.candidates(samples))
-            if self.second_stage is not None:
+            if self.second_stage is not None or self.list_from is not None:
                 next_stage()
-            return Selection(
-                self.scores(samples), pruning, self._second_stage(samples, pruning.kept)
-            )
+                kept = self._picked(samples, pruning.kept, self.n_kept)
+            else:
+                kept = (self.walk(samples, self.n_kept) if self.n_kept else pruning).kept
+            return Selection(self.scores(samples), pruning, kept)
 
     def walk(self, samples: Samples, count: int) -> Pruning:
         """Go down the whole ranking, past the cut, until `count` features have survived pruning."""
@@ -186,9 +206,9 @@ class Recipe(Selector):
 
     def leading(self, samples: Samples, count: int) -> np.ndarray:
         """Return the features that the validation curve adds one by one."""
-        if self.second_stage is None:
+        if self.second_stage is None and self.list_from is None:
             return self.walk(samples, count).kept
-        return self._second_stage(samples, self.select(samples).candidates, count)
+        return self._picked(samples, self.select(samples).candidates, count)
 
     def _fit(self, samples: Samples) -> Prepared:
         self.selection_, prepared = self.select(samples), self.prepare(samples)
@@ -216,13 +236,16 @@ class Recipe(Selector):
         threshold = self.pruning_threshold if can_prune(samples) else None
         return prune(prepared, ranked, threshold, self.correlation, enough)
 
-    def _second_stage(
-        self, samples: Samples, candidates: np.ndarray, count: int | None = None
-    ) -> np.ndarray:
-        if self.second_stage is None or not len(candidates):
+    def _picked(self, samples: Samples, candidates: np.ndarray, count: int | None) -> np.ndarray:
+        """An adopted method picks among all features, and a second stage among the candidates."""
+        if (picker := self.list_from) is not None:
+            candidates = np.arange(samples.n_features)
+            scores = self.weighting.scores_by(picker, samples)
+        elif (picker := self.second_stage) is not None and len(candidates):
+            scores = picker.scores(self.prepare(samples).samples.select(candidates))
+        else:
             return candidates
-        scores = self.second_stage.scores(self.prepare(samples).samples.select(candidates))
-        count = count or self.second_stage.n_selected(len(candidates))
+        count = count or picker.n_selected(len(candidates))
         return candidates[scores.order[: min(count, scores.n_ranked)]]
 
     def _get_support_mask(self) -> np.ndarray:

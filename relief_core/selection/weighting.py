@@ -21,10 +21,15 @@ class Weighting(NamedTuple):
     def prepare(self, samples: Samples) -> Prepared:
         return self.preparation.fit(self.scorer.typed(samples))
 
-    @cached
     def scores(self, samples: Samples) -> Scores:
+        return self.scores_by(self.scorer, samples)
+
+    @cached
+    def scores_by(self, scorer: Scorer, samples: Samples) -> Scores:
+        """Score the same prepared columns by this or another method."""
         prepared = self.prepare(samples)
-        scores, filtered = self.prepared_scorer.scores(prepared.samples), prepared.steps.filtered
+        scores = scorer.for_typed_samples().scores(prepared.samples)
+        filtered = prepared.steps.filtered
         return scores if filtered is None else scores.without(filtered)
 
     @cached

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from relief_core.base import Configured
+from relief_core.evidence.refitted_cuts import Stable
 from relief_core.prediction.models import models_for
 from relief_core.prediction.thresholds import RULES
 from relief_core.project import catalog
@@ -12,6 +13,7 @@ from relief_core.project.settings import Settings
 from relief_core.reading.options import Reading
 from relief_core.samples.resampling import Folds
 from relief_core.samples.targets import Target
+from relief_core.selection.cuts import AboveChance
 from relief_core.ui.markdown import code, plain
 from relief_core.ui.parameters import PARAMETERS, Choice
 
@@ -20,6 +22,9 @@ _LABELS = {name: spec.label for name, spec in PARAMETERS.items()} | {
     "estimator": "Around",
     "cut": "Rule",
     "second_stage": "Redundancy",
+    "n_kept": "Kept count",
+    "list_from": "List from",
+    "scorers": "Voters",
     "n_subsamples": "Subsamples",
     "n_folds": "Folds",
     "n_repeats": "Repeats",
@@ -88,9 +93,14 @@ def _lines(name: str, value: Any, default: Any) -> Iterator[str]:
     if not isinstance(value, Configured):
         yield from [_line(name, value)] if value != default else []
         return
-    if type(value) is not type(default):
+    parameters = catalog.changed_parameters(value)
+    if isinstance(value, Stable):
+        rule = parameters.pop("cut", None) or AboveChance()
+        yield f"{_line(name, value)} of “{_shown(rule)}”"
+        parameters |= catalog.changed_parameters(rule)
+    elif type(value) is not type(default):
         yield _line(name, value)
-    for inner, own in catalog.changed_parameters(value).items():
+    for inner, own in parameters.items():
         yield from _lines(inner, own, ...)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from relief_core.charts.saving import SAVING_SCRIPT
 from relief_core.project.settings import FIRST_ROWS
 from relief_core.reading.limits import MOST_DASHBOARD_CELLS, cell_limit
 from relief_core.runtime.errors import DataError
@@ -36,10 +37,12 @@ def run(folder: Path) -> None:
     st.set_page_config(page_icon="🔬", layout="wide")
     page = navigation.start(folder)
     st.html(_STYLE)
+    st.html(f"<script>{SAVING_SCRIPT}</script>", unsafe_allow_javascript=True)
     with st.spinner("Starting. After an installation this takes a minute, once."):
         server.warm.wait()
     state = session.current()
     _read(state)
+    state.work.checkpoint()
     session.keep()
     funnel = _sidebar(state)
     _draw_funnel(funnel, state, seconds=0)
@@ -102,14 +105,20 @@ def _changed_settings(state: session.Session) -> None:
     lines = [*of_method, *changes.of_data(analysis, state.loaded.reading)]
     with st.container(gap=None, key="changes"):
         st.caption("  \n".join(["**Not the default**", *lines]) if lines else "Default settings")
-        if of_method or analysis.settings.most_rows != FIRST_ROWS:
-            st.button(
-                "Reset settings",
-                type="tertiary",
-                icon=":material/restart_alt:",
-                help="Back to the default method and validation. The data stay as they were read.",
-                on_click=state.reset,
-            )
+        with st.container(horizontal=True):
+            if len(state.work.history) > 1 or state.draft is not state.loaded:
+                about = "Takes back your last change of a setting, or of how the file is read."
+                st.button(
+                    "Undo", type="tertiary", icon=":material/undo:", help=about, on_click=state.undo
+                )
+            if of_method or analysis.settings.most_rows != FIRST_ROWS:
+                st.button(
+                    "Reset settings",
+                    type="tertiary",
+                    icon=":material/restart_alt:",
+                    help="Back to the default method and validation. The data stay as read.",
+                    on_click=state.reset,
+                )
 
 
 def _saving(state: session.Session) -> None:

@@ -1,12 +1,13 @@
 """Controls for the choice of method at each step."""
 
-from dataclasses import fields, replace
+from dataclasses import fields
 from functools import partial, reduce
 from typing import Any
 
 import streamlit as st
 
 from relief_core.base import Scorer
+from relief_core.evidence.refitted_cuts import Stable
 from relief_core.prediction.margin_search import MarginSearch
 from relief_core.prediction.measures import scorings
 from relief_core.prediction.models import models_for
@@ -18,6 +19,7 @@ from relief_core.relief.wrappers import TuRF, VLSRelief, Wrapper, variant_of
 from relief_core.rivals.greedy import MRMR
 from relief_core.rivals.lasso import Lasso
 from relief_core.runtime.errors import DataError
+from relief_core.selection.cuts import AboveChance
 from relief_core.ui import controls, parameters, session
 from relief_core.ui.markdown import plain
 
@@ -40,10 +42,6 @@ def weighting() -> None:
             help="The members of the Relief family differ in which samples count as neighbours.",
         )
     if not state.analysis.uses_relief:
-        st.caption(
-            "A rival's list was adopted, so the weights are its scores. Choose a Relief algorithm "
-            "to go back."
-        )
         return
     if hasattr(variant, "n_neighbors"):
         with right:
@@ -137,6 +135,14 @@ def cut() -> None:
     for column, name in zip(columns[1:], names, strict=False):
         with column:
             parameters.parameter(f"cut__{name}")
+    if isinstance(present, Stable):
+        with columns[2]:
+            controls.choice(
+                "Rule in each subsample",
+                _labels(kind for kind in catalog.CUTS if kind is not Stable),
+                type(present.cut or AboveChance()),
+                lambda kind: state.change({"cut__cut": state.work.remembered.method(kind)}),
+            )
     st.caption(catalog.CUTS[type(present)].hint)
 
 
@@ -151,7 +157,7 @@ def redundancy() -> None:
             None if kind == _KEEP_ALL else recipe.max_correlation or remembered.max_correlation
         )
         stage = None if isinstance(kind, str) else remembered.method(kind)
-        state.use(replace(recipe, max_correlation=threshold, second_stage=stage))
+        state.switch_redundancy(threshold, stage)
 
     first, second, third = st.columns(3)
     with first:

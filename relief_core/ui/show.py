@@ -7,8 +7,10 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from relief_core.charts.saving import chart_config
 from relief_core.evidence.independent import IndependentTest
 from relief_core.evidence.validation import Validation, labelled
+from relief_core.export.headings import COLUMNS, heading_of
 from relief_core.export.tables import csv_bytes
 from relief_core.project import caveats
 from relief_core.project.row_sample import is_worth_sampling
@@ -18,37 +20,7 @@ from relief_core.selection.cuts import TopN
 from relief_core.ui import navigation, session, work
 from relief_core.ui.markdown import code, names, plain
 
-_CHART = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
 _WORDY_LENGTH, _WORDY_WIDTH = 45, 230  # characters, and pixels
-# By column name: heading, number format and help.
-_COLUMNS: dict[str, tuple[str, str | None, str | None]] = {
-    "weight": ("Weight", "%.4f", "Above 0: it differs more where the target differs."),
-    "passes": ("Passes", None, "Whether it is above chance alone, among others, or in a pair."),
-    "p_pair": ("p, in a pair", "%.2g", "Of its best pair, adjusted for all pairs."),
-    "log2_fold_change": ("log₂ fold change", "%.2f", "The positive class over the other."),
-    "p": ("p", "%.2g", "How often chance gives such evidence. Not adjusted."),
-    "p_alone": ("p, alone", "%.2g", "Of its ranks against the target."),
-    "p_among": ("p, among others", "%.2g", "Among neighbours that were found without the labels."),
-    "adds": ("Adds", "%+.3f", "How much the held-out score rises at this place."),
-    "chosen": ("Chosen", "%.2f", "The share of the folds whose own panel has it."),
-    "stand_ins": ("Could stand in (|r|)", None, "Other related features that closely follow it."),
-    "auc": ("AUC", "%.2f", "Of this feature alone. Under 0.5, it is lower in that class."),
-    "explains": ("Explains", "percent", "The share of the target's variance."),
-    "p_family": ("p, family-wise", "%.3f", "Adjusted so that even one false find is unlikely."),
-    "p_fdr": ("p, FDR", "%.2g", "Adjusted for the false discovery rate."),
-    "r": ("r", "%.2f", "Correlation with the feature that displaced it."),
-    "frequency": ("Frequency", "%.2f", "The share of subsamples that select it."),
-    "mean_rank": ("Mean rank", "%.1f", None),
-    "information": ("Mutual information", "%.3f", None),
-    "information_rank": ("MI rank", "%d", None),
-    "n_features": ("Features", "%d", None),
-    "score": ("Score", "%.3f", "The mean over held-out folds."),
-    "low": ("95% from", "%.3f", None),
-    "high": ("95% to", "%.3f", None),
-    "redundancy": ("Redundancy", "%.2f", "The mean |r| between the chosen features."),
-    "stability": ("Stability", "%.2f", "1 is the same list in every fold, and 0 is chance."),
-    "seconds": ("Seconds", "%.2g", "For one fit on all samples."),
-}
 
 
 def heading(title: str, with_questions: bool = True) -> Any:
@@ -101,19 +73,19 @@ def chart(figure: go.Figure, name: str, on_click: Callable[[dict], object] | Non
                 on_click(point)
 
     on_select: Any = "ignore" if on_click is None else clicked
-    st.plotly_chart(figure, key=key, config=_CHART, on_select=on_select, selection_mode="points")
+    st.plotly_chart(
+        figure, key=key, config=chart_config(name), on_select=on_select, selection_mode="points"
+    )
 
 
 def table(frame: pd.DataFrame, **options: Any) -> None:
     """Columns with our own names get their headings and formats."""
     columns = {}
     for name in frame.columns:
-        heading = name[:1].upper() + name[1:]
         plain_format = (
             "%.3g" if frame[name].dtype == float and frame[name].abs().max() < 1e3 else None
         )
-        heading = heading if " " in heading else heading.replace("_", " ")
-        label, number, about = _COLUMNS.get(name, (heading, plain_format, None))
+        label, number, about = COLUMNS.get(name, (heading_of(name), plain_format, None))
         kind: Any = st.column_config.NumberColumn if number else st.column_config.Column
         look: dict[str, Any] = {"format": number} if number else {}
         if name != frame.columns[-1] and _is_wordy(frame[name]):
@@ -184,6 +156,18 @@ def onward(next_page: str | None, lesson: str) -> None:
 def warn(caveats_found: Iterable[str]) -> None:
     for caveat in caveats_found:
         st.warning(plain(caveat))
+
+
+def other_list() -> None:
+    """Say so where the final list is not what the cut and the pruning leave."""
+    state = session.current()
+    analysis = state.analysis
+    if analysis.recipe.overrides_list:
+        source = work.run("Selecting", lambda: analysis.list_source)
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.markdown(f"The final list holds {plain(source)}.", width="stretch")
+            own = analysis.recipe.with_own_list
+            st.button("Go back to Relief's own list", on_click=state.use, args=(own,))
 
 
 def nothing_kept() -> None:

@@ -32,7 +32,7 @@ def load(*parts, **options):
             [{"Tumor type": drawn("Lung", "Normal", "Skin")}, X, {"Test Result": YES}],
             ("Tumor type", "Test Result"),
         ),
-        ([{"class": drawn(1, 2, 3)}, X, {"survived": YES}], ("survived", "class")),
+        ([X, {"class": drawn(1, 2, 3), "survived": YES}], ("survived", "class")),
         ([{"Doors": drawn(2, 3, 4, 5)}, X, {"Consumption": AMOUNT}], ("Consumption", "Doors")),
     ],
 )

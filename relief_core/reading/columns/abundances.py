@@ -59,7 +59,8 @@ def _look_like_counts(values: np.ndarray, step: int) -> bool:
     if not positive.size or (positive % 1 == 0).mean() < _MOSTLY_WHOLE or tops.max() < _LOWEST_TOP:
         return False
     has_ceiling = (
-        tops.max() < 1.3 * np.quantile(tops, 0.9) or (tops == tops.max()).mean() > _MOST_AT_CEILING
+        tops.max() < _LEAST_HEADROOM * np.quantile(tops, 0.9)
+        or (tops == tops.max()).mean() > _MOST_AT_CEILING
     )
     if has_ceiling or _has_floor(values) or _is_scaled_signal(values):
         return False

@@ -139,8 +139,9 @@ def rows_with_gaps(columns: Columns, reading: Reading, notes: list[Note]) -> np.
         raise DataError(f"Too few samples have a value for {listed(lacking)} to adjust for it.")
     if len(rows):
         text = f"Left out {counted(len(rows), 'sample')} with a gap in {listed(lacking)}"
+        why = len(rows), f"had a gap in {listed(lacking)}"
         said = f"{text}, as they cannot be adjusted: {columns.table.where(rows)}."
-        notes.append(Note(said, "check", tuple(lacking), methods=f"{text}."))
+        notes.append(Note(said, "check", tuple(lacking), left_out=why))
     return rows
 
 

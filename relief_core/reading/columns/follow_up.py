@@ -190,14 +190,16 @@ def _survival(
     for wrong, what in ((time.isna(), "no"), (time < 0, "a negative")):
         if len(rows := np.flatnonzero(wrong)):
             text = f"Left out {counted(len(rows), 'sample')} with {what} “{time.name}”"
-            notes.append(Note(f"{text}: {columns.table.where(rows)}.", "check", methods=f"{text}."))
+            why = len(rows), f"had {what} “{time.name}”"
+            notes.append(Note(f"{text}: {columns.table.where(rows)}.", "check", left_out=why))
     had_it, others = (y == event) & (time >= 0), sorted(y[y != event].unique())
     counts = (
         f"The event is “{_text(event)}” in “{y.name}”, which {had_it.sum():,} of "
         f"{(time >= 0).sum():,} samples had, and “{time.name}” is the time to it or to censoring."
     )
     methods = (
-        f"{counts} Features were related to the martingale residuals, which are log-rank scores."
+        f"The event was the value “{_text(event)}”, and “{time.name}” was the time to it or to "
+        "censoring. Features were related to the martingale residuals, which are log-rank scores."
     )
     alone = Remedy("The event alone", reading={"task": "classes"})
     by_a_time = _by_a_time(y, time, event)
@@ -279,6 +281,8 @@ def _event_by(
         f"{counted((y.notna() & ~had_it & ~free).sum(), 'sample')} censored earlier or untimed."
     )
     undo = Remedy("Event at any time", reading={"event_by": None})
-    notes.append(Note(text, remedy=undo, methods=text))
+    methods = f"The target was the event by a “{time.name}” of {by:g}."
+    why = int((y.notna() & ~had_it & ~free).sum()), f"were censored before {by:g}, or had no time"
+    notes.append(Note(text, remedy=undo, methods=methods, left_out=why))
     no_event = y[y.notna() & (y != event)].iloc[0]
     return y.mask(free, no_event).where(had_it | free)

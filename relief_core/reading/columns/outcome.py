@@ -36,7 +36,7 @@ def read_target(columns: Columns, chosen: list[int], reading: Reading, notes: li
     if blank.any():
         where = columns.table.where(np.flatnonzero(blank))
         text = f"Dropped {counted(blank.sum(), 'sample')} with no label: {where}."
-        notes.append(Note(text, "check"))
+        notes.append(Note(text, "check", left_out=(int(blank.sum()), "had no label")))
     return Labels(frame, task)
 
 
@@ -51,8 +51,12 @@ def _labels(columns: Columns, column: int, reading: Reading, notes: list[Note]) 
     for name in dict.fromkeys(renamed.values()):
         spellings = [text for text in counts if renamed[text] == name]
         if name is None:
-            size = counted(sum(counts[text] for text in spellings), "sample")
-            notes.append(Note(f"Left out {size} of the class {listed(spellings)}, as chosen."))
+            size, of_class = (
+                sum(counts[text] for text in spellings),
+                f"of the class {listed(spellings)}",
+            )
+            text = f"Left out {counted(size, 'sample')} {of_class}, as chosen."
+            notes.append(Note(text, left_out=(size, f"were {of_class}")))
         elif len(spellings) > 1:
             notes.append(Note(f"{listed(spellings)} are one class, “{name}”."))
     labels = pd.Series([renamed.get(text or "") for text in texts], dtype="str")

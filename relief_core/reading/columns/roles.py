@@ -49,6 +49,5 @@ def set_aside_notes(columns: Columns, aside: dict[int, Reason]) -> list[Note]:
             remedy.reading["roles"] |= dict.fromkeys(names[as_numbers], "numeric")
             why = f"{'it' if len(part) == 1 else 'each'} {reason.value}"
             text = f"Set aside {listed(names)}: {why}."
-            methods = f"We left out {listed(names)}, since {why}."
-            notes.append(Note(text, "set aside", tuple(names), remedy, methods))
+            notes.append(Note(text, "set aside", tuple(names), remedy))
     return notes

@@ -45,7 +45,8 @@ def without_qc(table: Table, reading: Reading) -> Table:
         f"Left out {counted(injections.sum(), 'QC, pool or blank injection')}, as marked in "
         f"{listed(markers)}: {table.where(np.flatnonzero(injections))}."
     )
-    note = Note(text, "set aside", tuple(markers), Remedy("Keep them", reading={"keep_qc": True}))
+    keep, why = Remedy("Keep them", reading={"keep_qc": True}), "were QC, pool or blank injections"
+    note = Note(text, "set aside", tuple(markers), keep, left_out=(int(injections.sum()), why))
     return replace(table, cells=cells.take(~injections), roles=roles, notes=[*table.notes, note])
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from relief_core.runtime.errors import DataError
-from relief_core.runtime.wording import listed
+from relief_core.runtime.wording import joined, listed
 from relief_core.samples.encoding import UNSEEN, as_text, places_among
 from relief_core.samples.logistic import logistic_probabilities, overlap_weights
 from relief_core.samples.targets.indicators import Indicators
@@ -44,7 +44,9 @@ class Classes(Indicators):
         return pd.Series(self.names).to_numpy()[predicted.argmax(axis=1)]
 
     def sentence(self, name: object) -> str:
-        return f"The target, “{name}”, has {len(self.names)} classes."
+        sizes = zip(self.names, np.bincount(self.values, minlength=len(self.names)), strict=True)
+        classes = joined((f"“{as_text(label)}” ({size:,})" for label, size in sizes), 8)
+        return f"The target, “{name}”, has {len(self.names)} classes: {classes}."
 
     @property
     def matrix(self) -> np.ndarray:

@@ -9,6 +9,7 @@ from scipy.special import ndtri
 from scipy.stats import rankdata
 
 from relief_core.runtime.errors import DataError
+from relief_core.runtime.wording import rounded
 from relief_core.samples.linear import is_explained, orthonormal, residuals
 from relief_core.samples.targets.base import Regression, Target
 from relief_core.samples.targets.measures import MAE, R2, RMSE
@@ -34,7 +35,10 @@ class Continuous(Target):
             ) from error
 
     def sentence(self, name: object) -> str:
-        return f"The target, “{name}”, is continuous."
+        low, middle, high = map(rounded, np.quantile(self.values, [0, 0.5, 1]))
+        return (
+            f"The target, “{name}”, is continuous, from {low} to {high} with a median of {middle}."
+        )
 
     @property
     def to_test(self) -> np.ndarray:

@@ -74,7 +74,10 @@ class Survival(Target):
         return cls(values)
 
     def sentence(self, name: object) -> str:
-        return f"The target is the time to an event, which {self.events.sum():,} had."
+        return (
+            f"The target is the time to the event in “{name}”, which {self.events.sum():,} had, "
+            f"while {(~self.events).sum():,} were censored."
+        )
 
     def take(self, rows: np.ndarray) -> Self:
         offsets = None if self.offsets is None else self.offsets[rows]

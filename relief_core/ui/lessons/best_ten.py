@@ -31,10 +31,16 @@ def show_lesson() -> None:
             f"**{title.capitalize()}** reach {curves[title].iloc[-1]:.0%}. In order, they are from "
             f"the pathways {', '.join(_pathways(genes))}."
         )
-    st.markdown(
-        "Ranked one by one, the genes of the best pathway come first, and each repeats the last. A "
-        "panel's search asks of each next gene what it adds to those before it."
-    )
+    if n_genes == 1:
+        st.markdown(
+            "With one gene in each pathway no gene repeats another, so the search has nothing to "
+            "gain over the ranking. Add genes to see them part."
+        )
+    else:
+        st.markdown(
+            "Ranked one by one, the genes of a strong pathway come together, and each repeats the "
+            "last. A panel's search asks of each next gene what it adds to those before it."
+        )
 
 
 def _pathways(genes: Iterable[str]) -> list[str]:

@@ -7,14 +7,14 @@ from relief_core.lessons import arithmetic, pictures, scenes, steps, toys
 from relief_core.ui import controls, session, show, work
 from relief_core.ui.lessons import components
 from relief_core.ui.lessons.parts import predict
-from relief_core.ui.markdown import code
+from relief_core.ui.markdown import code, plain
 
 QUESTION = "What does one sample tell Relief?"
 
 
 def show_lesson() -> None:
     views = {"A toy": _toy, "Three rows": _three_rows, "My data": _own_data}
-    views[components.tabs("Data", list(views), "on", within=["lesson"])]()
+    views[components.tabs("Data", list(views), "on", within=["lesson", "points"])]()
     st.markdown(
         "Relief takes one sample, the **query**. It finds the nearest samples of the same class "
         "(**hits**) and of other classes (**misses**). A feature gains what it differs from the "
@@ -57,10 +57,11 @@ def _three_rows() -> None:
                     1000.0,
                     rows.loc[row, feature],
                     step=0.1,
+                    format="%g",
                     key=f"{row}{place}",
                     bind="query-params",
                 )
-                rows.loc[row, feature] = round(typed, 2)  # as the box shows it
+                rows.loc[row, feature] = float(f"{typed:g}")  # as the box shows it
     _sums(steps.textbook_update(rows))
 
 
@@ -103,6 +104,9 @@ def _own_data() -> None:
         _sums(step)
         for tie in arithmetic.ties(step, samples.target.values, scorer.n_neighbors):
             st.markdown(tie)
+    with st.expander("The sums, neighbour by neighbour", expanded=True):
+        st.markdown(plain(steps.scales_sentence(scorer, samples, features)))
+        show.table(steps.working(samples, step, features, ids.tolist()), height=250)
 
 
 def _sums(step: steps.Step) -> None:

@@ -148,6 +148,12 @@ def notes(state: Session, levels: list[str]) -> None:
             _note(state, note)
 
 
+def reset(state: Session) -> None:
+    if state.draft.reading != Reading():
+        again = state.draft.reread(Reading())
+        st.button("Read it again without my changes", on_click=state.open, args=(again,))
+
+
 def _note(state: Session, note: Note) -> None:
     text, action = st.columns([4, 1], vertical_alignment="center")
     text.markdown(f"{_ICONS[note.level]} {plain(note)}")

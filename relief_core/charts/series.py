@@ -1,0 +1,24 @@
+"""The axis of a spectrum, from the names of its features."""
+
+import numpy as np
+import pandas as pd
+
+_NUMBERED = r"^(?P<stem>\D*?)(?P<number>\d+(?:[.,]\d+)?)(?P<unit>\D*(?:-1)?)$"
+_SHORTEST, _MOST_OF_THE_FEATURES = 20, 0.8
+_MOST_UNEVEN = 3  # the mean step over the median one; probe ids are further from even
+
+
+def numbered_series(names: np.ndarray) -> pd.Series | None:
+    """Return each feature's number in rising order, if most are named like wl400, wl402, …."""
+    parts = pd.Series(names, names).astype("str").str.extract(_NUMBERED).dropna()
+    if len(parts) < _SHORTEST:
+        return None
+    stem, unit = parts[["stem", "unit"]].value_counts().index[0]
+    own = parts[(parts["stem"] == stem) & (parts["unit"] == unit)]
+    numbers = own["number"].str.replace(",", ".").astype(float).sort_values()
+    steps = np.diff(numbers)
+    if len(own) < max(_SHORTEST, _MOST_OF_THE_FEATURES * len(names)):
+        return None
+    if steps.mean() > _MOST_UNEVEN * np.median(steps):
+        return None
+    return numbers.rename(f"Place in the series, from {numbers.index[0]} to {numbers.index[-1]}")

@@ -1,0 +1,24 @@
+"""A validated score within subgroups, such as each sex or each site."""
+
+import numpy as np
+import pandas as pd
+
+from relief_core.evidence.validation import Validation
+from relief_core.prediction.measures import fold_mean, measure
+from relief_core.samples.encoding import as_text
+from relief_core.samples.targets.measures import Predictions
+
+
+def by_subgroup(validation: Validation, column: pd.Series) -> pd.DataFrame:
+    """Score each fold's held-out samples of each value, and take the mean over the folds."""
+    target, rows = validation.held_out.target, []
+    name = target.ranking_measure or validation.scoring
+    for value in column.dropna().unique():
+        members, scores = (column == value).to_numpy(), []
+        for fold in validation.held_out.folds:
+            if len(own := np.flatnonzero(members[fold.rows])) > 1:
+                predictions = Predictions(*(part[own] for part in fold.predictions))
+                scores.append(measure(name, fold.truth.take(own), predictions))
+        score = float(fold_mean(np.array(scores))) if scores else np.nan
+        rows.append((f"{column.name}: {as_text(value)}", members.sum(), score))
+    return pd.DataFrame(rows, columns=["subgroup", "samples", target.measures[name].label])

@@ -1,0 +1,38 @@
+"""What the columns of our own tables are called, on the pages and in the report."""
+
+# By column name: heading, number format and help.
+COLUMNS: dict[str, tuple[str, str | None, str | None]] = {
+    "weight": ("Weight", "%.4f", "Above 0: it differs more where the target differs."),
+    "passes": ("Passes", None, "Whether it is above chance alone, among others, or in a pair."),
+    "p_pair": ("p, in a pair", "%.2g", "Of its best pair, adjusted for all pairs."),
+    "log2_fold_change": ("log₂ fold change", "%.2f", "The positive class over the other."),
+    "p": ("p", "%.2g", "How often chance gives such evidence. Not adjusted."),
+    "p_alone": ("p, alone", "%.2g", "Of its ranks against the target."),
+    "p_among": ("p, among others", "%.2g", "Among neighbours that were found without the labels."),
+    "adds": ("Adds", "%+.3f", "How much the held-out score rises at this place."),
+    "chosen": ("Chosen", "%.2f", "The share of the folds whose own panel has it."),
+    "stand_ins": ("Could stand in (|r|)", None, "Other related features that closely follow it."),
+    "auc": ("AUC", "%.2f", "Of this feature alone. Under 0.5, it is lower in that class."),
+    "explains": ("Explains", "percent", "The share of the target's variance."),
+    "p_family": ("p, family-wise", "%.3f", "Adjusted so that even one false find is unlikely."),
+    "p_fdr": ("p, FDR", "%.2g", "Adjusted for the false discovery rate."),
+    "r": ("r", "%.2f", "Correlation with the feature that displaced it."),
+    "frequency": ("Frequency", "%.2f", "The share of subsamples that select it."),
+    "mean_rank": ("Mean rank", "%.1f", None),
+    "information": ("Mutual information", "%.3f", None),
+    "information_rank": ("MI rank", "%d", None),
+    "n_features": ("Features", "%d", None),
+    "score": ("Score", "%.3f", "The mean over held-out folds."),
+    "low": ("95% from", "%.3f", None),
+    "high": ("95% to", "%.3f", None),
+    "redundancy": ("Redundancy", "%.2f", "The mean |r| between the chosen features."),
+    "stability": ("Stability", "%.2f", "1 is the same list in every fold, and 0 is chance."),
+    "seconds": ("Seconds", "%.2g", "For one fit on all samples."),
+}
+
+
+def heading_of(name: str) -> str:
+    if name in COLUMNS:
+        return COLUMNS[name][0]
+    heading = name[:1].upper() + name[1:]
+    return heading if " " in heading else heading.replace("_", " ")
