@@ -50,7 +50,9 @@ else:
     ):
         with column:
             show.name_list(f"**{title} ({len(changed):,})**", analysis.labels(changed))
-    if len(analysis.selection().kept) and (gain := work.attempt("Validating", beyond_covariates)):
+    if len(analysis.selection().kept) and (
+        gain := work.attempt("Validating beyond the covariates", beyond_covariates)
+    ):
         st.markdown(
             f"{analysis.measure} is {gain.alone.score:.3f} from the covariates alone, and "
             f"**{gain.together.score:.3f}** with the features too (95% interval of the change: "

@@ -97,7 +97,7 @@ def rival_methods(count: int) -> None:
 
 
 show.other_list()
-n_passing = work.run("Testing against chance", analysis.n_above_chance)
+n_passing = int(work.run("Testing against chance", analysis.features)["passes"].count())
 at_first = min(n_passing, MOST_AT_FIRST) or max(1, min(20, n_features // 2))
 count = min(state.work.questions.top or at_first, n_features)
 controls.bound(

@@ -1,8 +1,11 @@
 """The first page: the present data set's two answers, and the ways on."""
 
+from functools import partial
+
 import streamlit as st
 
 from relief_core.charts import weights
+from relief_core.evidence.feature_table import weight_table
 from relief_core.project import caveats
 from relief_core.project.panel_results import PanelResults, can_have_panel
 from relief_core.ui import navigation, session, show, work
@@ -15,15 +18,20 @@ with st.container(horizontal=True):
     navigation.link("upload", "Use your own file")
     navigation.link("learn", "Learn how Relief works")
 
-best = work.run("Weighting and cutting", analysis.features).head(12)
 lead.markdown(f"**{show.data_name(analysis.settings)}.** {plain(analysis.target_sentence())}")
 
 show.section("Which features are related?")
-st.markdown(plain(analysis.named_related_sentence()))
+table = work.run("Weighting", partial(weight_table, analysis.recipe, analysis.samples, False))
+tested = work.attempt("Testing against chance", analysis.features)
+if tested is not None:
+    st.markdown(plain(analysis.named_related_sentence()))
+best = (table if tested is None else tested).head(12)
 show.chart(weights.ranked_bars(best, analysis.labels(best.index)), "best features")
 show.how_to_read(caveats.on_the_weights(analysis))
 if analysis.settings.origin.is_example:
     about_example(analysis.settings.origin.file)
+if tested is None:
+    raise work.Halt
 if not analysis.funnel()[1]:
     show.nothing_kept()
 else:

@@ -61,7 +61,7 @@ if state.work.saved_panel is None and not can_have_panel(analysis):
     show.onward("report", "The best ten")
     raise work.Halt
 
-panel = work.run("Making a panel", present_panel, state.work.saved_panel is None)
+panel = work.run("Fitting the panel", present_panel, hash(state.work.saved_panel))
 origin = (
     code(state.work.saved_panel.name)
     if state.work.saved_panel
@@ -90,7 +90,9 @@ if len(panel.calculator_.encodings) > 1:
 if (file := state.work.new_samples) is None:
     st.info("Upload a table with these columns, to get each sample's prediction.")
 elif called := work.attempt(
-    "Scoring the new samples", lambda: call_new_samples(panel, file, covariates, times)
+    "Scoring the new samples",
+    lambda: call_new_samples(panel, file, covariates, times),
+    hash((file, covariates, times, state.work.saved_panel)),
 ):
     calls, notes = called
     lead.markdown(
@@ -106,7 +108,7 @@ elif called := work.attempt(
         hash(state.work.saved_panel),
     )
 if state.work.saved_panel is None and (
-    panel_results := work.attempt("Validating the panel", lambda: PanelResults.of(analysis))
+    panel_results := work.attempt("Making a panel", lambda: PanelResults.of(analysis))
 ):
     st.caption(plain(panel_results.sentence))
     show.warn(caveats.on_the_panel(panel_results))

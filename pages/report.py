@@ -16,7 +16,7 @@ analysis = session.analysis()
 target = analysis.samples.target
 lead = show.heading("Report")
 
-work.run("Weighting and cutting", analysis.features)
+work.run("Testing against chance", analysis.features)
 kept = analysis.selection().kept
 lead.markdown(plain(analysis.named_related_sentence()))
 if not len(kept):
@@ -27,16 +27,17 @@ if validated and can_have_panel(analysis):
     panel = work.attempt("Making a panel", lambda: PanelResults.of(analysis))
 stability = work.attempt("Rerunning on subsamples", analysis.stability)
 findings = Findings(analysis, stability, panel, other_tests.scored(analysis, panel is not None))
+is_ready = not work.is_waiting()  # or a file would lack a part that is about to come
 parts = stability is None, panel is None, len(findings.tests)
 
-if validated is not None:
+if validated is not None and is_ready:
     lead.markdown("\n\n".join(map(plain, findings.summary)))
 
 
 def offer(files: list[File]) -> None:
     with st.container(horizontal=True):
         for file in files:
-            waits = file.needs_validation and validated is None
+            waits = file.needs_validation and (validated is None or not is_ready)
             show.download(
                 f"{file.label}: waits for the validation" if waits else file.label,
                 file.name,
@@ -53,13 +54,16 @@ offer(files[:LEADING_FILES])
 with st.expander("Other files"):
     offer(files[LEADING_FILES:])
 lacking = {"the panel": panel is None and can_have_panel(analysis), "stability": stability is None}
-if validated is not None and any(lacking.values()):
+if validated is not None and is_ready and any(lacking.values()):
     st.caption(f"So far the files lack {' and '.join(filter(lacking.get, lacking))}: see above.")
 
-if validated is not None:
+limits = None
+if validated is not None and is_ready:
+    limits = work.attempt("Weighing the limits", lambda: findings.caveats, parts)
+if limits is not None:
     show.section("Findings")
     st.markdown(plain(" ".join(findings.details)))
-    st.markdown("\n".join(f"- {plain(caveat)}" for caveat in findings.caveats))
+    st.markdown("\n".join(f"- {plain(caveat)}" for caveat in limits))
 if panel is not None and findings.has_useful_panel:
     show.section("Panel")
     show.table(panel.effects_to_read.reset_index(), height=show.fitted_height(len(panel.features)))
@@ -76,7 +80,7 @@ if len(kept):
     show.how_to_read(
         f"The samples on their first two principal components. {caveats.FLATTERING_PICTURE}"
     )
-if validated is not None:
+if validated is not None and is_ready:
     show.section("Methods")
     st.text("\n\n".join(findings.methods.values()))
 show.onward(None, "Leakage")

@@ -148,7 +148,8 @@ def pinned() -> None:
         st.button("Pin the present recipe", on_click=state.pin)
         if state.work.pinned is not None:
             st.button("Go back to the pinned one", on_click=state.return_to_pinned)
-    then = work.run("Reading the pinned one", state.work.as_pinned)
+    pin = state.work.pinned and state.work.pinned.to_json()
+    then = work.run("Reading the pinned one", state.work.as_pinned, pin)
     if then.settings.to_json() == analysis.settings.to_json():
         st.caption("Pin it, change any setting here or on another page, and see what moved.")
         return

@@ -135,6 +135,14 @@ class CrossValidator:
             grid = list(range(1, method.depth + 1))
         return np.unique(np.minimum(grid, min(most, self.samples.n_features)))
 
+    @property
+    def n_folds_for_curves(self) -> int:
+        """A model that is refitted at each point gets its curve from the first repeat alone."""
+        if self.model.kind(self.samples.target).has_quick_path:
+            return len(self.folds)
+        n_tested = np.cumsum([len(test) for _, test in self.folds])
+        return min(int(np.searchsorted(n_tested, self.samples.n_rows)) + 1, len(self.folds))
+
     def inner(self, number: int) -> InnerFolds | None:
         """Return the other folds of this one's repeat, if they can serve as its inner folds."""
         count, (training, outer) = N_INNER_FOLDS + 1, self.folds[number]

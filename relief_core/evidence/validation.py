@@ -157,7 +157,7 @@ class _Outcome(NamedTuple):
     baseline: float
 
 
-def _run_fold(method: Method, counts: np.ndarray, split: Split) -> _Outcome:
+def _run_fold(method: Method, counts: np.ndarray, n_curves: int, split: Split) -> _Outcome:
     model, every = split.validator.model, np.arange(split.train.n_features)
     columns = split.validator.samples.column_order
     with stages(2) as next_stage:
@@ -165,13 +165,17 @@ def _run_fold(method: Method, counts: np.ndarray, split: Split) -> _Outcome:
         next_stage()
         leading = split.leading(method, counts[-1])
         drawn = np.random.default_rng(split.number).permutation(columns)[: counts[-1]]
+        curve = random = np.full(len(counts), np.nan)
+        if split.number < n_curves:
+            curve = split.curve(method, Plan(leading, chosen.model), counts)
+            random = split.curve(method, Plan(drawn, model), counts)
         return _Outcome(
             chosen.features,
             split.predict(method, chosen),
             chosen.model.call_weights(split.train, chosen.features),
             len(leading),
-            split.curve(method, Plan(leading, chosen.model), counts),
-            split.curve(method, Plan(drawn, model), counts),
+            curve,
+            random,
             split.score(method, Plan(every, model)),
             baseline_of(method, split),
         )
@@ -182,10 +186,10 @@ def cross_validate(
     method: Method, validator: CrossValidator, asked: np.ndarray | None = None
 ) -> Validation:
     counts = validator.counts(method=method) if asked is None else asked
-    outcomes, truth = (
-        validator.each(partial(_run_fold, method, counts)),
-        truth_of(validator.samples),
-    )
+    is_whole = asked is not None or isinstance(method, Panel)
+    n_curves = len(validator.folds) if is_whole else validator.n_folds_for_curves
+    outcomes = validator.each(partial(_run_fold, method, counts, n_curves))
+    truth = truth_of(validator.samples)
     folds = [
         HeldOutFold(test, own, outcome.predictions, outcome.class_weights)
         for (_, test), own, outcome in zip(validator.folds, validator.truths, outcomes, strict=True)

@@ -10,7 +10,7 @@ from msgspec import structs
 
 from relief_core.evidence import confounding
 from relief_core.evidence.effects import effect_table
-from relief_core.evidence.feature_table import KEPT
+from relief_core.evidence.feature_table import ALONE, AMONG_OTHERS, BOTH, IN_A_PAIR, KEPT
 from relief_core.evidence.stability import Stability
 from relief_core.evidence.validation import labelled
 from relief_core.export.methods_text import methods_paragraphs
@@ -22,9 +22,15 @@ from relief_core.project.analysis import Analysis
 from relief_core.project.calls import held_out_calls
 from relief_core.project.panel_results import PanelResults, positive_of
 from relief_core.project.test_file_scores import SecondFile, second_table
-from relief_core.runtime.wording import counted, listed, mid_sentence
+from relief_core.runtime.wording import counted, joined, listed, mid_sentence
 
 MOST_DESCRIBED = 1000  # features in the table of effects
+_PASSING = {
+    ALONE: "alone",
+    AMONG_OTHERS: "only among similar samples",
+    BOTH: "both alone and among similar samples",
+    IN_A_PAIR: "only in a pair",
+}
 
 
 @dataclass(frozen=True)
@@ -52,21 +58,38 @@ class Findings:
     @property
     def on_the_list(self) -> list[str]:
         analysis = self.analysis
-        pairs = [analysis.pairs_sentence()] if len(analysis.interactions()) else []
-        return [*pairs, *([analysis.funnel_sentence()] if len(analysis.selection().kept) else [])]
+        ways = analysis.features()["passes"].value_counts()
+        sentences = ["No feature passes the tests against chance."]
+        if len(ways):
+            counts = joined(f"{count:,} {_PASSING[way]}" for way, count in ways.items())
+            sentences = [f"Of the related features, the tests against chance find {counts}."]
+        if len(analysis.interactions()):
+            sentences.append(analysis.pairs_sentence())
+        return [*sentences, *([analysis.funnel_sentence()] if len(self.final) else [])]
 
     @property
     def on_prediction(self) -> list[str]:
-        sentences = self.panel.sentences[1:] if self.panel else []
-        if self.panel is not None and self.has_useful_panel:
-            features = listed(self.analysis.labels(self.panel.panel.features_), 5)
-            sentences = [f"The model is {self.panel.model}, on {features}.", *sentences]
-        return [*sentences, *(test.sentence for test in self.tests[-1:])]
+        panel, tests = self.panel, [test.sentence for test in self.tests[-1:]]
+        if panel is None:
+            return [self.summary[-1], *tests]
+        if not self.has_useful_panel:
+            return ["No panel is shown to predict the target.", *panel.sentences[1:], *tests]
+        features = listed(self.analysis.labels(panel.panel.features_), 5)
+        sentences = [f"The panel's model is {panel.model}, on {features}."]
+        if diagnostics := panel.diagnostics:
+            rates = diagnostics.rates["score"]
+            sentences.append(
+                f"On held-out samples it finds “{panel.panel.positive_}” with a sensitivity of "
+                f"{rates['Sensitivity']:.2f} and a specificity of {rates['Specificity']:.2f}."
+            )
+        return [*sentences, *panel.sentences[1:], *tests]
 
     @property
     def details(self) -> list[str]:
         """The findings beyond the summary."""
-        return [*self.on_the_list, *self.on_prediction]
+        return [
+            each for each in (*self.on_the_list, *self.on_prediction) if each not in self.summary
+        ]
 
     @property
     def has_useful_panel(self) -> bool:

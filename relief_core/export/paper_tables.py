@@ -18,7 +18,8 @@ from relief_core.runtime.wording import listed
 
 _MOST_RELATED, _MOST_LISTED, _MOST_SUBGROUPS = 15, 1000, 6
 _P_VALUES = (
-    "The family-wise p-value and the false discovery rate (FDR) allow for testing every feature."
+    "The family-wise p-value and the false discovery rate (FDR) allow for testing every feature. "
+    "The first comes from permutations, so it cannot be very small."
 )
 
 
@@ -108,7 +109,11 @@ def _panel(findings: Findings) -> Iterator[Table]:
     caption = f"The panel's features, each by itself. {caveats.FLATTERING_PICTURE}"
     if analysis.samples.covariates is not None:
         caption += f" {caveats.UNADJUSTED_EFFECTS}"
-    yield Table("panel", caption, _plain(analysis, panel.effects_to_read))
+    effects = panel.effects_to_read
+    if "of class" in effects and effects["of class"].nunique() == 1:
+        caption += f" The effects are for the class “{effects['of class'].dropna().iloc[0]}”."
+        effects = effects.drop(columns="of class")
+    yield Table("panel", caption, _plain(analysis, effects))
     if (ratios := panel.hazard_ratios) is not None:
         yield Table("hazard ratios", caveats.HAZARD_RATIOS, ratios.reset_index())
 

@@ -71,7 +71,8 @@ def script(analysis: Analysis) -> str:
     header += [f"from relief_core import {', '.join(sorted(names))}"]
     header += [
         "",
-        'sys.stdout.reconfigure(encoding="utf-8")  # a Windows code page lacks most characters',
+        'if hasattr(sys.stdout, "reconfigure"):  # in a notebook it has not, and needs none',
+        '    sys.stdout.reconfigure(encoding="utf-8")  # a Windows code page lacks most characters',
     ]
     return "\n".join([*header, "", *_finding(files), *lines]) + "\n"
 

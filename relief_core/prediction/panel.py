@@ -223,7 +223,7 @@ class Panel(Learner):
         searches, target = self.searches(samples), samples.target
         tried, n_always = candidates(target, searches, self.model), len(searches.always)
         with uncounted():
-            orders, n_eligible = searches.run(samples)
+            orders, n_eligible, _ = outer = searches.run(samples)
         sizes = np.unique([n_always or 1, *(n_always + size for size in SIZES)])
         largest = min(max(n_eligible, 1), self.depth)
         if self.size is not None:
@@ -233,7 +233,8 @@ class Panel(Learner):
             first = tried[0]
             model = self._with_threshold(first.choice(target), target, None)
             return Plan(orders[first.search][:largest], model, first.search)
-        winner = choose(searches, samples, inner or InnerFolds.of(samples), tried, sizes, largest)
+        inner, quicker = inner or InnerFolds.of(samples), searches.for_inner_folds(outer)
+        winner = choose(quicker, samples, inner, tried, sizes, largest)
         model = winner.candidate.choice(target)._replace(calibration=winner.calibration)
         search = winner.candidate.search
         return Plan(
@@ -300,6 +301,8 @@ def _places(names: Sequence[str | int], samples: Samples) -> tuple[int, ...]:
     if names and all(isinstance(name, bool | np.bool_) for name in names):
         names = np.flatnonzero(names).tolist()
     texts = [name for name in names if isinstance(name, str)]
+    if any(name is None for name in names):
+        raise DataError("always holds None, where the name of a feature is needed.")
     known = dict(zip(texts, places_among(list(samples.names), texts) if texts else [], strict=True))
     places = [int(known[name] if isinstance(name, str) else name) for name in names]
     if lacking := [

@@ -9,6 +9,7 @@ from relief_core.prediction.linear_search import STRONG_PENALTY, WEAK_PENALTY, R
 from relief_core.runtime.cache import cached
 from relief_core.runtime.progress import stages
 from relief_core.samples.samples import Samples
+from relief_core.selection.chance.significance import Permutations, Shares, evidence_alone
 from relief_core.selection.cuts import AboveChance, shuffle_test
 from relief_core.selection.recipe import Recipe
 
@@ -19,12 +20,14 @@ FOR_SURVIVAL = (RANKING, STRONG_RIDGE, MARGIN)
 DEPTH = 30
 _MOST_FOR_MARGIN, _MOST_FOR_RIDGE = 100, 2000
 _VERY_FEW = 10
+_FEW_SHUFFLES = 79
 _NO_HINT_ALONE = 2.0  # below this z, a first step of the search cannot see a feature
 
 
 class Orders(NamedTuple):
     orders: dict[str, np.ndarray]  # by search: the features as they were chosen
     n_eligible: int  # any after these were added only to reach the depth that was asked for
+    needs_partners: bool = False  # some feature passed only among neighbours or in a pair
 
 
 class Searches(NamedTuple):
@@ -32,6 +35,11 @@ class Searches(NamedTuple):
     depth: int = DEPTH
     always: tuple[int, ...] = ()
     names: tuple[str, ...] = (STRONG_RIDGE, MARGIN, WEAK_RIDGE)
+    tests_alone: bool = False  # and neither among neighbours nor in pairs, which take far longer
+
+    def for_inner_folds(self, outer: Orders) -> "Searches":
+        """They need a good pool, and not the tests that added nothing to the panel's own."""
+        return self._replace(tests_alone=not (outer.needs_partners or has_own_list(self.recipe)))
 
     @cached
     def run(self, samples: Samples) -> Orders:
@@ -39,18 +47,14 @@ class Searches(NamedTuple):
         if self.depth <= len(always) or not samples.learnable:
             return Orders(dict.fromkeys(self.names, always), len(always))
         with stages(2) as next_stage:
-            kept, scores = recipe.select(samples).kept, recipe.scores(samples)
-            test = shuffle_test(recipe.cut)
-            tests = test.enough_to_decide(recipe, samples)
+            scores = recipe.scores(samples)
+            kept, z_alone, hidden, paired = self._tested(samples)
             next_stage()
             prepared, ranking = recipe.prepare(samples).samples, scores.ranking
-            alone = np.lexsort((ranking, -tests.alone.z.round(3)))
-            verdict = test.verdict(tests)
-            is_faint = tests.alone.z < _NO_HINT_ALONE
-            hidden = ~verdict.alone & (verdict.paired | (verdict.among & is_faint))
-            merits = np.where(
-                hidden & verdict.paired, 0, np.minimum(ranking, np.argsort(alone) + 1)
-            )
+            # Ties do not go by weight, so that the ridge search does not depend on the scorer.
+            by_content = samples.column_order
+            alone = by_content[np.argsort(-z_alone[by_content].round(3), kind="stable")]
+            merits = np.where(hidden & paired, 0, np.minimum(ranking, np.argsort(alone) + 1))
             by_merit = np.lexsort((ranking, merits))
             usable = prepared.bounds.varying & (ranking <= scores.n_ranked)
             usable[always] = False
@@ -67,7 +71,9 @@ class Searches(NamedTuple):
                 MARGIN: margin.search(prepared, pool, *limits, np.flatnonzero(hidden), self.depth)
             }
             if self.names == (MARGIN,) or not len(pool):
-                return Orders(dict.fromkeys(self.names, orders[MARGIN]), n_eligible)
+                return Orders(
+                    dict.fromkeys(self.names, orders[MARGIN]), n_eligible, bool(hidden.any())
+                )
 
             if is_own:
                 pool = np.append(listed[:_MOST_FOR_RIDGE], pool[len(listed) :])
@@ -75,12 +81,33 @@ class Searches(NamedTuple):
             else:
                 pool = np.append(always, alone[usable[alone]][:_MOST_FOR_RIDGE])
                 limits, n_eligible = (len(always), len(pool)), len(pool)
-            ridge = RidgeSearch(prepared, pool)
-            for name, penalty in ((STRONG_RIDGE, STRONG_PENALTY), (WEAK_RIDGE, WEAK_PENALTY)):
-                if name in self.names:
-                    orders[name] = ridge.run(penalty, *limits, self.depth)
+            orders |= _by_ridge(prepared, pool, limits, self.depth, self.names)
             orders[RANKING] = pool[: self.depth]
-            return Orders(orders, n_eligible)
+            return Orders(orders, n_eligible, bool(hidden.any()))
+
+    def _tested(self, samples: Samples) -> tuple[np.ndarray, ...]:
+        """Return the list, each z alone, who shows only with others, and who does in a pair."""
+        recipe, test = self.recipe, shuffle_test(self.recipe.cut)
+        if self.tests_alone:
+            prepared, order = recipe.prepare(samples), recipe.scores(samples).order
+            draws = Permutations(_FEW_SHUFFLES, level=test.alpha)
+            alone = evidence_alone(prepared.scaled, draws, prepared.steps.is_logged)
+            passing = order[alone.z[order] > alone.line(test.alpha * Shares().alone)]
+            nobody = np.zeros(samples.n_features, bool)
+            return recipe.prune(samples, passing).kept, alone.z, nobody, nobody
+        kept, tests = recipe.select(samples).kept, test.enough_to_decide(recipe, samples)
+        verdict, is_faint = test.verdict(tests), tests.alone.z < _NO_HINT_ALONE
+        hidden = ~verdict.alone & (verdict.paired | (verdict.among & is_faint))
+        return kept, tests.alone.z, hidden, verdict.paired
+
+
+@cached
+def _by_ridge(
+    samples: Samples, pool: np.ndarray, limits: tuple[int, int], depth: int, names: tuple[str, ...]
+) -> dict[str, np.ndarray]:
+    ridge = RidgeSearch(samples, pool)
+    penalties = {STRONG_RIDGE: STRONG_PENALTY, WEAK_RIDGE: WEAK_PENALTY}
+    return {name: ridge.run(penalties[name], *limits, depth) for name in names if name in penalties}
 
 
 def has_own_list(recipe: Recipe) -> bool:

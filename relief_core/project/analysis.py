@@ -204,8 +204,8 @@ class Analysis:
         """The points of the validation curve that all samples together have the features for."""
         counts = self.validation().curve["n_features"]
         most = len(self.recipe.leading(self.samples, int(counts.max())))
-        adopted = {self.adopted_count} if isinstance(self.adopted_count, int) else set()
-        return sorted({*counts.clip(upper=most).tolist(), *adopted} - {0})
+        adopted = [self.adopted_count] if isinstance(self.adopted_count, int) else []
+        return sorted({min(count, most) for count in [*counts, *adopted]} - {0})
 
     @property
     def adopted_count(self) -> Any:

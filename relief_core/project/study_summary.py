@@ -45,7 +45,8 @@ def left_out_samples(data: Dataset) -> dict[str, int]:
 def _samples(data: Dataset) -> str:
     line = "column" if data.reading.samples_in == "columns" else "row"
     sheet = f" of “{data.reading.sheet}”" if data.reading.sheet else ""
-    ids = "" if data.ids.iloc[0].startswith(line) else f", such as {listed(data.ids[:1])}"
+    first = str(data.ids.iloc[0])
+    ids = "" if first.startswith(line) or first.isdigit() else f", such as {listed(data.ids[:1])}"
     return (
         f"Each {line}{sheet} is a sample{ids}. There are {len(data.X):,}, with "
         f"{counted(data.X.shape[1], 'feature')}: {listed(data.X.columns, _NAMES_SHOWN)}."

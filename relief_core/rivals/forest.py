@@ -13,7 +13,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from relief_core.runtime.threads import spans, threaded
 
-_TREES_AT_ONCE = 5
+_TREES_AT_ONCE, _SMALL = 5, 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,11 @@ def _trees(
     with config_context(assume_finite=True, skip_parameter_validation=True):
         for seed in seeds:
             rng.seed(seed)
-            draws = np.bincount(rng.randint(0, len(X), len(X)), minlength=len(X))
+            rows = rng.randint(0, len(X), len(X))
             rng.seed(seed)
-            trees.append(grower.fit(X, outcomes, draws, check_input=False).tree_)
+            if X.size <= _SMALL:  # to check weights would take longer than to repeat the rows
+                trees.append(grower.fit(X[rows], outcomes[rows], check_input=False).tree_)
+            else:
+                draws = np.bincount(rows, minlength=len(X))
+                trees.append(grower.fit(X, outcomes, draws, check_input=False).tree_)
     return trees

@@ -92,11 +92,16 @@ def jobs(work: Callable[[T], R], items: Sequence[T], n_jobs: int | None, cells: 
 
 def _side_by_side(work: Callable[[T], R], items: Sequence[T], threads: int) -> list[R]:
     """The caller reports their joint progress, and if that raises, each stops at its next step."""
-    done, stopped = [0.0] * len(items), threading.Event()
+    done, stopped, reporting = [0.0] * len(items), threading.Event(), threading.Lock()
+
+    def report_all() -> None:
+        with reporting:  # a listener that waits holds all of them up
+            report(sum(done) / len(done))
 
     def run(place: int) -> R:
         def note(fraction: float) -> None:
-            done[place] = fraction
+            with reporting:
+                done[place] = fraction
             if stopped.is_set():
                 raise CancelledError
 
@@ -109,9 +114,9 @@ def _side_by_side(work: Callable[[T], R], items: Sequence[T], threads: int) -> l
         try:
             for future in futures:
                 while not wait([future], _SECONDS_A_LOOK).done:
-                    report(sum(done) / len(done))
+                    report_all()
                 results.append(future.result())
-                report(sum(done) / len(done))
+                report_all()
             return results
         finally:
             stopped.set()

@@ -7,7 +7,7 @@ such a fit. The model is that of its `LogisticRegression()`: an L2 penalty with 
 import numpy as np
 from scipy.special import softmax
 
-from relief_core.runtime.jit import kernel
+from relief_core.runtime.jit import kernel, summing_kernel
 from relief_core.samples.linear import is_explained
 
 MOST_COEFFICIENTS = 300  # with more, scikit-learn's own solver is the faster
@@ -21,7 +21,7 @@ def logistic_probabilities(terms: np.ndarray, indicators: np.ndarray) -> np.ndar
     if present.sum() < 2:
         return indicators
     fit, probabilities = (
-        fit_logistic(X, np.ascontiguousarray(indicators[:, present])),
+        fit_logistic(X, indicators[:, present]),
         0 * indicators,
     )
     probabilities[:, present] = softmax(X @ fit[:-1] + fit[-1], axis=1)
@@ -46,31 +46,65 @@ def overlap_weights(terms: np.ndarray, indicators: np.ndarray) -> np.ndarray:
     return (weights / (indicators @ means))[:, None]
 
 
-@kernel
 def fit_logistic(X: np.ndarray, indicators: np.ndarray) -> np.ndarray:
     """Return columns × classes, with the intercepts last. Of two classes, the first gets zeros."""
     (n, n_classes), width = indicators.shape, X.shape[1] + 1
-    terms, fixed = np.ones((n, width)), int(n_classes == 2)
+    terms, penalty, slopes = np.ones((n, width)), np.ones(width), np.zeros((n_classes, width))
     terms[:, :-1] = X
-    penalty = np.ones(width)
     penalty[-1] = 1e-9  # the intercepts are free, and this only settles their common level
-    slopes, free = np.zeros((n_classes, width)), n_classes - fixed
+    _newton(terms, np.ascontiguousarray(indicators, float), penalty, int(n_classes == 2), slopes)
+    return slopes.T
+
+
+@kernel
+def _newton(
+    terms: np.ndarray, indicators: np.ndarray, penalty: np.ndarray, fixed: int, slopes: np.ndarray
+) -> None:
+    """Fit the slopes in place. Loops stand for array expressions, which are slow to compile."""
+    width, free = len(penalty), slopes[fixed:].reshape(slopes[fixed:].size)
     loss, p = _loss(terms, indicators, slopes, penalty)
     for _ in range(100):
-        gradient = ((p - indicators).T @ terms + slopes * penalty)[fixed:].ravel()
-        step = np.zeros_like(slopes)
-        step[fixed:] = np.linalg.solve(_hessian(terms, p, penalty, fixed), gradient).reshape(
-            free, width
-        )
-        if gradient @ step[fixed:].ravel() < 1e-9:
-            return (slopes - step).T
-        for _ in range(30):
-            new_loss, p = _loss(terms, indicators, slopes - step, penalty)
-            if new_loss <= loss:
+        gradient = np.empty(len(free))
+        for c in range(fixed, len(slopes)):
+            own = gradient[(c - fixed) * width :]
+            for j in range(width):
+                own[j] = slopes[c, j] * penalty[j]
+            for i in range(len(terms)):
+                error = p[i, c] - indicators[i, c]
+                for j in range(width):
+                    own[j] += error * terms[i, j]
+        step, decrement = _solve(_hessian(terms, p, penalty, fixed), gradient)
+        share, before = 1.0, loss
+        for halving in range(30):
+            for j in range(len(free)):
+                free[j] += step[j] * (share if halving else -share)
+            if decrement < 1e-9:
+                return
+            loss, p = _loss(terms, indicators, slopes, penalty)
+            if loss <= before:
                 break
-            step /= 2
-        loss, slopes = new_loss, slopes - step
-    return slopes.T
+            share /= 2
+
+
+@summing_kernel
+def _solve(matrix: np.ndarray, x: np.ndarray) -> tuple[np.ndarray, float]:
+    """Return matrix⁻¹ x and x · matrix⁻¹ x, by Cholesky's factor. Both are overwritten."""
+    decrement = 0.0
+    for i in range(len(x)):
+        for j in range(i + 1):
+            left = matrix[i, j]
+            for m in range(j):
+                left -= matrix[i, m] * matrix[j, m]
+            matrix[i, j] = left / matrix[j, j] if j < i else np.sqrt(max(left, 1e-12))
+        for m in range(i):
+            x[i] -= matrix[i, m] * x[m]
+        x[i] /= matrix[i, i]
+        decrement += x[i] * x[i]
+    for i in range(len(x) - 1, -1, -1):
+        x[i] /= matrix[i, i]
+        for m in range(i):
+            x[m] -= matrix[i, m] * x[i]
+    return x, decrement
 
 
 @kernel
@@ -78,14 +112,20 @@ def _loss(
     terms: np.ndarray, indicators: np.ndarray, slopes: np.ndarray, penalty: np.ndarray
 ) -> tuple[float, np.ndarray]:
     """Return the penalised loss, and the probabilities."""
-    p, loss = terms @ slopes.T, (slopes * slopes * penalty).sum() / 2
+    p, loss = terms @ slopes.T, 0.0
+    for c in range(len(slopes)):
+        for j in range(len(penalty)):
+            loss += slopes[c, j] ** 2 * penalty[j] / 2
     for i in range(len(p)):
-        highest, total = p[i].max(), 0.0
+        highest, total = -np.inf, 0.0
+        for c in range(p.shape[1]):
+            highest = max(highest, p[i, c])
         for c in range(p.shape[1]):
             loss -= indicators[i, c] * (p[i, c] - highest)
             p[i, c] = np.exp(p[i, c] - highest)
             total += p[i, c]
-        p[i] /= total
+        for c in range(p.shape[1]):
+            p[i, c] /= total
         loss += np.log(total)
     return loss, p
 

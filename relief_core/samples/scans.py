@@ -6,6 +6,8 @@ import numpy as np
 
 from relief_core.runtime.jit import inlined, kernel
 
+_CELLS_AT_ONCE = 1_000_000
+
 
 @kernel
 def measure_bounds(
@@ -50,24 +52,16 @@ def _mixed(bits: Any) -> Any:
     return np.uint32(bits ^ bits >> 15)
 
 
-@kernel
 def sort_rows(values: np.ndarray, columns: np.ndarray, order: np.ndarray) -> None:
-    """Sort `order` stably by the rows' values. A later column is read only where rows tie."""
-    ties = [(0, len(order))]
-    for f in columns:
-        still_tied = ties[:0]
-        for start, stop in ties:
-            column = np.empty(stop - start)
-            for place in range(start, stop):
-                value = values[order[place], f]
-                column[place - start] = value if value == value else np.inf
-            by_value = np.argsort(column, kind="mergesort")
-            order[start:stop], first = order[start:stop][by_value], 0
-            for place in range(1, len(column) + 1):
-                if place == len(column) or column[by_value[place]] != column[by_value[first]]:
-                    if place - first > 1:
-                        still_tied.append((start + first, start + place))
-                    first = place
-        ties = still_tied
-        if not ties:
-            return
+    """Sort `order` stably by the rows' values. Later columns are read only where rows tie."""
+    places, ties, start = np.arange(len(order)), np.zeros(len(order), int), 0
+    while len(places) and start < len(columns):
+        width = min(start + 1, _CELLS_AT_ONCE // len(places) + 1)
+        keys = values[np.ix_(order[places], columns[start : start + width])].astype(float)
+        keys[np.isnan(keys)], start = np.inf, start + width
+        keys = keys[:, ((keys[1:] != keys[:-1]) & (ties[1:] == ties[:-1])[:, None]).any(axis=0)]
+        by_value = np.lexsort([*keys.T[::-1], ties])
+        order[places], keys = order[places[by_value]], keys[by_value]
+        ties = np.append(0, np.cumsum((keys[1:] != keys[:-1]).any(axis=1) | (np.diff(ties) != 0)))
+        is_tied = np.bincount(ties)[ties] > 1
+        places, ties = places[is_tied], ties[is_tied]

@@ -191,7 +191,7 @@ class Recipe(Selector):
     @cached
     def select(self, samples: Samples) -> Selection:
         with stages(1 if self.second_stage is None and self.list_from is None else 2) as next_stage:
-            pruning = self._prune(samples, self.candidates(samples))
+            pruning = self.prune(samples, self.candidates(samples))
             if self.second_stage is not None or self.list_from is not None:
                 next_stage()
                 kept = self._picked(samples, pruning.kept, self.n_kept)
@@ -202,7 +202,7 @@ class Recipe(Selector):
     def walk(self, samples: Samples, count: int) -> Pruning:
         """Go down the whole ranking, past the cut, until `count` features have survived pruning."""
         scores = self.scores(samples)
-        return self._prune(samples, scores.order[: scores.n_ranked], count)
+        return self.prune(samples, scores.order[: scores.n_ranked], count)
 
     def leading(self, samples: Samples, count: int) -> np.ndarray:
         """Return the features that the validation curve adds one by one."""
@@ -231,7 +231,7 @@ class Recipe(Selector):
                     chosen.isetitem(place, given[feature])
         return self._as_output(chosen)
 
-    def _prune(self, samples: Samples, ranked: np.ndarray, enough: int | None = None) -> Pruning:
+    def prune(self, samples: Samples, ranked: np.ndarray, enough: int | None = None) -> Pruning:
         prepared = self.prepare(samples).samples
         threshold = self.pruning_threshold if can_prune(samples) else None
         return prune(prepared, ranked, threshold, self.correlation, enough)

@@ -1,7 +1,7 @@
 """What surrounds every page: the sidebar, and plain messages in place of tracebacks."""
 
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +10,12 @@ import streamlit as st
 from relief_core.charts.saving import SAVING_SCRIPT
 from relief_core.project.settings import FIRST_ROWS
 from relief_core.reading.limits import MOST_DASHBOARD_CELLS, cell_limit
+from relief_core.runtime.background import Job, hurrying
 from relief_core.runtime.errors import DataError
-from relief_core.ui import changes, navigation, server, session, session_store, show, work
+from relief_core.ui import changes, navigation, session, session_store, show, work
 from relief_core.ui.markdown import code, names, plain
 
+_MOMENT = 0.05  # seconds
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { max-width: 76rem; padding: 4rem min(4vw, 3rem) }
 [data-testid="stCaptionContainer"] { opacity: 0.78 }
@@ -38,21 +40,22 @@ def run(folder: Path) -> None:
     page = navigation.start(folder)
     st.html(_STYLE)
     st.html(f"<script>{SAVING_SCRIPT}</script>", unsafe_allow_javascript=True)
-    with st.spinner("Starting. After an installation this takes a minute, once."):
-        server.warm.wait()
     state = session.current()
     _read(state)
     state.work.checkpoint()
     session.keep()
+    work.begin()
     funnel = _sidebar(state)
-    _draw_funnel(funnel, state, seconds=0)
-    with suppress(work.Halt):
+    _draw_funnel(funnel, state, None)
+    with hurrying(), suppress(work.Halt):
         try:
             page.run()
         except DataError as error:
             st.error(plain(error))
-    waits = any(state.analysis.digest in key for key in state.estimates.keys() - state.approved)
-    _draw_funnel(funnel, state, seconds=0 if waits else 1)
+    # The lessons do not wait for an analysis that they do not show.
+    is_lesson = page.title == navigation.PAGES["learn"][0]
+    counting = None if is_lesson else work.start("Counting", state.analysis.funnel)
+    work.fill_in(partial(_draw_funnel, funnel, state, counting))
 
 
 def show_unexpected(_error: Exception) -> bool:
@@ -142,11 +145,12 @@ def _saving(state: session.Session) -> None:
             st.button("Forget my data now", type="primary", on_click=session.forget)
 
 
-def _draw_funnel(place: Any, state: session.Session, seconds: float) -> None:
-    counts = work.within(seconds, state.analysis.funnel)
-    shown = (
-        [f"{n:,}" for n in counts]
-        if counts
-        else [f"{state.analysis.samples.n_features:,}", "…", "…"]
-    )
+def _draw_funnel(place: Any, state: session.Session, counting: Job | None) -> bool:
+    """Return whether the counts are still to come."""
+    is_running = counting is not None and not counting.ended.wait(_MOMENT)
+    if counting is not None and not is_running and counting.result:
+        state.funnels = {state.analysis.digest: counting.result}
+    counts = state.funnels.get(state.analysis.digest, [state.analysis.samples.n_features])
+    shown = [*(f"{n:,}" for n in counts), "…", "…"][:3]
     place.markdown(f"**{' → '.join(shown)}**", help="All features → past the cut → the final list")
+    return is_running

@@ -1,6 +1,7 @@
 """Two checks beside the cross-validation: a second file, and what ignoring groups would claim."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -48,7 +49,8 @@ def second_file(analysis: Analysis, method: Method | None = None) -> None:
             help="As on the Upload page.",
         )
     st.button(f"Remove {code(files[0].name)}", on_click=state.test_on, args=(None,))
-    scored = work.attempt("Scoring the test file", lambda: score_second_file(analysis, method))
+    score = partial(score_second_file, analysis, method)
+    scored = work.attempt("Scoring the test file", score, method is None)
     if scored is not None:
         st.markdown(plain(scored.sentence))
         show.warn(scored.caveats)
@@ -65,7 +67,9 @@ def scored(analysis: Analysis, with_panel: bool) -> tuple[SecondFile, ...]:
         try:
             return score_all(analysis, with_panel)
         except DataError:
-            st.caption("The test file is left out, as it could not be scored. Validation says why.")
             return ()
 
-    return work.attempt("Scoring the test file", score) or ()
+    tests = work.attempt("Scoring the test file for the report", score, with_panel)
+    if tests == ():
+        st.caption("The test file is left out, as it could not be scored. Validation says why.")
+    return tests or ()

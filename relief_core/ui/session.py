@@ -7,6 +7,7 @@ import streamlit as st
 
 from relief_core.project.analysis import Analysis
 from relief_core.project.project import Project
+from relief_core.runtime.background import Queue
 from relief_core.runtime.errors import DataError
 from relief_core.ui.reader import Reader
 from relief_core.ui.session_store import COOKIE, SessionStore, as_token
@@ -26,7 +27,7 @@ class Download:
 
 class Session(Project):
     def __init__(self) -> None:
-        self.reader = Reader()
+        self.reader, self.jobs = Reader(), Queue()
         self.downloads: WeakSet[Download] = WeakSet()  # of all this browser's tabs
         super().__init__()
 
@@ -34,8 +35,9 @@ class Session(Project):
         super().start_again()
         for download in list(self.downloads):
             download.content = None
-        self.estimates: dict[str, float] = {}  # of long work, in seconds
-        self.approved: set[str] = set()
+        self.jobs.turn_to("")
+        self.funnels: dict[str, tuple[int, int, int]] = {}  # the sidebar's latest, by digest
+        self.approved: set[tuple[str, str]] = set()  # long work, by the analysis's digest and key
 
 
 store = SessionStore(Session)

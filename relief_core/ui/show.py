@@ -28,7 +28,7 @@ def heading(title: str, with_questions: bool = True) -> Any:
     st.title(title, anchor=False)
     lead, state = st.container(key="lead").empty(), session.current()
     if with_questions and (questions := state.analysis.data.questions):
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             st.caption(f":orange[:material/help:] {plain(questions[0])}", width="stretch")
             navigation.link("upload", "Answer")
     for caveat in caveats.on_the_rows(state.analysis):
@@ -175,11 +175,10 @@ def nothing_kept() -> None:
     state = session.current()
     analysis = state.analysis
     limits = list(caveats.on_the_design(analysis))
-    st.info(
-        plain(
-            limits[0] if limits else caveats.on_keeping_nothing(work.within(2, analysis.validation))
-        )
-    )
+    validation = None
+    if analysis.can_be_validated and not limits:
+        validation = work.attempt("Validating", analysis.validation)
+    st.info(plain(limits[0] if limits else caveats.on_keeping_nothing(validation)))
     st.button(
         "Explore the top 20 anyway",
         help="Switches the cut to Top N. Validation stays honest.",

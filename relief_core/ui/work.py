@@ -1,31 +1,36 @@
-"""Run a computation with a progress bar. It stops when a setting changes, and asks if long."""
+"""A page's computations. They run in the background, and the page fills in as each ends."""
 
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from itertools import count
+from math import inf
+from typing import Any, TypeVar
 
 import streamlit as st
 
+from relief_core.runtime.background import Job
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.jit import compilations
-from relief_core.runtime.progress import listening
 from relief_core.ui import session
 from relief_core.ui.markdown import plain
 
 T = TypeVar("T")
 
-PATIENCE = 20.0  # seconds of work that start without a click
-_QUIET, _REDRAW, _SETTLED = 0.3, 0.15, 1.5  # seconds
-# What the last run drew belongs to other settings.
-_HIDE_STALE = '<style>[data-testid="stMain"] [data-stale="true"] { visibility: hidden }</style>'
+PATIENCE = 60.0  # seconds of work that start without a click
+_FIRST_WAIT, _LATER_WAIT, _REDRAW = 0.6, 0.1, 0.1  # seconds
+# What the last run drew further down belongs to other settings.
+_HIDE_STALE = '<style>[data-testid="stMain"] [data-stale="true"] { display: none }</style>'
 
 
 class Halt(Exception):
     """The page cannot go on, and has said why."""
 
 
-class _TooLong(Exception):
-    pass
+def begin() -> None:
+    """Call it before a page is drawn."""
+    state = session.current()
+    state.jobs.turn_to(f"{state.work.token} {state.analysis.digest}")
+    st.session_state["unfinished"], st.session_state["buttons"] = [], count()
 
 
 def run(label: str, compute: Callable[[], T], *options: object) -> T:
@@ -37,78 +42,64 @@ def run(label: str, compute: Callable[[], T], *options: object) -> T:
 
 
 def attempt(label: str, compute: Callable[[], T], *options: object) -> T | None:
-    """None if the data do not allow it, or if it waits for a click.
+    """None until it is ready, if the data do not allow it, or if it waits for a click.
 
-    `options` are what the work depends on besides the data and the settings.
+    The label names the work on every page, and `options` are what it depends on besides the data
+    and the settings. `compute` must not call Streamlit.
     """
-    state = session.current()
-    key = f"{label} {state.analysis.digest} {options}"
-    patient = key in state.approved
-    if patient or key not in state.estimates:
-        bar = _Bar(label, None if patient else PATIENCE)
-        try:
-            with listening(bar.advance):
-                result = compute()
-            bar.clear()
-            return result
-        except DataError as error:
-            bar.place.warning(plain(error))
-            return None
-        except _TooLong:
-            bar.clear()
-            state.estimates[key] = bar.remaining
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.markdown(f"{label} will take about {_duration(state.estimates[key])}.")
-        st.button("Run it", key=label, type="primary", on_click=state.approved.add, args=(key,))
+    key, unfinished = f"{label} {options}", st.session_state["unfinished"]
+    job = start(label, compute, *options)
+    if not job.ended.wait(_LATER_WAIT if unfinished else _FIRST_WAIT):
+        unfinished.append((label, job, st.empty()))
+    elif isinstance(job.error, DataError):
+        st.warning(plain(job.error))
+    elif job.error is not None:
+        session.current().jobs.drop(key)
+        raise job.error
+    elif job.is_too_long:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.markdown(f"{label} will take about {_duration(job.remaining)}.")
+            unique = f"{label} {next(st.session_state['buttons'])}"
+            st.button("Run it", key=unique, type="primary", on_click=_approve, args=(key,))
+    else:
+        return job.result
     return None
 
 
-def within(seconds: float, compute: Callable[[], T]) -> T | None:
-    """The result if it is quick or remembered, without a word otherwise."""
-    deadline = time.monotonic() + seconds
-
-    def check(_done: float) -> None:
-        if time.monotonic() > deadline:
-            raise _TooLong
-
-    try:
-        with listening(check):
-            return compute()
-    except (_TooLong, DataError):
-        return None
+def start(label: str, compute: Callable[[], Any], *options: object) -> Job:
+    """Start the work, or find it under way, without a word on the page."""
+    state, key = session.current(), f"{label} {options}"
+    patience = inf if (state.analysis.digest, key) in state.approved else PATIENCE
+    return state.jobs.job(key, compute, patience)
 
 
-class _Bar:
-    """Each redraw is also Streamlit's chance to cancel the run."""
+def is_waiting() -> bool:
+    return bool(st.session_state["unfinished"])
 
-    def __init__(self, label: str, patience: float | None) -> None:
-        self.label, self.patience = label, patience
-        self.style, self.place = st.empty(), st.empty()
-        self.start = self.drawn = time.monotonic()
-        self.mark: tuple[float, float] | None = None  # where the rate is measured from
-        self.remaining, self.n_compilations = 0.0, compilations.count
 
-    def advance(self, done: float) -> None:
-        now = time.monotonic()
-        if self.n_compilations != compilations.count:
-            self.n_compilations, self.mark = compilations.count, None
-            self.start = now - _QUIET
-        if now - self.start < _QUIET or now - self.drawn < _REDRAW:
-            return
-        if self.mark is None:
-            self.mark = now, done
-            self.style.html(_HIDE_STALE)
-        elif now - self.mark[0] > _SETTLED and done > self.mark[1]:
-            self.remaining = (1 - done) * (now - self.mark[0]) / (done - self.mark[1])
-            # Work that has run this long is worth finishing.
-            if self.patience is not None and now - self.start < self.patience < self.remaining:
-                raise _TooLong
-        left = f": about {_duration(self.remaining)} left" if self.remaining > 3 else "…"
-        self.place.progress(min(done, 1.0), self.label + left)
-        self.drawn = now
+def fill_in(on_redraw: Callable[[], bool]) -> None:
+    """Show the progress of what the page lacks, and draw it again once any of that is ready.
 
-    def clear(self) -> None:
-        self.place.empty()
+    `on_redraw` says whether it waits for something too. Each redraw lets Streamlit take a click.
+    """
+    unfinished, n_compilations = st.session_state["unfinished"], compilations.count
+    if unfinished:
+        st.html(_HIDE_STALE)
+    while on_redraw() or unfinished:
+        for label, job, place in unfinished:
+            if job.ended.is_set():
+                st.rerun()
+            left = f": about {_duration(job.remaining)} left" if job.remaining > 3 else "…"
+            if compilations.count != n_compilations:
+                left = ". This is compiled for your processor, once after an installation."
+            place.progress(job.done, label + left)
+        time.sleep(_REDRAW)
+
+
+def _approve(key: str) -> None:
+    state = session.current()
+    state.approved.add((state.analysis.digest, key))
+    state.jobs.drop(key)
 
 
 def _duration(seconds: float) -> str:

@@ -1,8 +1,10 @@
 import gzip
 import io
+from pathlib import Path
 
 import pandas as pd
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 import relief_core as core
@@ -186,3 +188,20 @@ def test_users_whose_large_tables_differ_in_one_cell_get_their_own(visit):
         content = user.download("Reduced data")
         assert len(content) > 2**20
         assert pd.read_csv(io.BytesIO(content))["g700"][200] == value
+
+
+def test_a_chart_saves_for_print_under_its_own_name(visit):
+    user = visit("upload", color_scheme="dark")
+    X, y = planted(40, 6, 2)
+    user.upload("study.csv", csv(X.rename(columns={"g0": "血糖"}).assign(label=y)))
+    user.go("Weighting")
+    chart, saved = user.main.locator(".js-plotly-plot").first, {}
+    for kind in ("SVG", "PNG"):
+        chart.hover()
+        with user.page.expect_download() as started:
+            chart.get_by_role("button", name=kind).click()
+        saved[started.value.suggested_filename] = Path(started.value.path())
+    assert "血糖" in saved["best_features.svg"].read_text("utf-8")
+    image = Image.open(saved["best_features.png"])
+    assert (image.width, round(image.info["dpi"][0])) == (1050, 300)
+    assert image.convert("RGBA").getpixel((0, 0)) == (255, 255, 255, 255)

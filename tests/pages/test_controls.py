@@ -1,5 +1,7 @@
 """No state hides, and each control does what it says."""
 
+import re
+import time
 from itertools import count
 from types import SimpleNamespace
 
@@ -7,7 +9,7 @@ import pandas as pd
 import pytest
 
 import relief_core as core
-from relief_core.runtime import threads
+from relief_core.runtime import background, threads
 from relief_core.runtime.jit import compilations
 from relief_core.ui import work
 from tests.pages.dashboard import Dashboard
@@ -31,11 +33,13 @@ def marks(chart):
     return {shape.get("name"): shape["x0"] for shape in chart["layout"]["shapes"]}
 
 
-def slow_down(monkeypatch, on_look=lambda: None):
+def slow_down(monkeypatch):
     """Each look at the clock takes a second."""
     seconds = count()
-    clock = SimpleNamespace(monotonic=lambda: on_look() or next(seconds))
-    monkeypatch.setattr(work, "time", clock)
+    monkeypatch.setattr(
+        background, "time", SimpleNamespace(monotonic=seconds.__next__, sleep=time.sleep)
+    )
+    monkeypatch.setattr(background.Job, "_must_wait", lambda *_: False)
     monkeypatch.setattr(work, "PATIENCE", 20)
     monkeypatch.setattr(threads, "_cores", lambda: 1)  # so that the looks come at the same steps
 
@@ -101,13 +105,70 @@ def test_redundancy_says_why_none_stays(page):
     assert "Lasso picks none" in page.go("redundancy").set("selectbox", "Method", "Lasso").text
 
 
-def test_a_rivals_list_is_adopted_and_given_up(page):
-    page.go("mi_comparison").set("number_input", "Compare the top", 3).click("Adopt: ANOVA F")
-    assert "The adopted method, **ANOVA F**" in page.text
-    assert "→ 3**" in sidebar(page)
-    assert "weights are its scores" in page.go("weighting").text
-    recipe = page.go("mi_comparison").click("Go back to Relief").analysis.recipe
-    assert repr(recipe) == repr(Dashboard(X.assign(label=y)).analysis.recipe)
+def test_a_list_is_shown_adopted_and_given_up_with_the_users_method_intact(page):
+    page.session.change({"scorer": core.MultiSURF(), "cut": core.TopN(6), "max_correlation": 0.7})
+    before = repr(page.analysis.recipe)
+    page.go("mi_comparison").set("number_input", "Compare the top", 3)
+    assert len(set(page.widget("selectbox", "List").options)) == 5
+    shown = page.set("selectbox", "List", "ANOVA F").app.markdown
+    shown = next(each.value for each in shown if each.value.startswith("**3 features**"))
+    kept = X.columns[page.click("Adopt this list").analysis.selection().kept]
+    assert re.findall(r"g\d+", shown) == list(kept)
+    assert "20 → 6 → 3**" in sidebar(page)
+    assert "keeps **6**" in page.go("thresholding").text
+    assert "the 3 features that ANOVA F picks" in page.text
+    assert repr(page.click("Go back to Relief").analysis.recipe) == before
+
+
+def test_a_kept_count_leaves_the_cut_and_shows_under_any_model(page):
+    page.go("validation").set("selectbox", "Count", 7).click("Keep the best 7")
+    assert page.set("selectbox", "Model", "SVM").widget("selectbox", "Count").value == 7
+    assert "The rule “Above chance” keeps" in page.go("thresholding").text
+    n_candidates = page.analysis.funnel()[1]
+    recipe = page.go("redundancy").set("selectbox", "Method", "mRMR").analysis.recipe
+    assert (page.analysis.funnel()[1], recipe.second_stage.n_features_to_select) == (
+        n_candidates,
+        7,
+    )
+
+
+def test_the_stable_set_names_its_one_rule(page):
+    page.session.change_stability(n_subsamples=10)
+    for rule in ("Knee", "Stable set"):
+        page.go("thresholding").app.selectbox(key="Rule").set_value(rule)
+        page.run()
+    assert page.widget("selectbox", "Rule in each").value == "Above chance"
+    assert sidebar(page).count("Rule") == sidebar(page).count("Stable set of “Above chance”") == 1
+    assert "It is now the cut." in page.go("stability").text
+    assert "Of the selection" not in page.text
+
+
+def test_undo_takes_back_each_change_in_turn(page):
+    def undo():
+        next(each for each in page.app.sidebar.button if each.label == "Undo").click()
+        return page.run().analysis
+
+    page.go("weighting").set("slider", "Neighbours k", 3)
+    page.go("upload").set("multiselect", "Also leave out", ["g0"])
+    page.go("thresholding").set("selectbox", "Rule", "Knee")
+    assert isinstance(undo().recipe.cut, core.AboveChance)
+    assert "g0" in undo().data.X
+    assert undo().recipe.scorer.n_neighbors == 10
+
+
+def test_a_feature_is_found_by_its_description_and_a_covariate_beyond_the_list():
+    genes = planted(20, 450, 3)[0].T.add_prefix("s").reset_index(names="gene")
+    genes.insert(1, "description", [*(f"protein {n}" for n in range(449)), "Zyxin, cytoskeletal"])
+    labels = "id,class\n" + "".join(f"s{n},{'ab'[n % 2]}\n" for n in range(20))
+    page = Dashboard(genes).upload("labels.csv", labels.encode(), "Labels")
+    assert page.widget("multiselect", "Adjust for").proto.accept_new_options
+    page.app.session_state["feature"] = "zyxin"
+    assert page.go("weighting").widget("selectbox", "Feature").value == "g449"
+
+
+def test_a_bad_value_in_a_sweep_gets_a_plain_message(page):
+    page.session.ask(swept_values={"n_neighbors": ["0", "3"]})
+    assert "Neighbours k cannot be 0. Usual values run from 1 to" in page.go("sweeps").text
 
 
 def test_a_list_that_is_cut_can_be_read_whole(page):
@@ -136,7 +197,8 @@ def test_the_funnel_fills_in_after_the_click(page, monkeypatch):
 
 def test_compiling_is_not_taken_for_long_work(page, monkeypatch):
     page.session.validate_with(cv=core.Folds())
-    slow_down(monkeypatch, lambda: compilations.on_end(None))
+    slow_down(monkeypatch)
+    monkeypatch.setattr(type(compilations), "count", property(lambda _: time.monotonic()))
     assert "reaches accuracy" in page.go("validation").text
 
 

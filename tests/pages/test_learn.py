@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -39,9 +40,9 @@ def test_a_link_of_nonsense_opens_the_first_lesson(page):
 
 def test_three_rows_come_from_the_link(page):
     assert "0.81 − 0.01 = **+0.80**" in page.follow(on="Three rows").text
-    edited = Dashboard().follow(on="Three rows", hit1="0.333", miss1="1e9", miss2="nan").text
-    assert "0.8100 − 0.1089 = **+0.7011**" in edited
-    assert "0.0100 − 0.0000 = **+0.0100**" in edited
+    edited = Dashboard().follow(on="Three rows", hit1="0.625", miss1="1e9", miss2="nan").text
+    assert "0.810 − 0.391 = **+0.419**" in edited
+    assert "0.010 − 0.000 = **+0.010**" in edited
 
 
 def test_the_step_through_works_on_own_data(page):
@@ -67,3 +68,17 @@ def test_leakage_explains_a_leak_only_if_something_is_selected(page, keep, leaks
     page.follow(lesson="Leakage", features="100", keep=keep).set("radio", "**Predict", "Over 90%")
     assert ("already voted" in page.text) == leaks
     assert ("nothing can leak" in page.text) != leaks
+
+
+def test_the_tabs_keep_the_sandboxs_points(page):
+    parts = page.follow(lesson="Sandbox", points="A10-10").app.get("bidi_component")
+    assert json.loads(parts[0].proto.json)["kept"] == {"points": "A10-10"}
+
+
+def test_the_sums_on_my_data_follow_from_the_table_and_the_range(page):
+    table = page.follow(on="My data").table("counts")
+    values, diffs = table.iloc[:, 3], table.iloc[1:, 4]
+    extent = float(re.search(r"divided by its range, ([\d.]+)\.", page.text)[1])
+    assert diffs.tolist() == pytest.approx(abs(values - values[0])[1:] / extent, abs=1e-3)
+    misses = (table["counts"] * diffs)[table["role"] == "miss"].sum()
+    assert f" {misses:.3f} − " in page.text

@@ -47,7 +47,7 @@ def test_one_click_undoes_a_set_aside_and_applies_a_remedy():
     page = Dashboard(table)
     assert "number" in page.click("Use anyway").analysis.data.X
     assert page.click("Scale by rank").analysis.recipe.scorer.scaling == "rank"
-    assert "number" not in page.click("Undo my changes").analysis.data.X
+    assert "number" not in page.click("Read it again").analysis.data.X
 
 
 def test_roles_change_in_bulk():
@@ -99,7 +99,9 @@ def test_a_bad_labels_file_is_blamed_and_the_table_is_not():
 
 def test_an_unclear_target_is_asked_for():
     page = Dashboard(CLEAN.rename(columns={"class": "aki"}).assign(port=["Q", "S", "C"] * 8))
-    assert "Which column do you want to predict?" in page.text
+    assert "Which column is the outcome?" in page.text
+    assert page.go("weighting").charts  # it blocks nothing
+    page.go("upload")
     assert page.click("` aki `").analysis.data.y.name == "aki"
     assert "Which column" not in page.text
 
@@ -167,3 +169,20 @@ def test_forgetting_ends_the_downloads_of_every_tab():
     page.click("Forget my data")
     with pytest.raises(DataError, match="forgotten"):
         of_another_tab()
+
+
+def test_the_study_is_summed_up_and_each_line_can_be_changed():
+    page = Dashboard(CLEAN.assign(n=range(24), ward=list("abc") * 8))
+    for line in ("Each row is a sample", "“ill” (12)", "counts as independent", "“n”: it counts"):
+        assert line in page.text
+    page.set("multiselect", "Adjust for", ["ward"]).set("multiselect", "Also leave out", ["ratio"])
+    assert "adjusted for “ward”" in page.text
+    assert "“ratio”: it was excluded by choice" in page.text
+
+
+def test_needing_labels_is_a_step_and_no_error():
+    genes = CLEAN.drop(columns="class").T.add_prefix("lib").reset_index(names="gene")
+    page = Dashboard().upload("genes.csv", genes.to_csv(index=False).encode())
+    assert (len(page.app.error), page.app.info[0].value[:18]) == (0, "**One more step.**")
+    labels = "id,class\n" + "".join(f"lib{n},{c}\n" for n, c in enumerate(CLEAN["class"]))
+    assert "has 24 samples" in page.upload("labels.csv", labels.encode(), "Labels").text

@@ -9,6 +9,7 @@ from relief_core.project.draft import Draft
 from relief_core.project.panel_results import PanelResults
 from relief_core.project.settings import Settings
 from relief_core.reading.formats.sheet import Source
+from relief_core.reading.options import Reading
 from relief_core.samples.targets import as_target
 from tests.tables import csv
 
@@ -46,5 +47,6 @@ def test_long_names_stay_apart(others):
 def test_a_panels_picture_has_a_row_for_each_category():
     sites = ["liver"] * 30 + ["brain", "skin"] * 15
     table = pd.DataFrame({"organ": sites, "x": np.arange(60) % 7, "class": ["a"] * 30 + ["b"] * 30})
-    analysis = Draft(Source("t.csv", csv(table))).analysed(Settings())
+    kept = Reading(roles={"organ": "nominal"})  # or it is set aside, as it refines the classes
+    analysis = Draft(Source("t.csv", csv(table)), reading=kept).analysed(Settings())
     assert PanelResults.of(analysis).profiles.loc["organ: liver"].tolist() == [1] * 30 + [-1] * 30

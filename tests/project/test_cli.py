@@ -1,4 +1,5 @@
 import io
+import runpy
 import sys
 from pathlib import Path
 
@@ -46,9 +47,8 @@ def test_report_writes_what_python_computes():
     assert set(sheets["Final list"]["feature"]) == set(
         core.Recipe().fit(data).get_feature_names_out()
     )
-    assert sheets["Validation"]["score"][0] == pytest.approx(
-        core.validate(core.Recipe(), data).score
-    )
+    scores = sheets["Validation"].groupby("of")["score"].first()
+    assert scores["recipe"] == pytest.approx(core.validate(core.Recipe(), data).score)
     assert core.load_panel("first/panel.json").features_ == core.Panel().fit(data).features_
 
 
@@ -131,3 +131,37 @@ def test_an_input_is_never_overwritten(capsys):
         run("predict first/panel.json new.csv --out ./new.csv")
     assert "would be overwritten" in capsys.readouterr().err
     assert Path("new.csv").read_bytes() == before
+
+
+def test_a_test_file_is_scored_and_a_doubt_comes_first(capsys):
+    table = X.assign(aki=[0, 1] * (len(X) // 2), port=(X["g0"] > 0).map({True: "Q", False: "S"}))
+    Path("two.csv").write_bytes(csv(table))
+    Path("other.csv").write_bytes(csv(table.drop(columns="port") * 1.01))
+    Path("ports.csv").write_bytes(csv(table[["port"]]))
+    run("report two.csv --test other.csv --test-labels ports.csv --out tested")
+    printed = capsys.readouterr().out
+    assert printed.startswith("Which column is the outcome?")
+    assert "On the test file “other.csv”" in printed
+    report = Path("tested/report.html").read_text("utf-8")
+    assert report.index("Open question") < report.index('class="lead"')
+
+
+def test_it_stops_where_nothing_looks_like_an_outcome(capsys):
+    with pytest.raises(SystemExit):
+        run("report study.csv --out nowhere")
+    assert "Name it with --target. The likeliest are “g" in capsys.readouterr().err
+    assert not Path("nowhere").exists()
+
+
+def test_output_survives_a_windows_code_page(monkeypatch):
+    Path("delta.csv").write_bytes(
+        csv(X[:10].assign(类别=["Δ", "乙"] * 5).rename(columns={"g0": "ΔCt"}))
+    )
+    for start in (
+        lambda: run("report delta.csv --task classes --out delta"),
+        lambda: runpy.run_path("delta/reproduce.py"),
+    ):
+        monkeypatch.setattr(sys, "argv", ["reproduce.py"])
+        monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252"))
+        start()
+        assert sys.stdout.encoding == "utf-8"

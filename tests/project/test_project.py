@@ -226,26 +226,29 @@ def test_an_adopted_list_is_refitted_in_the_folds_and_saved(project, name):
     analysis, rivals = project.analysis, {"MI": MutualInformation(), "mRMR": MRMR()}
     options = analysis.settings.cv_options.options
     compared = compare(analysis.recipe, analysis.samples, rivals=rivals, count=3, **options)
-    project.use(alternatives.adopted(analysis.recipe, analysis.samples, rivals, name, 3))
+    project.use(alternatives.adopted(analysis.recipe, rivals, name, 3))
     adopted = reopened(project.snapshot().to_bytes()).analysis
     assert set(Findings(adopted).final.index) == set(compared.selected[name])
     assert adopted.validation().score == pytest.approx(compared.table["score"][name])
+    of_relief = ["rank", "weight", "passes"]
+    assert adopted.features()[of_relief].equals(analysis.features()[of_relief])
+    assert adopted.funnel()[1] == analysis.funnel()[1]
 
 
 def test_the_methods_say_which_samples_and_values_were_left_out():
     table = TABLE.assign(g7=[-999] * 3 + list(X["g7"][3:].abs()))
     table.loc[22:25, "label"], table.loc[26:, "label"] = "unsure", "QC"
     analysis = read(load(Project(), table), classes={"unsure": None}).analysis
-    methods = Findings(analysis).methods
-    for words in ("the class “unsure” were left out", "4 QC, pool or blank", "-999 as missing"):
+    methods = Findings(analysis).methods["Data"]
+    for words in ("class “unsure” (n = 4)", "blank injections (n = 4)", "-999 as missing"):
         assert words in methods
     assert not any("no label" in note.text for note in analysis.data.notes)
 
 
 def test_the_methods_say_by_when_an_event_counts():
-    methods = Findings(read(load(Project(), survival()), event_by=100.0).analysis).methods
+    methods = Findings(read(load(Project(), survival()), event_by=100.0).analysis).methods["Data"]
     assert "of 100" in methods
-    assert "Left out 6 samples censored earlier" in methods
+    assert "censored before 100, or had no time (n = 6)" in methods
 
 
 def test_exports_name_the_categories_and_keep_the_groups():

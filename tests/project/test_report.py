@@ -203,10 +203,9 @@ def test_the_methods_follow_the_settings():
         "mRMR",
         "4-fold",
         "SVM",
-        "ROC AUC",
         "log2",
     ):
-        assert words in methods
+        assert words in " ".join(methods.values())
     sources = {key for entry in catalog.ENTRIES.values() for key in entry.source.split("; ")}
     assert sources - {""} <= set(REFERENCES)
 
@@ -282,7 +281,7 @@ def test_tables_that_differ_in_one_cell_have_their_own_digest():
 def test_a_panel_that_goes_beyond_the_final_list_says_so():
     analysis = analysed(Settings(Recipe(), CVOptions(cv=Folds(3, 1)), panel=Panel(size=9)))
     findings = Findings(analysis, panel=PanelResults.of(analysis))
-    assert "from the best features by forward searches" in findings.methods
+    assert "from the best features by forward searches" in findings.methods["Prediction model"]
     assert any(each.startswith("The panel holds 3 features that") for each in findings.caveats)
     effect = findings.panel.effects.iloc[0]
     phrase = f"{effect['effect']} {rounded(effect['size'])} ({rounded(effect['low'])} to "

@@ -53,7 +53,7 @@ class Sequences(RuleBasedStateMachine):
         self.project.open(Draft(Source(*STUDIES[name])))
         self.read()
         analysis = self.project.analysis
-        assert analysis.uses_relief
+        assert not analysis.recipe.overrides_list
         assert (analysis.recipe.scorer.scaling, analysis.recipe.scorer.class_weight) == (
             "range",
             None,
@@ -78,7 +78,6 @@ class Sequences(RuleBasedStateMachine):
     def choose_the_positive_class(self):
         self.project.change_panel(positive=self.project.analysis.samples.target.names[0])
 
-    @precondition(lambda self: self.project.analysis.uses_relief)
     @rule()
     def apply_the_remedies(self):
         analysis = self.project.analysis
@@ -86,11 +85,18 @@ class Sequences(RuleBasedStateMachine):
             if note.remedy and note.remedy.recipe:
                 self.project.change(catalog.addressed(analysis.recipe, note.remedy.recipe))
 
-    @precondition(lambda self: self.project.analysis.uses_relief)
     @rule(name=st.sampled_from(["mRMR", CONSENSUS]))
     def adopt(self, name):
-        recipe, samples = self.project.analysis.recipe, self.project.analysis.samples
-        self.project.use(alternatives.adopted(recipe, samples, {"mRMR": MRMR()}, name, 3))
+        recipe = self.project.analysis.recipe
+        self.project.use(alternatives.adopted(recipe, {"mRMR": MRMR()}, name, 3))
+
+    @rule(count=st.integers(5, 6))
+    def change_and_undo(self, count):
+        before = self.project.analysis.settings.to_json()
+        self.project.work.checkpoint()
+        self.project.use(self.project.analysis.with_count(count))
+        self.project.undo()
+        assert self.project.analysis.settings.to_json() == before
 
     @rule()
     def add_files(self):

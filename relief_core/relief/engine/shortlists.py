@@ -35,18 +35,24 @@ def tie_reach(distance: float, slack: float) -> float:
     return distance + distance * RELATIVE_ROUNDING + slack
 
 
-@kernel
 def scan(distances: np.ndarray, classes: np.ndarray, k: int, slack: float) -> Shortlists:
-    """From queries × rows, in no order. Whole runs of lanes are ruled out at once."""
-    n_queries, n_rows = distances.shape
+    """From queries × rows, in no order."""
     members, n_large = _members(classes, k)
+    return trimmed(_candidates(distances, members, n_large, k, slack), classes, k, slack)
+
+
+@kernel
+def _candidates(
+    distances: np.ndarray, members: np.ndarray, n_large: int, k: int, slack: float
+) -> Shortlists:
+    """Whole runs of lanes are ruled out at once."""
+    n_queries, n_rows = distances.shape
     starts, end = np.zeros(n_queries + 1, np.int64), 0
-    rows, kept = np.empty(2 * n_rows, np.int32), np.empty(2 * n_rows, np.float32)
+    # Memory that is never written costs nothing.
+    rows, kept = np.empty(distances.size, np.int32), np.empty(distances.size, np.float32)
     runs, spare = aligned(members.shape[1]), aligned(1)
-    row = runs.ravel()  # a copy of the query's, padded to whole runs
+    row = runs.reshape(runs.size)  # a copy of the query's, padded to whole runs
     for q in range(n_queries):
-        if end + n_rows > len(rows):
-            rows, kept = np.concatenate((rows, rows)), np.concatenate((kept, kept))
         for place in range(n_rows):
             row[place] = distances[q, place]
         for group in range(len(members)):
@@ -61,14 +67,17 @@ def scan(distances: np.ndarray, classes: np.ndarray, k: int, slack: float) -> Sh
                     rows[np.uint64(end)], kept[np.uint64(end)] = j, row[j]
                     end += 1
         starts[q + 1] = end
-    return trimmed(Shortlists(starts, rows, kept), classes, k, slack)
+    return Shortlists(starts, rows, kept)
 
 
 @kernel
 def trimmed(lists: Shortlists, classes: np.ndarray, k: int, slack: float) -> Shortlists:
     """Drop the candidates that are not among the nearest, in place."""
     starts, rows, distances = lists
-    heaps = np.empty((classes.max() + 1, min(k, len(classes))), np.float32)
+    n_classes = 1
+    for label in classes:
+        n_classes = max(n_classes, label + 1)
+    heaps = np.empty((n_classes, min(k, len(classes))), np.float32)
     first = end = np.uint64(0)
     for q in range(len(starts) - 1):
         heaps[:], stop = np.inf, np.uint64(starts[q + 1])
@@ -84,18 +93,29 @@ def trimmed(lists: Shortlists, classes: np.ndarray, k: int, slack: float) -> Sho
     return Shortlists(starts, rows[:end], distances[:end])
 
 
-@kernel
 def nearest_first(lists: Shortlists) -> Shortlists:
     """Sort each list, in place."""
     starts, rows, distances = lists
-    few, few_rows = np.empty((1, WIDTH), np.float32), np.empty(WIDTH, np.int32)
+    if _sort_short(lists):
+        lengths = np.diff(starts)
+        places = np.flatnonzero(np.repeat(lengths > WIDTH, lengths))
+        queries = np.repeat(np.arange(len(lengths)), lengths)[places]
+        # Floats that are not negative have the order of their bits.
+        order = places[np.argsort(queries << 32 | distances[places].view(np.int32))]
+        rows[places], distances[places] = rows[order], distances[order]
+    return lists
+
+
+@kernel
+def _sort_short(lists: Shortlists) -> bool:
+    """Sort by counting, which takes no branches. Return whether any list is too long for that."""
+    starts, rows, distances = lists
+    few, few_rows, any_long = aligned(1), np.empty(WIDTH, np.int32), False
     for q in range(len(starts) - 1):
         first, stop = starts[q], starts[q + 1]
         if stop - first > WIDTH:
-            order = first + np.argsort(distances[first:stop])
-            rows[first:stop], distances[first:stop] = rows[order], distances[order]
+            any_long = True
             continue
-        # A short list is sorted by counting, which takes no branches.
         store(few, 0, 0, splat(np.inf))
         for index in range(stop - first):
             few[0, index], few_rows[index] = distances[first + index], rows[first + index]
@@ -105,23 +125,27 @@ def nearest_first(lists: Shortlists) -> Shortlists:
             before = _ALL ^ bits_at_most(own, every) | bits_at_most(every, own) & earlier
             place = np.uint64(first) + count_bits(before)
             rows[place], distances[place] = few_rows[index], few[0, index]
-    return lists
+    return any_long
 
 
-@inlined
 def _members(classes: np.ndarray, k: int) -> tuple[np.ndarray, int]:
     """Groups × runs of lanes, with a bit for each row, and how many classes are large.
 
     Each large class is a group. The others, where a bound would not pay, share the last.
     """
-    sizes, n_runs = np.bincount(classes), -(-len(classes) // WIDTH)
-    is_large = (sizes > max(2 * k, _FEWEST_FOR_A_BOUND + n_runs)) & (k < WIDTH)
-    n_large = is_large.sum()
-    groups = np.where(is_large, np.cumsum(is_large) - 1, n_large)
-    members = np.zeros((groups.max() + 1, n_runs), np.uint64)
+    sizes, n_runs = np.bincount(classes).tolist(), -(-len(classes) // WIDTH)
+    fewest = max(2 * k, _FEWEST_FOR_A_BOUND + n_runs) if k < WIDTH else len(classes)
+    large = [label for label, size in enumerate(sizes) if size > fewest]
+    groups = np.array([large.index(c) if c in large else len(large) for c in range(len(sizes))])
+    members = np.zeros((len(large) + (len(large) < len(sizes)), n_runs), np.uint64)
+    _set_bits(groups, classes, members)
+    return members, len(large)
+
+
+@kernel
+def _set_bits(groups: np.ndarray, classes: np.ndarray, members: np.ndarray) -> None:
     for j in range(len(classes)):
         members[groups[classes[j]], j // WIDTH] |= np.uint64(1) << np.uint64(j % WIDTH)
-    return members, n_large
 
 
 @inlined

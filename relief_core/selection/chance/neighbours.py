@@ -114,14 +114,20 @@ def _exactly(
     neighbours = np.full((len(own), size), -1, np.int64)
     for q in range(len(own)):
         first, stop = lists.starts[q], lists.starts[q + 1]
-        rows, distances = places[lists.rows[first:stop]], lists.distances[first:stop]
-        if len(rows) > size:
-            priorities = np.empty(len(rows))
-            for place in range(len(rows)):
-                is_sure = tie_reach(distances[place], slack) < distances[size - 1]
-                priorities[place] = -1.0 if is_sure else _tie_break_hash(own[q], rows[place])
-            rows = rows[priorities <= np.partition(priorities, size - 1)[size - 1]][:size]
-        neighbours[q, : len(rows)] = rows
+        n_sure, last_taken = min(size, stop - first), -1.0
+        if stop - first > size:
+            n_sure, farthest = 0, lists.distances[first + size - 1]
+            while tie_reach(lists.distances[first + n_sure], slack) < farthest:
+                n_sure += 1
+        for place in range(n_sure):
+            neighbours[q, place] = places[lists.rows[first + place]]
+        for place in range(n_sure, min(size, stop - first)):
+            lowest = np.inf
+            for tied in range(first + n_sure, stop):
+                priority = _tie_break_hash(own[q], places[lists.rows[tied]])
+                if last_taken < priority < lowest:
+                    lowest, neighbours[q, place] = priority, places[lists.rows[tied]]
+            last_taken = lowest
     return neighbours
 
 

@@ -99,19 +99,18 @@ def shuffles_of(samples: Samples, count: int, seed: int) -> Shuffles:
     else:
         basis = orthonormal(model.refitted(model.residuals), np.sqrt(samples.n_rows))
         strata = _strata(samples, model)
+    groups = None if samples.groups is None else pd.factorize(samples.groups[ranks.row_order])[0]
     if model is not None and model.draw and basis.size:
-        if samples.groups is None:
+        if groups is None:
             drawn = model.draw(count, rng)
         else:  # the model's rows are independent, so whole groups change their sign instead
-            groups = pd.factorize(samples.groups[ranks.row_order])[0]
             drawn = basis * rng.choice([-1, 1], (groups.max() + 1, count))[groups]
         orders, drawn = _within(strata, count, rng), np.hstack([basis, drawn])
         return Shuffles(
             basis, orders, drawn=drawn, is_grouped=samples.groups is not None, model=model
         )
-    if samples.groups is None:
+    if groups is None:
         return Shuffles(basis, _within(strata, count, rng), model=model)
-    groups = pd.factorize(samples.groups[ranks.row_order])[0]
     sizes, leaders = np.bincount(groups), np.unique(groups, return_index=True)[1]
     members = sparse.csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))
     between = (members @ basis / sizes[:, None])[groups]
@@ -160,10 +159,10 @@ def _strata(samples: Samples, model: Regression) -> np.ndarray:
     strata, units = np.zeros(samples.n_rows, int), samples.units[samples.row_order]
     if samples.covariates is not None:
         values, encoding = samples.covariates
-        for column in np.argsort(encoding.names):
+        for column in filter(encoding.nominal.__getitem__, np.argsort(encoding.names)):
             own = pd.factorize(values[samples.row_order, column], use_na_sentinel=False)[0]
             finer = _crossed(strata, own)
-            if encoding.nominal[column] and (np.bincount(finer)[finer] > 1).mean() > 0.5:
+            if (np.bincount(finer)[finer] > 1).mean() > 0.5:
                 strata = finer
     largest = max(2 * _SMALLEST_STRATUM, 2 * np.sqrt(len(np.unique(units))))
     waiting = [np.flatnonzero(strata == each) for each in range(strata.max() + 1)]

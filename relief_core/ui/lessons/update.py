@@ -71,7 +71,7 @@ def _own_data() -> None:
         st.info("The step-through needs a target of classes.")
         return
     recipe, ids = analysis.recipe, analysis.data.ids
-    order = work.run("Weighting", lambda: recipe.scores(analysis.samples).order)
+    order = work.run("Ranking", lambda: recipe.scores(analysis.samples).order)
     names, key = analysis.data.X.columns, f"own sample {analysis.settings.origin.sha256} {len(ids)}"
     first, second, third = st.columns(3)
     sample = first.number_input("Sample", 1, len(ids), key=key, help="Or click a point.")

@@ -31,7 +31,7 @@ def study(state: Session) -> None:
     }
     with st.container(border=True, key="study"):
         for heading, line in study_summary(state.analysis).items():
-            with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
                 st.markdown(f"**{heading}**", width=90)
                 st.markdown(plain(line), width="stretch")
                 with st.popover("Change", key=f"change {heading}"):

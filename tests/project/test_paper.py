@@ -1,0 +1,145 @@
+"""From the report alone, one can say what was predicted, in whom, from what and how well."""
+
+import io
+import re
+from html import unescape
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from relief_core import Folds, Panel, load_example
+from relief_core.charts import panels, style, weights
+from relief_core.charts.series import numbered_series
+from relief_core.evidence.subgroups import by_subgroup
+from relief_core.export.findings import Findings
+from relief_core.export.html import html_report
+from relief_core.export.panel_workbook import panel_workbook
+from relief_core.project import catalog, caveats
+from relief_core.project.analysis import Analysis
+from relief_core.project.draft import Draft
+from relief_core.project.panel_results import PanelResults
+from relief_core.project.settings import CVOptions, Settings
+from relief_core.reading.formats.sheet import Source
+from relief_core.reading.options import Reading
+from tests.tables import csv, planted
+
+X, y = planted(64, 24, 3)
+SETTINGS = Settings(cv_options=CVOptions(cv=Folds(3, 1)))
+
+
+def findings_of(table, **reading):
+    analysis = Draft(Source("study.csv", csv(table)), reading=Reading(**reading)).analysed(SETTINGS)
+    return Findings(analysis, panel=PanelResults.of(analysis))
+
+
+def paper_of(findings):
+    page = html_report(findings).decode()
+    return unescape(re.sub(r"(?s)<script.*?</script>", "", page)).split("<details>")
+
+
+@pytest.fixture(scope="module")
+def findings():
+    outcome = pd.Series(np.where(y, "relapse", "remission")).mask(np.arange(64) >= 60)
+    table = X.assign(sex=list("ffmm") * 16, cost=X["g9"] ** 2, outcome=outcome)
+    return findings_of(table, roles={"cost": "ignored"})
+
+
+def test_it_opens_with_the_outcome_the_features_and_the_score(findings):
+    outcome, related, score = findings.summary
+    assert outcome.startswith("In 60 samples, the target, “outcome”, has 2 classes: “relapse” (30)")
+    assert "“g0”" in related
+    assert f"ROC AUC of {findings.panel.auc['score']:.3f}" in score
+    assert " ".join(findings.summary) in paper_of(findings)[0]
+
+
+def test_it_reads_as_a_paper(findings):
+    paper, appendix = paper_of(findings)
+    sections = ["The study", "Findings", "Figures", "Tables", "Methods", "References"]
+    assert re.findall("<h2>(.+)</h2>", paper) == sections
+    assert re.findall(r"<b>Figure (\d)\.</b> \w", paper) == list("12345")
+    assert re.search(r"as they had no label</td><td[^>]*>4<", paper)
+    assert "“cost”, since it was excluded by choice" in findings.methods["Data"]
+    assert findings.analysis.target_sentence() in findings.methods["Data"]
+    assert not re.search(r"<th>[^<]*_", paper + appendix)
+    assert not re.search("Set aside|Choose|Le et al", " ".join(findings.methods.values()))
+    assert "TRIPOD+AI" in appendix
+    assert "sex: f" in appendix
+
+
+def test_noise_gets_no_panel_and_no_caveat_that_does_not_apply():
+    findings = findings_of(planted(40, 24, 0)[0].assign(label=[0, 1] * 20))
+    paper, appendix = paper_of(findings)
+    assert "No panel predicts clearly better than chance" in paper
+    for caveat in (caveats.DISPLACED, caveats.PICKED_COUNT, "The panel's model"):
+        assert caveat not in paper + appendix
+
+
+def test_a_subgroups_score_is_the_mean_over_its_folds(findings):
+    validation, sex = findings.panel.validation, findings.analysis.data.X["sex"]
+    expected = [
+        roc_auc_score(fold.truth.target.values[own], fold.predictions.confidence[own, 1])
+        for fold in validation.held_out.folds
+        if (own := (sex == "f").to_numpy()[fold.rows]).any()
+    ]
+    assert by_subgroup(validation, sex).iloc[0].tolist() == [
+        "sex: f",
+        30,
+        pytest.approx(np.mean(expected)),
+    ]
+
+
+def test_the_roc_curve_is_square_and_states_its_auc(findings):
+    layout = panels.roc(findings.panel.diagnostics, findings.panel.auc).layout
+    assert layout.yaxis.scaleanchor == "x"
+    assert all(f"{value:.3f}" in layout.annotations[0].text for value in findings.panel.auc)
+
+
+def test_every_variant_has_its_source():
+    assert all(entry.source for entry in catalog.VARIANTS.values())
+
+
+def test_the_curve_of_weights_hides_no_feature_that_fails():
+    analysis = Analysis.of(load_example("khan"), Settings())
+    table = analysis.features()
+    dots, *_, strip = weights.weight_curve(table, analysis.selection()).data
+    assert (np.array(dots.marker.color[:1000]) == style.KEPT).tolist() == table["passes"].notna()[
+        :1000
+    ].tolist()
+    assert np.diff(strip.x) @ strip.y[:-1] == pytest.approx(analysis.n_above_chance())
+
+
+def test_a_passing_feature_without_a_positive_weight_is_explained(findings, monkeypatch):
+    assert not list(caveats.on_negative_weights(findings.analysis))
+    table = findings.analysis.features().assign(weight=-0.1)
+    monkeypatch.setattr(Analysis, "features", lambda _: table)
+    assert "no positive weight" in next(caveats.on_negative_weights(findings.analysis))
+
+
+@pytest.mark.parametrize(
+    ("names", "ends"),
+    [
+        ([f"{1100 - 2.5 * n} nm" for n in range(30)], [1027.5, 1100]),
+        (["age", *(f"wl{n}" for n in range(30))], [0, 29]),
+        ([f"rs{7**n % 10**9}" for n in range(30)][:19], None),
+        ([f"{letter}{letter}gene" for letter in "abcdefghijklmnopqrstuvwxyz"], None),
+    ],
+)
+def test_a_numbered_series_gives_an_axis(names, ends):
+    axis = numbered_series(np.array(names, object))
+    assert (axis if axis is None else axis.iloc[[0, -1]].tolist()) == ends
+
+
+def test_a_spectrums_weights_are_drawn_along_it(findings):
+    table = findings.features
+    line, related = weights.along_series(table, findings.analysis).data
+    assert list(line.y) == table["weight"][X.columns].tolist()
+    assert {0, 1, 2} <= set(related.x)
+
+
+def test_the_calculator_shows_the_units():
+    panel = Panel(size=2, model="logistic").fit(X, y)
+    book = openpyxl.load_workbook(io.BytesIO(panel_workbook(panel, dict.fromkeys(X, "mg/L"))))
+    assert book["Samples"]["B1"].value == f"{panel.features_[0]} (mg/L)"
