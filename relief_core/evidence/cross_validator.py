@@ -137,8 +137,8 @@ class CrossValidator:
 
     @property
     def n_folds_for_curves(self) -> int:
-        """A model that is refitted at each point gets its curve from the first repeat alone."""
-        if self.model.kind(self.samples.target).has_quick_path:
+        """A slow model, which is refitted at each point, gets its curve from the first repeat."""
+        if not self.model.kind(self.samples.target).is_slow:
             return len(self.folds)
         n_tested = np.cumsum([len(test) for _, test in self.folds])
         return min(int(np.searchsorted(n_tested, self.samples.n_rows)) + 1, len(self.folds))

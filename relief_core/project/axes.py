@@ -103,14 +103,11 @@ class SweepPlan(NamedTuple):
 
 def _check(recipe: Recipe, axis: Axis, values: dict[str, Any]) -> None:
     for label, value in values.items() if axis.number else ():
-        # The model's k has the limits of Relief's.
-        trial = (
-            ReliefF(value)
-            if axis.parameter == MODEL_K
-            else with_settings(recipe, {axis.parameter: value})
-        )
         try:
-            trial.check()
+            if axis.parameter == MODEL_K:  # it has the limits of Relief's
+                ReliefF(value).check()
+            else:
+                with_settings(recipe, {axis.parameter: value}).check()
         except ValueError:
             usual = list(axis.values)
             raise DataError(

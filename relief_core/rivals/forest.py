@@ -28,15 +28,17 @@ class Forest:
         max_features: str | float = "sqrt",
         n_trees: int = 100,
         seed: int | None = 0,
+        is_exact: bool = True,
     ) -> "Forest":
         """`outcomes` holds a class for each row or, for `predict_scores`, a `Target.matrix`.
 
-        The squared error of indicators is Gini's impurity, and regression trees check less.
+        The squared error of indicators is Gini's impurity, and regression trees check less. Unless
+        `is_exact`, equally good splits may be chosen otherwise than by scikit-learn's forest.
         """
         columns = np.asfortranarray(X, np.float32)
         seeds = np.random.RandomState(seed).randint(2**31 - 1, size=n_trees)
         batches = [seeds[span] for span in spans(n_trees, _TREES_AT_ONCE)]
-        grown = threaded(partial(_trees, columns, outcomes, max_features), batches)
+        grown = threaded(partial(_trees, columns, outcomes, max_features, is_exact), batches)
         return cls([tree for batch in grown for tree in batch])
 
     def predict_scores(self, queries: np.ndarray) -> np.ndarray:
@@ -51,18 +53,24 @@ class Forest:
 
 
 def _trees(
-    X: np.ndarray, outcomes: np.ndarray, max_features: str | float, seeds: np.ndarray
+    X: np.ndarray,
+    outcomes: np.ndarray,
+    max_features: str | float,
+    is_exact: bool,
+    seeds: np.ndarray,
 ) -> list[Any]:
     """The seeds are used as scikit-learn uses them."""
     rng, trees = np.random.RandomState(), []
     kind = DecisionTreeClassifier if outcomes.ndim == 1 else DecisionTreeRegressor
     grower = kind(max_features=max_features, random_state=rng)
+    # On a small table, to check the rows' weights takes as long as to grow a tree.
+    repeats_rows = X.size <= _SMALL and not is_exact
     with config_context(assume_finite=True, skip_parameter_validation=True):
         for seed in seeds:
             rng.seed(seed)
             rows = rng.randint(0, len(X), len(X))
             rng.seed(seed)
-            if X.size <= _SMALL:  # to check weights would take longer than to repeat the rows
+            if repeats_rows:
                 trees.append(grower.fit(X[rows], outcomes[rows], check_input=False).tree_)
             else:
                 draws = np.bincount(rows, minlength=len(X))

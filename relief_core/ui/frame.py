@@ -54,7 +54,9 @@ def run(folder: Path) -> None:
             st.error(plain(error))
     # The lessons do not wait for an analysis that they do not show.
     is_lesson = page.title == navigation.PAGES["learn"][0]
-    counting = None if is_lesson else work.start("Counting", state.analysis.funnel)
+    # Counts that would have taken too long are tried again once the page's own work is done.
+    progress = work.is_waiting(), len(state.approved)
+    counting = None if is_lesson else work.start("Counting", state.analysis.funnel, progress)
     work.fill_in(partial(_draw_funnel, funnel, state, counting))
 
 

@@ -109,7 +109,7 @@ def test_a_list_is_shown_adopted_and_given_up_with_the_users_method_intact(page)
     page.session.change({"scorer": core.MultiSURF(), "cut": core.TopN(6), "max_correlation": 0.7})
     before = repr(page.analysis.recipe)
     page.go("mi_comparison").set("number_input", "Compare the top", 3)
-    assert len(set(page.widget("selectbox", "List").options)) == 5
+    assert len(set(page.widget("selectbox", "List").options)) == 4
     shown = page.set("selectbox", "List", "ANOVA F").app.markdown
     shown = next(each.value for each in shown if each.value.startswith("**3 features**"))
     kept = X.columns[page.click("Adopt this list").analysis.selection().kept]

@@ -134,7 +134,7 @@ def test_an_input_is_never_overwritten(capsys):
 
 
 def test_a_test_file_is_scored_and_a_doubt_comes_first(capsys):
-    table = X.assign(aki=[0, 1] * (len(X) // 2), port=(X["g0"] > 0).map({True: "Q", False: "S"}))
+    table = X.assign(aki=[0, 1] * (len(X) // 2), port=["Q", "S", "S"] * (len(X) // 3))
     Path("two.csv").write_bytes(csv(table))
     Path("other.csv").write_bytes(csv(table.drop(columns="port") * 1.01))
     Path("ports.csv").write_bytes(csv(table[["port"]]))

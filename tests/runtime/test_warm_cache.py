@@ -36,6 +36,8 @@ OTHERS = {
     "recipe__min_variance": 0.3,
     "recipe__encode_above": 4,
     "recipe__normalise": None,
+    "recipe__n_kept": 2,
+    "recipe__list_from": rc.AnovaF(2),
     "recipe__min_count": 45,
     "recipe__cut__alpha": 0.5,
     "recipe__cut__all_pairs": False,

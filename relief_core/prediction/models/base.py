@@ -26,6 +26,7 @@ class Model(ABC):
     name: ClassVar[str]  # the value of `model=`; models for different targets may share one
     in_panels: ClassVar[bool] = False  # then its fields must be numbers and arrays
     has_quick_path: ClassVar[bool] = False  # then a curve gets more points
+    is_slow: ClassVar[bool] = False  # then a curve comes from one repeat of the folds
 
     @classmethod
     def suits(cls, target: Target) -> bool:

@@ -15,7 +15,7 @@ from relief_core.samples.targets import Target
 class RandomForest(Model):
     forests: list[Forest]  # one for a target of classes, or else one for each column
 
-    name = "forest"
+    name, is_slow = "forest", True
 
     @classmethod
     def label(cls, target: Target, options: Options | None = None) -> str:
@@ -25,7 +25,7 @@ class RandomForest(Model):
     def fit(cls, X: np.ndarray, target: Target, options: Options) -> Self:
         outcomes = [target.matrix] if target.has_classes else target.matrix.T[..., None]
         tried = 1 / 3 if target.is_quantity else "sqrt"
-        return cls([Forest.grow(X, each, tried) for each in steps(outcomes)])
+        return cls([Forest.grow(X, each, tried, is_exact=False) for each in steps(outcomes)])
 
     def predict_scores(self, X: np.ndarray) -> np.ndarray:
         return np.hstack([forest.predict_scores(X) for forest in self.forests])

@@ -73,7 +73,7 @@ class SklearnModel(Model):
 
 
 class SVM(SklearnModel):
-    name = "svm"
+    name, is_slow = "svm", True
 
     @classmethod
     def label(cls, target: Target, options: Options | None = None) -> str:

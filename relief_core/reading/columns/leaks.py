@@ -14,7 +14,7 @@ from relief_core.runtime.wording import listed
 from relief_core.samples.targets import Target
 
 _BY_CHANCE, _SURELY = 0.05, 1e-5
-_MOST_STEPS = 100
+_PAIRS_TRIED = 200
 _MOSTLY_KNOWN = 0.9
 _ENOUGH_TO_TELL = 25  # samples in the smallest class
 _NO_VALLEY, _CLEAR_VALLEY = 1.3, 2.5
@@ -88,10 +88,15 @@ def _refining(values: np.ndarray, nominal: np.ndarray, target: Target) -> np.nda
     if not target.has_classes:
         return refine
     y, tried = target.values, _has_few_values(values, nominal)
-    shares = np.bincount(y) / len(y)
-    # Most columns fail at once, by a value that two neighbouring rows of unlike classes share.
-    steps = np.flatnonzero(np.diff(y))[:_MOST_STEPS]
-    for column in np.flatnonzero(tried & ~(values[steps] == values[steps + 1]).any(axis=0)):
+    shares, possible = np.bincount(y) / len(y), tried.copy()
+    if np.log(shares[y]).sum() + np.log(max(tried.sum(), 1)) > np.log(_SURELY):
+        return refine  # in so few samples, chance explains anything
+    # Most columns fail at once, by a value that two rows of unlike classes share.
+    first, second = np.random.default_rng(0).integers(len(y), size=(2, _PAIRS_TRIED))
+    for one, other in zip(first, second, strict=True):
+        if y[one] != y[other]:
+            possible &= values[one] != values[other]
+    for column in np.flatnonzero(possible):
         levels = pd.factorize(values[:, column])[0] + 1  # a gap is 0
         counts = np.zeros((levels.max() + 1, len(shares)))
         np.add.at(counts, (levels, y), 1)

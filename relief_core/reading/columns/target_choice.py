@@ -179,7 +179,8 @@ class Candidates:
         if not all(map(self.is_background, annotations)):
             return annotations
         # A named target with one value is kept, as its error says more than another guess.
-        own = [c for c in self._free if c in varying or vocabulary.is_plain_target(self.names[c])]
+        named = [c for c in self._free if vocabulary.is_plain_target(self.names[c])]
+        own = sorted({*varying, *named, *self.events})
         if table.table.reading.samples_in != "columns":
             return own
         # The rows of a turned table are measurements, unless something sets one apart.

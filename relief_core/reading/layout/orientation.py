@@ -18,7 +18,7 @@ _FOR_COLUMNS = 4  # points; with fewer, the samples are in rows, as in most tabl
 _DOUBTFUL = range(2, 6)
 _FEWEST_ROWS, _FEWEST_COLUMNS, _FEWEST_SAMPLES = 3, 4, 3
 _LEADING_COLUMNS, _EDGE_ROWS = 6, 8
-_MOST_COMPARED, _MOST_IDS = 200, 2000
+_MOST_COMPARED, _MOST_IDS, _MOST_ROWS = 200, 2000, 5000
 _MOST_CLASSES, _MANY_FEATURES = 20, 20
 _NEARLY_ALL, _SOME_IDS = 0.8, 0.1  # shares
 
@@ -53,7 +53,7 @@ class Grid:
         self._cells = grid.take(slice(top, None))
         self._names_row = top if header is None else header
         self._headings = grid.row_texts(self._names_row)
-        self._body = grid.take(slice(self._names_row + 1, None))
+        self._body = grid.take(slice(self._names_row + 1, None, 1 + len(grid.rows) // _MOST_ROWS))
         self._side = self._cells.column_texts(0)
         self._wanted = canonical(target) if isinstance(target, str) else None
 
@@ -64,7 +64,7 @@ class Grid:
             return 0
         n_columns = self._cells.shape[1]
         ends = [*range(min(_LEADING_COLUMNS, n_columns)), n_columns - 1]
-        down = max(self._share_named(self._cells.column_texts(column)[1:]) for column in ends)
+        down = max(self._share_named(self._body.column_texts(column)) for column in ends)
         rows = range(self._names_row, -1, -1)[:_EDGE_ROWS]
         across = max(self._share_named(self._grid.row_texts(row)) for row in rows)
         return (1 if across > down else -1) * (max(across, down) >= _SOME_IDS)
@@ -136,7 +136,7 @@ class Grid:
 
     def columns_are_alike(self) -> bool:
         """Samples rank the features alike."""
-        n_rows, n_columns = len(self._body.rows), len(self._measured)
+        n_rows, n_columns = len(self._side) - 1, len(self._measured)
         if not self._naming or n_columns < _FEWEST_SAMPLES:
             return False
         if n_rows <= max(_MANY_FEATURES, n_columns) or self.differ_in_scale:
