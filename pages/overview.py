@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from relief_core.charts import weights
-from relief_core.evidence.feature_table import weight_table
+from relief_core.evidence.feature_table import related_first, weight_table
 from relief_core.project import caveats
 from relief_core.project.panel_results import PanelResults, can_have_panel
 from relief_core.ui import navigation, session, show, work
@@ -25,7 +25,7 @@ table = work.run("Weighting", partial(weight_table, analysis.recipe, analysis.sa
 tested = work.attempt("Testing against chance", analysis.features)
 if tested is not None:
     st.markdown(plain(analysis.named_related_sentence()))
-best = (table if tested is None else tested).head(12)
+best = (table if tested is None else related_first(tested)).head(12)
 show.chart(weights.ranked_bars(best, analysis.labels(best.index)), "best features")
 show.how_to_read(caveats.on_the_weights(analysis))
 if analysis.settings.origin.is_example:

@@ -51,6 +51,8 @@ show.section("Where the other rules would cut")
 gap = largest_gap(selection.scores.descending)
 if gap.height:
     verdict = "a clear break" if gap.is_clear else "no clear break"
+    if gap.is_clear and table is not None and table["passes"][: gap.n_before].isna().all():
+        verdict = "a break that chance can explain"
     ratio = (
         f"{gap.ratio:.1f} times the second largest" if gap.ratio < 1000 else "by far the largest"
     )

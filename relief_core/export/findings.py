@@ -61,8 +61,11 @@ class Findings:
         ways = analysis.features()["passes"].value_counts()
         sentences = ["No feature passes the tests against chance."]
         if len(ways):
-            counts = joined(f"{count:,} {_PASSING[way]}" for way, count in ways.items())
-            sentences = [f"Of the related features, the tests against chance find {counts}."]
+            counts = joined(
+                f"{count:,} {'pass' if count > 1 else 'passes'} {_PASSING[way]}"
+                for way, count in ways.items()
+            )
+            sentences = [f"In the tests against chance, {counts}."]
         if len(analysis.interactions()):
             sentences.append(analysis.pairs_sentence())
         return [*sentences, *([analysis.funnel_sentence()] if len(self.final) else [])]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import plotly.graph_objects as go
 
 from relief_core.charts import pairs, panels, results, weights
+from relief_core.evidence.feature_table import related_first
 from relief_core.evidence.held_out import HeldOut
 from relief_core.export.findings import Findings
 from relief_core.project import caveats
@@ -31,9 +32,10 @@ def figures(findings: Findings) -> tuple[list[Figure], list[Figure]]:
 
 def _of_features(findings: Findings) -> Iterator[Figure]:
     analysis, table = findings.analysis, findings.features
-    best = table.head(_MOST_BARS)
+    best = related_first(table).head(_MOST_BARS)
     caption = (
-        f"The {len(best)} features with the highest weights. {caveats.on_the_weights(analysis)}"
+        f"The {len(best)} best features by weight, with any related ones first. "
+        f"{caveats.on_the_weights(analysis)}"
     )
     yield Figure("weights", caption, weights.ranked_bars(best, analysis.labels(best.index)), 0)
     if along := weights.along_series(table, analysis):
@@ -53,7 +55,7 @@ def _of_features(findings: Findings) -> Iterator[Figure]:
         chart = pairs.outcome(analysis, first, second)
         yield Figure(f"pair {place}", caption, chart, 2 if place == 1 else 9)
     caption = "All weights by rank, and which features pass the cut."
-    yield Figure("all weights", caption, weights.weight_curve(table, analysis.selection()), 6)
+    yield Figure("all weights", caption, weights.weight_curve(table, analysis.selection()), 5)
 
 
 def _of_panel(findings: Findings) -> Iterator[Figure]:
@@ -70,7 +72,7 @@ def _of_panel(findings: Findings) -> Iterator[Figure]:
     yield from _of_diagnostics(panel, findings.has_useful_panel)
     if findings.has_useful_panel:
         caption = f"The samples on the panel's standardised features. {caveats.FLATTERING_PICTURE}"
-        yield Figure("profiles", caption, panels.profiles(panel), 5)
+        yield Figure("profiles", caption, panels.profiles(panel), 7)
 
 
 def _of_diagnostics(panel: PanelResults, is_useful: bool) -> Iterator[Figure]:

@@ -16,7 +16,7 @@ from relief_core.project.study_summary import left_out_columns, left_out_samples
 from relief_core.reading.vocabulary import is_demographic
 from relief_core.runtime.wording import listed
 
-_MOST_RELATED, _MOST_LISTED, _MOST_SUBGROUPS = 15, 1000, 6
+_MOST_RELATED, _MOST_LISTED, _MOST_SUBGROUPS = 10, 1000, 6
 _P_VALUES = (
     "The family-wise p-value and the false discovery rate (FDR) allow for testing every feature. "
     "The first comes from permutations, so it cannot be very small."
@@ -39,6 +39,8 @@ def further_tables(findings: Findings) -> Iterator[Table]:
         if panel.coefficients is not None:
             terms = panel.coefficients.map("{:.6g}".format).reset_index()
             yield Table("model", f"The panel's model. {panel.formula}", terms)
+        if (ratios := panel.hazard_ratios) is not None:
+            yield Table("hazard ratios", caveats.HAZARD_RATIOS, ratios.reset_index())
         caption = (
             "The panel in the order chosen: the held-out score of that many features, and the "
             "share of the folds whose own panel has each."
@@ -114,8 +116,6 @@ def _panel(findings: Findings) -> Iterator[Table]:
         caption += f" The effects are for the class “{effects['of class'].dropna().iloc[0]}”."
         effects = effects.drop(columns="of class")
     yield Table("panel", caption, _plain(analysis, effects))
-    if (ratios := panel.hazard_ratios) is not None:
-        yield Table("hazard ratios", caveats.HAZARD_RATIOS, ratios.reset_index())
 
 
 def _scores(findings: Findings) -> Iterator[Table]:

@@ -7,6 +7,8 @@ import pandas as pd
 from relief_core.reading.dataset import Dataset
 from relief_core.reading.layout.annotations import UNIT
 
+_LONGEST = 44  # characters of a description
+
 
 @dataclass(frozen=True)
 class Lookup:
@@ -17,7 +19,8 @@ class Lookup:
         texts = self._texts
         if texts.columns.empty:
             return list(names)
-        about = texts[texts.nunique().idxmax()].reindex(names)
+        about = texts[texts.nunique().idxmax()].reindex(names).astype("str")
+        about = about.mask(about.str.len() > _LONGEST, about.str[: _LONGEST - 1] + "…")
         return [
             name if pd.isna(t) or t in ("", name) else f"{t} ({name})" for name, t in about.items()
         ]

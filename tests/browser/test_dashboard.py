@@ -1,5 +1,6 @@
 import gzip
 import io
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -205,3 +206,24 @@ def test_a_chart_saves_for_print_under_its_own_name(visit):
     image = Image.open(saved["best_features.png"])
     assert (image.width, round(image.info["dpi"][0])) == (1050, 300)
     assert image.convert("RGBA").getpixel((0, 0)) == (255, 255, 255, 255)
+
+
+def test_labels_come_as_a_second_step_and_the_summary_can_be_changed(visit):
+    user, (X, y) = visit("upload"), planted(20, 30, 3)
+    with user.rerun():
+        user.send("genes.csv", csv(X.T.add_prefix("s").reset_index(names="gene")))
+    expect(user.main.get_by_text("One more step.")).to_be_visible()
+    labels = pd.DataFrame({"id": X.index.map("s{}".format), "class": y, "arm": list("ppqq") * 5})
+    file = {"name": "labels.csv", "mimeType": "text/csv", "buffer": csv(labels)}
+    user.page.locator("input[type=file]").nth(1).set_input_files(file)
+    expect(user.lead).to_contain_text("genes.csv has 20 samples")
+    with user.rerun():
+        user.main.get_by_role("button", name="Change").nth(1).click()
+    box = user.page.get_by_role("combobox", name=re.compile("^(Selected class. )?Target$"))
+    expect(box).to_have_value("class")
+    box.fill("arm")
+    user.page.get_by_role("option", name="arm", exact=True).click()
+    expect(user.lead).to_contain_text("The target, “arm”")
+    user.page.keyboard.press("Escape")
+    user.sidebar.get_by_role("button", name="Undo").click()
+    expect(user.lead).to_contain_text("The target, “class”")

@@ -53,6 +53,8 @@ def choose_target(
             notes.append(Note(f"“{name}” was taken as the target: {reason}."))
         return TargetChoice([best])
     rivals = f" It could also be {listed(possible[1:])}." if possible[1:] else ""
+    if not is_like_an_outcome:
+        rivals += " If the labels are in a second file, add that."
     text = f"Which column is the outcome? The target, “{name}”, is a guess: {reason}.{rivals}"
     notes.append(Note(text, "check", possible, is_question=True))
     return TargetChoice([best], possible, is_like_an_outcome)

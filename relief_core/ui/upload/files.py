@@ -34,7 +34,8 @@ def sources(state: Session) -> None:
             lambda name: state.open(Draft.of_example(name)),
             help="Real data sets, and simulations whose truth is known.",
         )
-    with st.expander("Labels in a second file, or saved work", expanded=bool(draft.error)):
+    is_wanted = bool(draft.error) or not state.analysis.data.has_likely_target
+    with st.expander("Labels in a second file, or saved work", expanded=is_wanted):
         left, right = st.columns(2)
         with left:
             _labels(state)

@@ -34,8 +34,10 @@ def study(state: Session) -> None:
             with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
                 st.markdown(f"**{heading}**", width=90)
                 st.markdown(plain(line), width="stretch")
-                with st.popover("Change", key=f"change {heading}"):
-                    editors[heading](state)
+                # A control in a closed popover would later show, and send, its default.
+                with (change := st.popover("Change", key=f"change {heading}", on_change="rerun")):
+                    if change.open:
+                        editors[heading](state)
 
 
 def _outcome(state: Session) -> None:
