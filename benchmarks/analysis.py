@@ -12,6 +12,7 @@ import pandas as pd
 import relief_core as core
 from benchmarks.measure import duration, heading, once, row, seconds
 from benchmarks.peers import theirs
+from relief_core.samples.inputs import as_samples
 
 Work = Callable[[], Any]
 Case = tuple[str, Work, str, Work, float]  # the work, its yardstick, and the aim for their ratio
@@ -27,7 +28,7 @@ def planted(n_rows: int, n_features: int, n_real: int, y: Any = None) -> tuple[A
 
 def against_a_fit() -> Iterator[Case]:
     fit = "a fast-select fit"
-    for shape, aim in (((200, 20_000, 1000), 25), ((100, 1519, 100), 120), ((3000, 30, 4), 30)):
+    for shape, aim in (((200, 20_000, 1000), 25), ((100, 1519, 100), 220), ((3000, 30, 4), 30)):
         table = planted(*shape)
         work = partial(core.validate, core.Recipe(), *table)
         yield (
@@ -40,6 +41,31 @@ def against_a_fit() -> Iterator[Case]:
     table = planted(200, 20_000, 1000)
     work = partial(core.stability, core.Recipe(), *table)
     yield "`stability`, 200 × 20,000", work, fit, partial(theirs, "ReliefF", *table), 45
+
+
+def weak_signals() -> Iterator[Case]:
+    """Weak features leave the tests against chance most to do."""
+    fit = "a fast-select fit"
+    for shape, aim in (((200, 20_000), 60), ((800, 2000), 30)):
+        X, y = planted(*shape, 0)
+        X[:, :20] += y[:, None] / 2
+        name, peer = (
+            f"`validate(Panel())`, {shape[0]:,} × {shape[1]:,}",
+            partial(theirs, "ReliefF", X, y),
+        )
+        yield name, partial(core.validate, core.Panel(), X, y), fit, peer, aim
+        if shape[1] > 10_000:
+            # As in the dashboard, the table remembers its results. The first call is not timed.
+            samples, ks = as_samples(X, y), iter([10, 9, 8, 7, 6, 5])
+            panels = (core.Panel(core.Recipe(core.ReliefF(k))) for k in ks)
+            again = partial(lambda p, s: core.validate(next(p), s), panels, samples)
+            yield "The same after a new k", again, fit, peer, 40
+    table = planted(400, 30, 5)
+    for model, aim in (("forest", 10), ("svm", 3)):
+        knn, other = (
+            partial(core.validate, core.Recipe(), *table, model=m) for m in ("knn", model)
+        )
+        yield f"`validate` by {model}, 400 × 30", other, "KNN", knn, aim
 
 
 def against_a_validation() -> Iterator[Case]:
@@ -110,7 +136,13 @@ def counts_file() -> bytes:
 def main(words: str = "") -> None:
     """`words` picks the rows whose name has them."""
     heading("Work", "Time", "Against", "Its time", "Ratio", "Aim")
-    for cases in (against_a_fit, against_a_validation, against_a_plain_recipe, against_a_csv):
+    for cases in (
+        against_a_fit,
+        weak_signals,
+        against_a_validation,
+        against_a_plain_recipe,
+        against_a_csv,
+    ):
         for name, work, other, yardstick, aim in cases():
             if words in name:
                 own, theirs = seconds(work, yardstick)

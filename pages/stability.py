@@ -43,7 +43,7 @@ with right:
 result = work.run("Rerunning on subsamples", analysis.stability)
 table, stable = analysis.annotated(result.table).sort_values("mean_rank"), result.stable_set
 cut = analysis.recipe.used_cut
-in_force = isinstance(cut, Stable)
+in_force = isinstance(cut, Stable) and not analysis.recipe.overrides_list
 rule = catalog.label(cut.inner_recipe(analysis.recipe).cut if isinstance(cut, Stable) else cut)
 finding = f"Under the rule “{rule}”, the stable set holds **{counted(len(stable), 'feature')}**."
 if in_force:

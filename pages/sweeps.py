@@ -178,6 +178,11 @@ def pinned() -> None:
 
 
 lead = show.heading("Sweeps")
+show.other_list()
+if analysis.recipe.list_from is not None:
+    st.info("An adopted list does not depend on Relief's settings, so there is nothing to vary.")
+    show.onward("panel", "Neighbours")
+    raise work.Halt
 plan = planned(axes(analysis.recipe, analysis.samples, cv_options.model))
 run = partial(sweep, analysis.recipe, analysis.samples, None, plan.grid, **cv_options.options)
 

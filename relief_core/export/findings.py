@@ -121,10 +121,9 @@ class Findings:
     @property
     def measures(self) -> pd.DataFrame:
         """Every score, by what was scored and on which samples."""
-        tables = (
-            {("panel", "cross-validation"): self.panel.validation.measures} if self.panel else {}
-        )
-        tables["recipe", "cross-validation"] = self.analysis.validation().measures
+        tables = {("recipe", "cross-validation"): self.analysis.validation().measures}
+        if self.panel:
+            tables["panel", "cross-validation"] = self.panel.validation.measures
         tables |= {(test.subject, "test file"): test.result.measures for test in self.tests}
         target = self.analysis.samples.target
         tables = {key: labelled(table, target) for key, table in tables.items()}

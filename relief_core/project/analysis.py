@@ -39,7 +39,7 @@ from relief_core.selection.chance.moderated import Moderated, moderated
 from relief_core.selection.chance.pairs import N_BEST
 from relief_core.selection.chance.shuffles import shuffles_of
 from relief_core.selection.chance.significance import Significance, assumes_normal_errors
-from relief_core.selection.cuts import ShuffleCut, shuffle_test
+from relief_core.selection.cuts import AboveChance, ShuffleCut, shuffle_test
 from relief_core.selection.recipe import Recipe, Selection
 
 _FEWEST_TO_VALIDATE, _FEWEST_OF_A_CLASS = 12, 5  # subjects
@@ -243,7 +243,7 @@ class Analysis:
         recipe, cut = self.recipe, self.recipe.cut
         options = msgspec.structs.asdict(self.settings.stability)
         if isinstance(cut, Stable):
-            recipe, options = cut.inner_recipe(recipe), cut.options
+            recipe, options = replace(recipe, cut=cut.cut or AboveChance()), cut.options
         return stability(recipe, self.samples, **options)
 
     def projection(self, selected: bool) -> Projection:

@@ -57,7 +57,8 @@ def axes(recipe: Recipe, samples: Samples, model: str) -> dict[str, Axis]:
         known["scaling"] = Axis("Scaling", f"{path}__scaling", {name: name for name in SCALINGS})
         queries = [-(-samples.n_rows // d) for d in (8, 4, 2, 1)]
         known["n_queries"] = _numbers("Queries", f"{path}__n_queries", queries)
-    for name in _CUT_AXES.keys() & recipe.used_cut.get_params().keys():
+    of_cut = () if recipe.n_kept else recipe.used_cut.get_params()  # a count goes past any cut
+    for name in _CUT_AXES.keys() & of_cut:
         known[name] = _numbers(_CUT_AXES[name][0], f"cut__{name}", _CUT_AXES[name][1])
     if recipe.second_stage is None:
         thresholds = [0.5, 0.7, 0.85, 0.95]

@@ -81,7 +81,10 @@ class Work:
         self.checkpoint()
         if len(self.history) > 1:
             self.history.pop()
-            self.loaded, earlier = self.history[-1]
+            loaded, earlier = self.history[-1]
+            if loaded.labels is not self.loaded.labels:  # the pinned analysis loses its labels
+                self.pinned = None
+            self.loaded = loaded
             self.move_to(replace(earlier, test_files=self.analysis.test_files))
 
     def as_pinned(self) -> Analysis:

@@ -69,15 +69,17 @@ _ENDPOINT = (
 )
 _FOLLOW_UP = re.compile(
     rf"{_ENDPOINT}( ?(in )?{_TIME_UNIT})+|{_TIME_UNIT} (of )?{_ENDPOINT}|follow ?up|{_ENDPOINT}|"
-    rf"[nt] ({_ENDPOINT}|{_TIME_UNIT})|lenfol|.+ free status {_TIME_UNIT}|"
+    rf"[nt] ({_ENDPOINT}|{_TIME_UNIT})|lenfol|(s|f|fu|surv|rec|ev|event|obs|d|e|pc)time|"
+    rf".+ free status {_TIME_UNIT}|"
     rf"(event|death|relapse|recurrence|progression) ?{_TIME_UNIT}|(os|[dpre]fs|dss)时间|"
     rf"(t|{_TIME_UNIT}) (to |until )?(death|event|relapse|recurrence|progression|last .+|tdm)( .+)?"
     r"|.*(生存|随访|存活|复发)(时间|期|天数|月数).*"
 )
-_BARE_TIME = re.compile(rf"{_TIME_UNIT}( (in )?{_TIME_UNIT})?|时间")
+_BARE_TIME = re.compile(rf"{_TIME_UNIT}( (in )?{_TIME_UNIT})?|t\d?|stop|时间")
 _EVENT = re.compile(
     r"(.+ )?(death|dead|died|deceased|mortality|event|relapse|recurrence|progression)( .+)?|"
-    rf"((vital|{_ENDPOINT}) ?)?(status|stat)|e tdm|(e )?{_ENDPOINT}|cens(or(ed)?)?|"
+    rf"((vital|{_ENDPOINT}) ?)?(status|stat)|e tdm|(e )?{_ENDPOINT}|"
+    r"cens(or(ed|s|ing)?|dead|rec)?|(f|fu)stat|delta\d?|e|"
     r"outcome|alive|survived|.*(死亡|复发|结局|事件|(生存|随访|存活)(状态|情况)).*|状态"
 )
 _UNITS = set(
@@ -180,6 +182,14 @@ def is_background(name: str) -> bool:
     return bool(known) or is_technical(name) or is_demographic(name)
 
 
+def is_treatment(name: str) -> bool:
+    return re.fullmatch(r"(?i)treat(ment)?s?|trt|rx|arms?|drug|dose|治疗|处理", name) is not None
+
+
+def is_calendar_year(name: str) -> bool:
+    return name.casefold() == "year"
+
+
 def is_remark(name: str) -> bool:
     return re.fullmatch(_REMARKS, name, re.IGNORECASE) is not None
 
@@ -253,7 +263,7 @@ def is_id(name: str) -> bool:
     if parts and ({parts[0], parts[-1]} & {"id", "identifier"} or set(parts) <= _ID_WORDS):
         return True
     joined = "".join(parts)
-    return joined.removesuffix("id") in _ID_WORDS or _CHINESE_ID.search(joined) is not None
+    return re.sub("(id|num)$", "", joined) in _ID_WORDS or _CHINESE_ID.search(joined) is not None
 
 
 def ends_in_id(name: str) -> bool:

@@ -13,7 +13,7 @@ from relief_core.base import COUNT, SEED, Scorer, Scores
 from relief_core.relief.estimators import ReliefBase, ReliefF
 from relief_core.runtime.cache import cached
 from relief_core.runtime.private_imports import Interval
-from relief_core.runtime.progress import steps
+from relief_core.runtime.progress import steps, steps_of
 from relief_core.samples.samples import Samples
 
 
@@ -193,12 +193,13 @@ class VLSRelief(Wrapper):
         rng = np.random.default_rng(self.random_state)
         features = samples.in_column_order(np.flatnonzero(samples.bounds.varying))
         n_subsets = ceil(len(features) / (self.subset_size or max(10, ceil(len(features) / 5))))
-        subsets = [
+        n_rounds = self.n_rounds if n_subsets > 1 else n_subsets
+        subsets = (
             np.sort(subset)
-            for _ in range(self.n_rounds if n_subsets > 1 else n_subsets)
+            for _ in range(n_rounds)
             for subset in np.array_split(rng.permutation(features), n_subsets)
-        ]
-        return (self._fit(samples, subset) for subset in steps(subsets))
+        )
+        return (self._fit(samples, subset) for subset in steps_of(subsets, n_rounds * n_subsets))
 
     def _weigh(self, samples: Samples) -> Scores:
         weights = np.where(samples.bounds.varying, -np.inf, 0.0)

@@ -208,7 +208,8 @@ class Recipe(Selector):
         """Return the features that the validation curve adds one by one."""
         if self.second_stage is None and self.list_from is None:
             return self.walk(samples, count).kept
-        return self._picked(samples, self.select(samples).candidates, count)
+        candidates = self.select(samples).candidates if self.list_from is None else np.empty(0)
+        return self._picked(samples, candidates, count)
 
     def _fit(self, samples: Samples) -> Prepared:
         self.selection_, prepared = self.select(samples), self.prepare(samples)

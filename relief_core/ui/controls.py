@@ -1,6 +1,8 @@
 """Widgets that show a setting and write it back, so that every page sees the same one."""
 
 from collections.abc import Callable, Mapping, Sequence
+from math import inf
+from time import monotonic
 from typing import Any
 
 import streamlit as st
@@ -13,6 +15,7 @@ from relief_core.ui.markdown import code
 
 _MOST_OPTIONS = 400
 _SETTINGS_MEGABYTES = 10
+_TIME_TO_DRAW = 3.0  # seconds
 
 
 def bound(
@@ -23,9 +26,18 @@ def bound(
     **options: Any,
 ) -> None:
     key = options.pop("key", label)
+    set_at = st.session_state.setdefault("controls set at", {})
     if key not in st.session_state or st.session_state[key] != value:
+        set_at[key] = monotonic()
+    # A run that follows before the browser has drawn the control would leave it at its default.
+    if monotonic() - set_at.get(key, -inf) < _TIME_TO_DRAW:
         st.session_state[key] = value
-    widget(label, key=key, on_change=lambda: write(st.session_state[key]), **options)
+
+    def changed() -> None:
+        set_at.pop(key, None)
+        write(st.session_state[key])
+
+    widget(label, key=key, on_change=changed, **options)
 
 
 def choice(

@@ -111,7 +111,7 @@ def _changed_settings(state: session.Session) -> None:
     with st.container(gap=None, key="changes"):
         st.caption("  \n".join(["**Not the default**", *lines]) if lines else "Default settings")
         with st.container(horizontal=True):
-            if len(state.work.history) > 1 or state.draft is not state.loaded:
+            if len(state.work.history) > 1 and state.draft.snapshot is None:
                 about = "Takes back your last change of a setting, or of how the file is read."
                 st.button(
                     "Undo", type="tertiary", icon=":material/undo:", help=about, on_click=state.undo

@@ -1,7 +1,7 @@
 """One browser's project. Nothing here is shared between browsers."""
 
 from collections.abc import Callable
-from weakref import WeakSet
+from weakref import WeakSet, finalize
 
 import streamlit as st
 
@@ -28,6 +28,7 @@ class Download:
 class Session(Project):
     def __init__(self) -> None:
         self.reader, self.jobs = Reader(), Queue()
+        finalize(self, self.jobs.turn_to, "")  # no work outlasts the last tab
         self.downloads: WeakSet[Download] = WeakSet()  # of all this browser's tabs
         super().__init__()
 

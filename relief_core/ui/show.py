@@ -1,6 +1,7 @@
 """The parts that pages are made of."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -182,6 +183,6 @@ def nothing_kept() -> None:
     st.button(
         "Explore the top 20 anyway",
         help="Switches the cut to Top N. Validation stays honest.",
-        on_click=state.change,
-        args=({"cut": TopN(20)},),
+        on_click=state.use,
+        args=(replace(analysis.recipe.with_own_list, cut=TopN(20)),),
     )

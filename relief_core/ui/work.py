@@ -28,8 +28,8 @@ class Halt(Exception):
 
 def begin() -> None:
     """Call it before a page is drawn."""
-    state = session.current()
-    state.jobs.turn_to(f"{state.work.token} {state.analysis.digest}")
+    st.session_state["topic"] = _topic()
+    session.current().jobs.turn_to(_topic())
     st.session_state["unfinished"], st.session_state["buttons"] = [], count()
 
 
@@ -68,6 +68,8 @@ def attempt(label: str, compute: Callable[[], T], *options: object) -> T | None:
 
 def start(label: str, compute: Callable[[], Any], *options: object) -> Job:
     """Start the work, or find it under way, without a word on the page."""
+    if st.session_state["topic"] != _topic():  # another tab has changed the data or a setting
+        st.rerun()
     state, key = session.current(), f"{label} {options}"
     patience = inf if (state.analysis.digest, key) in state.approved else PATIENCE
     return state.jobs.job(key, compute, patience)
@@ -94,6 +96,11 @@ def fill_in(on_redraw: Callable[[], bool]) -> None:
                 left = ". This is compiled for your processor, once after an installation."
             place.progress(job.done, label + left)
         time.sleep(_REDRAW)
+
+
+def _topic() -> str:
+    state = session.current()
+    return f"{state.work.token} {state.analysis.digest}"
 
 
 def _approve(key: str) -> None:

@@ -30,7 +30,7 @@ def with_a_study(visit):
 
 
 def test_a_deep_link_opens_at_a_cold_start_on_loopback_alone(visit, served):
-    expect(visit("weighting").lead).to_contain_text("of 2,308")
+    expect(visit("weighting").lead).to_contain_text("Of 2,308")
     listening = [each for each in served[1].net_connections() if each.status == "LISTEN"]
     assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
 
@@ -140,7 +140,9 @@ def test_a_changed_setting_stops_a_long_run(visit, served):
     rounds.fill("2")
     rounds.press("Enter")
     scorer = core.VLSRelief(core.ReliefF(11), n_rounds=2).fit(STUDY[X.columns], y)
-    expect(user.lead).to_contain_text(f"weight of {scorer.feature_importances_.max():.3f}")
+    best = X.columns[scorer.feature_importances_.argmax()]
+    expect(user.lead).to_contain_text(f"led by “{best}”")
+    expect(chart).to_be_visible()
     user.settle(0)
     assert served[1].cpu_percent(1) < 30  # nothing is still at work
 
@@ -173,7 +175,10 @@ def test_awkward_names_show_as_typed_and_fetch_nothing(visit):
     requests = []
     offline.on("request", lambda request: requests.append(request.url))
     offline.set_content(user.download("Report").decode())
-    expect(offline.locator(".js-plotly-plot")).to_have_count(13)
+    expect(offline.locator("main .js-plotly-plot")).to_have_count(5)
+    expect(offline.locator("details .js-plotly-plot")).to_have_count(
+        offline.locator("details figure").count()
+    )
     assert set(AWKWARD_NAMES) <= set(offline.locator("td").all_text_contents())
     assert requests == []
 
@@ -224,6 +229,7 @@ def test_labels_come_as_a_second_step_and_the_summary_can_be_changed(visit):
     box.fill("arm")
     user.page.get_by_role("option", name="arm", exact=True).click()
     expect(user.lead).to_contain_text("The target, “arm”")
-    user.page.keyboard.press("Escape")
+    with user.rerun():
+        user.main.get_by_role("heading", name="Upload").click()  # closes the popover
     user.sidebar.get_by_role("button", name="Undo").click()
     expect(user.lead).to_contain_text("The target, “class”")

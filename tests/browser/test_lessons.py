@@ -88,7 +88,8 @@ def test_back_returns_to_each_lesson_as_it_was_left(visit):
     for lesson in ("Sandbox", "Classes"):
         with user.rerun():
             user.main.get_by_role("link", name=lesson).click()
-        assert link(user) == {"lesson": lesson}
+        assert link(user)["lesson"] == lesson
+        assert link(user).keys() <= {"lesson", "points"}  # the sandbox keeps its toy
         with user.rerun():
             press(user, "XOR") if lesson == "Sandbox" else user.nudge("Samples in a third class")
 

@@ -11,7 +11,7 @@ import pytest
 import relief_core as core
 from relief_core.runtime import background, threads
 from relief_core.runtime.jit import compilations
-from relief_core.ui import work
+from relief_core.ui import session, show, work
 from tests.pages.dashboard import Dashboard
 from tests.tables import csv, planted, xor
 
@@ -209,3 +209,16 @@ def test_a_tall_table_is_sampled_until_all_rows_are_asked_for():
     assert page.click("Analyse all rows").analysis.samples.n_rows == 6100
     assert "Rows analysed: all" in sidebar(page)
     assert page.click("Go back to a quick sample").analysis.samples.n_rows == 3000
+
+
+def test_a_page_under_way_files_no_result_under_another_tabs_settings(page, monkeypatch):
+    heading = show.heading
+
+    def interrupted(*arguments):
+        monkeypatch.setattr(show, "heading", heading)
+        session.current().change({"cut": core.TopN(2)})
+        session.current().jobs.turn_to(work._topic())
+        return heading(*arguments)
+
+    monkeypatch.setattr(show, "heading", interrupted)
+    assert "keeps **2**" in page.go("thresholding").text

@@ -55,3 +55,11 @@ def test_among_many_markers_a_perfect_one_is_only_asked_about():
 
 def test_follow_up_is_no_feature_of_a_diagnosis():
     assert left(OTHER_COIN, status=COIN, time=_rng.integers(1, 900, 120)) == []
+
+
+def test_a_cause_that_only_the_dead_have_is_no_feature_of_survival():
+    table = NOISE.assign(
+        death=COIN, time=_rng.integers(1, 900, 120), cause=words(np.where(COIN, KIND, 4))
+    )
+    data = load_dataset(table.to_csv(index=False).encode())
+    assert (data.task, list(data.X)) == ("survival", list("abc"))

@@ -93,3 +93,18 @@ def test_other_labels_are_offered_as_covariates():
     data = load(about, table, labels=labels.to_csv(index=False).encode())
     (note,) = [note for note in data.notes if note.columns == ("study",)]
     assert note.remedy.reading == {"roles": {"study": "covariate"}}
+
+
+def test_a_trials_measurement_is_offered_beside_its_arm():
+    data = load({"treat": ["diet"] * 12 + ["talk"] * 12}, X, {"gain": AMOUNT})
+    assert data.possible_targets[:2] == ("treat", "gain")
+
+
+@pytest.mark.parametrize(
+    ("time", "event"), [("lenfol", "fstat"), ("stime", "status"), ("T", "delta")]
+)
+def test_an_event_and_its_time_outweigh_the_last_attribute_of_an_arff_file(time, event):
+    names = "".join(f"@attribute {name} numeric\n" for name in (time, event, "x", "age"))
+    rows = "".join(f"{n * 7 % 50 + 1},{n % 2},{AMOUNT[n]},{40 + n * 5 % 17}\n" for n in range(24))
+    data = load_dataset(f"@relation r\n{names}@data\n{rows}".encode())
+    assert (data.task, list(data.y), list(data.X)) == ("survival", [event, time], ["x", "age"])

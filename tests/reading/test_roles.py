@@ -67,7 +67,10 @@ def test_codes_with_letters_are_nominal():
 )
 def test_the_note_says_why_a_column_is_the_target(parts, target, reason):
     data = load(*parts)
-    assert (data.y.name, bool(data.possible_targets)) == (target, target in ("site", "survived"))
+    assert (data.y.name, bool(data.possible_targets)) == (
+        target,
+        target in ("site", "survived", "arm"),
+    )
     assert any(reason in note.text for note in data.notes)
 
 

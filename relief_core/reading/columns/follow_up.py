@@ -58,7 +58,8 @@ class Endpoints:
         if not 1 <= self.columns.count(column) <= _MOST_STATES:
             return False
         levels = self._levels(column)
-        if len(levels) > 2 and not any(map(_HAD_IT.fullmatch, levels)):
+        are_codes = self.columns.whole[column]  # as for competing risks
+        if len(levels) > 2 and not (are_codes or any(map(_HAD_IT.fullmatch, levels))):
             return False
         says_so = any(_HAD_IT.fullmatch(level) and len(level) > 1 for level in levels)
         return says_so or vocabulary.is_event(self.columns.names[column])
@@ -108,7 +109,7 @@ class Endpoints:
         """Say why these two may be no survival target."""
         levels, names = self._levels(event), self.columns.names
         is_named = any(_HAD_IT.fullmatch(each) or _WAS_FREE.fullmatch(each) for each in levels)
-        if not is_named and not all(map(_YES_AND_NO.fullmatch, levels)):
+        if not is_named and (levels[2:] or not all(map(_YES_AND_NO.fullmatch, levels))):
             return f"the values of “{names[event]}” name no event"
         times = pd.Series(self.columns.numbers(np.array([time]))[:, 0])
         for column in self._ids:
@@ -125,7 +126,11 @@ class Endpoints:
         own = set(vocabulary.words(names[column]))
         return max(
             others,
-            key=lambda c: (len(own.intersection(vocabulary.words(names[c]))), -abs(c - column)),
+            key=lambda c: (
+                len(own.intersection(vocabulary.words(names[c]))),
+                not vocabulary.is_calendar_year(names[c]),
+                -abs(c - column),
+            ),
         )
 
 

@@ -83,11 +83,12 @@ def _refining(values: np.ndarray, nominal: np.ndarray, target: Target) -> np.nda
     """Mark the categories and codes whose every value lies in one class, beyond chance.
 
     A gap is one more value where it too lies in one class, as a stage that only patients have.
+    The classes of a survival target are the events and the others.
     """
     refine = np.zeros(values.shape[1], bool)
-    if not target.has_classes:
+    if not target.is_stratified:
         return refine
-    y, tried = target.values, _has_few_values(values, nominal)
+    y, tried = target.strata, _has_few_values(values, nominal)
     shares, possible = np.bincount(y) / len(y), tried.copy()
     if np.log(shares[y]).sum() + np.log(max(tried.sum(), 1)) > np.log(_SURELY):
         return refine  # in so few samples, chance explains anything

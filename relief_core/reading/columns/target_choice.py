@@ -23,7 +23,7 @@ _CLEAR_LEAD = 5  # points by which the best must lead, to be taken without a que
 _LIKE_AN_OUTCOME = 4  # points that mere place cannot give
 _MOST_OFFERED = 5
 _MOST_NAMED_CLASSES, _MOST_CLASSES_PER_ROW = 100, 2 / 3
-_SHORTEST_SERIES = 5
+_SHORTEST_SERIES, _FEW_COLUMNS = 5, 30
 _MOST_COMPARED, _FEWEST_ON_A_SIDE = 50, 5  # columns and samples, in the search for a cut
 
 
@@ -41,11 +41,14 @@ def choose_target(
         return TargetChoice(named)
     candidates = Candidates(endpoints, aside)
     evidence = {column: Evidence.of(SIGNS, candidates, column) for column in candidates.columns}
-    # Of equals the later one goes first, as most tables end in their target.
-    best, *others = sorted(evidence, key=lambda c: (-evidence[c].points, -c))
+    # Of equals, the one nearer an end goes first, and then the later one.
+    first, last = candidates.columns[0], candidates.columns[-1]
+    best, *others = sorted(
+        evidence, key=lambda c: (-evidence[c].points, min(c - first, last - c), -c)
+    )
     lead = evidence[best].points
     close = [column for column in others if lead - evidence[column].points < _CLEAR_LEAD]
-    possible = tuple(candidates.names[candidates.distinct([best, *close])])
+    possible = tuple(candidates.names[candidates.offered(best, close)])
     name, reason = candidates.names[best], evidence[best].reason or "no column is more like one"
     is_like_an_outcome = lead >= _LIKE_AN_OUTCOME
     if len(possible) == 1 and is_like_an_outcome:
@@ -160,10 +163,22 @@ class Candidates:
         name = self.names[column]
         return vocabulary.is_technical(name) and not vocabulary.is_plain_site(name)
 
+    def is_arm_of_a_trial(self, column: int) -> bool:
+        """Among many genes the treatment is the target, but among a few columns it seldom is."""
+        is_narrow = len(self.names) <= _FEW_COLUMNS and not self.is_annotation(column)
+        return is_narrow and vocabulary.is_treatment(self.names[column])
+
     def is_mostly_empty(self, column: int) -> bool:
         return self._table.n_values[column] < self._table.cells.shape[0] / 2
 
-    def distinct(self, columns: list[int]) -> list[int]:
+    def offered(self, best: int, close: list[int]) -> list[int]:
+        """Where there is a doubt at all, a measurement at either end is worth offering too."""
+        rivals = self._distinct([best, *close])
+        ends = [c for c in self._ends[::-1] if c >= 0 and not self.has_few_values(c)]
+        ends = [c for c in ends if c not in rivals and not self.is_background(c)]
+        return rivals if len(rivals) == 1 else [*rivals[: _MOST_OFFERED - len(ends)], *ends]
+
+    def _distinct(self, columns: list[int]) -> list[int]:
         """Give the first few of the columns that sort the samples in different ways."""
         distinct: dict[bytes | int, int] = {}
         for column in columns[: 3 * _MOST_OFFERED]:
@@ -271,6 +286,7 @@ SIGNS = (
     Sign(-4, "it is one of a numbered series", Candidates.is_in_series),
     Sign(-4, "it is mostly empty", Candidates.is_mostly_empty),
     Sign(-3, "studies record it, but seldom predict it", Candidates.is_background),
+    Sign(-3, "it is the arm of a trial", Candidates.is_arm_of_a_trial),
     Sign(-3, "it names a batch", Candidates.is_batch),
 )
 

@@ -14,7 +14,13 @@ from relief_core.reading.formats.text import Text
 from relief_core.reading.limits import check_dense
 from relief_core.reading.notes import Note
 from relief_core.reading.options import Reading
-from relief_core.reading.vocabulary import is_event, is_follow_up, names_the_target
+from relief_core.reading.vocabulary import (
+    is_background,
+    is_event,
+    is_follow_up,
+    is_outcome,
+    names_the_target,
+)
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted
 
@@ -154,7 +160,8 @@ def _unquoted(word: str) -> str:
 
 
 def _usual_target(names: list[str]) -> list[str]:
-    """Weka takes the last attribute, but a table with an event and its time is about those."""
+    """Weka takes the last attribute. If another sounds like an outcome, all are weighed."""
     named = list(filter(names_the_target, names))
-    is_survival = any(map(is_event, names)) and any(map(is_follow_up, names))
-    return named[-1:] or ([] if is_survival else names[-1:])
+    has_rival = any(is_event(name) or is_outcome(name) for name in names[:-1])
+    is_doubtful = has_rival or is_background(names[-1]) or any(map(is_follow_up, names))
+    return named[-1:] or ([] if is_doubtful else names[-1:])

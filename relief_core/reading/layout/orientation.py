@@ -19,6 +19,7 @@ _DOUBTFUL = range(2, 6)
 _FEWEST_ROWS, _FEWEST_COLUMNS, _FEWEST_SAMPLES = 3, 4, 3
 _LEADING_COLUMNS, _EDGE_ROWS = 6, 8
 _MOST_COMPARED, _MOST_IDS, _MOST_ROWS = 200, 2000, 5000
+_TALL = 5  # rows for each column
 _MOST_CLASSES, _MANY_FEATURES = 20, 20
 _NEARLY_ALL, _SOME_IDS = 0.8, 0.1  # shares
 
@@ -143,6 +144,12 @@ class Grid:
             return False
         return bool(np.median(likeness_to_rest(self._numbers)) > ALIKE)
 
+    def is_a_tall_matrix(self) -> bool:
+        n_columns = len(self._headings) - 1
+        is_tall = len(self._side) > _TALL * n_columns > _TALL * _FEWEST_SAMPLES
+        is_matrix = len(self._measured) == n_columns and not self.differ_in_scale
+        return is_tall and is_matrix and bool(self._naming)
+
     @cached_property
     def differ_in_scale(self) -> bool:
         """Whether the columns differ more than the rows do, as features do more than samples."""
@@ -237,6 +244,7 @@ SIGNS = (
     Sign(3, "the headings name a measure of several samples", Grid.has_families),
     Sign(3, "the headings are like replicates of a few conditions", Grid.has_replicates),
     Sign(4, "the columns rank the rows alike", Grid.columns_are_alike),
+    Sign(2, "many named rows hold numbers of one scale", Grid.is_a_tall_matrix),
     Sign(1, "the rows' names have no heading", Grid.has_unheaded_names),
     Sign(-1, "the columns differ in scale", lambda grid: grid.differ_in_scale),
     Sign(-3, "the first column is headed like samples", Grid.is_headed_by_samples),

@@ -101,7 +101,7 @@ def nearest_first(lists: Shortlists) -> Shortlists:
         places = np.flatnonzero(np.repeat(lengths > WIDTH, lengths))
         queries = np.repeat(np.arange(len(lengths)), lengths)[places]
         # Floats that are not negative have the order of their bits.
-        order = places[np.argsort(queries << 32 | distances[places].view(np.int32))]
+        order = places[np.argsort(queries << 32 | np.abs(distances[places]).view(np.int32))]
         rows[places], distances[places] = rows[order], distances[order]
     return lists
 
