@@ -17,7 +17,8 @@ from relief_core.ui.markdown import plain
 T = TypeVar("T")
 
 PATIENCE = 60.0  # seconds of work that start without a click
-_FIRST_WAIT, _LATER_WAIT, _REDRAW = 0.6, 0.1, 0.1  # seconds
+_FIRST_WAIT, _LATER_WAIT, _LOOK = 0.6, 0.1, 0.05  # seconds
+_LOOKS_PER_REDRAW = 10  # a browser on the same machine takes the cores that it draws with
 # What the last run drew further down belongs to other settings.
 _HIDE_STALE = '<style>[data-testid="stMain"] [data-stale="true"] { display: none }</style>'
 
@@ -89,13 +90,14 @@ def fill_in(on_redraw: Callable[[], bool]) -> None:
         st.html(_HIDE_STALE)
     while on_redraw() or unfinished:
         for label, job, place in unfinished:
-            if job.ended.is_set():
-                st.rerun()
             left = f": about {_duration(job.remaining)} left" if job.remaining > 3 else "…"
             if compilations.count != n_compilations:
                 left = ". This is compiled for your processor, once after an installation."
             place.progress(job.done, label + left)
-        time.sleep(_REDRAW)
+        for _ in range(_LOOKS_PER_REDRAW if unfinished else 1):
+            if any(job.ended.is_set() for _, job, _ in unfinished):
+                st.rerun()
+            time.sleep(_LOOK)
 
 
 def _topic() -> str:
