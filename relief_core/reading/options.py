@@ -15,7 +15,8 @@ ROLES = (*FEATURE_ROLES, "covariate", "ignored", "target", "group", "order", "id
 Position = Annotated[int, Meta(ge=1)]
 BLOCK_OPTIONS = ("block", "family", "names_column")
 LAYOUT_OPTIONS = (
-    *("sheet", "labels_sheet", "header_row", "samples_in", "encoding", "delimiter", "decimal"),
+    *("sheet", "labels_sheet", "header_row", "joined_header", "samples_in"),
+    *("encoding", "delimiter", "decimal"),
     *BLOCK_OPTIONS,
 )
 
@@ -50,6 +51,7 @@ class Reading:
     event_by: Annotated[float, Meta(gt=0)] | None = None  # the target is the event by this time
     group_parts: list[Position] | None = None  # the runs of letters or digits in an id
     order: str | bool | None = None  # the column with the dates of a series, or False for none
+    joined_header: bool | None = None  # whether the row below the header completes its names
 
     @classmethod
     def of(cls, options: dict[str, Any], path: str = "") -> "Reading":

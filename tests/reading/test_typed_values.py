@@ -90,6 +90,9 @@ def test_two_header_rows_are_joined():
     rows = [top, below, *CLEAN[[*FEATURES[:3], "class"]].to_numpy()]
     data = load_dataset(workbook(rows, ["A1:B1", "D1:D2"]))
     assert list(data.X) == ["原料 水分", "原料 灰分", "成品 水分"]
+    file = workbook(rows, ["A1:B1", "D1:D2"])
+    assert load_dataset(file, **data.reading.choices).X.equals(data.X)
+    assert list(load_dataset(file, header_row=1).X) == ["原料", "原料 (2)", "成品"]  # as stored
 
 
 def test_a_row_of_units_is_kept():

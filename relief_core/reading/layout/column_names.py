@@ -8,21 +8,30 @@ from relief_core.reading.layout.annotations import UNIT
 from relief_core.reading.layout.header import Profile
 
 
+def has_two_rows(cells: Cells, header: int, start: int) -> bool:
+    """Whether merged headings cover several columns each, which the row below tells apart."""
+    if header + 1 >= start:
+        return False
+    names, below = cells.row_texts(header), cells.row_texts(header + 1)
+    given = list(filter(None, names))
+    return len(set(given)) < len(given) and any(below) and not _are_units(below)
+
+
 def column_names(
-    profile: Profile, cells: Cells, header: int, start: int
+    profile: Profile, cells: Cells, header: int, start: int, is_joined: bool
 ) -> tuple[list[str], pd.DataFrame | None]:
     """Give the names, and each column's unit or description if a row holds those."""
     names, about = cells.row_texts(header), None
     below = cells.row_texts(header + 1) if header + 1 < start else []
     if any(below):
-        given = list(filter(None, names))
-        if _are_units(below):
-            about = _frame(UNIT, [_bare(text) for text in below], names)
-        elif any(text and not name for name, text in zip(names, below, strict=True)):
-            names = [text or name for name, text in zip(names, below, strict=True)]
-        elif len(set(given)) < len(given):  # a merged heading covers several
-            pairs = zip(names, below, strict=True)
+        pairs = list(zip(names, below, strict=True))
+        fills_a_gap = any(text and not name for name, text in pairs)
+        if is_joined:
             names = [" ".join(dict.fromkeys(filter(None, pair))) for pair in pairs]
+        elif _are_units(below):
+            about = _frame(UNIT, [_bare(text) for text in below], names)
+        elif fills_a_gap and not any(map(vocabulary.is_unit, filter(None, below))):
+            names = [text or name for name, text in pairs]
         else:
             about = _frame("description", below, names)
     for row in (header + 1, header - 1):  # a gap takes the name below or above it

@@ -13,7 +13,7 @@ from relief_core.reading.formats import read_sheet
 from relief_core.reading.formats.cells import Cells, from_texts
 from relief_core.reading.formats.sheet import Sheet, Source
 from relief_core.reading.layout.blood_pressure import with_pressures_split
-from relief_core.reading.layout.column_names import column_names
+from relief_core.reading.layout.column_names import column_names, has_two_rows
 from relief_core.reading.layout.declarations import as_declared
 from relief_core.reading.layout.grid_parts import GridParts
 from relief_core.reading.layout.header import (
@@ -180,6 +180,9 @@ def _lay_out_grid(sheet: Sheet, labels: Table | None) -> tuple[Sheet, GridParts 
     if samples_in == "columns" and header is None and reading.header_row is None:
         corner = cells.text(top, 0)  # numbers may name the samples
         header = top if not corner or vocabulary.heads_features(corner) else None
+    is_found = header is not None and reading.header_row is reading.joined_header is None
+    if is_found and samples_in == "rows" and has_two_rows(cells, header or 0, start):
+        reading = replace(reading, joined_header=True)
     header_row = 0 if header is None else int(cells.rows[header])
     reading = replace(reading, header_row=header_row, samples_in=samples_in)
     sheet = replace(sheet, cells=cells, reading=reading, notes=tuple(notes))
@@ -194,7 +197,9 @@ def _upright(
     cells, edges, notes = sheet.cells, sheet.reading.block, list(sheet.notes)
     names, about = [""] * cells.shape[1], None
     if header is not None:
-        names, about = column_names(profile, cells, header, start)
+        names, about = column_names(
+            profile, cells, header, start, bool(sheet.reading.joined_header)
+        )
     stop = int(np.searchsorted(cells.rows, edges[1], "right")) if edges else len(cells.rows)
     if skipped := [row for row in range(start) if row != header]:
         what = "What stands above the block is" if edges else "Titles, headings or units are"
