@@ -2,4 +2,6 @@
 
 from app import main
 
-main()
+# AppTest leaves this file as the main module, which each process spawned later imports again.
+if __name__ == "__main__":
+    main()
