@@ -70,9 +70,8 @@ def on_negative_weights(analysis: Analysis) -> Iterator[str]:
     if n_negative := (table["passes"].notna() & (table["weight"] <= 0)).sum():
         yield (
             f"Of those that pass, {n_negative:,} {'has' if n_negative == 1 else 'have'} no "
-            "positive "
-            "weight. The tests use the feature's ranks over all samples, and its pairs. The weight "
-            "looks only at near samples, where a weak or skewed effect can be lost."
+            "positive weight. The tests use the feature's ranks over all samples, and its pairs. "
+            "The weight looks only at near samples, where a weak or skewed effect can be lost."
         )
 
 

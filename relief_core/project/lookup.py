@@ -25,8 +25,8 @@ class Lookup:
             name if pd.isna(t) or t in ("", name) else f"{t} ({name})" for name, t in about.items()
         ]
 
-    def find(self, typed: str, among: pd.Index | list[str]) -> str | None:
-        """Return the first whose name or description is that text, or else contains it."""
+    def find(self, typed: str, among: pd.Index | list[str], in_part: bool = False) -> str | None:
+        """Return the first whose name or description is that text, or with `in_part` holds it."""
         if typed in among:
             return typed
         wanted = _loose(pd.Series([typed.rstrip("… ")]))[0]
@@ -37,7 +37,7 @@ class Lookup:
             *(described[c] for c in described),
         ]
         texts = list(map(_loose, texts))
-        for fits in (pd.Series.eq, lambda text, part: text.str.contains(part, regex=False)):
+        for fits in (pd.Series.eq, _contains) if in_part else (pd.Series.eq,):
             for text in texts if wanted else ():
                 if len(places := fits(text, wanted).to_numpy(bool).nonzero()[0]):
                     return among[places[0]]
@@ -47,6 +47,10 @@ class Lookup:
     def _texts(self) -> pd.DataFrame:
         known = pd.DataFrame() if self.data.annotations is None else self.data.annotations
         return known.drop(columns=UNIT, errors="ignore").select_dtypes(exclude="number")
+
+
+def _contains(texts: pd.Series, part: str) -> pd.Series:
+    return texts.str.contains(part, regex=False)
 
 
 def _loose(texts: pd.Series) -> pd.Series:

@@ -14,11 +14,9 @@ FEATURE_ROLES = ("numeric", "nominal")
 ROLES = (*FEATURE_ROLES, "covariate", "ignored", "target", "group", "order", "id")
 Position = Annotated[int, Meta(ge=1)]
 BLOCK_OPTIONS = ("block", "family", "names_column")
-LAYOUT_OPTIONS = (
-    *("sheet", "labels_sheet", "header_row", "joined_header", "samples_in"),
-    *("encoding", "delimiter", "decimal"),
-    *BLOCK_OPTIONS,
-)
+_TABLE_OPTIONS = ("sheet", "labels_sheet", "header_row", "joined_header", "samples_in")
+_TEXT_OPTIONS = ("encoding", "delimiter", "decimal")
+LAYOUT_OPTIONS = _TABLE_OPTIONS + _TEXT_OPTIONS + BLOCK_OPTIONS
 
 
 @dataclass(frozen=True)

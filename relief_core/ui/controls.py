@@ -64,7 +64,7 @@ def feature(label: str, ranked: Any, lookup: Lookup, key: str, default: int = 0)
     last = st.session_state.get(f"{key} found", "")
     fallback: str = last if last in ranked else ranked[min(default, len(ranked) - 1)]
     typed: str = st.session_state.get(key) or fallback
-    match = lookup.find(typed, ranked) if typed != last or typed in ranked else None
+    match = lookup.find(typed, ranked, in_part=True) if typed != last or typed in ranked else None
     shown = fallback if match is None else match
     st.session_state[key] = st.session_state[f"{key} found"] = shown
     options = shortlist(ranked, shown)
@@ -91,7 +91,7 @@ def columns(
     offered: list[str],
     **options: Any,
 ) -> None:
-    """Several columns. Those beyond the listed ones can be typed."""
+    """Several columns. Those beyond the listed ones can be typed in full."""
 
     def found(typed: list[str]) -> None:
         matches = {text: lookup.find(text, [*chosen, *offered]) for text in typed}
@@ -114,9 +114,8 @@ def upload(label: str, receive: Callable[[Source], object], **options: Any) -> N
 
     def received() -> None:
         file = st.session_state.get(key)
-        if not isinstance(
-            file, internals.UploadedFile
-        ):  # a click during its reading calls this again
+        # A click while the file is being read calls this again.
+        if not isinstance(file, internals.UploadedFile):
             return
         st.session_state[counter] = st.session_state.get(counter, 0) + 1
         internals.release(file)

@@ -82,3 +82,12 @@ def test_the_sums_on_my_data_follow_from_the_table_and_the_range(page):
     assert diffs.tolist() == pytest.approx(abs(values - values[0])[1:] / extent, abs=1e-3)
     misses = (table["counts"] * diffs)[table["role"] == "miss"].sum()
     assert f" {misses:.3f} − " in page.text
+
+
+@pytest.mark.parametrize(("genes", "repeat"), [("1", False), ("10", True)])
+def test_the_best_ten_are_said_to_repeat_only_where_they_do(page, genes, repeat):
+    page.follow(lesson="The best ten", genes=genes).set("radio", "**Predict", "One or two")
+    ranked = re.search(r"from the pathways ([\d, ]+)\.", page.text)[1].split(", ")
+    assert (len(set(ranked)) < len(ranked)) == repeat
+    assert ("each repeats the last" in page.text) == repeat
+    assert ("no gene repeats another" in page.text) != repeat

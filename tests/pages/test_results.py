@@ -170,6 +170,8 @@ def test_report(page):
     labels = [each.label.split(" (")[0] for each in page.app.main.get("download_button")]
     assert labels[:4] == ["Report", "Workbook", "Script", "Settings"]
     assert labels[4:9] == ["Ranking", "Reduced data", "Weighted matrix", "MATLAB", "Panel"]
+    folded = page.widget("expander", "Other files").get("download_button")
+    assert [each.label.split(" (")[0] for each in folded] == labels[3:]
     assert "Kononenko 1994" in page.text
 
 

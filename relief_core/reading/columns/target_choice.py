@@ -122,12 +122,12 @@ class Candidates:
 
     def is_only_classes(self, column: int) -> bool:
         """At an end it must be the only one of any kind, and elsewhere the only one of words."""
-        return [c for c in self._studied if column in self._ends or self.holds_words(c)] == [column]
+        return (self._studied if column in self._ends else self._studied_words) == {column}
 
     def has_fewest_classes(self, column: int) -> bool:
-        if not (self.is_annotation(column) and column in self._studied and self._studied[1:]):
+        if not (self.is_annotation(column) and column in self._studied and len(self._studied) > 1):
             return False
-        return self._table.count(column) == min(map(self._table.count, self._studied))
+        return self._table.count(column) == self._fewest_classes
 
     def has_control(self, column: int) -> bool:
         levels = self._table.categories(column).categories if self.holds_words(column) else []
@@ -182,8 +182,10 @@ class Candidates:
         """Give the first few of the columns that sort the samples in different ways."""
         distinct: dict[bytes | int, int] = {}
         for column in columns[: 3 * _MOST_OFFERED]:
-            codes = pd.factorize(self._table.categories(column))[0]
-            distinct.setdefault(codes.tobytes() if self.has_few_values(column) else column, column)
+            key: bytes | int = column
+            if self.has_few_values(column):
+                key = pd.factorize(self._table.categories(column))[0].tobytes()
+            distinct.setdefault(key, column)
         return list(distinct.values())[:_MOST_OFFERED]
 
     def _eligible(self, reading: Reading) -> list[int]:
@@ -230,13 +232,21 @@ class Candidates:
         }
 
     @cached_property
-    def _studied(self) -> list[int]:
-        return [c for c in sorted(self._classes - self._in_series) if not self.is_background(c)]
+    def _studied(self) -> set[int]:
+        return {c for c in self._classes - self._in_series if not self.is_background(c)}
+
+    @cached_property
+    def _studied_words(self) -> set[int]:
+        return set(filter(self.holds_words, self._studied))
+
+    @cached_property
+    def _fewest_classes(self) -> int:
+        return min(map(self._table.count, self._studied))
 
     @cached_property
     def _measurements(self) -> np.ndarray:
         numeric = [c for c in self.columns if self._table.numeric[c] and not self.has_few_values(c)]
-        return self._table.numbers(np.array(numeric * (len(numeric) <= _MOST_COMPARED), int))
+        return self._table.numbers(np.array(numeric if len(numeric) <= _MOST_COMPARED else [], int))
 
     @cached_property
     def _in_series(self) -> set[int]:
