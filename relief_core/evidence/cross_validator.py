@@ -148,8 +148,9 @@ class CrossValidator:
         count, (training, outer) = N_INNER_FOLDS + 1, self.folds[number]
         if not self.shares_fits:
             return None
+        # Each starts with the next, so that two folds side by side do not make the same fit at once.
         first = number - number % count
-        blocks = [test for _, test in self.folds[first : first + count] if test is not outer]
+        blocks = [self.folds[first + (number + step) % count][1] for step in range(1, count)]
         return InnerFolds(self.samples, blocks, outer, training)
 
     def _on_fold(self, work: Callable[["Split"], T], number: int) -> T:

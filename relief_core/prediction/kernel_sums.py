@@ -9,7 +9,6 @@ from relief_core.samples.model_matrix import centre
 from relief_core.samples.samples import Samples
 from relief_core.simd.lanes import (
     WIDTH,
-    aligned,
     at_most,
     load,
     minus,
@@ -17,8 +16,8 @@ from relief_core.simd.lanes import (
     padded,
     plus,
     splat,
-    store,
     times,
+    total,
 )
 
 _FARTHEST = 4.5  # half of a squared diff of three standard deviations: an outlier is only far
@@ -27,10 +26,9 @@ _FARTHEST = 4.5  # half of a squared diff of three standard deviations: an outli
 class Pool(NamedTuple):
     """A diff is min((a - b)², cap). Its mean over all pairs is 1, which is also what a gap gets."""
 
-    queries: np.ndarray  # queries × features, padded to whole lanes
-    rows: np.ndarray
-    caps: np.ndarray  # one row
-    size: int
+    queries: np.ndarray  # features × queries
+    rows: np.ndarray  # features × rows, padded to whole lanes
+    caps: np.ndarray
 
     @classmethod
     def of(
@@ -40,11 +38,8 @@ class Pool(NamedTuple):
         gaps, centred = np.isnan(values), values.copy()
         centre(centred)
         spreads = np.sqrt(2 * np.square(centred).sum(axis=0) / (~gaps).sum(axis=0).clip(1))
-        caps = np.full((1, padded(len(features))), _FARTHEST, np.float32)
-        scaled = np.zeros((len(values), caps.size), np.float32)
-        scaled[:, : len(features)] = np.where(
-            gaps, np.nan, centred / np.where(spreads > 0, spreads, 1)
-        )
+        caps = np.full(len(features), _FARTHEST, np.float32)
+        scaled = np.where(gaps, np.nan, centred / np.where(spreads > 0, spreads, 1))
         for place in np.flatnonzero(nominal):
             known = ~gaps[:, place]
             _, codes, counts = np.unique(
@@ -52,44 +47,48 @@ class Pool(NamedTuple):
             )
             scaled[known, place] = codes * _FARTHEST  # so that any two categories reach the cap
             unlike = 1 - np.square(counts / len(values)).sum()
-            caps[0, place] = 1 / max(unlike, 1 / _FARTHEST)
-        return cls(scaled[queries], scaled[rows], caps, len(features))
+            caps[place] = 1 / max(unlike, 1 / _FARTHEST)
+        return cls(
+            np.ascontiguousarray(scaled[queries].T, np.float32), in_lanes(scaled[rows].T), caps
+        )
 
     def diffs(self, place: int) -> np.ndarray:
-        """Return queries × rows, for one feature."""
-        squares = np.square(self.queries[:, place, None] - self.rows[:, place].copy())
+        """Return queries × padded rows, for one feature."""
+        squares = np.square(self.queries[place, :, None] - self.rows[place])
         squares[np.isnan(squares)] = 1
-        return np.minimum(squares, self.caps[0, place], out=squares)
+        return np.minimum(squares, self.caps[place], out=squares)
 
-    def weighted_sums(self, weights: np.ndarray, sharpness: float) -> np.ndarray:
-        """Sum weight × exp(-sharpness × diff) over the rows, for a sharpness of at most 1.
 
-        `weights` is queries × sums × rows, with two or more sums. The result is queries × sums ×
-        features. To compute each nearness anew is quicker than to fetch it from memory.
-        """
-        return _weighted_sums(self, weights, sharpness)[..., : self.size]
+def in_lanes(values: np.ndarray) -> np.ndarray:
+    """Pad the last axis with zeros."""
+    out = np.zeros((*values.shape[:-1], padded(values.shape[-1])), np.float32)
+    out[..., : values.shape[-1]] = values
+    return out
 
 
 @kernel
-def _weighted_sums(pool: Pool, weights: np.ndarray, sharpness: float) -> np.ndarray:
-    (n_queries, n_sums, n_rows), width = weights.shape, pool.caps.size
-    sums, rows = np.empty((n_queries * n_sums, width), np.float32), aligned(n_rows)
-    for f0 in range(0, width, WIDTH):
-        cap = load(pool.caps, 0, f0)
-        for row in range(n_rows):
-            store(rows, row, 0, load(pool.rows, row, f0))
-        for q in range(n_queries):
-            own = load(pool.queries, q, f0)
-            for s in range(1, n_sums):
+def weighted_sums(
+    pool: Pool, places: np.ndarray, weights: np.ndarray, sharpness: float
+) -> np.ndarray:
+    """Sum weight × exp(-sharpness × diff) over the rows, for a sharpness of at most 1.
+
+    `weights` is queries × sums × padded rows, with two or more sums. The result is queries × sums ×
+    places. To compute each nearness anew is quicker than to fetch it from memory.
+    """
+    sums = np.empty((len(weights), weights.shape[1], len(places)), np.float32)
+    for q in range(len(weights)):
+        of_query = weights[q]
+        for place, f in enumerate(places):
+            own, cap = splat(pool.queries[f, q]), splat(pool.caps[f])
+            for s in range(1, len(of_query)):
                 first = other = splat(0)
-                for row in range(n_rows):
-                    apart = minus(own, load(rows, row, 0))
+                for row in range(0, weights.shape[2], WIDTH):
+                    apart = minus(own, load(pool.rows, f, row))
                     near = _decay(or_if_nan(at_most(times(apart, apart), cap), splat(1)), sharpness)
-                    first = plus(first, times(splat(weights[q, 0, row]), near))
-                    other = plus(other, times(splat(weights[q, s, row]), near))
-                store(sums, q * n_sums, f0, first)
-                store(sums, q * n_sums + s, f0, other)
-    return sums.reshape(n_queries, n_sums, width)
+                    first = plus(first, times(load(of_query, 0, row), near))
+                    other = plus(other, times(load(of_query, s, row), near))
+                sums[q, 0, place], sums[q, s, place] = total(first), total(other)
+    return sums
 
 
 @inlined

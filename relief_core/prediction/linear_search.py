@@ -3,6 +3,8 @@
 It sees what the margin cannot: a feature that helps only by cancelling another's noise.
 """
 
+from functools import cache
+
 import numpy as np
 
 from relief_core.samples.model_matrix import ModelMatrix
@@ -26,6 +28,7 @@ class RidgeSearch:
             each *= np.sqrt(weights)[:, None]
         X /= np.sqrt(np.einsum("ij,ij->j", X, X)).clip(1e-9)
         self._X, self._products = X, X.T @ Y
+        self._gram_row = cache(lambda column: X[:, column] @ X)  # the penalties often choose alike
 
     def run(self, penalty: float, n_forced: int, n_eligible: int, depth: int) -> np.ndarray:
         """The first `n_forced` of the pool come first, and the eligible before any other."""
@@ -43,7 +46,7 @@ class RidgeSearch:
             chosen.append(size if size < n_forced else int(np.argmax(gains >= gains.max() * _TIE)))
             for column in range(edges[chosen[-1]], edges[chosen[-1] + 1]):
                 root = np.sqrt(lengths[column])
-                row = (X[:, column] @ X - factor[:rank, column] @ factor[:rank]) / root
+                row = (self._gram_row(column) - factor[:rank, column] @ factor[:rank]) / root
                 products -= np.outer(row, products[column] / root)
                 lengths -= row**2
                 factor[rank], rank = row, rank + 1

@@ -7,7 +7,7 @@ al. 2004).
 
 import numpy as np
 
-from relief_core.prediction.kernel_sums import Pool
+from relief_core.prediction.kernel_sums import Pool, in_lanes, weighted_sums
 from relief_core.runtime.progress import steps
 from relief_core.samples.resampling import draw_rows
 from relief_core.samples.samples import Samples
@@ -39,14 +39,19 @@ class Margin:
             answers = np.broadcast_to(scaled[rows], (*apart.shape, scaled.shape[1]))
         counted = np.concatenate([np.ones((*apart.shape, 1)), answers], axis=-1)
         counted *= (apart * weights[rows])[..., None]
-        self._answers = np.ascontiguousarray(counted.transpose(0, 2, 1), np.float32)
-        self._known: dict[tuple[int, ...], np.ndarray] = {(): np.zeros(apart.shape, np.float32)}
+        self._answers = in_lanes(counted.transpose(0, 2, 1))
+        self._known: dict[tuple[int, ...], np.ndarray] = {(): np.zeros_like(self._answers[:, 0])}
 
-    def with_each(self, chosen: list[int]) -> np.ndarray:
-        """Return the score of the chosen features together with each one of the pool."""
-        sharpness = min(1, _SHARP_UP_TO / (len(chosen) + 1))
+    def with_each(self, chosen: list[int], barred: np.ndarray) -> np.ndarray:
+        """Return the score of the chosen features together with each one that is not barred."""
+        sharpness = min(1.0, _SHARP_UP_TO / (len(chosen) + 1))
         nearness = np.exp(self._distances(tuple(chosen)) * np.float32(-sharpness))
-        sums = self._pool.weighted_sums(nearness[:, None] * self._answers, sharpness)
+        weights, scores = nearness[:, None] * self._answers, np.full(len(barred), -np.inf)
+        sums = weighted_sums(self._pool, np.flatnonzero(~barred), weights, sharpness)
+        scores[~barred] = self._score(sums)
+        return scores
+
+    def _score(self, sums: np.ndarray) -> np.ndarray:
         predicted = sums[:, 1:] / (sums[:, :1] + np.float32(1e-30))
         if self._has_classes:
             return self._query_weights @ np.log(predicted[:, 0] + _DOUBT)
@@ -81,15 +86,14 @@ def search(
     chosen = list(range(n_forced))
     for size in steps(range(n_forced, min(depth, len(pool)))):
         barred = np.isin(places, chosen) | ((places >= n_eligible) & (size < n_eligible))
-        merits = np.where(barred, -np.inf, margin.with_each(chosen) + bonus)
+        merits = margin.with_each(chosen, barred) + bonus
         best = int(merits.argmax())
         untried = [place for place in waiting if not barred[place] and place != best]
         if untried and size + 2 <= min(depth, n_forced + _SHARP_UP_TO):
             # Look one step further, and begin the best of the pairs.
             firsts = [best, *untried[:_MOST_LOOK_AHEADS]]
             pairs = [
-                np.where(barred | (places == first), -np.inf, margin.with_each([*chosen, first]))
-                for first in firsts
+                margin.with_each([*chosen, first], barred | (places == first)) for first in firsts
             ]
             best = firsts[int(np.argmax(np.max(pairs + bonus, axis=1) + bonus[firsts]))]
         chosen.append(best)

@@ -157,6 +157,17 @@ def or_if_nan(builder: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def total(typing: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        number, name = _FLOATS.element, f"llvm.vector.reduce.fadd.v{WIDTH}f32"
+        kind = ir.FunctionType(number, [number, _FLOATS])
+        add = cgutils.get_or_insert_function(builder.module, kind, name)
+        return builder.call(add, [number(-0.0), args[0]], fastmath=["reassoc"])
+
+    return types.float32(lanes), emit
+
+
+@intrinsic
 def bits_at_most(typing: Any, a: Any, b: Any) -> Any:
     """Bit i says whether a ≤ b in lane i."""
 
