@@ -149,10 +149,7 @@ show.table(
     panel_results.effects_to_read.reset_index(),
     height=show.fitted_height(len(panel_results.table), 460),
 )
-show.how_to_read(
-    f"Each feature by itself. {caveats.FLATTERING_PICTURE}",
-    None if analysis.samples.covariates is None else caveats.UNADJUSTED_EFFECTS,
-)
+show.how_to_read("Each feature by itself.", *caveats.on_the_effects(analysis))
 
 with st.expander("Score an independent test file", expanded=analysis.test_files is not None):
     other_tests.second_file(analysis, panel_method(analysis))

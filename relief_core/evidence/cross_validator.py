@@ -148,7 +148,7 @@ class CrossValidator:
         count, (training, outer) = N_INNER_FOLDS + 1, self.folds[number]
         if not self.shares_fits:
             return None
-        # Each starts with the next, so that two folds side by side do not make the same fit at once.
+        # Each starts with the next, so that folds side by side do not make the same fit at once.
         first = number - number % count
         blocks = [self.folds[first + (number + step) % count][1] for step in range(1, count)]
         return InnerFolds(self.samples, blocks, outer, training)

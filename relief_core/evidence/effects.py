@@ -1,6 +1,7 @@
 """Each feature by itself, as a paper's table gives it: typical values, effect size and AUC.
 
-The values are normalised where the recipe normalises, and are not adjusted for covariates.
+The values are normalised where the recipe normalises. An effect is adjusted for the covariates and
+the order of a series, while medians, shares and the AUC describe the values as they are.
 """
 
 from dataclasses import replace
@@ -13,6 +14,8 @@ from scipy.special import expit
 
 from relief_core.evidence.survival import hazard_ratios
 from relief_core.runtime.progress import steps
+from relief_core.samples.design import terms_by_row
+from relief_core.samples.linear import is_explained, orthonormal, residuals
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets.survival import Survival
 from relief_core.selection.preparation import Steps
@@ -33,23 +36,27 @@ def effect_table(
     values = Steps(fitted.numeric, normaliser).apply(samples.values)[:, features].astype(float)
     # Ratios mean something for intensities and counts. Their logs stay far below this level.
     amounts = samples.n_features >= _OMICS_FEATURES and samples.bounds.high.max() > _OMICS_LEVEL
+    amounts = amounts or normaliser is not None
     inflation = np.sqrt(samples.n_rows / len(np.unique(samples.units)))
-    rows: list[dict[str, Any]] = []
+    terms, rows = terms_by_row(samples), list[dict[str, Any]]()
     for column, feature in steps(list(zip(values.T, features, strict=True))):
         known = ~np.isnan(column)
         x, y = column[known], target.matrix[known]
+        design = terms if known.all() else orthonormal(terms[known])
         if len(np.unique(x)) < 2:
             rows.append({})
         elif isinstance(target, Survival):
             own = replace(samples.select(np.array([feature])), values=column[:, None])
             rows.append(_with_hazard(hazard_ratios(own, np.array([0]))))
         elif target.is_quantity:
-            rows.append(_with_amount(x, y[:, 0], inflation) if fitted.numeric[feature] else {})
+            rows.append(
+                _with_amount(x, y[:, 0], design, inflation) if fitted.numeric[feature] else {}
+            )
         else:
             level = None
             if not fitted.numeric[feature] or len(np.unique(x)) == 2:
                 x, level = _as_indicator(x, y, samples.encoding.levels.get(feature))
-            row = _with_classes(x, y, positive, level, amounts or normaliser is not None, inflation)
+            row = _with_classes(x, y, design, positive, level, amounts, inflation)
             typical = zip(target.names, row.pop("typical"), strict=True)
             versus = {"of class": str(target.names[row.pop("versus")])}
             rows.append({f"in {name}": value for name, value in typical} | versus | row)
@@ -72,9 +79,14 @@ def _with_hazard(ratios: pd.DataFrame) -> dict[str, Any]:
     return {"term": term, "effect": "hazard ratio", "size": size, "low": low, "high": high}
 
 
-def _with_amount(x: np.ndarray, y: np.ndarray, inflation: float) -> dict[str, Any]:
-    rho = stats.spearmanr(x, y).statistic if np.ptp(y) else np.nan
-    centre, error = np.arctanh(np.clip(rho, -0.9999, 0.9999)), np.sqrt(1.06 / max(1, len(x) - 3))
+def _with_amount(
+    x: np.ndarray, y: np.ndarray, design: np.ndarray, inflation: float
+) -> dict[str, Any]:
+    if not np.ptp(y) or _is_inseparable(x, y, design):
+        return {"median": np.median(x)}
+    rho = np.corrcoef(residuals(stats.rankdata([x, y], axis=1).T, design).T)[0, 1]
+    centre = np.arctanh(np.clip(rho, -0.9999, 0.9999))
+    error = np.sqrt(1.06 / max(1, len(x) - 2 - design.shape[1]))
     low, high = np.tanh(centre + np.array([-1, 1]) * _Z * error * inflation)
     return {"median": np.median(x), "effect": "Spearman's ρ", "size": rho, "low": low, "high": high}
 
@@ -82,6 +94,7 @@ def _with_amount(x: np.ndarray, y: np.ndarray, inflation: float) -> dict[str, An
 def _with_classes(
     x: np.ndarray,
     y: np.ndarray,
+    design: np.ndarray,
     positive: int | None,
     level: str | None,
     amounts: bool,
@@ -99,34 +112,44 @@ def _with_classes(
         "versus": versus,
         "shown as": "median" if level is None else f"share of {level}",
     }
-    if min(inside.sum(), (~inside).sum()) < 2:
+    if min(inside.sum(), (~inside).sum()) < 2 or _is_inseparable(x, inside, design):
         return row
     if level is None and amounts and np.median(x[inside]) + np.median(x[~inside]) > 0:
-        effect, (log, reach) = "fold change", _log_fold_change(x, inside)
+        effect, (log, reach) = "fold change", _log_fold_change(x, inside, design)
     else:
         effect = "odds ratio per SD" if level is None else "odds ratio"
-        log, reach = _log_odds_ratio(x if level else x / x.std(ddof=1), inside)
+        log, reach = _log_odds_ratio(x if level else x / x.std(ddof=1), inside, design)
     size, low, high = np.exp((log + np.array([0, -1, 1]) * reach * inflation).clip(-99, 99))
     return row | {"effect": effect, "size": size, "low": low, "high": high, "auc": aucs[versus]}
 
 
-def _log_fold_change(x: np.ndarray, inside: np.ndarray) -> tuple[float, float]:
-    """Compare the geometric means by Welch's method.
+def _is_inseparable(x: np.ndarray, y: np.ndarray, design: np.ndarray) -> bool:
+    """Whether the design leaves too little of the feature or the target to estimate an effect."""
+    both = np.column_stack([x, y])
+    return len(x) < design.shape[1] + 2 or bool(is_explained(both, design).any())
+
+
+def _log_fold_change(x: np.ndarray, inside: np.ndarray, design: np.ndarray) -> tuple[float, float]:
+    """Compare the geometric means by regression. Without covariates, this is Welch's method.
 
     A zero counts as half the least amount. Values below 0, as left by subtracting a background,
     show how far the noise reaches, and all that is fainter counts as their typical size.
     """
     floor = np.median(-x[x < 0]) if x.min() < 0 else x[x > 0].min() / 2
     logs = np.log(np.maximum(x, floor))
-    parts = logs[inside], logs[~inside]
-    errors = np.array([part.var(ddof=1) / len(part) for part in parts]).clip(1e-30)
-    freedom = errors.sum() ** 2 / (errors**2 / [len(part) - 1 for part in parts]).sum()
-    return parts[0].mean() - parts[1].mean(), stats.t.ppf(0.975, freedom) * np.sqrt(errors.sum())
+    contrast = residuals(inside * 1.0, design)
+    model = np.column_stack([design, contrast / np.linalg.norm(contrast)])
+    contrast /= contrast @ contrast
+    free = (1 - np.square(model).sum(axis=1)).clip(1e-9)  # each row's part of the freedom
+    errors = np.bincount(inside, np.square(contrast * residuals(logs, model)) / free).clip(1e-30)
+    freedom = errors.sum() ** 2 / (errors**2 / np.bincount(inside, free)).sum()
+    return contrast @ logs, stats.t.ppf(0.975, max(freedom, 1)) * np.sqrt(errors.sum())
 
 
-def _log_odds_ratio(x: np.ndarray, inside: np.ndarray) -> tuple[float, float]:
+def _log_odds_ratio(x: np.ndarray, inside: np.ndarray, design: np.ndarray) -> tuple[float, float]:
     """Use Firth's logistic regression, which stays finite where a feature parts the classes."""
-    terms, slopes = np.column_stack([np.ones(len(x)), x - x.mean()]), np.zeros(2)
+    terms = np.column_stack([x - x.mean(), design * np.sqrt(len(x))])
+    slopes = np.zeros(terms.shape[1])
     for _ in range(200):
         p = expit(terms @ slopes)
         covariance = np.linalg.pinv((terms.T * p * (1 - p)) @ terms)
@@ -135,4 +158,4 @@ def _log_odds_ratio(x: np.ndarray, inside: np.ndarray) -> tuple[float, float]:
         slopes += step / max(1, np.abs(step).max())
         if np.abs(step).max() < 1e-8:
             break
-    return slopes[1], _Z * np.sqrt(covariance[1, 1])
+    return slopes[0], _Z * np.sqrt(covariance[0, 0])

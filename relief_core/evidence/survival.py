@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import stats
 
 from relief_core.evidence.held_out import HeldOut
+from relief_core.samples.design import terms_by_row
 from relief_core.samples.hazards import fit_cox
 from relief_core.samples.model_matrix import ModelMatrix
 from relief_core.samples.samples import Samples
@@ -15,7 +16,7 @@ RISK_GROUPS = ["low risk", "middle risk", "high risk"]
 
 
 def hazard_ratios(samples: Samples, features: np.ndarray) -> pd.DataFrame:
-    """Fit these features together by plain Cox regression.
+    """Fit these features together by plain Cox regression, adjusted for the design.
 
     A number's ratio is for one standard deviation, or for the higher of its two values. A
     category's is against the commonest. A group counts once in the intervals.
@@ -38,9 +39,11 @@ def hazard_ratios(samples: Samples, features: np.ndarray) -> pd.DataFrame:
                 f"{name}: {samples.bounds.high[feature]:g} against {samples.bounds.low[feature]:g}"
             )
         kept += columns.tolist()
-    fit = fit_cox(target.risk_sets, X[:, kept], _FINITE, target.log_risks)
+    design = terms_by_row(samples) * np.sqrt(samples.n_rows)
+    fit = fit_cox(target.risk_sets, np.hstack([X[:, kept], design - design.mean(axis=0)]), _FINITE)
     variances = np.linalg.inv(fit.information).diagonal() * samples.n_rows / len(set(samples.units))
     logs = fit.slopes[:, None] + np.outer(np.sqrt(variances), stats.norm.ppf([0.5, 0.025, 0.975]))
+    logs = logs[: len(kept)]
     index = pd.Index(names, name="term")
     return pd.DataFrame(np.exp(logs.clip(-99, 99)), index, ["hazard ratio", "low", "high"])
 

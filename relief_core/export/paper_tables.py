@@ -108,9 +108,7 @@ def _panel(findings: Findings) -> Iterator[Table]:
     analysis, panel = findings.analysis, findings.panel
     if panel is None or not findings.has_useful_panel:
         return
-    caption = f"The panel's features, each by itself. {caveats.FLATTERING_PICTURE}"
-    if analysis.samples.covariates is not None:
-        caption += f" {caveats.UNADJUSTED_EFFECTS}"
+    caption = " ".join(["The panel's features, each by itself.", *caveats.on_the_effects(analysis)])
     effects = panel.effects_to_read
     if "of class" in effects and effects["of class"].nunique() == 1:
         caption += f" The effects are for the class “{effects['of class'].dropna().iloc[0]}”."

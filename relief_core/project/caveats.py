@@ -51,7 +51,6 @@ KNN_HOLDS_SAMPLES = (
     "A KNN panel holds the training samples' values of its features and their outcomes, though not "
     "their ids. Share it only as you would share those data."
 )
-UNADJUSTED_EFFECTS = "Medians, shares and effect sizes are not adjusted for the covariates."
 
 
 def on_the_weights(analysis: Analysis) -> str:
@@ -63,6 +62,15 @@ def on_the_weights(analysis: Analysis) -> str:
         pairs = "whose targets differ than between those whose targets agree"
     meaning = f"A weight is how much more a feature differs between near samples {pairs}."
     return f"{meaning} {POSITIVE_WEIGHTS}"
+
+
+def on_the_effects(analysis: Analysis) -> Iterator[str]:
+    yield FLATTERING_PICTURE
+    if analysis.design_columns:
+        yield (
+            f"The effects are adjusted for {listed(analysis.design_columns)}. The other columns "
+            "describe the values as measured."
+        )
 
 
 def on_negative_weights(analysis: Analysis) -> Iterator[str]:

@@ -86,7 +86,7 @@ class PanelResults:
 
     @property
     def hazard_ratios(self) -> pd.DataFrame | None:
-        samples = self.analysis.recipe.prepare(self.analysis.samples).samples
+        samples = self.analysis.recipe.prepare(self.analysis.samples).scaled
         return hazard_ratios(samples, self.features) if Cox.suits(samples.target) else None
 
     @property

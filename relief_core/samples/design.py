@@ -46,6 +46,14 @@ def design_terms(samples: Samples) -> np.ndarray | None:
     return terms_of(covariates._replace(values=covariates.values[rows]), samples.units[rows])
 
 
+def terms_by_row(samples: Samples) -> np.ndarray:
+    """Return the same in the table's own order. Without a design, the constant is the only term."""
+    terms = design_terms(samples)
+    if terms is None:
+        return np.full((samples.n_rows, 1), samples.n_rows**-0.5)
+    return terms[np.argsort(samples.row_order)]
+
+
 def terms_of(covariates: Covariates, units: np.ndarray) -> np.ndarray:
     """Return splines, which grow finer with the rows, and the products of two covariates."""
     values, nominal = covariates.values, covariates.encoding.nominal

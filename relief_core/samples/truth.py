@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from relief_core.runtime.cache import cache_latest, signature
-from relief_core.samples.design import design_terms, order_terms, terms_of
+from relief_core.samples.design import order_terms, terms_by_row, terms_of
 from relief_core.samples.linear import residuals
 from relief_core.samples.samples import Covariates, Samples
 from relief_core.samples.targets import Target
@@ -77,7 +77,5 @@ def truth_of(samples: Samples) -> Truth:
     truth = Truth.of(target, samples.covariates, samples.units)
     if samples.order is None:
         return truth
-    terms = design_terms(samples)
-    assert terms is not None
-    weights = target.overlap_weights(terms[np.argsort(samples.row_order)])
+    weights = target.overlap_weights(terms_by_row(samples))
     return replace(truth, weights=weights, order=samples.order, is_series=samples.is_series)

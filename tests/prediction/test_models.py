@@ -123,6 +123,34 @@ def test_effects_equal_their_textbook_forms():
     )
 
 
+def test_a_paired_fold_change_is_the_paired_t_tests():
+    X, y = planted(10, 120, 1, shift=1)
+    X, line = 100 * 2**X, np.array(list("aabbccddee"))
+    gene = effect_table(Recipe(), as_samples(X, y, covariates=line), np.array([0]), 1).loc["g0"]
+    logs = np.log(X["g0"].to_numpy())
+    interval = stats.ttest_rel(logs[y == 1], logs[y == 0]).confidence_interval()
+    assert_allclose(gene[["low", "high"]].tolist(), np.exp(interval))
+
+
+@pytest.mark.parametrize(
+    ("effect", "none"),
+    [("fold change", 1), ("odds ratio per SD", 1), ("Spearman's ρ", 0), ("hazard ratio", 1)],
+)
+def test_an_effect_that_is_only_the_batchs_is_adjusted_away(effect, none):
+    X, batch = planted(400, 120, 2, shift=2)
+    latent = 2 * batch.to_numpy() + X.pop("g2") + X["g3"]
+    X = 100 * 2**X if effect == "fold change" else X
+    survival = pd.DataFrame({"event": True, "time": np.exp(-latent)})
+    y = {"Spearman's ρ": latent, "hazard ratio": survival}.get(effect, latent > 1)
+    plain, adjusted = (
+        effect_table(Recipe(), as_samples(X, y, covariates=each), np.array([0, 2]), 1)
+        for each in (None, batch.astype(str))
+    )
+    assert set(adjusted["effect"]) == {effect}
+    assert adjusted.loc["g0", "low"] < none < adjusted.loc["g0", "high"] < plain.loc["g0", "low"]
+    assert adjusted.loc["g3", "low"] > none
+
+
 @pytest.mark.parametrize("n_classes", [2, 3, 9])
 def test_logistic_regression_is_scikit_learns(n_classes):
     X, y = planted(70, 6, 3, shift=4, n_classes=n_classes)
