@@ -57,5 +57,6 @@ def _groups(data: Dataset) -> str:
     if data.groups is None:
         return "None: every sample counts as independent."
     n_groups = data.groups.nunique() + data.groups.isna().sum()
-    source = f"by “{data.groups.name}”" if data.groups.name in data.roles else "of identical rows"
+    name = data.groups.name
+    source = f"by “{name}”" if name in data.roles else f"of {name}"
     return f"{counted(n_groups, 'group')} {source}. The samples of a group stay together."

@@ -172,6 +172,7 @@ def build_dataset(table: Table, reading: Reading, is_test: bool = False) -> Data
     groups, order, reading = _settle_design(search, notes)
     if groups is None and reading.groups is None:
         groups = grouping.duplicate_groups(values, copies, notes)
+        groups = grouping.alike_groups(search, notes) if groups is None else groups
     aside = {c: why for c, why in aside.items() if roles[c] != "order"}
     for column in finer:
         if roles[column] == "group":

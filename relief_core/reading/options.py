@@ -45,7 +45,7 @@ class Reading:
     missing_codes: list[float] | None = None  # numbers that stand for a missing value
     keep_qc: bool = False  # whether QC, pool and blank injections count as samples
     follow_up: str | None = None  # the column with the time to the event or to censoring
-    event: str | None = None  # the class that had the event
+    event: str | float | None = None  # the class that had the event
     event_by: Annotated[float, Meta(gt=0)] | None = None  # the target is the event by this time
     group_parts: list[Position] | None = None  # the runs of letters or digits in an id
     order: str | bool | None = None  # the column with the dates of a series, or False for none

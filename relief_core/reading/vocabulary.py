@@ -13,6 +13,10 @@ _CLASS_NAMES = ("gnd species cultivar variety subtype disease cancer 分组 组�
 # These count only as a whole name: a blood group is no target.
 _VAGUE_NAMES = ("group category condition status response result type 类型 结果 种类").split()
 _PRIORITIES = {word: i for i, word in enumerate(_PLAIN_TARGETS + _CLASS_NAMES + _VAGUE_NAMES)}
+_CLASSES = re.compile(
+    r"\b(class(es)?|labels?|(sub)?types?|group|cluster|category|species|diagnosis|digit|gnd)\b"
+    r"|类|型|标签|分组|组别"
+)
 _BACKGROUND = set("sex gender site region race ethnicity smoker province 性别 省份 民族".split())
 _REMARKS = r"comments?|notes?|remarks?|备注"
 _OF_THE_RECORD = re.compile(
@@ -155,6 +159,10 @@ def is_plain_target(name: str) -> bool:
 def is_target_name(name: str) -> bool:
     """Whether the name is a word for the target, or is like "y_train"."""
     return names_the_target(name) or re.fullmatch(r"y_\D+", name) is not None
+
+
+def names_classes(name: str) -> bool:
+    return _CLASSES.search(" ".join(words(name))) is not None
 
 
 def is_measured_outcome(name: str) -> bool:

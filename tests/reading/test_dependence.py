@@ -39,6 +39,9 @@ def remedied(table, words):
         {"sample": lambda s, r: f"P{s}_d{r // 2}_L00{r % 2 + 1}"},
         {"sample": lambda s, r: f"v{r}-{s:03}"},
         {"sample": lambda s, r: f"TCGA-{s * 7919:X}-0{r}A"},
+        {"sample": lambda s, r: f"S{s:02}{r + 1}"},
+        {"sample_id": lambda s, r: f"{s}.{r + 1}"},
+        {"ID": lambda s, r: 100 * s + r + 1},
         {"litter": lambda s, r: s},
         {"cage": lambda s, r: 4000 + s**2},
         {"孕妇代码": lambda s, r: f"A{s:03}"},
@@ -52,6 +55,24 @@ def test_subjects_are_found_from_the_data(naming):
     assert list(data.X) == [f"m{n}" for n in range(12)]
     assert load_dataset(csv(table), **data.reading.choices).groups.equals(data.groups)
     assert remedied(table, "repeated measures").groups is None
+
+
+@pytest.mark.parametrize(
+    ("size", "spread", "n_groups"), [(3, 1.5, 20), (2, 2, 30), (3, 0, None), (12, 1.5, None)]
+)
+def test_replicates_that_no_column_names_are_found_by_their_likeness(size, spread, n_groups):
+    rng = np.random.default_rng(0)
+    subject = rng.permutation(np.arange(60) // size)
+    values = spread * rng.normal(size=(60, 300))[subject] + rng.normal(size=(60, 300))
+    table = pd.DataFrame(values.round(3)).add_prefix("m").assign(outcome=subject % 2)
+    table.insert(0, "sample", [f"S{n:03}" for n in range(1, 61)])
+    data = load_dataset(csv(table))
+    if n_groups is None:
+        assert data.groups is None
+    else:
+        assert pd.factorize(data.groups)[0].tolist() == pd.factorize(subject)[0].tolist()
+        assert not rc.Recipe().fit(data).candidates_.any()
+        assert remedied(table, "repeated measures").groups is None
 
 
 def test_subjects_whose_target_varies_are_found_too():
@@ -98,8 +119,8 @@ def test_any_part_of_an_id_can_be_chosen_unless_it_groups_nothing():
     assert load_dataset(file, groups="sample", group_parts=[1, 2, 3, 4]).groups[2] == "P1_d1"
     with pytest.raises(DataError, match="groups nothing"):
         load_dataset(file, groups="sample")
-    with pytest.raises(DataError, match="6 parts"):
-        load_dataset(file, groups="sample", group_parts=[7])
+    with pytest.raises(DataError, match="7 parts"):  # the last digit counts replicates
+        load_dataset(file, groups="sample", group_parts=[8])
 
 
 def test_saved_settings_with_a_grouping_that_did_nothing_still_open():

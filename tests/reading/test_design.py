@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_digits
 
-from relief_core import DataError, load_dataset
+from relief_core import DataError, Recipe, load_dataset
 from tests.reading.forms import CLEAN, FEATURES, IDS, TURNED, xlsx
 
 ILL = (CLEAN["class"] == "ill").to_numpy()
@@ -316,3 +316,13 @@ def test_a_gene_with_few_counts_is_not_taken_for_missing_labels():
     table = pd.DataFrame(counts, genes, [f"SRR10395{n:02}" for n in range(8)])
     with pytest.raises(DataError, match="Add a labels file"):
         load_dataset(csv(table.rename_axis("gene"), index=True))
+
+
+def test_filtered_counts_of_even_depth_are_normalised_where_some_genes_crowd_out_the_rest():
+    rng, y = np.random.default_rng(0), np.arange(30) % 2
+    means = np.tile(np.exp(rng.uniform(4, 8, 500)), (30, 1))
+    means[y == 1, :50] *= 4
+    means *= 400_000 / means.sum(axis=1, keepdims=True)
+    reads = rng.poisson(means * rng.gamma(30, 1 / 30, means.shape))
+    data = load_dataset(csv(pd.DataFrame(reads).add_prefix("g").assign(label=y)))
+    assert np.flatnonzero(Recipe().fit(data).candidates_).tolist() == list(range(50))

@@ -147,6 +147,7 @@ def test_a_table_is_held_no_more_than_twice(monkeypatch, samples_in):
     monkeypatch.setattr("relief_core.reading.layout.header._CELLS_PROFILED", 5000)
     monkeypatch.setattr("relief_core.reading.layout.block._ROWS_JUDGED", 20)
     monkeypatch.setattr("relief_core.reading.columns.abundances._MOST_CELLS", 5000)
+    monkeypatch.setattr("relief_core.reading.columns.grouping._MOST_ROWS_COMPARED", 20)
     table = pd.DataFrame(np.random.default_rng(0).integers(0, 20, (400, 600))).add_prefix("g")
     table.index = [f"{('ill', 'well')[n % 2]}_{n}" for n in range(400)]
     if samples_in == "rows":

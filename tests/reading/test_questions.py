@@ -6,6 +6,7 @@ import pytest
 
 from relief_core import load_dataset
 from tests.reading.forms import CLEAN, FEATURES
+from tests.tables import csv
 
 _rng = np.random.default_rng(0)
 X, YES = CLEAN[FEATURES], np.where(CLEAN["class"] == "ill", "Yes", "No")
@@ -108,3 +109,39 @@ def test_an_event_and_its_time_outweigh_the_last_attribute_of_an_arff_file(time,
     rows = "".join(f"{n * 7 % 50 + 1},{n % 2},{AMOUNT[n]},{40 + n * 5 % 17}\n" for n in range(24))
     data = load_dataset(f"@relation r\n{names}@data\n{rows}".encode())
     assert (data.task, list(data.y), list(data.X)) == ("survival", [event, time], ["x", "age"])
+
+
+def _beside_measurements(n_columns=4, **columns):
+    (n,) = {len(values) for values in columns.values()}
+    values = np.random.default_rng(0).normal(size=(n, n_columns)).round(3)
+    return csv(pd.DataFrame(values).add_prefix("m").assign(**columns))
+
+
+@pytest.mark.parametrize(
+    ("name", "n_columns", "task"),
+    [
+        ("score", 4, "continuous"),
+        ("score", 300, "continuous"),
+        ("y", 4, "continuous"),
+        ("class", 4, "classes"),
+        ("亚型", 4, "classes"),
+        ("Y", 300, "classes"),
+    ],
+)
+def test_many_uneven_whole_numbers_are_an_amount_unless_named_as_classes(name, n_columns, task):
+    values = np.repeat(np.arange(1, 9), [3, 9, 25, 40, 38, 20, 8, 4])
+    content = _beside_measurements(n_columns, **{name: values})
+    data = load_dataset(content, name)
+    assert (data.task, len(data.questions)) == (task, task == "continuous")
+    for question in data.questions:
+        assert load_dataset(content, name, **question.remedy.reading).task == "classes"
+
+
+@pytest.mark.parametrize("codes", [(1, 2), (0, 1), (2, 1), (1, 0)])
+def test_a_status_whose_codes_may_run_the_other_way_is_asked_about(codes):
+    times, (dead, alive) = np.random.default_rng(1).exponential(60, 120).round() + 1, codes
+    status = np.where(times < 70, dead, alive)
+    content = _beside_measurements(time=times, status=status)
+    assert len(load_dataset(content).questions) == (dead < alive)
+    data = load_dataset(content, event=dead)
+    assert (data.y["status"].tolist(), data.questions) == ((times < 70).tolist(), [])

@@ -32,7 +32,7 @@ def settle_counts(
     most = min(_MOST_JUDGED, max(2 * _FEWEST_FEATURES, _MOST_CELLS // len(values)))
     step = 1 + int(genes.sum()) // (most + 1)
     values = values[:, np.flatnonzero(genes)[::step]]
-    look_it = could_be and _look_like_counts(values, step)
+    look_it = could_be and _look_like_counts(values, step, target)
     if wish or (look_it and wish is None):
         text = "The features are read as sequencing counts, and normalised for depth by default."
         notes.append(Note(text, remedy=Remedy("Not counts", reading={"counts": False})))
@@ -45,7 +45,7 @@ def settle_counts(
     return False
 
 
-def _look_like_counts(values: np.ndarray, step: int) -> bool:
+def _look_like_counts(values: np.ndarray, step: int, target: Target) -> bool:
     """Counts are whole, have neither a ceiling nor a floor, and vary at least as Poisson's do.
 
     Each of the columns stands for `step` of the table's.
@@ -62,19 +62,24 @@ def _look_like_counts(values: np.ndarray, step: int) -> bool:
         tops.max() < _LEAST_HEADROOM * np.quantile(tops, 0.9)
         or (tops == tops.max()).mean() > _MOST_AT_CEILING
     )
-    if has_ceiling or _has_floor(values) or _is_scaled_signal(values):
+    if has_ceiling or _has_floor(values) or _is_scaled_signal(values, target):
         return False
     return _has_counting_noise(values)
 
 
-def _is_scaled_signal(values: np.ndarray) -> bool:
+def _is_scaled_signal(values: np.ndarray, target: Target) -> bool:
     """An array's background leaves no feature near 0, and its samples are scaled to be alike.
 
-    Counts lose their rare genes to a filter too, but their depths still differ.
+    Counts lose their rare genes to a filter too, but their depths still differ. At even depths,
+    genes that rise in one class push all the others down there.
     """
     totals = values.sum(axis=1)
     has_rare = np.quantile(values.mean(axis=0), 0.01) < _RARE
-    return bool(not has_rare and totals.std() < _DEPTHS_DIFFER * totals.mean())
+    if has_rare or totals.std() >= _DEPTHS_DIFFER * totals.mean():
+        return False
+    levels = np.median(values / values.mean(axis=0), axis=1) / totals
+    by_class = [levels[target.strata == each] for each in np.unique(target.strata)]
+    return not (by_class[1:] and np.ptp(levels) and kruskal(*by_class).pvalue < _SURELY)
 
 
 def _has_floor(values: np.ndarray) -> bool:

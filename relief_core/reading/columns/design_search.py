@@ -53,6 +53,10 @@ class DesignSearch:
             else self._of_all_features
         )
 
+    def alike_rows(self) -> np.ndarray:
+        """Number the sets of alike rows. One pair takes more columns to judge than a grouping."""
+        return self._of_features(self._sample_of_features(1)).clusters()
+
     @cached_property
     def _of_all_features(self) -> Likeness:
         return self._of_features(self._probed)
@@ -64,8 +68,11 @@ class DesignSearch:
 
     @cached_property
     def _probed(self) -> np.ndarray:
+        return self._sample_of_features(0.1)
+
+    def _sample_of_features(self, share: float) -> np.ndarray:
         features = np.flatnonzero(np.isin(self.roles, FEATURE_ROLES))
-        return features[probed(self.columns.names[features], len(self.rows))]
+        return features[probed(self.columns.names[features], len(self.rows), share)]
 
     @cached_property
     def _batches(self) -> np.ndarray:

@@ -26,6 +26,8 @@ _WAS_FREE = re.compile(r"(?i)0:.+|alive|living|censored|存活|生存|删失")
 _YES_AND_NO = re.compile(r"(?i)[012]|y(es)?|no?|true|false|是|否|有|无")
 _SAYS_YES = re.compile(r"(?i)[12]|y(es)?|true|是|有")
 _EITHER_WAY = re.compile("(?i)cens|survived|alive|^survival$")  # a yes may mean event or none
+_SAYS_NO_EVENT = re.compile("(?i)stat|outcome|状态|结局")  # so its codes may run either way
+_MUCH_LONGER = 1.5
 _FEWEST_TIMES = 6  # fewer are the time points of an experiment
 _MOST_STATES = 4  # such as dead, censored and transplanted
 _MOST_NEGATIVE = 0.05  # the share of times that may be errors
@@ -162,7 +164,7 @@ def settle_follow_up(
         return Settled(labels, reading, times + endpoints.beside(target))
     column, later = endpoints.time_of(target), endpoints.others(target)
     time = pd.Series(columns.numbers(np.array([column]))[:, 0], name=columns.names[column])
-    event, is_sure = _event(y, time, reading.event)
+    event, event_doubt = _event(y, time, reading.event)
     doubt = None if is_asked or reading.follow_up else endpoints.doubt(target, column)
     if doubt and reading.task is None:
         notes.append(_question(str(y.name), str(time.name), doubt))
@@ -175,7 +177,7 @@ def settle_follow_up(
     if reading.task == "classes":
         notes.append(_censoring(y, time, event))
         return Settled(labels, reading, later)
-    frame = _survival(columns, y, time, event, is_sure, notes)
+    frame = _survival(columns, y, time, event, event_doubt, notes)
     return Settled(Labels(frame, "survival"), reading, later, column)
 
 
@@ -190,7 +192,12 @@ def _question(event: str, time: str, doubt: str) -> Note:
 
 
 def _survival(
-    columns: Columns, y: pd.Series, time: pd.Series, event: object, is_sure: bool, notes: list[Note]
+    columns: Columns,
+    y: pd.Series,
+    time: pd.Series,
+    event: object,
+    doubt: str | None,
+    notes: list[Note],
 ) -> pd.DataFrame:
     for wrong, what in ((time.isna(), "no"), (time < 0, "a negative")):
         if len(rows := np.flatnonzero(wrong)):
@@ -209,8 +216,8 @@ def _survival(
     alone = Remedy("The event alone", reading={"task": "classes"})
     by_a_time = _by_a_time(y, time, event)
     notes.append(Note(f"The target is survival. {counts}", "read", (), alone, methods, by_a_time))
-    if not is_sure and others:
-        text = f"Is “{_text(event)}” the event? It was taken so because its follow-up is shorter."
+    if doubt and others:
+        text = f"Is “{_text(event)}” the event? It was taken so because {doubt}."
         swap = Remedy(f"No, “{_text(others[0])}” is", reading={"event": _text(others[0])})
         yes = Remedy("Yes", reading={"event": _text(event)})
         notes.append(Note(text, "check", (str(y.name),), swap, alternative=yes, is_question=True))
@@ -234,12 +241,13 @@ def _text(label: object) -> str:
     return number_text(label) if isinstance(label, float) else str(label)
 
 
-def _event(y: pd.Series, time: pd.Series, wish: str | None) -> tuple[object, bool]:
-    """Which class had the event, and whether its name or the user says so."""
+def _event(y: pd.Series, time: pd.Series, wish: object) -> tuple[object, str | None]:
+    """Return the class that had the event and, if that is a guess, the reason for it."""
     classes = sorted(y.dropna().unique())
     if wish is not None:
-        for label in (label for label in classes if canonical(_text(label)) == canonical(wish)):
-            return label, True
+        wanted = canonical(_text(wish))
+        for label in (label for label in classes if canonical(_text(label)) == wanted):
+            return label, None
         raise DataError(f"“{y.name}” has no class “{wish}”. It has {listed(map(_text, classes))}.")
     named = [label for label in classes if _HAD_IT.fullmatch(_text(label))]
     not_free = [label for label in classes if not _WAS_FREE.fullmatch(_text(label))]
@@ -250,7 +258,12 @@ def _event(y: pd.Series, time: pd.Series, wish: str | None) -> tuple[object, boo
     if not named and len(classes) == 1:
         raise DataError(f"No sample had the event: “{y.name}” is “{_text(classes[0])}” throughout.")
     shortest = min(classes, key=lambda label: time[y == label].median())
-    return (named[-1], True) if named else (shortest, False)
+    if not named:
+        return shortest, "its follow-up is shorter"
+    is_late = time[y == named[-1]].median() > _MUCH_LONGER * time[y == shortest].median()
+    if is_late and _text(named[-1]).isdecimal() and _SAYS_NO_EVENT.search(str(y.name)):
+        return named[-1], "it is the higher code, but its follow-up is much longer"
+    return named[-1], None
 
 
 def _by_a_time(y: pd.Series, time: pd.Series, event: object) -> Remedy | None:

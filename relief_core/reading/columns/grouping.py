@@ -9,7 +9,7 @@ import pandas as pd
 from relief_core.reading.columns.design_search import DesignSearch
 from relief_core.reading.columns.extraction import subject_ids
 from relief_core.reading.columns.id_parts import IdParts, without_placeholders
-from relief_core.reading.columns.subjects import find_subjects
+from relief_core.reading.columns.subjects import find_subjects, has_one_target
 from relief_core.reading.columns.values import n_distinct
 from relief_core.reading.notes import Note, Remedy
 from relief_core.reading.options import Reading
@@ -17,7 +17,9 @@ from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
 
 _DUPLICATES_THAT_MATTER = 0.02
-_MANY_ROWS = 50
+_MANY_ROWS, _FEWEST_SETS = 50, 5
+_MOST_REPLICATES = 10  # larger sets of alike rows are more likely subtypes
+_MOST_ROWS_COMPARED = 2000  # each with every other
 _TOO_FEW_SUBJECTS = 8  # fewer cannot be labelled in enough ways for a test at 5%
 _UNDO = Remedy("Treat rows as independent", reading={"groups": False})
 _EFFECT = "Rows of one group share a fold and are not each other's neighbours."
@@ -108,3 +110,22 @@ def duplicate_groups(values: np.ndarray, copies: np.ndarray, notes: list[Note]) 
         Note(f"Identical rows were taken as repeated measures. {_EFFECT}", "check", (), _UNDO)
     )
     return pd.Series(copies, name="identical rows")
+
+
+def alike_groups(search: DesignSearch, notes: list[Note]) -> pd.Series | None:
+    """Find replicates that no column names: most rows have a few near copies with their target."""
+    if len(search.rows) > _MOST_ROWS_COMPARED:
+        return None
+    codes = search.alike_rows()
+    sizes = np.bincount(codes)
+    sets = sizes[sizes > 1]
+    if len(sets) < _FEWEST_SETS or sets.sum() < len(codes) / 2:
+        return None
+    if np.median(sizes[codes]) > _MOST_REPLICATES or not has_one_target(search.target, codes):
+        return None
+    text = (
+        f"The {len(codes):,} rows fall into {len(sizes):,} sets that are far more alike within "
+        f"than others of the same target. These were taken as repeated measures. {_EFFECT}"
+    )
+    notes.append(Note(text, "check", (), _UNDO))
+    return pd.Series(codes, name="alike rows")

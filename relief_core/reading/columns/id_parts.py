@@ -15,7 +15,10 @@ _NEARLY_ALL = 0.9
 
 
 class IdParts:
-    """Each run of letters or of digits is a part. They are numbered from 1."""
+    """Each run of letters or of digits is a part. They are numbered from 1.
+
+    In S011, S012, S021, S022, the digits that count the replicates are a part of their own.
+    """
 
     def __init__(self, ids: pd.Series) -> None:
         self._ids = ids
@@ -26,6 +29,8 @@ class IdParts:
             list(zip_longest(*map(_RUN.findall, field), fillvalue=""))
             for field in zip_longest(*fields, fillvalue="")
         ]
+        if runs:
+            runs[-1][-1:] = _with_replicates_apart(runs[-1][-1])
         self._parts = [np.array(part, object) for field in runs for part in field]
         self._ends = list(accumulate(map(len, runs)))
 
@@ -52,6 +57,20 @@ class IdParts:
         yield from (every[start:stop] for start, stop in pairwise([0, *self._ends]))
         yield from (every[start:] for start in every[:-1])
         yield from ([number] for number in every)
+
+
+def _with_replicates_apart(numbers: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """Replicates are counted from 0 or 1 for each subject, and never use up their digits."""
+    if not all(map(str.isdecimal, numbers)):
+        return [numbers]
+    for width in range(1, min(3, *map(len, numbers))):
+        subjects = tuple(number[:-width] for number in numbers)
+        replicates = tuple(number[-width:] for number in numbers)
+        counted = sorted(set(map(int, replicates)))
+        are_counted = counted[0] <= 1 and counted[-1] - counted[0] == len(counted) - 1
+        if are_counted and 1 < len(counted) < 10**width and len(set(subjects)) > 1:
+            return [subjects, replicates]
+    return [numbers]
 
 
 def repeating_parts(ids: pd.Series) -> list[int] | None:

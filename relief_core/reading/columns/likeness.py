@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse, stats
+from scipy.sparse.csgraph import connected_components
 
 from relief_core.samples.linear import orthonormal, residuals
 from relief_core.samples.model_matrix import centre
 from relief_core.samples.ranking import rank_rows
 
 _MOST_COLUMNS, _FEWEST_COLUMNS, _MOST_CELLS = 500, 50, 600_000
+_FEWEST_TO_CLUSTER, _ROWS_FOR_THE_USUAL = 20, 200  # columns, and rows
 _LEVELS = 4  # of a nominal column, the commonest that get an indicator
 
 
@@ -66,6 +68,18 @@ class Likeness:
         """Return how far the pairs are from independent ones, as a normal deviate."""
         return pairs.total / np.sqrt(2 * max(pairs.size, 1) * self._mean_square)
 
+    def clusters(self) -> np.ndarray:
+        """Number the sets of rows that are linked by a likeness far beyond that of other pairs."""
+        n, width = self.columns.shape
+        if width < _FEWEST_TO_CLUSTER:
+            return np.arange(n)
+        rows = self.columns / np.linalg.norm(self.columns, axis=1, keepdims=True).clip(1e-9)
+        r, step = rows @ rows.T, -(-n // _ROWS_FOR_THE_USUAL)
+        some = r[::step, ::step]
+        usual = np.arctanh(some[np.triu_indices(len(some), 1)].clip(-0.999, 0.999))
+        by_chance = stats.norm.isf(0.02 / n**2) * stats.iqr(usual, scale="normal")
+        return connected_components(r > np.tanh(np.median(usual) + by_chance), directed=False)[1]
+
     def p_of_order(self, order: np.ndarray, trend: np.ndarray, apart: np.ndarray) -> float:
         """Test whether the columns follow an order, by a trend or from each row to the next.
 
@@ -104,7 +118,8 @@ class Likeness:
         return max(squares - width * (width - 1) / n, width, 1) / max(width, 1) ** 2
 
 
-def probed(names: np.ndarray, n_rows: int) -> np.ndarray:
+def probed(names: np.ndarray, n_rows: int, share: float) -> np.ndarray:
     """Return an even sample of the features, by name so that their order does not matter."""
-    most = np.clip(min(_MOST_CELLS // n_rows, len(names) // 10), _FEWEST_COLUMNS, _MOST_COLUMNS)
+    most = min(_MOST_CELLS // n_rows, int(share * len(names)))
+    most = np.clip(most, _FEWEST_COLUMNS, _MOST_COLUMNS)
     return np.argsort(names)[:: -(-len(names) // most)]

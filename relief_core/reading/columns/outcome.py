@@ -7,13 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from relief_core.reading import vocabulary
 from relief_core.reading.columns.values import Columns
-from relief_core.reading.notes import Note
+from relief_core.reading.notes import Note, Remedy
 from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
 from relief_core.samples.spelling import canonical, tidy, usual_spellings
 from relief_core.samples.targets import KINDS, Target, as_target, guess_task, kind_of
+
+_FEW_CLASSES, _UNEVEN = 5, 4  # numbered classes are seldom so many and so unlike in size
 
 
 class Labels(NamedTuple):
@@ -29,7 +32,10 @@ def read_target(columns: Columns, chosen: list[int], reading: Reading, notes: li
         task = kind.task
     else:
         declared = columns.table.roles.get(frame.columns[0]) == "nominal"
-        task = "classes" if declared or reading.classes else guess_task(frame.iloc[:, 0])
+        is_wide = columns.cells.shape[1] > columns.cells.shape[0]
+        task = "classes"
+        if not (declared or reading.classes):
+            task = _guess_task(frame.iloc[:, 0], is_wide, notes)
     blank = frame.isna().any(axis=1).to_numpy()
     if reading.classes:  # a class that was left out did have its label
         blank = blank & np.any([pd.isna(columns.texts(column)) for column in chosen], axis=0)
@@ -38,6 +44,26 @@ def read_target(columns: Columns, chosen: list[int], reading: Reading, notes: li
         text = f"Dropped {counted(blank.sum(), 'sample')} with no label: {where}."
         notes.append(Note(text, "check", left_out=(int(blank.sum()), "had no label")))
     return Labels(frame, task)
+
+
+def _guess_task(y: pd.Series, is_wide: bool, notes: list[Note]) -> str:
+    """Many whole numbers that repeat may number classes, or may be a score or a count."""
+    task, name, sizes = guess_task(y), str(y.name), y.value_counts()
+    if task != "classes" or y.dtype != float or len(sizes) <= _FEW_CLASSES:
+        return task
+    is_numbered = y.min() in (0, 1) and y.max() - y.min() == len(sizes) - 1
+    is_even = sizes.min() >= sizes.max() / _UNEVEN
+    is_benchmark = is_wide and vocabulary.is_target_name(name)  # such as the Y of a MATLAB file
+    if vocabulary.names_classes(name) or (is_numbered and (is_even or is_benchmark)):
+        return task
+    text = (
+        f"Is “{name}” an amount, such as a score or a count? Its {len(sizes)} values, from "
+        f"{y.min():g} to {y.max():g}, were taken so, but they could be codes for classes."
+    )
+    no = Remedy("No, they are classes", reading={"task": "classes"})
+    yes = Remedy("Yes", reading={"task": "continuous"})
+    notes.append(Note(text, "check", (name,), no, alternative=yes, is_question=True))
+    return "continuous"
 
 
 def _labels(columns: Columns, column: int, reading: Reading, notes: list[Note]) -> pd.Series:

@@ -58,12 +58,23 @@ def reasons(columns: Columns) -> dict[int, Reason]:
         undecided & columns.whole & (columns.n_distinct_numbers > 3)
     ).tolist():
         reasons[column] = _of_whole_numbers(columns, column)
+    decimals = undecided & columns.numeric & ~columns.whole
+    for column in np.flatnonzero(decimals[:_LEADING_COLUMNS]).tolist():
+        is_distinct = columns.n_distinct_numbers[column] >= _NEARLY_ALL * n_rows
+        if is_distinct and _are_numbered_replicates(columns, column):
+            reasons[column] = Reason.IDENTIFIER
     parents = _PEDIGREE[2:] if list(columns.names[:4]) == _PEDIGREE else []
     for column, name in enumerate(columns.names):
         if name in parents or vocabulary.is_bookkeeping(name):
             reasons[column] = Reason.BOOKKEEPING
     reasons |= dict.fromkeys(_flagged(columns.table), Reason.ARTEFACT)
     return {column: reason for column, reason in sorted(reasons.items()) if reason}
+
+
+def _are_numbered_replicates(columns: Columns, column: int) -> bool:
+    """Ids such as 7.1 and 7.2 are read as decimals."""
+    tenths = 10 * columns.cells.numbers[:, column]
+    return vocabulary.is_id(columns.names[column]) and np.allclose(tenths, tenths.round())
 
 
 def _flagged(table: Table) -> list[int]:

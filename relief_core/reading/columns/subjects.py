@@ -12,6 +12,7 @@ from relief_core.reading.columns.design_search import DesignSearch
 from relief_core.reading.columns.extraction import subject_ids
 from relief_core.reading.columns.id_parts import IdParts, without_placeholders
 from relief_core.reading.columns.likeness import Likeness, PairSum
+from relief_core.samples.targets import Target
 
 _FEWEST_GROUPS, _SEVERAL_GROUPS, _MANY_GROUPS = 3, 5, 10
 _SURE_Z, _LIKELY_Z = 4.0, 2.5
@@ -150,11 +151,7 @@ class Candidate:
 
     @cached_property
     def _has_one_target(self) -> bool:
-        """Whether the target hardly varies within the groups."""
-        known = self.codes >= 0
-        y, freedom = pd.DataFrame(self.search.target.to_test), known.sum() - len(self.sizes)
-        apart = y[known] - y[known].groupby(self.codes[known]).transform("mean")
-        return np.square(apart).to_numpy().sum() <= (1 - _ONE_TARGET) * freedom * y.var().sum()
+        return has_one_target(self.search.target, self.codes)
 
     def _both_cluster(self, least: float) -> bool:
         target = self.search.of_target
@@ -202,6 +199,14 @@ class Candidate:
         return bool(tell_the_class and numbers.duplicated(keep=False).mean() > 0.5)
 
 
+def has_one_target(target: Target, codes: np.ndarray) -> bool:
+    """Whether the target hardly varies within the groups. A code of -1 is no group."""
+    known = codes >= 0
+    y, freedom = pd.DataFrame(target.to_test), known.sum() - codes.max() - 1
+    apart = y[known] - y[known].groupby(codes[known]).transform("mean")
+    return np.square(apart).to_numpy().sum() <= (1 - _ONE_TARGET) * freedom * y.var().sum()
+
+
 def find_subjects(search: DesignSearch) -> Candidate | None:
     """Return the best candidate that is clear, or else the best that is doubtful."""
     candidates = [each for each in _candidates(search) if each.is_possible]
@@ -239,7 +244,7 @@ def _candidates(search: DesignSearch) -> Iterator[Candidate]:
     ]
     texts = {c: subject_ids(columns, c, search.rows) for c in (*ids, *others) if c not in counters}
     options: list[tuple[int, list[int] | None, pd.Series]] = [(c, None, texts[c]) for c in texts]
-    for column in (c for c in ids if c in texts and not columns.numeric[c]):
+    for column in (c for c in ids if c in texts):
         parts = IdParts(texts[column])
         chosen = dict.fromkeys(map(tuple, parts.choices()))
         options += [(column, list(each), parts.of(each)) for each in chosen]
