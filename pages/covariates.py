@@ -50,8 +50,10 @@ else:
     ):
         with column:
             show.name_list(f"**{title} ({len(changed):,})**", analysis.labels(changed))
-    if len(analysis.selection().kept) and (
-        gain := work.attempt("Validating beyond the covariates", beyond_covariates)
+    if (
+        analysis.can_be_validated
+        and len(analysis.selection().kept)
+        and (gain := work.attempt("Validating beyond the covariates", beyond_covariates))
     ):
         st.markdown(
             f"{analysis.measure} is {gain.alone.score:.3f} from the covariates alone, and "

@@ -12,6 +12,7 @@ from relief_core.rivals.information import MutualInformation
 from relief_core.runtime.cache import signature
 from relief_core.runtime.wording import counted
 from relief_core.ui import controls, navigation, session, show, work
+from relief_core.ui.markdown import plain
 
 MOST_AT_FIRST = 50
 
@@ -38,8 +39,11 @@ def compared(label: str, kinds: list[type], count: int) -> Comparison | None:
     )
     if result is None:
         return None
-    score = st.column_config.NumberColumn(analysis.measure, format="%.3f")
-    show.table(result.table.reset_index(), column_config={"score": score})
+    if analysis.why_no_score:
+        st.info(plain(analysis.why_no_score))
+    else:
+        score = st.column_config.NumberColumn(analysis.measure, format="%.3f")
+        show.table(result.table.reset_index(), column_config={"score": score})
     offers.update({_offer(name, rivals): (result, rivals, name) for name in (CONSENSUS, *rivals)})
     return result
 
@@ -83,8 +87,9 @@ def rival_methods(count: int) -> None:
     if result is None:
         return
     left, right = st.columns([3, 2])
-    with left:
-        show.chart(results.method_curves(result.curves, analysis.measure), "method curves")
+    if analysis.can_be_validated:
+        with left:
+            show.chart(results.method_curves(result.curves, analysis.measure), "method curves")
     with right:
         show.chart(
             basic.heatmap(result.overlap, "Features in common", "Method", digits=0),

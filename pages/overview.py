@@ -41,8 +41,8 @@ if len(analysis.interactions()):
     navigation.link("interactions", "See the pairs")
 
 show.section("How well can we predict?")
-if not analysis.can_be_validated:
-    st.markdown(caveats.TOO_FEW_TO_VALIDATE)
+if analysis.why_no_score:
+    st.markdown(plain(analysis.why_no_score))
 elif not can_have_panel(analysis):
     if work.attempt("Validating", analysis.validation):
         st.markdown(plain(analysis.score_sentence()))

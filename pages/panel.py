@@ -34,10 +34,9 @@ def choose(label: str, name: str, labels: dict, value: object, about: str) -> No
 
 
 if not can_have_panel(analysis):
-    st.info(
-        "A panel needs one target, features that vary, and enough subjects to validate it: "
-        "twelve, with five in each of two classes."
-    )
+    needs = "A panel needs one target, and features that vary."
+    st.info(plain(analysis.why_no_score or needs))
+    show.warn(caveats.on_the_design(analysis))
     show.onward("report", "The best ten")
     raise work.Halt
 
@@ -82,7 +81,7 @@ show.chart(
 show.how_to_read(
     f"{panel_results.winner} Every fold searches anew, without its held-out samples.",
     None if wanted.size else "For the headline each fold picks its own size, unlike in the curve.",
-    f"Click a point to take that size. {caveats.OTHER_PANELS} {caveats.PICKED_COUNT}",
+    f"Click a point to take that size. {caveats.OTHER_PANELS}",
 )
 
 with st.container(horizontal=True):

@@ -21,7 +21,7 @@ kept = analysis.selection().kept
 lead.markdown(plain(analysis.named_related_sentence()))
 if not len(kept):
     show.nothing_kept()
-validated = work.attempt("Validating", analysis.validation)
+validated = analysis.why_no_score or work.attempt("Validating", analysis.validation)
 panel = None
 if validated and can_have_panel(analysis):
     panel = work.attempt("Making a panel", lambda: PanelResults.of(analysis))

@@ -13,6 +13,7 @@ from relief_core.project.alternatives import since
 from relief_core.project.axes import Axis, SweepPlan, axes
 from relief_core.runtime.cache import signature
 from relief_core.ui import changes, controls, session, show, work
+from relief_core.ui.markdown import plain
 
 NOTHING = "Nothing"
 FEATURES_SHOWN = 8
@@ -161,7 +162,9 @@ def pinned() -> None:
     moved = work.attempt("Comparing the recipes", lambda: since(then, analysis), then.digest)
     if moved is None:
         return
-    if moved.change is not None:
+    if reason := then.why_no_score or analysis.why_no_score:
+        st.markdown(plain(reason))
+    elif moved.change is not None:
         st.markdown(
             f"{analysis.measure} moved from {moved.before:.3f} to **{moved.after:.3f}** (95% "
             f"interval of the change: {moved.change.low:+.3f} to {moved.change.high:+.3f})."
@@ -197,9 +200,10 @@ finding = f"Features that all {len(plan.labels)} settings keep: **{len(survivors
 lead.markdown(finding)
 
 show.section("Score and size")
-scored = work.attempt("Validating each setting", run, plan)
 best, in_force = 0, place_in_force(result)
-if scored is not None:
+if analysis.why_no_score:
+    st.info(plain(analysis.why_no_score))
+elif (scored := work.attempt("Validating each setting", run, plan)) is not None:
     result, table = scored, scored.table.set_axis(plan.index)
     best = int(table["best"].argmax())
     lead.markdown(

@@ -13,6 +13,13 @@ from relief_core.ui.markdown import plain
 state = session.current()
 analysis = state.analysis
 lead = show.heading("Validation")
+if analysis.why_no_score:
+    lead.markdown(plain(analysis.why_no_score))
+    show.warn(caveats.on_the_design(analysis))
+    show.section("Score an independent test file")
+    other_tests.second_file(analysis)
+    show.onward("covariates", "Leakage")
+    raise work.Halt
 method_controls.cv_options()
 
 result = work.run("Validating", analysis.validation)

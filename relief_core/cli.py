@@ -12,7 +12,6 @@ from relief_core.export.files import CALCULATOR_FILE, PANEL_FILE, report_files
 from relief_core.export.findings import Findings
 from relief_core.export.tables import csv_bytes
 from relief_core.prediction.panel import load_panel
-from relief_core.project import caveats
 from relief_core.project.analysis import Analysis
 from relief_core.project.calls import call_new_samples
 from relief_core.project.draft import Draft
@@ -103,7 +102,8 @@ def _report(options: argparse.Namespace) -> None:
     _say(f"{analysis.size()}. {analysis.target_sentence()}")
     _say(*(note for note in analysis.data.notes if not note.is_question))
     _step("Weighting and cutting", analysis.features)
-    _step("Validating", analysis.validation)
+    if analysis.can_be_validated:
+        _step("Validating", analysis.validation)
     panel = None
     if can_have_panel(analysis):
         panel = _step("Making a panel", lambda: PanelResults.of(analysis))
@@ -124,11 +124,7 @@ def _report(options: argparse.Namespace) -> None:
         if path.exists() and path not in files:
             _say(f"“{path}” is from an earlier run, and does not belong to this report.")
     print(
-        *analysis.data.questions,
-        *findings.summary,
-        *findings.details,
-        *caveats.on_the_rows(analysis),
-        sep="\n",
+        *analysis.data.questions, *findings.summary, *findings.details, *findings.caveats, sep="\n"
     )
 
 

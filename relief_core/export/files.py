@@ -1,7 +1,6 @@
 """The files of a report, for the Report page and the command line alike."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 from relief_core.export.findings import Findings, matlab_file
@@ -44,9 +43,7 @@ def report_files(findings: Findings) -> list[File]:
         File(
             "Script (Python)",
             "reproduce.py",
-            lambda: script(
-                analysis if findings.tests else replace(analysis, test_files=None)
-            ).encode(),
+            lambda: script(analysis, findings.tests).encode(),
             "Reproduces the lists and the scores from the original files.",
         ),
         File(

@@ -1,7 +1,7 @@
 """The results that a report holds, computed once, and the tables made from them."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -48,10 +48,7 @@ class Findings:
         """Three sentences: the outcome, the related features, and the score."""
         analysis = self.analysis
         outcome, related = analysis.target_sentence(), analysis.named_related_sentence()
-        if not analysis.can_be_validated:
-            score = caveats.TOO_FEW_TO_VALIDATE
-        else:
-            score = self.panel.sentence if self.panel else analysis.score_sentence()
+        score = self.panel.sentence if self.panel else analysis.score_sentence()
         size = counted(analysis.samples.n_rows, "sample")
         return [f"In {size}, {mid_sentence(outcome)}", related, score]
 
@@ -121,10 +118,14 @@ class Findings:
     @property
     def measures(self) -> pd.DataFrame:
         """Every score, by what was scored and on which samples."""
-        tables = {("recipe", "cross-validation"): self.analysis.validation().measures}
+        tables = {}
+        if self.analysis.can_be_validated:
+            tables["recipe", "cross-validation"] = self.analysis.validation().measures
         if self.panel:
             tables["panel", "cross-validation"] = self.panel.validation.measures
         tables |= {(test.subject, "test file"): test.result.measures for test in self.tests}
+        if not tables:
+            return pd.DataFrame()
         target = self.analysis.samples.target
         tables = {key: labelled(table, target) for key, table in tables.items()}
         table = pd.concat(tables, names=["of", "on", "measure"])
@@ -132,8 +133,9 @@ class Findings:
 
     @cached_property
     def methods(self) -> dict[str, str]:
-        analysis = self.analysis if self.tests else replace(self.analysis, test_files=None)
-        return methods_paragraphs(analysis, self.stability, self.panel, self.bibliography)
+        return methods_paragraphs(
+            self.analysis, self.stability, self.panel, bool(self.tests), self.bibliography
+        )
 
     @property
     def settings(self) -> pd.DataFrame:
@@ -194,8 +196,12 @@ class Findings:
             "Final data": analysis.reduced(selection.kept, every_row=False),
             "Candidates": features.loc[analysis.samples.names[selection.candidates]].reset_index(),
             "Candidate data": analysis.reduced(selection.candidates, every_row=False),
-            "Validation": self.measures.reset_index(),
-            "Validation curve": analysis.validation().curve,
+        }
+        if len(measures := self.measures):
+            sheets["Validation"] = measures.reset_index()
+        if analysis.can_be_validated:
+            sheets["Validation curve"] = analysis.validation().curve
+        sheets |= {
             "Settings": self.settings,
             "Notes": pd.DataFrame(
                 {"note": [*self.methods.values(), *map(str, analysis.data.notes)]}
@@ -208,8 +214,10 @@ class Findings:
         selection = analysis.selection()
         yield from caveats.on_the_rows(analysis)
         yield from (limits := list(caveats.on_the_design(analysis)))
+        yield from (note.text for note in analysis.data.notes if note.is_limit)
         if not len(selection.candidates) and not limits:
-            yield caveats.on_keeping_nothing(analysis.validation())
+            validation = analysis.validation() if analysis.can_be_validated else None
+            yield caveats.on_keeping_nothing(validation)
         yield from caveats.on_the_list(analysis)
         yield from caveats.on_the_pruning(analysis)
         for test in self.tests:

@@ -35,7 +35,11 @@ _SCALINGS = {
 
 
 def methods_paragraphs(
-    analysis: Analysis, stability: Stability | None, panel: PanelResults | None, cite: Bibliography
+    analysis: Analysis,
+    stability: Stability | None,
+    panel: PanelResults | None,
+    has_test: bool,
+    cite: Bibliography,
 ) -> dict[str, str]:
     """By heading. They say what was done, and leave the scores to the findings."""
     recipe, n_candidates = analysis.recipe, analysis.funnel()[1]
@@ -55,6 +59,10 @@ def methods_paragraphs(
         "Prediction model": list(_panel(panel, cite)) if panel else [],
         "Validation": list(_validation(analysis, panel is not None, cite)),
     }
+    if has_test:
+        parts["Validation"].append(
+            "The model was fitted on all samples, and applied unchanged to a test file."
+        )
     return {heading: " ".join(filter(None, part)) for heading, part in parts.items() if part}
 
 
@@ -106,9 +114,7 @@ def _preparation(recipe: Recipe, samples: Samples, cite: Bibliography) -> Iterat
     if samples.covariates is not None:
         yield (
             f"Features were adjusted for {listed(samples.covariates.encoding.names, 50)} by "
-            "regression, with splines for continuous covariates and without the labels. The tests "
-            "permuted the residuals of the target's regression on them, among samples with like "
-            "fitted values."
+            "regression, with splines for continuous covariates and without the labels."
         )
     if recipe.min_variance is not None:
         yield f"Numeric features with a variance of at most {recipe.min_variance} were left out."
@@ -139,12 +145,8 @@ def _gaps_and_groups(samples: Samples) -> Iterator[str]:
 
 
 def _tests(analysis: Analysis, cite: Bibliography) -> Iterator[str]:
-    test, moderated = analysis.recipe.used_cut.own_test, analysis.moderated()
-    if test is None:
-        return
+    test, moderated, samples = analysis.test, analysis.moderated(), analysis.samples
     alone = "on its ranks"
-    if analysis.samples.target.has_own_null and analysis.samples.groups is None:
-        yield "In place of a permutation, each event was given anew to a sample then at risk."
     if moderated is not None:
         scale = ", on a log scale" if moderated.is_log else ""
         source = cite("Smyth 2004")
@@ -160,6 +162,13 @@ def _tests(analysis: Analysis, cite: Bibliography) -> Iterator[str]:
         f"labels, against {test.draws.n_shuffles} permutations of the "
         f"target and with a correction for all features ({cite(catalog.CUTS[type(test)].source)})."
     )
+    if samples.target.has_own_null and samples.groups is None:
+        yield "In place of a permutation, each event was given anew to a sample then at risk."
+    elif samples.covariates is not None:
+        yield (
+            "What was permuted were the residuals of the target's regression on the covariates, "
+            "among samples with like fitted values."
+        )
     pairs = "All pairs" if analysis.significance().pairs.is_whole else f"Pairs of the best {N_BEST}"
     yield (
         f"{pairs} were screened, and the best got a score test against an additive model, with "
@@ -180,6 +189,8 @@ def _panel(panel_results: PanelResults, cite: Bibliography) -> Iterator[str]:
         f"A panel was chosen from {pool} by forward searches, on the margin between hits and "
         f"misses (compare {cite('Gilad-Bachrach et al. 2004')}) and by ridge regression."
     )
+    if panel.size:
+        yield f"Its size was set to {panel.size}."
     if panel.always:
         yield f"It always held {listed(panel.always, 50)}."
     yield (
@@ -248,8 +259,6 @@ def _validation(analysis: Analysis, has_panel: bool, cite: Bibliography) -> Iter
     if analysis.design_columns:
         yield samples.target.scored_beyond.format(listed(analysis.design_columns, 50))
     yield f"The intervals correct for overlapping folds ({cite('Nadeau and Bengio 2003')})."
-    if analysis.test_files is not None:
-        yield "The model was then fitted on all samples, and applied unchanged to a test file."
 
 
 def _pruning(analysis: Analysis, cite: Bibliography) -> str:

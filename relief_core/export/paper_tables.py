@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from relief_core.evidence.confounding import cannot_be_separated
 from relief_core.evidence.subgroups import by_subgroup
 from relief_core.evidence.validation import labelled
 from relief_core.export.findings import Findings
@@ -19,7 +18,7 @@ from relief_core.runtime.wording import listed
 _MOST_RELATED, _MOST_LISTED, _MOST_SUBGROUPS = 10, 1000, 6
 _P_VALUES = (
     "The family-wise p-value and the false discovery rate (FDR) allow for testing every feature. "
-    "The first comes from permutations, so it cannot be very small."
+    "A p-value that comes from permutations cannot be very small."
 )
 
 
@@ -60,7 +59,7 @@ def further_tables(findings: Findings) -> Iterator[Table]:
         if len(final) > _MOST_LISTED:
             caption += f" These are the first {_MOST_LISTED:,}; the workbook has them all."
         yield Table("final list", caption, _plain(analysis, final.head(_MOST_LISTED)))
-    if analysis.can_be_validated and panel is not None:
+    if panel is not None:
         measures = labelled(analysis.validation().measures, analysis.samples.target)
         caption = f"The held-out scores of the final list, with {analysis.model}."
         yield Table("list scores", caption, measures.reset_index(names="measure"))
@@ -82,6 +81,8 @@ def _flow(analysis: Analysis) -> Table:
         ("Features analysed", data.X.shape[1]),
         ("Features with a missing value", (missing > 0).sum()),
     ]
+    if (filtered := analysis.recipe.prepare(analysis.samples).steps.filtered) is not None:
+        rows.append(("Features not tested, for their low counts or variance", filtered.sum()))
     frame = pd.DataFrame([(what, f"{count:,}") for what, count in rows], columns=["what", "number"])
     return Table("flow", "What was analysed, and what was left out.", frame)
 
@@ -118,12 +119,13 @@ def _panel(findings: Findings) -> Iterator[Table]:
 
 def _scores(findings: Findings) -> Iterator[Table]:
     analysis, panel = findings.analysis, findings.panel
-    if not analysis.can_be_validated or cannot_be_separated(analysis.samples):
+    if not analysis.can_be_validated:
         return
     target, result = analysis.samples.target, panel.validation if panel else analysis.validation()
     measures = {"cross-validation": labelled(result.measures, target)}
-    if findings.tests:
-        measures["test file"] = labelled(findings.tests[-1].result.measures, target)
+    for test in findings.tests:
+        if test.subject == ("panel" if panel else "recipe"):
+            measures["test file"] = labelled(test.result.measures, target)
     caption = f"The {'panel' if panel else 'final list'}'s scores, with 95% intervals."
     if panel is not None and (diagnostics := panel.diagnostics) is not None:
         measures["cross-validation"] = pd.concat([measures["cross-validation"], diagnostics.rates])

@@ -1,5 +1,6 @@
 """A short Python script that reproduces the lists and the scores."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from relief_core.base import Configured
@@ -8,27 +9,26 @@ from relief_core.project.analysis import Analysis
 from relief_core.project.catalog import changed_parameters
 from relief_core.project.panel_results import can_have_panel
 from relief_core.project.settings import Settings
-from relief_core.project.test_file_scores import second_table
-from relief_core.reading.options import Reading
+from relief_core.project.test_file_scores import SecondFile, second_table
 from relief_core.samples.resampling import Folds
 
 
-def script(analysis: Analysis) -> str:
+def script(analysis: Analysis, tests: Sequence[SecondFile] = ()) -> str:
     """Users' text appears only as the `repr` of a string, so it cannot become code."""
-    settings, names, files = analysis.settings, {"validate"}, dict[str, str]()
+    settings, names, files = analysis.settings, set[str](), dict[str, str]()
     origin, cv_options = settings.origin, _changed(settings.cv_options)
 
-    def loading(kind: str, file: str, labels: str | None, reading: Reading) -> str:
+    def loading(kind: str, file: str, labels: str | None, options: dict[str, Any]) -> str:
         paths = [f"{role}files[{len(files) + n}]" for n, role in enumerate(["", "labels="])]
         files[f"{kind}table"] = file
         if labels is not None:
             files[f"{kind}labels"] = labels
-        return _call("load_dataset", paths[: 1 + (labels is not None)], reading.choices, names)
+        return _call("load_dataset", paths[: 1 + (labels is not None)], options, names)
 
     if origin.is_example:
         data = _call("load_example", [repr(origin.file)], settings.reading.choices, names)
     else:
-        data = loading("", origin.file, origin.labels, settings.reading)
+        data = loading("", origin.file, origin.labels, settings.reading.choices)
     lines = [f"data = {data}"]
     if analysis.is_sampled:
         names.add("sample_rows")
@@ -38,28 +38,29 @@ def script(analysis: Analysis) -> str:
         f"cv_options = {source(cv_options, names)}",
         "",
         "features = list(data.X.columns[recipe.fit(data).selection_.kept])  # the best first",
-        "result = validate(recipe, data, **cv_options)",
         'print(len(features), "features:", features)',
-        'print(f"{result.scoring}: {result.score:.6f}")',
     ]
-    methods = ["recipe"]
+    if analysis.can_be_validated:
+        names.add("validate")
+        lines += [
+            "result = validate(recipe, data, **cv_options)",
+            'print(f"{result.scoring}: {result.score:.6f}")',
+        ]
     if can_have_panel(analysis):
-        methods.append("panel")
         lines += [
             "",
             f"panel = {_call('Panel', ['recipe'], changed_parameters(settings.panel), names)}",
             'print("panel:", panel.fit(data).features_)',
             'print(f"panel, cross-validated: {validate(panel, data, **cv_options).score:.6f}")',
         ]
-    if analysis.test_files is not None:
+    if tests and analysis.test_files is not None:
         names.add("validate_on")
         file, labels = analysis.test_files
-        test = loading(
-            "test ", file.name, labels.name if labels else None, second_table(analysis).reading
-        )
+        options = second_table(analysis).reading.choices | {"is_test": True}
+        test = loading("test ", file.name, labels.name if labels else None, options)
         lines += ["", f"test = {test}"] + [
             f'print("{m}, on the test file:", validate_on({m}, data, test, **cv_options).score)'
-            for m in methods
+            for m in (each.subject for each in tests)
         ]
     header = [
         '"""Reproduces a Relief Lab analysis."""',

@@ -163,10 +163,21 @@ class Analysis:
         return moderated(prepared.scaled, prepared.steps.is_logged)
 
     @property
-    def can_be_validated(self) -> bool:
-        """Whether there are enough subjects for a score that is worth leading with."""
+    def why_no_score(self) -> str | None:
+        """None where a cross-validated score is worth giving."""
         sizes = np.sort(self.samples.units_by_stratum)
-        return bool(sizes.sum() >= _FEWEST_TO_VALIDATE and sizes[-2:].min() >= _FEWEST_OF_A_CLASS)
+        if cannot_be_separated(self.samples):
+            return f"There is no score, as it could all be due to {listed(self.design_columns)}."
+        if sizes.sum() < _FEWEST_TO_VALIDATE or sizes[-2:].min() < _FEWEST_OF_A_CLASS:
+            needed = f"{_FEWEST_TO_VALIDATE} subjects"
+            if self.samples.target.has_classes:
+                needed += f", with {_FEWEST_OF_A_CLASS} in each of two classes"
+            return f"There are too few subjects for a score or a panel, which need {needed}."
+        return None
+
+    @property
+    def can_be_validated(self) -> bool:
+        return self.why_no_score is None
 
     def pairs_sentence(self) -> str:
         tests, pairs = self.significance(), self.interactions()
@@ -321,8 +332,8 @@ class Analysis:
         )
 
     def score_sentence(self) -> str:
-        if cannot_be_separated(self.samples):
-            return f"There is no score, as it could all be due to {listed(self.design_columns)}."
+        if self.why_no_score:
+            return self.why_no_score
         result = self.validation()
         low, high = result.interval
         measure = result.measure.in_a_sentence

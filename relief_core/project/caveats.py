@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from relief_core.evidence.confounding import cannot_be_separated
+from relief_core.evidence.feature_table import KEPT
 from relief_core.evidence.references import cost_of_pruning
 from relief_core.evidence.validation import Validation
 from relief_core.project import catalog
@@ -38,7 +39,6 @@ SCORE_TO_QUOTE = (
     "This score judges the list with one fixed model. For how well the target can be predicted, "
     "quote the panel's score, as on Overview."
 )
-TOO_FEW_TO_VALIDATE = "There are too few subjects to validate a panel, so none is made."
 HAZARD_RATIOS = (
     "These hazard ratios are from a plain Cox model of the panel's features together. They "
     "flatter, as the features were chosen on these samples, so the panel shrinks them."
@@ -130,7 +130,7 @@ def on_keeping_nothing(validation: Validation | None) -> str:
 
 def on_the_list(analysis: Analysis) -> Iterator[str]:
     table = analysis.features()
-    unproven = ((table["fate"] == "kept") & table["passes"].isna()).sum()
+    unproven = ((table["fate"] == KEPT) & table["passes"].isna()).sum()
     if unproven and not analysis.lacks_power():
         yield (
             f"The final list holds {counted(unproven, 'feature')} that did not pass the test "
@@ -144,14 +144,15 @@ def on_the_pruning(analysis: Analysis) -> Iterator[str]:
     _, n_candidates, n_kept = analysis.funnel()
     if (
         analysis.recipe.list_from is None
+        and analysis.can_be_validated
         and n_kept < n_candidates
         and (cost := cost_of_pruning(analysis.recipe, analysis.validator)).is_clear
     ):
+        cause = " Features that are nearly alike can still cancel each other's noise."
         yield (
             f"Going from {n_candidates:,} features to {n_kept:,} clearly costs accuracy: ridge "
-            f"regression reaches {cost.second.score:.3f} before, and {cost.first.score:.3f} after. "
-            "Features that are nearly alike can still cancel each other's noise."
-        )
+            f"regression reaches {cost.second.score:.3f} before, and {cost.first.score:.3f} after."
+        ) + ("" if analysis.adopted_count else cause)
 
 
 def on_the_panel(panel_results: PanelResults) -> Iterator[str]:
@@ -166,6 +167,8 @@ def on_the_panel(panel_results: PanelResults) -> Iterator[str]:
             f"The panel holds {counted(unproven, 'feature')} that did not pass the test against "
             "chance. Such a feature may help to predict, but is no finding of its own."
         )
+    if panel_results.panel.size:
+        yield PICKED_COUNT
     normaliser = analysis.recipe.prepare(analysis.samples).steps.normaliser
     if normaliser is not None:
         yield (

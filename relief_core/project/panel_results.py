@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from relief_core.evidence.confounding import cannot_be_separated
 from relief_core.evidence.diagnostics import Diagnostics
 from relief_core.evidence.effects import effect_table
 from relief_core.evidence.references import Difference, gain_over_always
@@ -110,8 +109,6 @@ class PanelResults:
     def sentences(self) -> list[str]:
         """The score, and what it is worth beside the features that must be in, and beside all."""
         sentences = [self.sentence]
-        if cannot_be_separated(self.analysis.samples):
-            return sentences
         if self.gain is not None:
             name, (alone, whole, change) = self.gain
             sentences.append(
@@ -129,8 +126,6 @@ class PanelResults:
     def sentence(self) -> str:
         result, size = self.validation, counted(len(self.features), "feature")
         target, (low, high) = self.analysis.samples.target, result.interval
-        if cannot_be_separated(self.analysis.samples):
-            return self.analysis.score_sentence()
         score = (
             f"{result.measure.in_a_sentence} {result.score:.3f} on held-out samples"
             f"{self.analysis.beyond_design} (95% interval {low:.3f} to {high:.3f}), against "
@@ -190,7 +185,7 @@ class PanelResults:
     @property
     def diagnostics(self) -> Diagnostics | None:
         positive, units = positive_of(self.analysis), self.analysis.samples.units
-        if positive is None or cannot_be_separated(self.analysis.samples):
+        if positive is None:
             return None
         return Diagnostics.of(self.validation.held_out, positive, units)
 

@@ -125,7 +125,7 @@ class Project:
         draft, work = self.draft, self.work
         before = work.analysis
         is_new = draft.source is not work.loaded.source or draft.snapshot is not None
-        carried = work.method_for_another_file() if is_new and not self.waiting else before.settings
+        carried = work.method_for_another_file() if is_new else before.settings
         try:
             analysis = draft.analysed(draft.settings or carried)
         except DataError as error:
@@ -171,6 +171,7 @@ class Project:
         else:
             self.previous = self.snapshot()
             self.take_method(replace(saved, recipe=catalog.without_columns(saved.recipe)))
+            self.work.is_for_next_file = True
 
     def take_method(self, other: Settings) -> None:
         """Take every setting but those that say which file is read, and how."""
@@ -234,6 +235,7 @@ class Project:
     def reset(self) -> None:
         self.take_method(Settings())
         self.work.remembered, self.waiting = Remembered(), None
+        self.work.is_for_next_file = False
 
     def _apply(self, settings: Settings) -> None:
         self.work.move_to(self.analysis.under(settings))

@@ -31,27 +31,28 @@ _validate_on = cached(validate_on)
 @dataclass(frozen=True)
 class SecondFile:
     name: str
-    subject: str  # what was scored
+    subject: str  # what was scored: "recipe" or "panel"
     result: IndependentTest
     in_both: list[str]  # the ids of the test samples that the first file has too
+    covariates: list[str]
 
     @property
     def sentence(self) -> str:
         result = self.result
-        _, low, high = result.measures.loc[result.scoring]
-        also = result.measures.reindex([name for name in _ALSO if name != result.scoring]).dropna()
-        measure = result.held_out.target.measures[result.scoring].in_a_sentence
         if np.isnan(result.score):
             return f"The test file “{self.name}” gives the {self.subject} no score."
-        return (
+        _, low, high = result.measures.loc[result.scoring]
+        measure = result.held_out.target.measures[result.scoring].in_a_sentence
+        beyond = f", beyond {listed(self.covariates)}" if self.covariates else ""
+        sentence = (
             f"On the test file “{self.name}”, the {self.subject} fitted on the first file reaches "
-            f"{measure} {result.score:.3f} (95% interval {low:.3f} "
-            f"to {high:.3f}), against {result.baseline:.3f} without features."
-        ) + "".join(
-            f" Its {label} is {score:.3f} ({low:.3f} to {high:.3f})."
-            for label, (score, low, high) in zip(
-                map(_ALSO.get, also.index), also.to_numpy(), strict=True
-            )
+            f"{measure} {result.score:.3f}{beyond} (95% interval {low:.3f} to {high:.3f}), "
+            f"against {result.baseline:.3f} without features."
+        )
+        also = result.measures.reindex([name for name in _ALSO if name != result.scoring]).dropna()
+        return sentence + "".join(
+            f" Its {_ALSO[name]} is {score:.3f} ({low:.3f} to {high:.3f})."
+            for name, score, low, high in also.itertuples()
         )
 
     @property
@@ -76,17 +77,25 @@ def score_second_file(analysis: Analysis, method: Method | None = None) -> Secon
     result = _validate_on(method, analysis.samples, test, **analysis.settings.cv_options.options)
     in_both = np.isin(np.arange(len(test.ids)), result.repeated) | _shares_id(analysis.data, test)
     subject = "panel" if isinstance(method, Panel) else "recipe"
-    return SecondFile(analysis.test_files[0].name, subject, result, test.ids[in_both].tolist())
+    name, covariates = analysis.test_files[0].name, analysis.data.covariates
+    adjusted = [] if covariates is None else list(covariates)
+    return SecondFile(name, subject, result, test.ids[in_both].tolist(), adjusted)
 
 
 def score_all(analysis: Analysis, with_panel: bool) -> tuple[SecondFile, ...]:
-    """Score the recipe and then the panel, if there is a test file."""
+    """Score the recipe and then the panel, or the one of them whose features the test file has."""
     if analysis.test_files is None:
         return ()
-    methods: list[Method] = (
-        [analysis.recipe, panel_method(analysis)] if with_panel else [analysis.recipe]
-    )
-    return tuple(score_second_file(analysis, method) for method in methods)
+    scored, errors = [], []
+    methods: list[Method] = [analysis.recipe, *([panel_method(analysis)] if with_panel else [])]
+    for method in methods:
+        try:
+            scored.append(score_second_file(analysis, method))
+        except DataError as error:
+            errors.append(error)
+    if not scored:
+        raise errors[-1]
+    return tuple(scored)
 
 
 def _shares_id(first: Dataset, test: Dataset) -> np.ndarray:

@@ -32,6 +32,7 @@ class Work:
     saved_panel: Source | None = None  # it scores them in place of the analysis's own
     token: str = field(default_factory=token_hex)  # for the keys of widgets that must end with it
     history: list[tuple[Draft, Analysis]] = field(default_factory=list)  # up to the present
+    is_for_next_file: bool = False  # the method came from another file's saved settings
     _as_pinned: Analysis | None = None
 
     @classmethod
@@ -99,15 +100,17 @@ class Work:
     def method_for_another_file(self) -> Settings:
         """Return the settings without those that were chosen for this file's sake.
 
-        Those are remedies, an adopted list, the panel's class and features, and all the rows.
+        Those are remedies, an adopted list, all the rows, and the panel's class, size and features.
         """
+        if self.is_for_next_file:
+            return self.analysis.settings
         settings, recipe = self.analysis.settings, self.analysis.recipe.with_own_list
         if not self.analysis.uses_relief:
             recipe = Settings().recipe
         defaults = Recipe(ReliefF()).get_params()
         ended: dict[str, Any] = {name: defaults[name] for name in self._all_remedied()}
         recipe = with_settings(recipe, catalog.addressed(recipe, ended))
-        panel = replace(settings.panel, positive=None, always=None)
+        panel = replace(settings.panel, positive=None, always=None, size=None)
         return replace(settings, recipe=recipe, panel=panel, most_rows=Settings().most_rows)
 
     def _all_remedied(self) -> set[str]:

@@ -95,7 +95,9 @@ class Dataset(Study):
         return [note for note in self.notes if note.is_question]
 
 
-def load_dataset(source: Any, target: Any = None, *, labels: Any = None, **options: Any) -> Dataset:
+def load_dataset(
+    source: Any, target: Any = None, *, labels: Any = None, is_test: bool = False, **options: Any
+) -> Dataset:
     """Read a table as researchers save them, and note each choice that this took.
 
     Parameters
@@ -106,6 +108,8 @@ def load_dataset(source: Any, target: Any = None, *, labels: Any = None, **optio
         The column to predict, or several yes/no columns. By default the reader proposes one.
     labels : path, bytes or open file, optional
         A second file with the target and any covariates, which is joined by sample id.
+    is_test : bool, default=False
+        Whether the table will only be scored by `validate_on`. It may then hold a single class.
     **options
         Choices that overrule the reader's, such as `sheet`, `samples_in`, `roles`, `classes`,
         `groups` and `counts`. docs/input.md lists them all.
@@ -129,7 +133,7 @@ def load_dataset(source: Any, target: Any = None, *, labels: Any = None, **optio
     """
     reading = Reading.of({"target": target} | options)
     table = open_table(opened(source), None if labels is None else opened(labels), reading)
-    return build_dataset(table, reading)
+    return build_dataset(table, reading, is_test)
 
 
 def opened(file: Any) -> Source:

@@ -24,6 +24,7 @@ class Note:
     alternative: Remedy | None = None
     left_out: tuple[int, str] | None = None  # how many samples, and why, to follow "they"
     is_question: bool = False  # the reader had to guess, and only the user can tell
+    is_limit: bool = False  # it limits what the results mean, so a report repeats it
 
     def __str__(self) -> str:
         return self.text

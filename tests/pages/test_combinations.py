@@ -29,10 +29,14 @@ TABLES = {
     "a class of one": X.assign(label=["a", "b"] * 14 + ["a", "c"]),
     "all nominal": LETTERS.assign(label=y),
     "all constant": pd.DataFrame({"a": 1.5, "b": "x", "label": y}),
+    "confounded": X.assign(batch=np.array(list("abc"))[y], label=y),
     "nothing kept": X.iloc[:, 3:].assign(label=y),
 }
 
 HOPELESS = ("three rows", "all constant", "multilabel")
+WITHOUT_A_SCORE = dict.fromkeys(["three rows", "six rows"], "too few subjects") | {
+    "confounded": "could all be due to"
+}
 OFFERS = ("covariates", "predict", "interactions")  # these wait for a choice, a file or a pair
 # What a page may say in place of a result.
 REASONS = {
@@ -76,14 +80,15 @@ def test_every_page_answers(table, recipe, model):
         page.go(name)
         has_result = page.charts or page.app.dataframe
         has_reason = any(reason in page.text for reason in REASONS.get(name, ()))
-        if (name, table) == ("panel", "six rows"):
-            assert "enough subjects to validate" in page.text
+        assert not page.app.error, (name, page.text)
+        assert " nan" not in page.text, (name, page.text)
+        if name in ("validation", "panel") and table in WITHOUT_A_SCORE:
+            assert WITHOUT_A_SCORE[table] in page.text
+            assert not has_result
             continue
         assert has_result or (
             has_reason and (name in OFFERS or table in HOPELESS or not page.analysis.funnel()[1])
         ), (name, page.text)
-        assert not page.app.error, (name, page.text)
-        assert " nan" not in page.text, (name, page.text)
     page.app.session_state["Why does it have this weight?"] = True
     page.app.session_state["Samples that may be mislabelled"] = True
     assert "Its weight is the difference" in page.go("weighting").text or page.app.warning

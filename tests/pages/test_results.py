@@ -140,7 +140,7 @@ def test_a_small_experiment_has_a_volcano_and_no_panel():
     assert "moderated test" in page.go("overview").text
     assert "held-out" not in page.text
     assert "fold change" in page.go("thresholding").charts[1]["layout"]["xaxis"]["title"]["text"]
-    assert "enough subjects" in page.go("panel").text
+    assert "too few subjects" in page.go("panel").text
 
 
 def test_stability(page):

@@ -9,6 +9,7 @@ from numba.core import caching
 
 import relief_core as core
 from relief_core.cli import main
+from relief_core.project import caveats
 from relief_core.runtime.jit import kernel
 from relief_core.ui import launcher
 from tests.project.test_project import LABELS, STORED, UNLABELLED, X
@@ -165,3 +166,8 @@ def test_output_survives_a_windows_code_page(monkeypatch):
         monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252"))
         start()
         assert sys.stdout.encoding == "utf-8"
+
+
+def test_the_limits_are_printed_with_the_findings(capsys):
+    run("report study.csv --labels design.csv --out limits")
+    assert caveats.NO_TEST_FILE in capsys.readouterr().out

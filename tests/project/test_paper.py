@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 from html import unescape
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from relief_core import Folds, Panel, load_example
+from relief_core import Folds, Panel, Recipe, TopN, load_example
 from relief_core.charts import panels, style, weights
 from relief_core.charts.series import numbered_series
 from relief_core.evidence.subgroups import by_subgroup
@@ -20,19 +21,19 @@ from relief_core.export.panel_workbook import panel_workbook
 from relief_core.project import catalog, caveats
 from relief_core.project.analysis import Analysis
 from relief_core.project.draft import Draft
-from relief_core.project.panel_results import PanelResults
+from relief_core.project.panel_results import PanelResults, can_have_panel
 from relief_core.project.settings import CVOptions, Settings
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.options import Reading
-from tests.tables import csv, planted
+from tests.tables import counts, csv, planted
 
 X, y = planted(64, 24, 3)
 SETTINGS = Settings(cv_options=CVOptions(cv=Folds(3, 1)))
 
 
-def findings_of(table, **reading):
-    analysis = Draft(Source("study.csv", csv(table)), reading=Reading(**reading)).analysed(SETTINGS)
-    return Findings(analysis, panel=PanelResults.of(analysis))
+def findings_of(table, settings=SETTINGS, **reading):
+    analysis = Draft(Source("study.csv", csv(table)), reading=Reading(**reading)).analysed(settings)
+    return Findings(analysis, panel=PanelResults.of(analysis) if can_have_panel(analysis) else None)
 
 
 def paper_of(findings):
@@ -75,6 +76,39 @@ def test_noise_gets_no_panel_and_no_caveat_that_does_not_apply():
     assert "No panel predicts clearly better than chance" in paper
     for caveat in (caveats.DISPLACED, caveats.PICKED_COUNT, "The panel's model"):
         assert caveat not in paper + appendix
+
+
+@pytest.mark.parametrize(
+    ("table", "reason"),
+    [
+        (X.assign(age=y * 30 + X["g9"], label=y), "it could all be due to “age”"),
+        (X.assign(age=X["g9"] * 2, label=y)[:8], "too few subjects"),
+    ],
+)
+def test_a_study_that_allows_no_score_shows_none(table, reason):
+    findings = findings_of(table, roles={"age": "covariate"})
+    assert reason in findings.summary[-1]
+    assert not re.search(r"held-out|\bnan\b", "".join(paper_of(findings)), re.IGNORECASE)
+    sheets = openpyxl.load_workbook(io.BytesIO(findings.workbook())).sheetnames
+    assert not [name for name in sheets if re.match("Validation|Panel", name)]
+
+
+def test_the_methods_and_limits_follow_the_choices():
+    settings = replace(SETTINGS, recipe=Recipe(cut=TopN(4)), panel=Panel(size=2))
+    table = X.assign(time=np.arange(64.0) % 13 + 1, death=y)
+    findings = findings_of(table, settings, task="classes")
+    assert "permutations of the target" in findings.methods["Feature selection"]
+    assert "Its size was set to 2." in findings.methods["Prediction model"]
+    assert "ignores censoring" in " ".join(findings.caveats)
+    assert caveats.PICKED_COUNT in caveats.on_the_panel(findings.panel)
+
+
+def test_a_small_experiment_claims_no_permutations_and_counts_its_filtered_genes():
+    reads, cases, _ = counts(0, n_real=20, n_rows=6, n_genes=400)
+    table = reads.assign(gene_0=0, batch=list("aabbcc"), label=cases)
+    findings = findings_of(table, roles={"batch": "covariate"})
+    assert "permut" not in " ".join(findings.methods.values())
+    assert "Features not tested, for their low counts" in paper_of(findings)[0]
 
 
 def test_a_subgroups_score_is_the_mean_over_its_folds(findings):

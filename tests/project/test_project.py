@@ -356,3 +356,15 @@ def test_settings_of_version_2_open():
     analysis = read(project).analysis
     assert (analysis.recipe.scorer.n_neighbors, analysis.settings.panel.size) == (7, 3)
     assert list(analysis.data.covariates) == ["ash"]
+
+
+def test_a_restored_method_serves_the_next_file_and_no_later_one():
+    project = Project()
+    load(project, TABLE)
+    project.change_panel(size=2)
+    saved, other = project.analysis.settings, Project()
+    other.restore(saved)
+    load(other, TABLE[:28], "second.csv")
+    assert other.analysis.settings.panel.size == 2
+    load(other, TABLE[:26], "third.csv")
+    assert other.analysis.settings.panel.size is None

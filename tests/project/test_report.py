@@ -34,7 +34,7 @@ from relief_core.project import catalog
 from relief_core.project.draft import Draft
 from relief_core.project.panel_results import PanelResults, panel_method
 from relief_core.project.settings import CVOptions, Origin, Settings
-from relief_core.project.test_file_scores import score_second_file, second_table
+from relief_core.project.test_file_scores import score_all, score_second_file, second_table
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.options import Reading
 from relief_core.runtime.cache import signature
@@ -242,7 +242,7 @@ def test_the_report_and_the_script_hold_the_panel_the_test_file_and_every_caveat
     for name, content in (
         ("data.csv", FILE.content),
         ("test.csv", csv(other)),
-        ("rerun.py", script(analysis).encode()),
+        ("rerun.py", script(analysis, tests).encode()),
     ):
         (tmp_path / name).write_bytes(content)
     monkeypatch.setattr("sys.argv", ["", str(tmp_path / "data.csv"), str(tmp_path / "test.csv")])
@@ -251,6 +251,32 @@ def test_the_report_and_the_script_hold_the_panel_the_test_file_and_every_caveat
         == findings.panel.panel.features_
     )
     assert f"panel, on the test file: {tests[1].result.score}" in capsys.readouterr().out
+
+
+def test_a_test_file_with_only_the_panels_columns_and_one_class_is_scored(
+    tmp_path, monkeypatch, capsys
+):
+    analysis = analysed(Settings(Recipe(), CVOptions(cv=Folds(3, 1)), panel=Panel(size=1)))
+    panel = PanelResults.of(analysis)
+    cases = awkward().query("`class` != '=well'")[[*panel.panel.features_, "class"]]
+    analysis = with_test_file(analysis, cases)
+    (test,) = tests = score_all(analysis, True)
+    assert test.subject == "panel"
+    assert test.sentence in Findings(analysis, None, panel, tests).details
+    (tmp_path / "rerun.py").write_text(script(analysis, tests), "utf-8")
+    (tmp_path / FILE.name).write_bytes(FILE.content)
+    (tmp_path / "test.csv").write_bytes(csv(cases))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", [""])
+    runpy.run_path("rerun.py")
+    assert f"panel, on the test file: {test.result.score}" in capsys.readouterr().out
+
+
+def test_a_test_files_score_names_the_covariates_that_it_goes_beyond():
+    X, y = planted(80, 6, 2)
+    table = X.assign(batch=list("aabb") * 20, label=y)
+    analysis = Draft(Source("data.csv", csv(table[:40]))).analysed(Settings())
+    assert ", beyond “batch” (" in score_second_file(with_test_file(analysis, table[40:])).sentence
 
 
 @needs_shared

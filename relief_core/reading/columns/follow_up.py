@@ -233,7 +233,8 @@ def _events_of(endpoints: Endpoints, target: int, notes: list[Note]) -> list[int
         f"The analysis ignores censoring: it takes each “{names[target]}” as the time of the "
         f"event, whatever “{names[event]}” says."
     )
-    notes.append(Note(text, "check", (names[target],), Remedy("Read as survival", {"task": None})))
+    survival = Remedy("Read as survival", {"task": None})
+    notes.append(Note(text, "check", (names[target],), survival, is_limit=True))
     return endpoints.events()
 
 
@@ -279,7 +280,8 @@ def _censoring(y: pd.Series, time: pd.Series, event: object) -> Note:
         f"“{time.name}” was. A survival target uses every sample's follow-up."
     )
     survival = Remedy("Read as survival", reading={"task": "survival"})
-    return Note(text, "check", (str(time.name),), _by_a_time(y, time, event), alternative=survival)
+    by_a_time = _by_a_time(y, time, event)
+    return Note(text, "check", (str(time.name),), by_a_time, alternative=survival, is_limit=True)
 
 
 def _event_by(

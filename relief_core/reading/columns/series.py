@@ -71,7 +71,7 @@ def _propose(search: DesignSearch, groups: pd.Series | None, notes: list[Note]) 
             f"Each class is one stretch of “{name}”, so a drift could not be separated from the "
             "class. The features show none within the classes."
         )
-        notes.append(Note(text, "check", (name,)))
+        notes.append(Note(text, "check", (name,), is_limit=True))
     return None
 
 
