@@ -16,11 +16,9 @@ from relief_core.prediction.thresholds import positive_class
 from relief_core.runtime.errors import DataError
 from relief_core.samples.inputs import (
     check_same_order,
-    covariate_frame,
-    encode_covariates,
     group_codes,
 )
-from relief_core.samples.samples import Covariates, Samples
+from relief_core.samples.samples import Samples
 from relief_core.samples.study import Study
 from relief_core.samples.targets.measures import Predictions
 from relief_core.samples.truth import Truth
@@ -93,7 +91,8 @@ def validate_on(
     usual = model.fit(samples, NOTHING).predict(np.empty((len(X_test), 0)), target)
     rows = np.arange(len(X_test))
     units = rows if test_groups is None else group_codes(test_groups, len(rows))
-    truth = Truth.of(target, _covariates(samples, X_test, test_covariates), units)
+    design = calculator.intake.own_covariates(X_test, test_covariates)
+    truth = Truth.of_new_rows(target, design, predictions.values, units)
     if not truth.can_be_scored:
         notes.append("The covariates give the target away in the test table, so it has no score.")
     held_out, measures = (
@@ -108,19 +107,13 @@ def validate_on(
         scoring=scoring,
         measures=measures,
         features=calculator.names.tolist(),
-        baseline=float(measure(scoring, truth, usual)),
+        baseline=float(
+            measure(scoring, Truth.of_new_rows(target, design, usual.values, units), usual)
+        ),
         repeated=_repeated(samples, X_test),
         held_out=held_out,
         notes=notes,
     )
-
-
-def _covariates(samples: Samples, X_test: Any, given: Any) -> Covariates | None:
-    """Return the test table's own covariates, as it may have other batches than the first."""
-    if samples.covariates is None or (given is None and not isinstance(X_test, pd.DataFrame)):
-        return None
-    frame = X_test if given is None else covariate_frame(given)
-    return encode_covariates(samples.covariates.encoding.matched(frame, NOTHING), len(X_test))
 
 
 def _measures(truth: Truth, predictions: Predictions, units: np.ndarray) -> pd.DataFrame:

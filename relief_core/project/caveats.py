@@ -177,4 +177,7 @@ def on_the_panel(panel_results: PanelResults) -> Iterator[str]:
         )
     if analysis.samples.covariates is not None:
         covariates = listed(analysis.samples.covariates.encoding.names)
-        yield f"New samples need their covariates too: {covariates}."
+        yield (
+            f"New samples need their covariates too: {covariates}. A prediction leaves out their "
+            "own effect, and is for a sample in which they are average."
+        )

@@ -20,6 +20,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 BUDGET_BYTES = 64 * 2**20
+_TIMES_FOR_PARTS = 3  # so that the folds of 20,000 features last through a change of k
 _ENTRY_BYTES = 1024  # the key and the bookkeeping
 _ABSENT: Any = object()
 
@@ -40,7 +41,7 @@ class Cache:
     @cached_property
     def of_parts(self) -> "Cache":
         """For folds and subsamples, whose many results would push out the few that users see."""
-        return Cache(self.budget)
+        return Cache(_TIMES_FOR_PARTS * self.budget)
 
     def recall(self, key: Hashable, compute: Callable[[], T]) -> T:
         with self._lock:

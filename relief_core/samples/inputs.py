@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from relief_core.runtime.errors import DataError
-from relief_core.runtime.wording import counted
+from relief_core.runtime.wording import counted, listed
 from relief_core.samples.encoding import encode_features, refuse_infinite
 from relief_core.samples.samples import Covariates, Samples
 from relief_core.samples.study import Study
@@ -23,6 +23,8 @@ def as_samples(
     if isinstance(X, Samples):
         return X
     holds_counts, order = False, None
+    if covariates is not None:
+        _refuse_gaps(covariate_frame(covariates))
     if isinstance(X, Study):
         if y is not None:
             raise DataError("A Dataset brings its own target. Pass it alone, or pass X and y.")
@@ -52,6 +54,16 @@ def as_samples(
     if infinite.any():
         refuse_infinite(infinite, samples.names)
     return replace(samples, is_small_experiment=True) if _is_small_experiment(samples) else samples
+
+
+def _refuse_gaps(covariates: pd.DataFrame) -> None:
+    """The effect of an unknown amount would stay in the features, and pass as a finding."""
+    gaps = covariates.select_dtypes("number").isna()
+    if gaps.any(axis=None):
+        raise DataError(
+            f"{counted(gaps.any(axis=1).sum(), 'row')} cannot be adjusted, for a gap in the "
+            f"covariate {listed(gaps.columns[gaps.any()])}. Leave such rows out."
+        )
 
 
 def _is_small_experiment(samples: Samples) -> bool:

@@ -109,3 +109,28 @@ def test_neither_row_nor_column_order_matters(design, features):
 def test_a_clear_signal_that_accuracy_hides():
     data = rc.load_dataset(SHARED / "covid_prot.csv", labels=SHARED / "covid_outcome.csv")
     assert rc.validate(Panel(), data).beats_baseline
+
+
+def _aged(n_rows=200):
+    X, _ = planted(n_rows, 6, 0)
+    age, noise = np.random.default_rng(1).normal(size=(2, n_rows))
+    return X, 3 * age + X["g0"] + noise / 3, age
+
+
+def test_an_older_test_cohort_is_scored_beyond_its_age():
+    X, y, age = _aged(2000)
+    first, second = (X[:1000], y[:1000]), (X[1000:], y[1000:] + 3)
+    ages = {"covariates": age[:1000], "test_covariates": age[1000:] + 1}
+    tested = rc.validate_on(Panel(size=1), *first, *second, **ages)
+    # Beyond age, the feature has a variance of 1 and the noise one of 1/9.
+    assert (tested.score, tested.baseline) == pytest.approx((0.9, 0), abs=0.04)
+    panel = Panel(size=1).fit(*first, covariates=ages["covariates"])
+    assert panel.score(*second, ages["test_covariates"]) == pytest.approx(tested.score)
+
+
+def test_a_gap_in_a_numeric_covariate_is_refused_and_one_in_a_batch_is_not():
+    X, y, age = _aged()
+    with pytest.raises(rc.DataError, match=r"2 rows cannot be adjusted.*“age”"):
+        Recipe().fit(X, y, covariates=pd.Series([np.nan, np.nan, *age[2:]], name="age"))
+    batch = pd.Series(["a", "b", "a", "b", None] * 40, name="batch")
+    assert Recipe().fit(X, y - 3 * age, covariates=batch).candidates_[0]

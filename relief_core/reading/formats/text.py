@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-import charset_normalizer
+import charset_normalizer  # chardet 7 takes some Chinese headers in GBK for Windows-1252
 
 from relief_core.reading.formats.libraries import Damaged
 from relief_core.reading.limits import MOST_FEATURES, check_grid

@@ -179,6 +179,10 @@ class Target(ABC):
         left = residuals(self.to_test, terms)
         return Regression(terms, self.to_test - left, left, np.ones(len(terms)))
 
+    def with_mean(self, mean: float) -> Self:
+        """Return the target shifted to this mean, if it is one that `adjusted` changes."""
+        return self
+
     def adjusted(self, terms: np.ndarray) -> Self:
         """Return the target less what these orthonormal terms explain, if it can be subtracted."""
         return self
