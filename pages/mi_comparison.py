@@ -62,7 +62,7 @@ def adoption(count: int) -> None:
     in_force = signature(recipe) == signature(analysis.recipe)
     st.button(
         "This is the final list" if in_force else "Adopt this list",
-        type="primary",
+        type="primary" if n_passing else "secondary",
         on_click=state.use,
         args=(recipe,),
         disabled=in_force or not features,
@@ -96,7 +96,9 @@ def rival_methods(count: int) -> None:
             "method overlap",
         )
     if agreed := explanations.above_chance(analysis, result.selected[CONSENSUS]):
-        show.name_list("**Above chance, and picked by most of these methods**", agreed, 30)
+        show.name_list(
+            "**Above chance, and picked by most of these methods**", analysis.labels(agreed), 30
+        )
     show.how_to_read("Methods whose intervals overlap cannot be told apart on these samples.")
     show.download_csv("Comparison (CSV)", "comparison", result.table.reset_index, chosen, count)
 
@@ -129,6 +131,11 @@ lead.markdown(
         else f" Over all features their rank correlation is {correlation:.2f}."
     )
 )
+if n_tied := compared_weights.n_tied(count):
+    st.info(
+        f"By mutual information, {n_tied:,} features tie for the last places of the top {count}. "
+        "Which of them it picks is arbitrary, so the two lists may differ by that alone."
+    )
 left, right = st.columns([3, 2])
 with left:
     show.chart(results.against_information(compared_weights, count), "relief against information")
@@ -144,7 +151,7 @@ if n_passing:
         with column:
             show.name_list(f"**{title} ({len(lists[kind])})**", analysis.labels(lists[kind]), 30)
 else:
-    st.info("No feature is above chance. Two methods can well agree on noise, so no list is shown.")
+    st.info("No feature is above chance. Methods can well agree on noise, so trust no list here.")
 
 if n_passing and len(analysis.interactions()):
     navigation.link("interactions", "See which features act in pairs, as MI cannot")

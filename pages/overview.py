@@ -36,6 +36,7 @@ if not analysis.funnel()[1]:
     show.nothing_kept()
 else:
     show.warn(caveats.on_the_design(analysis))
+show.warn(caveats.on_the_reading(analysis))
 if len(analysis.interactions()):
     st.markdown(plain(analysis.pairs_sentence()))
     navigation.link("interactions", "See the pairs")

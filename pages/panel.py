@@ -69,7 +69,13 @@ controls.columns(
 
 panel_results = work.run("Making a panel", lambda: PanelResults.of(analysis))
 lead.markdown(plain(" ".join(panel_results.sentences)))
-show.warn([*caveats.on_the_design(analysis), *caveats.on_the_panel(panel_results)])
+show.warn(
+    [
+        *caveats.on_the_reading(analysis),
+        *caveats.on_the_design(analysis),
+        *caveats.on_the_panel(panel_results),
+    ]
+)
 show.table(
     panel_results.table.reset_index(), height=show.fitted_height(len(panel_results.table), 460)
 )

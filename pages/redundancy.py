@@ -48,6 +48,8 @@ if not len(selection.kept):
 left, right = st.columns([3, 2])
 with left:
     among = alternatives.correlations(recipe, samples, IN_HEATMAP)
+    labels = analysis.labels(among.index)
+    among = among.set_axis(labels).set_axis(labels, axis=1)
     show.chart(basic.heatmap(among, "The same features", "Feature", signed=True), "correlations")
 with right:
     counts = work.attempt("Trying every threshold", lambda: alternatives.survivors(recipe, samples))

@@ -17,6 +17,7 @@ from relief_core.ui.markdown import plain
 
 NOTHING = "Nothing"
 FEATURES_SHOWN = 8
+HEIGHT = 440  # pixels, with room for a legend of long names
 
 state = session.current()
 analysis = state.analysis
@@ -72,16 +73,18 @@ def place_in_force(result: Sweep) -> int | None:
 
 def weights(result: Sweep, plan: SweepPlan) -> None:
     best = result.ranks.mean().nsmallest(FEATURES_SHOWN).index
-    title = plan.title
+    title, labels = plan.title, analysis.labels(best)
+    by_weight, by_rank = (
+        table[best].set_axis(plan.labels).set_axis(labels, axis=1)
+        for table in (result.weights, result.ranks)
+    )
     left, right = st.columns(2)
     with left:
-        figure = basic.lines(
-            result.weights[best].set_axis(plan.labels), title, "Weight", named=True
-        )
-        show.chart(figure, "swept weights")
+        figure = basic.lines(by_weight, title, "Weight", named=True)
+        show.chart(figure.update_layout(height=HEIGHT), "swept weights")
     with right:
-        figure = basic.lines(result.ranks[best].set_axis(plan.labels), title, "Rank", named=True)
-        show.chart(figure.update_yaxes(autorange="reversed"), "swept ranks")
+        figure = basic.lines(by_rank, title, "Rank", named=True)
+        show.chart(figure.update_layout(height=HEIGHT, yaxis_autorange="reversed"), "swept ranks")
 
 
 def scores(table: pd.DataFrame, in_force: int | None) -> None:
@@ -177,7 +180,7 @@ def pinned() -> None:
     lists = {"Stayed": moved.stayed, "Entered": moved.entered, "Left": moved.left}
     for column, (title, features) in zip(st.columns(3), lists.items(), strict=True):
         with column:
-            show.name_list(f"**{title} ({len(features):,})**", features)
+            show.name_list(f"**{title} ({len(features):,})**", analysis.labels(features))
 
 
 lead = show.heading("Sweeps")
@@ -220,7 +223,7 @@ with left:
     overlap = result.overlap.set_axis(plan.labels).set_axis(plan.labels, axis=1)
     show.chart(basic.heatmap(overlap, plan.title, plan.title), "overlap")
 with right:
-    show.name_list("**Kept under every setting**", survivors, 40)
+    show.name_list("**Kept under every setting**", analysis.labels(survivors), 40)
 show.how_to_read("A cell is the share of two lists' features that are in both.")
 
 show.section("Compare with a pinned recipe")

@@ -25,6 +25,9 @@ method_controls.cv_options()
 result = work.run("Validating", analysis.validation)
 lead.markdown(plain(analysis.score_sentence()))
 show.other_list()
+n_kept = len(work.run("Cutting", analysis.selection).kept)
+if not n_kept:
+    st.info(caveats.on_keeping_nothing(result))
 if can_have_panel(analysis):
     st.caption(caveats.SCORE_TO_QUOTE)
 counts, key = (
@@ -39,7 +42,6 @@ def choose(wanted: int) -> None:
 
 if key not in st.session_state:
     choose(analysis.adopted_count or result.plateau)
-n_kept = len(work.run("Cutting", analysis.selection).kept)
 reference = work.attempt("Fitting a linear model of all features", analysis.reference)
 figure = results.validation_curve(result, n_kept, reference)
 show.chart(figure, "validation curve", lambda point: choose(point["x"]))
@@ -51,8 +53,9 @@ if reference is not None:
     against_all = Difference.of(result.fold_scores, reference, analysis.validator)
     if against_all.is_clear:
         st.info(
-            f"Ridge regression on all features reaches {against_all.second.score:.3f}, which is "
-            "clearly more. The signal is spread over many features, or suits a linear model."
+            f"Ridge regression on all features reaches {result.measure.in_a_sentence} "
+            f"{against_all.second.score:.3f}, which is clearly more. The signal is spread over "
+            "many features, or suits a linear model."
         )
 show.warn(
     work.attempt("Weighing the pruning", lambda: list(caveats.on_the_pruning(analysis))) or []
@@ -64,15 +67,15 @@ if counts:
         in_force = count == analysis.adopted_count
         st.button(
             f"The best {count} are kept" if in_force else f"Keep the best {count}",
-            type="primary",
+            help="By weight, whether or not they are above chance.",
             on_click=state.use,
             args=(analysis.with_count(count),),
             disabled=in_force,
         )
 if max(counts, default=0) < result.curve["n_features"].max():
     st.caption(
-        f"On all samples this recipe can keep no more than {max(counts, default=0):,}, though some "
-        "folds had more. Loosen the cut or the pruning for a longer list."
+        f"On all samples, pruning leaves only {max(counts, default=0):,} of the ranked features, "
+        "so the curve's last counts cannot be kept."
     )
 
 show.section("The whole recipe")

@@ -45,7 +45,7 @@ def score_line(
 def validation_curve(result: Validation, n_kept: int, reference: np.ndarray | None) -> go.Figure:
     """`reference` holds each fold's score of a linear model of all features."""
     curve, counts = result.curve, result.curve["n_features"].to_numpy()
-    figure = score_line(counts, curve, "Number of features", result.measure.label, "best features")
+    figure = score_line(counts, curve, "Number of features", result.measure.label, "best by weight")
     figure.add_scatter(
         x=counts,
         y=curve["random"],
@@ -60,7 +60,15 @@ def validation_curve(result: Validation, n_kept: int, reference: np.ndarray | No
     if (curve["low"] > result.baseline).any():  # a curve of noise has no plateau
         basic.add_level(figure, result.plateau, "plateau starts", style.DROPPED, upright=True)
     if 0 < n_kept <= counts[-1]:
-        basic.add_level(figure, n_kept, f"your list of {n_kept:,}", style.KEPT, upright=True)
+        # The list need not be the best by weight, so its score can lie off the curve.
+        figure.add_scatter(
+            x=[n_kept],
+            y=[result.score],
+            name=f"your list of {n_kept:,}",
+            mode="markers",
+            marker={"symbol": "star", "size": 15, "color": style.colour(2)},
+            hovertemplate="%{x}: %{y:.3f}<extra></extra>",
+        )
     return figure.update_xaxes(style.count_axis(counts[-1]))
 
 

@@ -175,7 +175,7 @@ def evidence(table: pd.DataFrame, analysis: Analysis) -> go.Figure:
 def volcano(table: pd.DataFrame, analysis: Analysis) -> go.Figure | None:
     """Draw each feature's effect against its p-value, if the table has effects."""
     column = next((name for name in (FOLD_CHANGE, DIFFERENCE) if name in table), None)
-    if column is None:
+    if column is None or (test := analysis.moderated()) is None:
         return None
     target, title = (
         analysis.samples.target,
@@ -185,10 +185,11 @@ def volcano(table: pd.DataFrame, analysis: Analysis) -> go.Figure | None:
     if positive is not None:
         of = f"{style.short(target.names[positive])} over {style.short(target.names[1 - positive])}"
     figure = style.figure(f"{title}, {of}", "−log₁₀ p", 420, showlegend=True)
-    table = table[table[column].notna()]
+    # Those from shuffles have a floor, on which the best features would lie in a row.
+    table = table.assign(p=pd.Series(test.p_values, analysis.samples.names))[table[column].notna()]
     passes = table.index.isin(analysis.samples.names[analysis.selection().candidates])
     for (name, colour), part in zip(_BY_CUT.items(), (~passes, passes), strict=True):
-        points = np.column_stack([table[column], -np.log10(table["p_alone"].clip(1e-300))])[part]
+        points = np.column_stack([table[column], -np.log10(table["p"].clip(1e-300))])[part]
         shown = style.scattered(points)
         figure.add_scatter(
             x=points[shown, 0],

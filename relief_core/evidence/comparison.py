@@ -45,6 +45,12 @@ class Agreement:
             {"n_features": counts, "shared": shared / counts, "chance": counts / len(self.table)}
         )
 
+    def n_tied(self, count: int) -> int:
+        """How many features share the information of the list's last, if some fall outside it."""
+        values = np.sort(self.table["information"].to_numpy())[::-1]
+        is_tied = np.isclose(values, values[count - 1])
+        return int(is_tied.sum()) if is_tied[count:].any() else 0
+
     def found_by(self, count: int) -> pd.Series:
         """For top lists of this length: both, relief, information or neither."""
         by_relief, by_information = (

@@ -9,12 +9,12 @@ import numpy as np
 
 from relief_core.prediction.measures import (
     Estimate,
+    at_least_exact,
     estimate,
     fold_weights,
     measure,
     pooled,
     scorings,
-    within_limits,
 )
 from relief_core.prediction.panel import Panel
 from relief_core.prediction.planning import N_INNER_FOLDS, InnerFolds, Plan
@@ -121,7 +121,7 @@ class CrossValidator:
     def estimate(self, scores: Any, name: str | None = None) -> Estimate:
         """Sum up `pooled` scores by the leading measure, unless another is named."""
         rows = np.unique(np.hstack([test for _, test in self.folds]))
-        return within_limits(
+        return at_least_exact(
             estimate(np.array(scores), self.folds),
             name or self.scoring,
             truth_of(self.samples).take(rows),

@@ -18,6 +18,7 @@ from relief_core.samples.design import terms_by_row
 from relief_core.samples.linear import is_explained, orthonormal, residuals
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets.survival import Survival
+from relief_core.selection.chance.moderated import Scale, on_a_log_scale
 from relief_core.selection.preparation import Steps
 from relief_core.selection.recipe import Recipe
 
@@ -39,8 +40,9 @@ def effect_table(
     amounts = amounts or normaliser is not None
     inflation = np.sqrt(samples.n_rows / len(np.unique(samples.units)))
     terms, rows = terms_by_row(samples), list[dict[str, Any]]()
-    for column, feature in steps(list(zip(values.T, features, strict=True))):
-        known = ~np.isnan(column)
+    logs = _logs(recipe, samples, features, values) if amounts else np.zeros_like(values)
+    for column, own_logs, feature in steps(list(zip(values.T, logs.T, features, strict=True))):
+        known = ~np.isnan(column + own_logs)
         x, y = column[known], target.matrix[known]
         design = terms if known.all() else orthonormal(terms[known])
         if len(np.unique(x)) < 2:
@@ -56,11 +58,29 @@ def effect_table(
             level = None
             if not fitted.numeric[feature] or len(np.unique(x)) == 2:
                 x, level = _as_indicator(x, y, samples.encoding.levels.get(feature))
-            row = _with_classes(x, y, design, positive, level, amounts, inflation)
+            amount = own_logs[known] if amounts and level is None else None
+            row = _with_classes(x, y, design, positive, level, amount, inflation)
             typical = zip(target.names, row.pop("typical"), strict=True)
             versus = {"of class": str(target.names[row.pop("versus")])}
             rows.append({f"in {name}": value for name, value in typical} | versus | row)
     return pd.DataFrame(rows, pd.Index(samples.names[features], name="feature"))
+
+
+def _logs(recipe: Recipe, samples: Samples, features: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Return natural logs. A small experiment has those of its test, so that both agree.
+
+    Otherwise a zero counts as half the least amount. Values below 0, as left by subtracting a
+    background, show how far the noise reaches, and all that is fainter counts as their median size.
+    """
+    if samples.is_small_experiment:
+        prepared = recipe.prepare(samples)
+        logs, scale = on_a_log_scale(prepared.scaled, prepared.steps.is_logged)
+        if scale is Scale.LOGGED:
+            return logs[:, features] * np.log(2)
+    floors = [
+        np.median(-x[x < 0]) if (x < 0).any() else x[x > 0].min(initial=1e300) / 2 for x in values.T
+    ]
+    return np.log(np.maximum(values, floors))
 
 
 def _as_indicator(x: np.ndarray, y: np.ndarray, texts: list[str] | None) -> tuple[np.ndarray, str]:
@@ -97,7 +117,7 @@ def _with_classes(
     design: np.ndarray,
     positive: int | None,
     level: str | None,
-    amounts: bool,
+    logs: np.ndarray | None,
     inflation: float,
 ) -> dict[str, Any]:
     sizes = y.sum(axis=0)
@@ -114,8 +134,8 @@ def _with_classes(
     }
     if min(inside.sum(), (~inside).sum()) < 2 or _is_inseparable(x, inside, design):
         return row
-    if level is None and amounts and np.median(x[inside]) + np.median(x[~inside]) > 0:
-        effect, (log, reach) = "fold change", _log_fold_change(x, inside, design)
+    if logs is not None and np.median(x[inside]) + np.median(x[~inside]) > 0:
+        effect, (log, reach) = "fold change", _log_fold_change(logs, inside, design)
     else:
         effect = "odds ratio per SD" if level is None else "odds ratio"
         log, reach = _log_odds_ratio(x if level else x / x.std(ddof=1), inside, design)
@@ -129,14 +149,10 @@ def _is_inseparable(x: np.ndarray, y: np.ndarray, design: np.ndarray) -> bool:
     return len(x) < design.shape[1] + 2 or bool(is_explained(both, design).any())
 
 
-def _log_fold_change(x: np.ndarray, inside: np.ndarray, design: np.ndarray) -> tuple[float, float]:
-    """Compare the geometric means by regression. Without covariates, this is Welch's method.
-
-    A zero counts as half the least amount. Values below 0, as left by subtracting a background,
-    show how far the noise reaches, and all that is fainter counts as their typical size.
-    """
-    floor = np.median(-x[x < 0]) if x.min() < 0 else x[x > 0].min() / 2
-    logs = np.log(np.maximum(x, floor))
+def _log_fold_change(
+    logs: np.ndarray, inside: np.ndarray, design: np.ndarray
+) -> tuple[float, float]:
+    """Compare the geometric means by regression. Without covariates, this is Welch's method."""
     contrast = residuals(inside * 1.0, design)
     model = np.column_stack([design, contrast / np.linalg.norm(contrast)])
     contrast /= contrast @ contrast

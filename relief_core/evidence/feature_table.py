@@ -87,6 +87,8 @@ def weight_table(recipe: Recipe, samples: Samples, p_values: bool) -> pd.DataFra
             "p_among": tests.among.p_values,
             "p_pair": tests.pairs.by_feature,
         }
+        if not tests.shares.among:  # in so few samples, only the test alone is run
+            columns |= dict.fromkeys(["p_among", "p_pair"], np.full(samples.n_features, np.nan))
         columns |= _effects(recipe.prepare(samples))
     return pd.DataFrame(columns, index=pd.Index(samples.names, name="feature")).iloc[scores.order]
 

@@ -214,7 +214,7 @@ class Findings:
         selection = analysis.selection()
         yield from caveats.on_the_rows(analysis)
         yield from (limits := list(caveats.on_the_design(analysis)))
-        yield from (note.text for note in analysis.data.notes if note.is_limit)
+        yield from caveats.on_the_reading(analysis)
         if not len(selection.candidates) and not limits:
             validation = analysis.validation() if analysis.can_be_validated else None
             yield caveats.on_keeping_nothing(validation)

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from relief_core.evidence.stability import Stability
 from relief_core.export.references import Bibliography
 from relief_core.prediction.searches import has_own_list
@@ -19,6 +21,7 @@ from relief_core.rivals.lasso import Lasso
 from relief_core.runtime.wording import counted, listed, mid_sentence
 from relief_core.samples.resampling import Folds
 from relief_core.samples.samples import Samples
+from relief_core.samples.targets import Target
 from relief_core.selection.chance.pairs import N_BEST
 from relief_core.selection.chance.significance import assumes_normal_errors
 from relief_core.selection.cuts import AboveChance
@@ -50,7 +53,7 @@ def methods_paragraphs(
             *_gaps_and_groups(analysis.samples),
         ],
         "Feature selection": [
-            _weighting(recipe.used_scorer, cite),
+            _weighting(recipe.used_scorer, analysis.samples, cite),
             *_tests(analysis, cite),
             f"We kept {recipe.used_cut.describe()}, which gave {counted(n_candidates, 'feature')}.",
             _pruning(analysis, cite),
@@ -203,7 +206,7 @@ def _panel(panel_results: PanelResults, cite: Bibliography) -> Iterator[str]:
         yield f"It calls “{panel.positive_}” above a probability of {panel.threshold_:.3g}."
 
 
-def _weighting(scorer: Any, cite: Bibliography) -> str:
+def _weighting(scorer: Any, samples: Samples, cite: Bibliography) -> str:
     variant, around = variant_of(scorer), ""
     if isinstance(variant, Consensus):
         voters = ", ".join(_cited(each, cite) for each in variant.scorers)
@@ -213,9 +216,8 @@ def _weighting(scorer: Any, cite: Bibliography) -> str:
         )
     if not isinstance(variant, ReliefBase):
         return f"Features were ranked by {_cited(variant, cite)}."
-    sentence = (
-        f"Features were weighted by {_cited(variant, cite)}, with {', '.join(_options(variant))}"
-    )
+    sentence = f"Features were weighted by {_cited(variant, cite)}, with "
+    sentence += ", ".join(_options(variant, samples.target))
     while isinstance(scorer, Wrapper):
         shared = Wrapper.__dataclass_fields__
         own = scorer.get_params(deep=False).items()
@@ -225,9 +227,10 @@ def _weighting(scorer: Any, cite: Bibliography) -> str:
     return f"{sentence}{around}."
 
 
-def _options(variant: Any) -> Iterator[str]:
+def _options(variant: Any, target: Target) -> Iterator[str]:
     if hasattr(variant, "n_neighbors"):
-        yield f"k = {variant.n_neighbors}"
+        is_short = target.has_classes and np.bincount(target.values).min() <= variant.n_neighbors
+        yield f"k = {variant.n_neighbors}{' or all of a smaller class' if is_short else ''}"
     if getattr(variant, "sigma", None):
         yield f"neighbours weighted by rank with σ = {variant.sigma}"
     yield f"{variant.metric.capitalize()} distance"

@@ -14,12 +14,9 @@ from relief_core.project.analysis import Analysis
 from relief_core.project.study_summary import left_out_columns, left_out_samples
 from relief_core.reading.vocabulary import is_demographic
 from relief_core.runtime.wording import listed
+from relief_core.selection.chance.significance import assumes_normal_errors
 
 _MOST_RELATED, _MOST_LISTED, _MOST_SUBGROUPS = 10, 1000, 6
-_P_VALUES = (
-    "The family-wise p-value and the false discovery rate (FDR) allow for testing every feature. "
-    "A p-value that comes from permutations cannot be very small."
-)
 
 
 class Table(NamedTuple):
@@ -51,7 +48,7 @@ def further_tables(findings: Findings) -> Iterator[Table]:
         caption = "The covariates, and the share of the target that each explains."
         yield Table("covariates", caption, findings.covariates.reset_index())
     if len(final := findings.final):
-        caption = f"The final list. {_P_VALUES} {caveats.DISPLACED}"
+        caption = f"The final list. {_on_p_values(analysis)} {caveats.DISPLACED}"
         if findings.stability is not None:
             caption += (
                 f" Frequency is the share of subsamples that select it. {caveats.STABLE_NOISE}"
@@ -63,7 +60,15 @@ def further_tables(findings: Findings) -> Iterator[Table]:
         measures = labelled(analysis.validation().measures, analysis.samples.target)
         caption = f"The held-out scores of the final list, with {analysis.model}."
         yield Table("list scores", caption, measures.reset_index(names="measure"))
-    yield Table("settings", "Every setting.", findings.settings)
+    in_use = findings.settings.query("value != 'None'")
+    yield Table("settings", "The settings that have a value, by their names in Python.", in_use)
+
+
+def _on_p_values(analysis: Analysis) -> str:
+    text = "The family-wise p-value and the false discovery rate (FDR) allow for every feature."
+    if assumes_normal_errors(analysis.moderated()):
+        return text
+    return f"{text} Unless it is a pair's, the first comes from permutations and has a floor."
 
 
 def _flow(analysis: Analysis) -> Table:
@@ -96,7 +101,14 @@ def _related(findings: Findings) -> Iterator[Table]:
             caption = (
                 f"The first {_MOST_RELATED} of the {len(related):,} related features, by weight."
             )
-        caption = " ".join([caption, _P_VALUES, *caveats.on_negative_weights(analysis)])
+        caption = " ".join(
+            [
+                caption,
+                _on_p_values(analysis),
+                *caveats.on_negative_weights(analysis),
+                *caveats.on_the_fold_changes(analysis),
+            ]
+        )
         yield Table("related", caption, _plain(analysis, related.head(_MOST_RELATED).filter(shown)))
     if len(pairs := analysis.interactions()):
         caption = (

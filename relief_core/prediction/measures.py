@@ -7,7 +7,7 @@ from scipy import stats
 
 from relief_core.samples.resampling import Fold
 from relief_core.samples.targets import Target
-from relief_core.samples.targets.measures import Measure, Predictions, mean_where
+from relief_core.samples.targets.measures import Predictions, mean_where
 from relief_core.samples.truth import Truth
 
 
@@ -67,31 +67,23 @@ def estimate(scores: np.ndarray, folds: list[Fold]) -> Estimate:
     return Estimate(mean, mean - reach, mean + reach)
 
 
-def within_limits(plain: Estimate, name: str, tested: Truth, units: np.ndarray) -> Estimate:
-    limits, low = tested.target.measures[name].limits, plain.low
-    if limits == (0, 1) and tested.can_be_scored:
-        # Near 1 the folds show no spread, yet even no error in so few samples proves only this.
-        low = np.minimum(low, 0.025 ** (1 / _n_independent(name, tested, units)))
-    limited = Estimate(plain.score, np.clip(low, *limits)[()], np.clip(plain.high, *limits))
-    return _rooted(limited, tested.target.measures[name])
-
-
 def at_least_exact(plain: Estimate, name: str, tested: Truth, units: np.ndarray) -> Estimate:
-    """Widen a share's bootstrap interval to Clopper and Pearson's, where that is wider."""
-    if tested.target.measures[name].limits != (0, 1) or np.isnan(plain.score):
-        return _rooted(plain, tested.target.measures[name])
-    n = _n_independent(name, tested, units)
-    low, high = exact_interval(plain.score * n, n)
-    return Estimate(plain.score, np.fmin(plain.low, low), np.fmax(plain.high, high))
+    """Keep an interval within its measure's limits, and a share's as wide as Clopper and Pearson's.
+
+    A few folds or resamples can show less spread than so few samples must have.
+    """
+    own, (score, low, high) = tested.target.measures[name], plain
+    if own.limits == (0, 1) and tested.can_be_scored:
+        n = _n_independent(name, tested, units)
+        ends = exact_interval(score * n, n)
+        low, high = np.minimum(low, ends[0]), np.maximum(high, ends[1])
+    limited = Estimate(score, np.clip(low, *own.limits)[()], np.clip(high, *own.limits)[()])
+    return Estimate(*np.sqrt(limited)) if own.is_root else limited
 
 
-def _rooted(plain: Estimate, own: Measure) -> Estimate:
-    return Estimate(*np.sqrt(plain)) if own.is_root else plain
-
-
-def exact_interval(hits: Any, n: Any) -> tuple[float, float]:
-    low = stats.beta.ppf(0.025, hits, n - hits + 1) if hits > 1e-9 else 0.0
-    return low, stats.beta.ppf(0.975, hits + 1, n - hits) if n - hits > 1e-9 else 1.0
+def exact_interval(hits: Any, n: Any) -> tuple[Any, Any]:
+    hits, misses = np.clip(hits, 1e-9, None), np.clip(n - hits, 1e-9, None)
+    return stats.beta.ppf(0.025, hits, misses + 1), stats.beta.ppf(0.975, hits + 1, misses)
 
 
 def effective_size(units: np.ndarray, weights: np.ndarray) -> float:

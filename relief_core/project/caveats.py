@@ -10,6 +10,7 @@ from relief_core.project import catalog
 from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
 from relief_core.runtime.wording import counted, listed
+from relief_core.selection.chance.moderated import Scale
 from relief_core.selection.chance.significance import assumes_normal_errors
 from relief_core.selection.cuts import TopN
 
@@ -24,8 +25,7 @@ STABLE_NOISE = (
     "samples is stable too."
 )
 FLATTERING_PICTURE = (
-    "The features were chosen on these samples, so pictures and effect sizes of them flatter. The "
-    "validated score does not."
+    "The features were chosen on these samples, so pictures and effect sizes of them flatter."
 )
 PREVALENCE = "The predictive values hold only where the classes are as common as in this study."
 FOLD_THRESHOLDS = (
@@ -73,6 +73,14 @@ def on_the_effects(analysis: Analysis) -> Iterator[str]:
         )
 
 
+def on_the_fold_changes(analysis: Analysis) -> Iterator[str]:
+    if (test := analysis.moderated()) is not None and test.scale is Scale.TAKEN_AS_LOGGED:
+        yield (
+            "From their range, the values were taken to be base-2 logarithms. If they are not, a "
+            "log₂ fold change is a plain difference."
+        )
+
+
 def on_negative_weights(analysis: Analysis) -> Iterator[str]:
     table = analysis.features()
     if n_negative := (table["passes"].notna() & (table["weight"] <= 0)).sum():
@@ -89,6 +97,10 @@ def on_the_rows(analysis: Analysis) -> Iterator[str]:
             f"These results are from a stratified random sample of {len(analysis.data.X):,} of the "
             f"{len(analysis.whole.X):,} rows. With all of them, weaker effects may show too."
         )
+
+
+def on_the_reading(analysis: Analysis) -> list[str]:
+    return [note.text for note in analysis.data.notes if note.is_limit]
 
 
 def on_the_design(analysis: Analysis) -> Iterator[str]:

@@ -14,6 +14,7 @@ from relief_core.evidence.survival import hazard_ratios
 from relief_core.evidence.validation import Validation, cross_validate
 from relief_core.prediction.models.cox import Cox
 from relief_core.prediction.panel import Panel
+from relief_core.prediction.searches import WEAK_RIDGE
 from relief_core.prediction.thresholds import positive_class
 from relief_core.project.analysis import Analysis
 from relief_core.project.calls import held_out_calls
@@ -81,7 +82,12 @@ class PanelResults:
 
     @property
     def coefficients(self) -> pd.DataFrame | None:
-        return getattr(self.panel, "coefficients_", None)
+        table = getattr(self.panel, "coefficients_", None)
+        return (
+            None
+            if table is None
+            else table.set_axis(pd.Index(self.analysis.labels(table.index), name="term"))
+        )
 
     @property
     def hazard_ratios(self) -> pd.DataFrame | None:
@@ -117,7 +123,8 @@ class PanelResults:
                 f"panel: a gain of {change.score:+.3f} (95% interval {change.low:+.3f} to "
                 f"{change.high:+.3f})."
             )
-        reference = f"Ridge regression on all features reaches {self.against_all.second.score:.3f}"
+        measure, score = self.validation.measure.in_a_sentence, self.against_all.second.score
+        reference = f"Ridge regression on all features reaches {measure} {score:.3f}"
         if self.against_all.is_clear:
             reference += ", which is clearly more: the signal is spread over many features"
         return [*sentences, f"{reference}."]
@@ -136,6 +143,13 @@ class PanelResults:
             value, low, high = result.measures.loc[name]
             also = f"{target.measures[name].label} of {value:.3f} ({low:.3f} to {high:.3f})"
             score = f"{score[:-1]}, and an {also}."
+        fewest, most = result.n_kept.min(), result.n_kept.max()
+        if not fewest == most == len(self.features):  # the score is that of the search
+            size += (
+                f" ({fewest} to {most} in the folds)"
+                if fewest < most
+                else f" ({most} in the folds)"
+            )
         if result.beats_baseline:
             return f"A panel of {size} reaches {score}"
         return f"No panel predicts clearly better than chance: the search reaches {score}"
@@ -149,7 +163,7 @@ class PanelResults:
         columns = {
             "place": np.arange(len(features)) + 1,
             "score": scores,
-            "adds": np.diff(scores, prepend=result.baseline),
+            "adds": np.diff(scores, prepend=result.baseline).round(9) + 0.0,
             "chosen": frequencies(result.fold_features, analysis.samples.n_features)[features],
             "passes": analysis.features()["passes"][self.panel.features_].to_numpy(),
             "stand_ins": self._stand_ins(),
@@ -222,7 +236,8 @@ class PanelResults:
         recipe, samples = self.analysis.recipe, self.analysis.samples
         others = recipe.select(samples).candidates[:_MOST_COMPARED]
         others, prepared = others[~np.isin(others, self.features)], recipe.prepare(samples).samples
-        if not len(others):
+        # That search uses the small differences between near copies, so none can replace another.
+        if not len(others) or self.panel.search_ == WEAK_RIDGE:
             return [""] * len(self.features)
         r = np.abs(
             associations(

@@ -20,6 +20,7 @@ from sklearn.svm import SVC
 
 from relief_core import (
     DataError,
+    Folds,
     Plateau,
     Recipe,
     TopN,
@@ -107,9 +108,17 @@ def test_continuous_and_multilabel_targets():
 
 
 def test_the_interval_is_nadeau_and_bengios():
-    result = validate(Recipe(cut=TopN(3)), *planted(shift=0.7))
-    reach = stats.t.ppf(0.975, 14) * result.fold_scores.std(ddof=1) * np.sqrt(1 / 15 + 1 / 4)
+    result = validate(Recipe(cut=TopN(3)), *planted(shift=0.7), cv=Folds(3, 2))
+    reach = stats.t.ppf(0.975, 5) * result.fold_scores.std(ddof=1) * np.sqrt(1 / 6 + 1 / 2)
     assert_allclose(result.interval, [result.score - reach, result.score + reach])
+
+
+def test_it_is_widened_to_the_exact_binomial_one():
+    X, y = planted(shift=0.7)
+    result = validate(Recipe(cut=TopN(3)), X, y)
+    hits, misses = result.score * len(y), (1 - result.score) * len(y)
+    exact = stats.beta.ppf([0.025, 0.975], [hits, hits + 1], [misses + 1, misses])
+    assert_allclose(result.interval, exact)
 
 
 def test_a_perfect_score_still_has_an_interval():

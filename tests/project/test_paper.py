@@ -9,11 +9,14 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score
 
 from relief_core import Folds, Panel, Recipe, TopN, load_example
-from relief_core.charts import panels, style, weights
+from relief_core.charts import panels, results, style, weights
 from relief_core.charts.series import numbered_series
+from relief_core.evidence.comparison import agreement
+from relief_core.evidence.effects import effect_table
 from relief_core.evidence.subgroups import by_subgroup
 from relief_core.export.findings import Findings
 from relief_core.export.html import html_report
@@ -109,6 +112,60 @@ def test_a_small_experiment_claims_no_permutations_and_counts_its_filtered_genes
     findings = findings_of(table, roles={"batch": "covariate"})
     assert "permut" not in " ".join(findings.methods.values())
     assert "Features not tested, for their low counts" in paper_of(findings)[0]
+
+
+@pytest.mark.parametrize("role", ["ignored", "nominal"])
+def test_a_batch_that_gives_the_class_away_stays_a_limit_when_it_is_not_adjusted_for(role):
+    table = X.assign(batch=[f"B{2 * c + n // 32}" for n, c in enumerate(y)], label=y)
+    assert "may be due to it" in " ".join(findings_of(table, roles={"batch": role}).caveats)
+
+
+def test_no_interval_is_narrower_than_the_exact_one():
+    result = findings_of(planted(40, 24, 0)[0].assign(label=[0, 1] * 20)).analysis.validation()
+    assert (result.score, result.fold_scores.std()) == pytest.approx((0.5, 0), abs=0.04)
+    assert result.interval == pytest.approx(binomtest(20, 40).proportion_ci(), abs=0.03)
+
+
+def test_the_headline_gives_the_sizes_that_were_scored_and_the_rival_its_measure(findings):
+    panel = replace(findings.panel.validation, fold_features=[range(1), range(20), range(4)])
+    headline, rival = replace(findings.panel, validation=panel).sentences
+    assert "(1 to 20 in the folds) reaches accuracy" in headline
+    assert "all features reaches accuracy" in rival
+
+
+def test_the_curve_marks_the_list_at_its_own_score(findings):
+    result = findings.analysis.validation()
+    mark = results.validation_curve(result, 3, None).data[-1]
+    assert (mark.name, mark.x, mark.y) == ("your list of 3", (3,), (result.score,))
+
+
+@pytest.fixture(scope="module")
+def arrays():
+    """Intensities of 12 against 12, less a background."""
+    rng, cases = np.random.default_rng(0), np.arange(24) % 2
+    logs = rng.normal(7, 2, 300) + rng.normal(0, 0.4, (24, 300))
+    logs[:, :20] += 4 * cases[:, None]
+    return pd.DataFrame(2**logs + rng.normal(0, 60, logs.shape)).add_prefix("p"), cases
+
+
+def test_a_gene_has_one_fold_change(arrays):
+    analysis = Draft(Source("a.csv", csv(arrays[0].assign(label=arrays[1])))).analysed(SETTINGS)
+    effects = effect_table(analysis.recipe, analysis.samples, np.arange(20), 1)
+    tested = analysis.features()["log2_fold_change"][effects.index]
+    assert np.log2(effects["size"]).tolist() == pytest.approx(tested.tolist())
+    assert not list(caveats.on_the_fold_changes(analysis))
+
+
+def test_values_that_are_taken_for_logs_are_said_to_be(arrays):
+    table = np.log2(arrays[0].abs() + 1).assign(label=arrays[1])
+    assert "taken to be base-2 logarithms" in paper_of(findings_of(table[:8]))[0]
+
+
+def test_ties_in_mutual_information_are_counted():
+    X, y = planted(6, 40, 10, shift=30)
+    compared = agreement(Recipe(), X, y)
+    assert compared.n_tied(4) >= 10
+    assert compared.n_tied(40) == 0
 
 
 def test_a_subgroups_score_is_the_mean_over_its_folds(findings):

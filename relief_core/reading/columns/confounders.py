@@ -37,7 +37,11 @@ def propose(
     blocks: list[np.ndarray] = []
     for column in columns.describing():
         name, annotates = columns.names[column], table.is_annotation(column)
-        if column in decided or roles[column] == "target" or columns.count(column) < 2:
+        if roles[column] == "target" or columns.count(column) < 2:
+            continue
+        if column in decided:
+            if roles[column] != "covariate" and vocabulary.is_technical(name):
+                notes += _left_confounded(columns, column, target)
             continue
         if vocabulary.is_run_order(name) and columns.numeric[column]:
             continue
@@ -96,6 +100,21 @@ def _adjusted(name: str, reason: str, was_a_feature: bool) -> Note:
     text = f"The features are adjusted for “{name}”: it {reason}."
     as_feature = give_role("Use as a feature", [name], "nominal")
     return Note(text, "set aside", (name,), as_feature if was_a_feature else _not_adjusting(name))
+
+
+def _left_confounded(columns: Columns, column: int, target: Target) -> Iterator[Note]:
+    """To stop adjusting for a batch does not part it from the class."""
+    levels, name = pd.factorize(columns.categories(column))[0], columns.names[column]
+    if _has_levels(columns, column) and _gives_away(_class_sizes(levels, target)):
+        text = (
+            f"“{name}” gives the class away, and is not adjusted for. Every finding and score may "
+            "be due to it."
+        )
+        yield Note(text, "check", (name,), give_role("Adjust", [name], "covariate"), is_limit=True)
+
+
+def _gives_away(sizes: np.ndarray) -> bool:
+    return bool(sizes.shape[1] > 1 and ((sizes > 0).sum(axis=1) == 1).all())
 
 
 def _not_adjusting(name: str) -> Remedy:
@@ -178,8 +197,7 @@ def inseparable(covariates: pd.DataFrame | None, target: Target) -> Iterator[Not
             ranges = values.groupby(target.values).agg(["min", "max"]).sort_values("min").to_numpy()
             gives_away = (ranges[:-1, 1] < ranges[1:, 0]).all()
         else:
-            sizes = _class_sizes(values.cat.codes.to_numpy(), target)
-            gives_away = sizes.shape[1] > 1 and ((sizes > 0).sum(axis=1) == 1).all()
+            gives_away = _gives_away(_class_sizes(values.cat.codes.to_numpy(), target))
         if gives_away:
             text = (
                 f"“{name}” gives the class away, so the two cannot be separated. Adjusting for it "

@@ -68,6 +68,7 @@ def _with_classes_from_names(table: Table) -> Table:
         return table
     if len(set(ids)) < len(ids) or (named := classes_in(ids)) is None:
         return table
-    note = Note("No row holds labels, so the sample names gave the classes.", "check")
+    text = "No row holds labels, so the sample names gave the classes."
+    note = Note(text, "check", methods="The classes were taken from the samples' names.")
     classes = from_texts([name] for name in named)[0]
     return replace(table.with_annotations([_FROM_NAMES], classes), notes=[*table.notes, note])

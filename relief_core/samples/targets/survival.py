@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.threads import spans
-from relief_core.runtime.wording import counted
+from relief_core.runtime.wording import counted, rounded
 from relief_core.samples.hazards import RiskSets, fit_cox
 from relief_core.samples.targets.base import Regression, Target
 from relief_core.samples.targets.measures import Measure, Predictions
@@ -74,9 +74,11 @@ class Survival(Target):
         return cls(values)
 
     def sentence(self, name: object) -> str:
+        median, longest = map(rounded, np.quantile(self.values[:, 1], [0.5, 1]))
         return (
             f"The target is the time to the event in “{name}”, which {self.events.sum():,} had, "
-            f"while {(~self.events).sum():,} were censored."
+            f"while {(~self.events).sum():,} were censored, with a median follow-up of {median} "
+            f"(at most {longest})."
         )
 
     def take(self, rows: np.ndarray) -> Self:

@@ -5,6 +5,7 @@ features with a like mean, which makes up for the samples that are lacking.
 """
 
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,12 @@ _FAR_FROM_ZERO = 30  # where nearly all other values are above this, a 0 means n
 _MOST_FREEDOM = 1e6
 
 
+class Scale(Enum):
+    PLAIN = auto()
+    LOGGED = auto()
+    TAKEN_AS_LOGGED = auto()  # the file's values look like base-2 logs
+
+
 @dataclass(frozen=True, eq=False)
 class Moderated:
     """Arrays have an entry for each feature, and the rows of `left` are in `Samples.row_order`."""
@@ -36,7 +43,12 @@ class Moderated:
     freedom: np.ndarray  # of the moderated variances
     n_terms: int  # of the target
     effects: np.ndarray  # the slopes on the target's terms: features × terms
-    is_log: bool
+    scale: Scale
+
+    @property
+    def is_log(self) -> bool:
+        """Whether differences are log fold changes."""
+        return self.scale is not Scale.PLAIN
 
     @property
     def p_values(self) -> np.ndarray:
@@ -61,7 +73,7 @@ def moderated(samples: Samples, is_logged: bool) -> Moderated | None:
     """Return None unless the study is a small experiment that has some freedom left."""
     if not samples.is_small_experiment:
         return None
-    values, is_log = _on_a_log_scale(samples, is_logged)
+    values, scale = on_a_log_scale(samples, is_logged)
     subjects = _by_subject(samples.derive(("logged", is_logged), values=values))
     n, terms = subjects.n_rows, design_terms(subjects)
     terms = np.full((n, 1), n**-0.5) if terms is None else terms
@@ -81,20 +93,21 @@ def moderated(samples: Samples, is_logged: bool) -> Moderated | None:
     effects = effects @ (np.linalg.pinv(basis.T @ columns).T)
     freedom = freedom.clip(1) + prior_freedom
     return Moderated(
-        subjects, is_tested, left, explained, squares, freedom, basis.shape[1], effects, is_log
+        subjects, is_tested, left, explained, squares, freedom, basis.shape[1], effects, scale
     )
 
 
-def _on_a_log_scale(samples: Samples, is_logged: bool) -> tuple[np.ndarray, bool]:
-    """Log intensities and counts. Also return whether differences are then log fold changes."""
+def on_a_log_scale(samples: Samples, is_logged: bool) -> tuple[np.ndarray, Scale]:
+    """Take the base-2 logs of intensities and counts."""
     values, measured = samples.columns(slice(None)), samples.is_measured
     some = values[:, samples.in_column_order(np.flatnonzero(measured))[:2000]]
     positive, negative = some[some > 0], -some[some < 0]
     if is_logged or len(positive) <= 1.5 * len(negative):
-        return values, is_logged
+        return values, Scale.LOGGED if is_logged else Scale.PLAIN
     middle, high = np.quantile(positive, [0.5, 0.99])
     if high < _SKEWED * middle:
-        return values, bool(middle > _LOGGED[0] and high < _LOGGED[1])
+        look_logged = middle > _LOGGED[0] and high < _LOGGED[1]
+        return values, Scale.TAKEN_AS_LOGGED if look_logged else Scale.PLAIN
     if not len(negative) and np.quantile(positive, 0.01) > _FAR_FROM_ZERO:
         values[(values == 0) & measured], some = np.nan, positive
     # Values below 0 show how far the noise reaches, and the log straightens out from there.
@@ -106,7 +119,7 @@ def _on_a_log_scale(samples: Samples, is_logged: bool) -> tuple[np.ndarray, bool
         values[:, measured] = np.arcsinh(own / (reach or positive.min())) / np.log(2)
     else:
         values[:, measured] = np.log2(own)
-    return values, True
+    return values, Scale.LOGGED
 
 
 def _by_subject(samples: Samples) -> Samples:
