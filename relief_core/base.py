@@ -57,10 +57,6 @@ class Scores:
         return cls.of_chosen(weights, np.array(chosen, np.intp))
 
     @property
-    def nbytes(self) -> int:
-        return self.weights.nbytes + self.order.nbytes
-
-    @property
     def ranking(self) -> np.ndarray:
         ranks = np.empty(len(self.order), np.int64)
         ranks[self.order] = np.arange(1, len(ranks) + 1)

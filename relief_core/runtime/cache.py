@@ -10,6 +10,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import fields, is_dataclass
 from functools import cached_property, wraps
 from typing import Any, ParamSpec, TypeVar
+from weakref import WeakValueDictionary
 
 import joblib
 import numpy as np
@@ -18,9 +19,10 @@ from sklearn.base import BaseEstimator
 
 P = ParamSpec("P")
 T = TypeVar("T")
+_Arrays = WeakValueDictionary[int, np.ndarray]
 
 BUDGET_BYTES = 64 * 2**20
-_TIMES_FOR_PARTS = 3  # so that the folds of 20,000 features last through a change of k
+_TIMES_FOR_PARTS = 2  # so that the folds of 20,000 features last through a change of k
 _ENTRY_BYTES = 1024  # the key and the bookkeeping
 _ABSENT: Any = object()
 
@@ -30,7 +32,10 @@ class Cache:
 
     def __init__(self, budget: int = BUDGET_BYTES) -> None:
         self.budget, self._lock = budget, threading.Lock()
-        self._entries: LRUCache = LRUCache(budget, lambda value: min(_size(value), budget))
+        counted: _Arrays = WeakValueDictionary()
+        self._entries: LRUCache = LRUCache(
+            budget, lambda value: min(_ENTRY_BYTES + _new_bytes(value, counted), budget)
+        )
 
     def __reduce__(self) -> tuple[type, tuple[int]]:
         return Cache, (self.budget,)
@@ -118,15 +123,15 @@ def signature(setting: Any) -> Any:
     return setting if isinstance(setting, Hashable) else joblib.hash(setting)
 
 
-def _size(value: object) -> int:
-    return _ENTRY_BYTES + _bytes(value)
-
-
-def _bytes(value: Any) -> int:
-    if hasattr(value, "nbytes") and getattr(value, "dtype", None) != np.dtype(object):
-        return value.nbytes
+def _new_bytes(value: Any, counted: _Arrays) -> int:
+    """Results often hold each other, so an array counts only for the first that has it."""
+    if isinstance(value, np.ndarray) and value.dtype != object:
+        is_new, counted[id(value)] = id(value) not in counted, value
+        return value.nbytes * is_new
     if isinstance(value, tuple):
-        return sum(map(_bytes, value))
+        return sum(_new_bytes(part, counted) for part in value)
+    if is_dataclass(value) and not isinstance(value, type):
+        return _new_bytes(tuple(vars(value).values()), counted)
     arrays: list[pickle.PickleBuffer] = []
     rest = pickle.dumps(value, protocol=5, buffer_callback=arrays.append)
     return len(rest) + sum(memoryview(array).nbytes for array in arrays)

@@ -17,6 +17,13 @@ def test_the_cache_forgets_the_least_recently_used():
     assert [key in cache for key in "abc"] == [True, False, True]
 
 
+def test_an_array_that_several_results_hold_counts_once():
+    cache, shared = Cache(budget=250_000), np.zeros(12_500)
+    for key in "abc":
+        cache.store(key, (key, shared))
+    assert all(key in cache for key in "abc")
+
+
 @pytest.mark.parametrize(("n_jobs", "fewest"), [(1, 11), (None, 3)])
 def test_progress_only_rises_and_ends_at_one(n_jobs, fewest):
     """Folds that run side by side report by the clock, and as each of them ends."""
