@@ -39,9 +39,7 @@ def compared(label: str, kinds: list[type], count: int) -> Comparison | None:
     )
     if result is None:
         return None
-    if analysis.why_no_score:
-        st.info(plain(analysis.why_no_score))
-    else:
+    if analysis.can_be_validated:
         score = st.column_config.NumberColumn(analysis.measure, format="%.3f")
         show.table(result.table.reset_index(), column_config={"score": score})
     offers.update({_offer(name, rivals): (result, rivals, name) for name in (CONSENSUS, *rivals)})
@@ -90,6 +88,7 @@ def rival_methods(count: int) -> None:
     if analysis.can_be_validated:
         with left:
             show.chart(results.method_curves(result.curves, analysis.measure), "method curves")
+            show.how_to_read("Methods whose intervals overlap cannot be told apart here.")
     with right:
         show.chart(
             basic.heatmap(result.overlap, "Features in common", "Method", digits=0),
@@ -99,7 +98,6 @@ def rival_methods(count: int) -> None:
         show.name_list(
             "**Above chance, and picked by most of these methods**", analysis.labels(agreed), 30
         )
-    show.how_to_read("Methods whose intervals overlap cannot be told apart on these samples.")
     show.download_csv("Comparison (CSV)", "comparison", result.table.reset_index, chosen, count)
 
 
@@ -157,6 +155,8 @@ if n_passing and len(analysis.interactions()):
     navigation.link("interactions", "See which features act in pairs, as MI cannot")
 
 show.section("All three on the same folds")
+if analysis.why_no_score:
+    st.info(plain(analysis.why_no_score))
 compared("Validating the three lists", [MutualInformation], count)
 show.section("Rival methods")
 rival_methods(count)

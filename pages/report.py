@@ -21,23 +21,24 @@ kept = analysis.selection().kept
 lead.markdown(plain(analysis.named_related_sentence()))
 if not len(kept):
     show.nothing_kept()
-validated = analysis.why_no_score or work.attempt("Validating", analysis.validation)
+validation = work.attempt("Validating", analysis.validation) if analysis.can_be_validated else None
 panel = None
-if validated and can_have_panel(analysis):
+if validation and can_have_panel(analysis):
     panel = work.attempt("Making a panel", lambda: PanelResults.of(analysis))
 stability = work.attempt("Rerunning on subsamples", analysis.stability)
 findings = Findings(analysis, stability, panel, other_tests.scored(analysis, panel is not None))
-is_ready = not work.is_waiting()  # or a file would lack a part that is about to come
+# Until then, a file would lack a part that is about to come.
+is_ready = not work.is_waiting() and (validation is not None or not analysis.can_be_validated)
 parts = stability is None, panel is None, len(findings.tests)
 
-if validated is not None and is_ready:
+if is_ready:
     lead.markdown("\n\n".join(map(plain, findings.summary)))
 
 
 def offer(files: list[File]) -> None:
     with st.container(horizontal=True):
         for file in files:
-            waits = file.needs_validation and (validated is None or not is_ready)
+            waits = file.needs_validation and not is_ready
             show.download(
                 f"{file.label}: waits for the validation" if waits else file.label,
                 file.name,
@@ -54,11 +55,11 @@ offer(files[:LEADING_FILES])
 with st.expander("Other files"):
     offer(files[LEADING_FILES:])
 lacking = {"the panel": panel is None and can_have_panel(analysis), "stability": stability is None}
-if validated is not None and is_ready and any(lacking.values()):
+if is_ready and any(lacking.values()):
     st.caption(f"So far the files lack {' and '.join(filter(lacking.get, lacking))}: see above.")
 
 limits = None
-if validated is not None and is_ready:
+if is_ready:
     limits = work.attempt("Weighing the limits", lambda: findings.caveats, parts)
 if limits is not None:
     show.section("Findings")
@@ -80,7 +81,7 @@ if len(kept):
     show.how_to_read(
         f"The samples on their first two principal components. {caveats.FLATTERING_PICTURE}"
     )
-if validated is not None and is_ready:
+if is_ready:
     show.section("Methods")
     st.text("\n\n".join(findings.methods.values()))
 show.onward(None, "Leakage")

@@ -42,7 +42,7 @@ def effect_table(
     terms, rows = terms_by_row(samples), list[dict[str, Any]]()
     logs = _logs(recipe, samples, features, values) if amounts else np.zeros_like(values)
     for column, own_logs, feature in steps(list(zip(values.T, logs.T, features, strict=True))):
-        known = ~np.isnan(column + own_logs)
+        known = ~np.isnan(column)
         x, y = column[known], target.matrix[known]
         design = terms if known.all() else orthonormal(terms[known])
         if len(np.unique(x)) < 2:
@@ -58,7 +58,8 @@ def effect_table(
             level = None
             if not fitted.numeric[feature] or len(np.unique(x)) == 2:
                 x, level = _as_indicator(x, y, samples.encoding.levels.get(feature))
-            amount = own_logs[known] if amounts and level is None else None
+            is_amount = amounts and level is None and not np.isnan(own_logs[known]).any()
+            amount = own_logs[known] if is_amount else None
             row = _with_classes(x, y, design, positive, level, amount, inflation)
             typical = zip(target.names, row.pop("typical"), strict=True)
             versus = {"of class": str(target.names[row.pop("versus")])}

@@ -14,12 +14,16 @@ from relief_core.prediction.calculator import Calculator
 from relief_core.prediction.measures import Estimate, at_least_exact, measure
 from relief_core.prediction.thresholds import positive_class
 from relief_core.runtime.errors import DataError
+from relief_core.samples.adjustment import Basis, regress
 from relief_core.samples.inputs import (
     check_same_order,
+    covariate_frame,
+    encode_covariates,
     group_codes,
 )
 from relief_core.samples.samples import Samples
 from relief_core.samples.study import Study
+from relief_core.samples.targets import Target
 from relief_core.samples.targets.measures import Predictions
 from relief_core.samples.truth import Truth
 
@@ -91,8 +95,9 @@ def validate_on(
     usual = model.fit(samples, NOTHING).predict(np.empty((len(X_test), 0)), target)
     rows = np.arange(len(X_test))
     units = rows if test_groups is None else group_codes(test_groups, len(rows))
-    design = calculator.intake.own_covariates(X_test, test_covariates)
-    truth = Truth.of_new_rows(target, design, predictions.values, units)
+    design = X_test if test_covariates is None else test_covariates
+    has_design = test_covariates is not None or isinstance(X_test, pd.DataFrame)
+    truth = _truth(samples, target, design, units) if has_design else Truth.of(target)
     if not truth.can_be_scored:
         notes.append("The covariates give the target away in the test table, so it has no score.")
     held_out, measures = (
@@ -107,13 +112,26 @@ def validate_on(
         scoring=scoring,
         measures=measures,
         features=calculator.names.tolist(),
-        baseline=float(
-            measure(scoring, Truth.of_new_rows(target, design, usual.values, units), usual)
-        ),
+        baseline=float(measure(scoring, truth, usual)),
         repeated=_repeated(samples, X_test),
         held_out=held_out,
         notes=notes,
     )
+
+
+def _truth(samples: Samples, target: Target, covariates: Any, units: np.ndarray) -> Truth:
+    """Go beyond the test table's own covariates, as it may have other batches than the first.
+
+    Predictions are for the first table's average, so an older cohort's amounts are brought to that.
+    """
+    if samples.covariates is None:
+        return Truth.of(target)
+    (values, encoding), frame = samples.covariates, covariate_frame(covariates)
+    basis, every = Basis.fit(samples.covariates), np.arange(encoding.n_features)
+    slopes = regress(basis.of(values), samples.target.matrix)
+    shift = basis.of(encoding.apply(frame, every, "covariate")).mean(axis=0) @ slopes
+    own = encode_covariates(encoding.matched(frame, NOTHING), len(frame))
+    return Truth.of(target.shifted(-shift), own, units)
 
 
 def _measures(truth: Truth, predictions: Predictions, units: np.ndarray) -> pd.DataFrame:

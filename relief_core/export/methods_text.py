@@ -63,8 +63,9 @@ def methods_paragraphs(
         "Validation": list(_validation(analysis, panel is not None, cite)),
     }
     if has_test:
+        model = "The panel" if panel else f"On the final list, {mid_sentence(analysis.model)}"
         parts["Validation"].append(
-            "The model was fitted on all samples, and applied unchanged to a test file."
+            f"{model} was fitted on all samples, and applied unchanged to a test file."
         )
     return {heading: " ".join(filter(None, part)) for heading, part in parts.items() if part}
 

@@ -150,13 +150,14 @@ class Panel(Learner):
             raise DataError("Only a panel for a survival target gives a chance of surviving.")
         return model.survival(scores, np.atleast_1d(times).astype(float))
 
-    def score(self, X: Any, y: Any = None, covariates: Any = None) -> float:
-        """Return the accuracy, R² or the C-index, as suits the target, beyond any covariates."""
-        predictions, target = self._predictions(X, covariates), self.calculator_.target
+    def score(self, X: Any, y: Any = None) -> float:
+        """Return the accuracy, R² or the C-index, as suits the target.
+
+        This is the plain score of `predict`. `validate_on` gives that beyond the covariates.
+        """
+        predictions, target = self._predictions(X, None), self.calculator_.target
         known = target.encode_like(X.y if isinstance(X, Study) else y)
-        covariates = self.calculator_.intake.own_covariates(X, covariates)
-        truth = Truth.of_new_rows(known, covariates, predictions.values)
-        return float(measure(next(iter(target.measures)), truth, predictions))
+        return float(measure(next(iter(target.measures)), Truth.of(known), predictions))
 
     @property
     def coefficients_(self) -> pd.DataFrame:

@@ -167,7 +167,10 @@ class Analysis:
         """None where a cross-validated score is worth giving."""
         sizes = np.sort(self.samples.units_by_stratum)
         if cannot_be_separated(self.samples):
-            return f"There is no score, as it could all be due to {listed(self.design_columns)}."
+            return (
+                "There is no cross-validated score, as it could all be due to "
+                f"{listed(self.design_columns)}."
+            )
         if sizes.sum() < _FEWEST_TO_VALIDATE or sizes[-2:].min() < _FEWEST_OF_A_CLASS:
             needed = f"{_FEWEST_TO_VALIDATE} subjects"
             if self.samples.target.has_classes:

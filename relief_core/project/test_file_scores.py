@@ -95,7 +95,7 @@ def score_all(analysis: Analysis, with_panel: bool) -> tuple[SecondFile, ...]:
             errors.append(error)
     if not scored:
         raise errors[-1]
-    return tuple(scored)
+    return tuple(each for each in scored if each.result.features)
 
 
 def _shares_id(first: Dataset, test: Dataset) -> np.ndarray:

@@ -6,25 +6,23 @@ A key is a function with all of its arguments, so no caller can leave a setting 
 import hashlib
 import pickle
 import threading
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import fields, is_dataclass
 from functools import cached_property, wraps
 from typing import Any, ParamSpec, TypeVar
-from weakref import WeakValueDictionary
 
 import joblib
 import numpy as np
-from cachetools import LRUCache
 from sklearn.base import BaseEstimator
 
 P = ParamSpec("P")
 T = TypeVar("T")
-_Arrays = WeakValueDictionary[int, np.ndarray]
+_Sizes = dict[int, int]  # the bytes of each part of a result, by its identity
 
 BUDGET_BYTES = 64 * 2**20
 _TIMES_FOR_PARTS = 2  # so that the folds of 20,000 features last through a change of k
 _ENTRY_BYTES = 1024  # the key and the bookkeeping
-_ABSENT: Any = object()
 
 
 class Cache:
@@ -32,10 +30,9 @@ class Cache:
 
     def __init__(self, budget: int = BUDGET_BYTES) -> None:
         self.budget, self._lock = budget, threading.Lock()
-        counted: _Arrays = WeakValueDictionary()
-        self._entries: LRUCache = LRUCache(
-            budget, lambda value: min(_ENTRY_BYTES + _new_bytes(value, counted), budget)
-        )
+        self._entries: OrderedDict[Hashable, tuple[Any, _Sizes]] = OrderedDict()
+        self._holders: Counter[int] = Counter()  # results often share arrays, which count once
+        self._used = 0
 
     def __reduce__(self) -> tuple[type, tuple[int]]:
         return Cache, (self.budget,)
@@ -50,15 +47,30 @@ class Cache:
 
     def recall(self, key: Hashable, compute: Callable[[], T]) -> T:
         with self._lock:
-            value = self._entries.get(key, _ABSENT)
-        if value is _ABSENT:
-            value = compute()
-            self.store(key, value)
+            if key in self._entries:
+                self._entries.move_to_end(key)
+                return self._entries[key][0]
+        self.store(key, value := compute())
         return value
 
     def store(self, key: Hashable, value: object) -> None:
+        sizes = _sizes(value)
         with self._lock:
-            self._entries[key] = value
+            if key in self._entries:
+                self._forget(key)
+            self._entries[key] = value, sizes
+            self._used += _ENTRY_BYTES + sum(sizes[p] for p in sizes if p not in self._holders)
+            self._holders.update(sizes.keys())
+            while self._used > self.budget and len(self._entries) > 1:
+                self._forget(next(iter(self._entries)))
+
+    def _forget(self, key: Hashable) -> None:
+        self._used -= _ENTRY_BYTES
+        for part, size in self._entries.pop(key)[1].items():
+            self._holders[part] -= 1
+            if not self._holders[part]:
+                del self._holders[part]
+                self._used -= size
 
 
 class Scratch(dict[object, tuple[Hashable, Any]]):
@@ -123,15 +135,13 @@ def signature(setting: Any) -> Any:
     return setting if isinstance(setting, Hashable) else joblib.hash(setting)
 
 
-def _new_bytes(value: Any, counted: _Arrays) -> int:
-    """Results often hold each other, so an array counts only for the first that has it."""
+def _sizes(value: Any) -> _Sizes:
     if isinstance(value, np.ndarray) and value.dtype != object:
-        is_new, counted[id(value)] = id(value) not in counted, value
-        return value.nbytes * is_new
+        return {id(value): value.nbytes}
     if isinstance(value, tuple):
-        return sum(_new_bytes(part, counted) for part in value)
-    if is_dataclass(value) and not isinstance(value, type):
-        return _new_bytes(tuple(vars(value).values()), counted)
+        return {part: size for each in value for part, size in _sizes(each).items()}
+    if is_dataclass(value):
+        return _sizes(tuple(getattr(value, each.name) for each in fields(value)))
     arrays: list[pickle.PickleBuffer] = []
     rest = pickle.dumps(value, protocol=5, buffer_callback=arrays.append)
-    return len(rest) + sum(memoryview(array).nbytes for array in arrays)
+    return {id(value): len(rest) + sum(memoryview(array).nbytes for array in arrays)}

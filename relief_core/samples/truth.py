@@ -32,19 +32,6 @@ class Truth:
         terms = terms_of(covariates, np.arange(len(target.values)) if units is None else units)
         return replace(plain, target=target.adjusted(terms), weights=target.overlap_weights(terms))
 
-    @classmethod
-    def of_new_rows(
-        cls,
-        target: Target,
-        covariates: Covariates | None,
-        predicted: np.ndarray,
-        units: np.ndarray | None = None,
-    ) -> "Truth":
-        """An older cohort or another batch shifts an amount, so its mean does not count."""
-        if covariates is not None:
-            target = target.with_mean(predicted.mean())
-        return cls.of(target, covariates, units)
-
     @cached_property
     def cache_key(self) -> object:
         return signature([self.matrix, self.mean, self.weights, self.order, self.is_series])

@@ -8,8 +8,7 @@ import numpy as np
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import listed
 from relief_core.samples.encoding import Encoding
-from relief_core.samples.inputs import check_same_order, covariate_frame, encode_covariates
-from relief_core.samples.samples import Covariates
+from relief_core.samples.inputs import check_same_order, covariate_frame
 from relief_core.samples.study import Study
 from relief_core.selection.preparation import Steps
 
@@ -42,13 +41,6 @@ class Preprocessor:
         if len(given) != len(values):
             raise DataError(f"X has {len(values)} rows but covariates has {len(given)}.")
         return values, known.apply(given, np.arange(known.n_features), "covariate")
-
-    def own_covariates(self, X: Any, covariates: Any) -> Covariates | None:
-        """Encode the new rows' covariates afresh, as they may have other batches than training."""
-        if self.steps.adjustment is None:
-            return None
-        known, given = self.steps.adjustment.basis.encoding, self._parts(X, covariates)[1]
-        return encode_covariates(known.matched(given, np.array([], np.intp)), len(given))
 
     def unseen(self, X: Any, covariates: Any, features: np.ndarray) -> list[str]:
         """Name the categories that the training rows did not have."""

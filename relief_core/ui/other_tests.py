@@ -71,5 +71,7 @@ def scored(analysis: Analysis, with_panel: bool) -> tuple[SecondFile, ...]:
 
     tests = work.attempt("Scoring the test file for the report", score, with_panel)
     if tests == ():
-        st.caption("The test file is left out, as it could not be scored. Validation says why.")
+        st.caption(
+            "The test file is left out, as there was nothing to score on it. See Validation."
+        )
     return tests or ()

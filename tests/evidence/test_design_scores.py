@@ -124,8 +124,8 @@ def test_an_older_test_cohort_is_scored_beyond_its_age():
     tested = rc.validate_on(Panel(size=1), *first, *second, **ages)
     # Beyond age, the feature has a variance of 1 and the noise one of 1/9.
     assert (tested.score, tested.baseline) == pytest.approx((0.9, 0), abs=0.04)
-    panel = Panel(size=1).fit(*first, covariates=ages["covariates"])
-    assert panel.score(*second, ages["test_covariates"]) == pytest.approx(tested.score)
+    biased = rc.validate_on(Panel(size=1), *first, second[0], second[1] + 10, **ages)
+    assert biased.measures.loc["rmse", "score"] == pytest.approx(10, abs=0.2)
 
 
 def test_a_gap_in_a_numeric_covariate_is_refused_and_one_in_a_batch_is_not():

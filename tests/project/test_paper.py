@@ -156,6 +156,14 @@ def test_a_gene_has_one_fold_change(arrays):
     assert not list(caveats.on_the_fold_changes(analysis))
 
 
+def test_a_protein_that_one_class_lacks_keeps_its_medians(arrays):
+    cases = arrays[1][:8]
+    table = (arrays[0][:8].abs() * 100 + 100).assign(p0=lambda t: t["p0"] * cases, label=cases)
+    analysis = Draft(Source("a.csv", csv(table))).analysed(SETTINGS)
+    effects = effect_table(analysis.recipe, analysis.samples, np.arange(1), 1)
+    assert effects.loc["p0", ["in 0", "auc"]].tolist() == [0, 1]
+
+
 def test_values_that_are_taken_for_logs_are_said_to_be(arrays):
     table = np.log2(arrays[0].abs() + 1).assign(label=arrays[1])
     assert "taken to be base-2 logarithms" in paper_of(findings_of(table[:8]))[0]

@@ -75,6 +75,19 @@ def test_replicates_that_no_column_names_are_found_by_their_likeness(size, sprea
         assert remedied(table, "repeated measures").groups is None
 
 
+@pytest.mark.parametrize(("n_cells", "spread"), [(8, 1), (12, 0)])
+def test_animals_that_are_numbered_by_dose_and_sex_stay_independent(n_cells, spread):
+    table = subjects(n_cells, 5, spread, ID=lambda s, r: 500 * (s + 1) + r + 1)
+    assert load_dataset(csv(table)).groups is None
+
+
+@pytest.mark.parametrize("name", ["NO", "index", "ID_mm"])
+def test_a_measurement_with_one_decimal_is_no_id(name):
+    table = subjects(40, 1)
+    table.insert(0, name, np.random.default_rng(1).uniform(10, 200, 40).round(1))
+    assert name in load_dataset(csv(table)).X
+
+
 def test_subjects_whose_target_varies_are_found_too():
     table = subjects(30, 3, sample=lambda s, r: f"{s:03}_{20 + s % 7 + r}_{'ABC'[r]}")
     table["outcome"] = np.random.default_rng(1).normal(size=90)

@@ -22,6 +22,8 @@ def test_an_array_that_several_results_hold_counts_once():
     for key in "abc":
         cache.store(key, (key, shared))
     assert all(key in cache for key in "abc")
+    cache.store("large", np.zeros(25_000))
+    assert not any(key in cache for key in "abc")
 
 
 @pytest.mark.parametrize(("n_jobs", "fewest"), [(1, 11), (None, 3)])

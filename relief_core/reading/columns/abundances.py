@@ -15,10 +15,8 @@ _HIGHEST_FLOOR = 50  # some gene is nearly silent in some sample
 _RARE, _DEPTHS_DIFFER = 10, 0.15  # a mean count, and a coefficient of variation
 _TOTALS_DIFFER, _SURELY = 1.2, 0.01
 _MOST_GAPS, _MOSTLY_WHOLE, _MOST_AT_CEILING = 0.01, 0.6, 0.02  # shares
-_LOWEST_TOP, _LEAST_HEADROOM = (
-    30,
-    1.3,
-)  # the largest count, and its ratio to other features' largest
+_LOWEST_TOP, _LEAST_HEADROOM = 30, 1.3  # the largest count, and its ratio to the others' largest
+_CROWDED_OUT = 1.1  # a smaller shift of most features is usual in arrays too
 
 
 def settle_counts(
@@ -79,7 +77,8 @@ def _is_scaled_signal(values: np.ndarray, target: Target) -> bool:
         return False
     levels = np.median(values / values.mean(axis=0), axis=1) / totals
     by_class = [levels[target.strata == each] for each in np.unique(target.strata)]
-    return not (by_class[1:] and np.ptp(levels) and kruskal(*by_class).pvalue < _SURELY)
+    typical = [np.median(each) for each in by_class]
+    return not (max(typical) > _CROWDED_OUT * min(typical) and kruskal(*by_class).pvalue < _SURELY)
 
 
 def _has_floor(values: np.ndarray) -> bool:

@@ -124,8 +124,9 @@ def alike_groups(search: DesignSearch, notes: list[Note]) -> pd.Series | None:
     if np.median(sizes[codes]) > _MOST_REPLICATES or not has_one_target(search.target, codes):
         return None
     text = (
-        f"The {len(codes):,} rows fall into {len(sizes):,} sets that are far more alike within "
-        f"than others of the same target. These were taken as repeated measures. {_EFFECT}"
+        f"Are these repeated measures? They were taken so, as the {len(codes):,} rows fall into "
+        f"{len(sizes):,} sets that are far more alike within than others of the same target. "
+        f"{_EFFECT}"
     )
-    notes.append(Note(text, "check", (), _UNDO))
+    notes.append(Note(text, "check", (), _UNDO, is_question=True))
     return pd.Series(codes, name="alike rows")

@@ -29,8 +29,10 @@ class IdParts:
             list(zip_longest(*map(_RUN.findall, field), fillvalue=""))
             for field in zip_longest(*fields, fillvalue="")
         ]
-        if runs:
-            runs[-1][-1:] = _with_replicates_apart(runs[-1][-1])
+        last = _with_replicates_apart(runs[-1][-1]) if runs else []
+        self._has_cut_number = len(last) > 1
+        if self._has_cut_number:
+            runs[-1][-1:] = last
         self._parts = [np.array(part, object) for field in runs for part in field]
         self._ends = list(accumulate(map(len, runs)))
 
@@ -49,6 +51,10 @@ class IdParts:
         texts = ["_".join(each).strip("_") or None for each in zip(*fields.values(), strict=True)]
         cut = np.array([*texts, None], object)[self._codes]
         return pd.Series(cut, name=self._ids.name, dtype="str")
+
+    def cut_a_number(self, numbers: Sequence[int]) -> bool:
+        """Whether these parts hold some of the last number's digits, and not all."""
+        return self._has_cut_number and len({len(self) - 1, len(self)} & set(numbers)) == 1
 
     def choices(self) -> Iterator[list[int]]:
         """Yield the beginnings, the endings, the fields and the single parts."""

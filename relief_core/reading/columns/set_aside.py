@@ -73,8 +73,12 @@ def reasons(columns: Columns) -> dict[int, Reason]:
 
 def _are_numbered_replicates(columns: Columns, column: int) -> bool:
     """Ids such as 7.1 and 7.2 are read as decimals."""
-    tenths = 10 * columns.cells.numbers[:, column]
-    return vocabulary.is_id(columns.names[column]) and np.allclose(tenths, tenths.round())
+    numbers = columns.cells.numbers[:, column]
+    tenths = 10 * numbers[np.isfinite(numbers)]
+    subjects, replicates = np.divmod(tenths.round(), 10)
+    are_counted = replicates.min() == 1 and 2 * len(np.unique(subjects)) <= len(subjects)
+    are_tenths = np.allclose(tenths, tenths.round())
+    return vocabulary.is_id(columns.names[column]) and are_tenths and bool(are_counted)
 
 
 def _flagged(table: Table) -> list[int]:

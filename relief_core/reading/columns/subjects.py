@@ -1,7 +1,7 @@
 """Which column, or which part of an id, marks the rows of one subject."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -32,6 +32,7 @@ class Candidate:
     column: int
     parts: list[int] | None
     groups: pd.Series
+    cuts_number: bool = False  # 101 and 102 may be replicates, or two animals of one dose
 
     @property
     def name(self) -> str:
@@ -60,6 +61,8 @@ class Candidate:
         n_groups = len(self.sizes)
         if self.is_named_subject:
             return True
+        if self.cuts_number and not (self._is_many and self.z >= _SURE_Z):
+            return False
         if self.search.is_feature(self.column):
             if self._has_one_target:
                 is_likely = self.z >= _LIKELY_Z or self._is_many_words
@@ -243,14 +246,17 @@ def _candidates(search: DesignSearch) -> Iterator[Candidate]:
         and _FEWEST_GROUPS <= columns.count(c) <= 0.75 * columns.n_values[c]
     ]
     texts = {c: subject_ids(columns, c, search.rows) for c in (*ids, *others) if c not in counters}
-    options: list[tuple[int, list[int] | None, pd.Series]] = [(c, None, texts[c]) for c in texts]
+    options = [Candidate(search, c, None, texts[c]) for c in texts]
     for column in (c for c in ids if c in texts):
         parts = IdParts(texts[column])
-        chosen = dict.fromkeys(map(tuple, parts.choices()))
-        options += [(column, list(each), parts.of(each)) for each in chosen]
-    for column, numbers, groups in options:
-        if (key := pd.factorize(groups)[0].tobytes()) not in seen:
+        options += [
+            Candidate(search, column, list(each), parts.of(each), parts.cut_a_number(each))
+            for each in dict.fromkeys(map(tuple, parts.choices()))
+        ]
+    for option in options:
+        if (key := option.codes.tobytes()) not in seen:
             seen.add(key)
-            if column in ids:
-                groups = without_placeholders(groups, search.target.strata)
-            yield Candidate(search, column, numbers, groups)
+            if option.column in ids:
+                groups = without_placeholders(option.groups, search.target.strata)
+                option = replace(option, groups=groups)
+            yield option

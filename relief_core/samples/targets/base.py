@@ -179,8 +179,8 @@ class Target(ABC):
         left = residuals(self.to_test, terms)
         return Regression(terms, self.to_test - left, left, np.ones(len(terms)))
 
-    def with_mean(self, mean: float) -> Self:
-        """Return the target shifted to this mean, if it is one that `adjusted` changes."""
+    def shifted(self, by: np.ndarray) -> Self:
+        """Add an amount to each column of `matrix`, if this is a target that `adjusted` changes."""
         return self
 
     def adjusted(self, terms: np.ndarray) -> Self:

@@ -47,8 +47,8 @@ class Continuous(Target):
     def adjusted(self, terms: np.ndarray) -> Self:
         return replace(self, values=residuals(self.values, terms) + self.values.mean())
 
-    def with_mean(self, mean: float) -> Self:
-        return replace(self, values=self.values - self.values.mean() + mean)
+    def shifted(self, by: np.ndarray) -> Self:
+        return replace(self, values=self.values + by)
 
     def regress(self, terms: np.ndarray) -> Regression:
         """Regress the normal scores, so that the target's units and skew do not matter.

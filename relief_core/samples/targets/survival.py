@@ -77,8 +77,8 @@ class Survival(Target):
         median, longest = map(rounded, np.quantile(self.values[:, 1], [0.5, 1]))
         return (
             f"The target is the time to the event in “{name}”, which {self.events.sum():,} had, "
-            f"while {(~self.events).sum():,} were censored, with a median follow-up of {median} "
-            f"(at most {longest})."
+            f"while {(~self.events).sum():,} were censored, with times of {median} at the median "
+            f"and {longest} at most."
         )
 
     def take(self, rows: np.ndarray) -> Self:
