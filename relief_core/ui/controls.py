@@ -34,8 +34,11 @@ def bound(
         st.session_state[key] = value
 
     def changed() -> None:
-        set_at.pop(key, None)
-        write(st.session_state[key])
+        nonlocal value
+        # A control that has just left the page still sends its value, as if that were new.
+        if st.session_state[key] != value:
+            set_at.pop(key, None)
+            write(value := st.session_state[key])
 
     widget(label, key=key, on_change=changed, **options)
 

@@ -229,7 +229,7 @@ def test_labels_come_as_a_second_step_and_the_summary_can_be_changed(visit):
     box.fill("arm")
     user.page.get_by_role("option", name="arm", exact=True).click()
     expect(user.lead).to_contain_text("The target, “arm”")
-    with user.rerun():
-        user.main.get_by_role("heading", name="Upload").click()  # closes the popover
+    # The popover closes, and its controls must not get in the way of the very next click.
+    user.main.get_by_role("heading", name="Upload").click()
     user.sidebar.get_by_role("button", name="Undo").click()
     expect(user.lead).to_contain_text("The target, “class”")

@@ -54,6 +54,7 @@ def target(state: Session) -> None:
             "Target",
             value,
             aim_at,
+            key=f"Target {value is None}",  # or the browser may keep the blank of an unread file
             options=options,
             accept_new_options=typed,
             help=about,
