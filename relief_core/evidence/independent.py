@@ -95,9 +95,7 @@ def validate_on(
     usual = model.fit(samples, NOTHING).predict(np.empty((len(X_test), 0)), target)
     rows = np.arange(len(X_test))
     units = rows if test_groups is None else group_codes(test_groups, len(rows))
-    design = X_test if test_covariates is None else test_covariates
-    has_design = test_covariates is not None or isinstance(X_test, pd.DataFrame)
-    truth = _truth(samples, target, design, units) if has_design else Truth.of(target)
+    truth = _truth(samples, target, X_test, test_covariates, units)
     if not truth.can_be_scored:
         notes.append("The covariates give the target away in the test table, so it has no score.")
     held_out, measures = (
@@ -119,14 +117,15 @@ def validate_on(
     )
 
 
-def _truth(samples: Samples, target: Target, covariates: Any, units: np.ndarray) -> Truth:
+def _truth(samples: Samples, target: Target, X_test: Any, given: Any, units: np.ndarray) -> Truth:
     """Go beyond the test table's own covariates, as it may have other batches than the first.
 
     Predictions are for the first table's average, so an older cohort's amounts are brought to that.
     """
-    if samples.covariates is None:
+    if samples.covariates is None or (given is None and not isinstance(X_test, pd.DataFrame)):
         return Truth.of(target)
-    (values, encoding), frame = samples.covariates, covariate_frame(covariates)
+    values, encoding = samples.covariates
+    frame = covariate_frame(X_test if given is None else given)
     basis, every = Basis.fit(samples.covariates), np.arange(encoding.n_features)
     slopes = regress(basis.of(values), samples.target.matrix)
     shift = basis.of(encoding.apply(frame, every, "covariate")).mean(axis=0) @ slopes

@@ -59,8 +59,9 @@ def script(analysis: Analysis, tests: Sequence[SecondFile] = ()) -> str:
         options = second_table(analysis).reading.choices | {"is_test": True}
         test = loading("test ", file.name, labels.name if labels else None, options)
         lines += ["", f"test = {test}"] + [
-            f'print("{m}, on the test file:", validate_on({m}, data, test, **cv_options).score)'
-            for m in (each.subject for each in tests)
+            f'print("{each.subject}, on the test file:", '
+            f"validate_on({each.subject}, data, test, **cv_options).score)"
+            for each in tests
         ]
     header = [
         '"""Reproduces a Relief Lab analysis."""',

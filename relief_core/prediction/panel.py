@@ -153,7 +153,8 @@ class Panel(Learner):
     def score(self, X: Any, y: Any = None) -> float:
         """Return the accuracy, R² or the C-index, as suits the target.
 
-        This is the plain score of `predict`. `validate_on` gives that beyond the covariates.
+        It compares `predict` with `y` as it is. For a score beyond the covariates, use
+        `validate_on`.
         """
         predictions, target = self._predictions(X, None), self.calculator_.target
         known = target.encode_like(X.y if isinstance(X, Study) else y)

@@ -83,11 +83,9 @@ class PanelResults:
     @property
     def coefficients(self) -> pd.DataFrame | None:
         table = getattr(self.panel, "coefficients_", None)
-        return (
-            None
-            if table is None
-            else table.set_axis(pd.Index(self.analysis.labels(table.index), name="term"))
-        )
+        if table is None:
+            return None
+        return table.set_axis(self.analysis.labels(table.index)).rename_axis("term")
 
     @property
     def hazard_ratios(self) -> pd.DataFrame | None:
@@ -145,11 +143,8 @@ class PanelResults:
             score = f"{score[:-1]}, and an {also}."
         fewest, most = result.n_kept.min(), result.n_kept.max()
         if not fewest == most == len(self.features):  # the score is that of the search
-            size += (
-                f" ({fewest} to {most} in the folds)"
-                if fewest < most
-                else f" ({most} in the folds)"
-            )
+            span = f"{fewest} to {most}" if fewest < most else most
+            size += f" ({span} in the folds)"
         if result.beats_baseline:
             return f"A panel of {size} reaches {score}"
         return f"No panel predicts clearly better than chance: the search reaches {score}"
@@ -163,7 +158,7 @@ class PanelResults:
         columns = {
             "place": np.arange(len(features)) + 1,
             "score": scores,
-            "adds": np.diff(scores, prepend=result.baseline).round(9) + 0.0,
+            "adds": np.diff(scores, prepend=result.baseline).round(9) + 0.0,  # no -1e-16 or -0
             "chosen": frequencies(result.fold_features, analysis.samples.n_features)[features],
             "passes": analysis.features()["passes"][self.panel.features_].to_numpy(),
             "stand_ins": self._stand_ins(),

@@ -171,7 +171,7 @@ class Project:
         else:
             self.previous = self.snapshot()
             self.take_method(replace(saved, recipe=catalog.without_columns(saved.recipe)))
-            self.work.is_for_next_file = True
+            self.work.has_restored_method = True
 
     def take_method(self, other: Settings) -> None:
         """Take every setting but those that say which file is read, and how."""
@@ -235,7 +235,7 @@ class Project:
     def reset(self) -> None:
         self.take_method(Settings())
         self.work.remembered, self.waiting = Remembered(), None
-        self.work.is_for_next_file = False
+        self.work.has_restored_method = False
 
     def _apply(self, settings: Settings) -> None:
         self.work.move_to(self.analysis.under(settings))

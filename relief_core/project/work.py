@@ -32,7 +32,7 @@ class Work:
     saved_panel: Source | None = None  # it scores them in place of the analysis's own
     token: str = field(default_factory=token_hex)  # for the keys of widgets that must end with it
     history: list[tuple[Draft, Analysis]] = field(default_factory=list)  # up to the present
-    is_for_next_file: bool = False  # the method came from another file's saved settings
+    has_restored_method: bool = False  # from saved settings, and meant for the next file
     _as_pinned: Analysis | None = None
 
     @classmethod
@@ -102,7 +102,7 @@ class Work:
 
         Those are remedies, an adopted list, all the rows, and the panel's class, size and features.
         """
-        if self.is_for_next_file:
+        if self.has_restored_method:
             return self.analysis.settings
         settings, recipe = self.analysis.settings, self.analysis.recipe.with_own_list
         if not self.analysis.uses_relief:

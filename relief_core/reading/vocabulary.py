@@ -13,8 +13,10 @@ _CLASS_NAMES = ("gnd species cultivar variety subtype disease cancer 分组 组�
 # These count only as a whole name: a blood group is no target.
 _VAGUE_NAMES = ("group category condition status response result type 类型 结果 种类").split()
 _PRIORITIES = {word: i for i, word in enumerate(_PLAIN_TARGETS + _CLASS_NAMES + _VAGUE_NAMES)}
-_CODED = "class classes label labels type types group cluster category diagnosis tissue digit"
-_CLASSES = re.compile(rf"\b({'|'.join(_CODED.split() + _CLASS_NAMES)})$|(类|类别|型|标签|组)$")
+_CLASS_WORDS = "class classes label labels type types group cluster category diagnosis tissue digit"
+_CLASSES = re.compile(
+    rf"\b({'|'.join(_CLASS_WORDS.split() + _CLASS_NAMES)})$|(类|类别|型|标签|组)$"
+)
 _BACKGROUND = set("sex gender site region race ethnicity smoker province 性别 省份 民族".split())
 _REMARKS = r"comments?|notes?|remarks?|备注"
 _OF_THE_RECORD = re.compile(

@@ -26,7 +26,7 @@ _WAS_FREE = re.compile(r"(?i)0:.+|alive|living|censored|存活|生存|删失")
 _YES_AND_NO = re.compile(r"(?i)[012]|y(es)?|no?|true|false|是|否|有|无")
 _SAYS_YES = re.compile(r"(?i)[12]|y(es)?|true|是|有")
 _EITHER_WAY = re.compile("(?i)cens|survived|alive|^survival$")  # a yes may mean event or none
-_SAYS_NO_EVENT = re.compile("(?i)stat|outcome|状态|结局")  # so its codes may run either way
+_NEUTRAL_NAME = re.compile("(?i)stat|outcome|状态|结局")  # its codes may run either way
 _MUCH_LONGER = 1.5
 _FEWEST_TIMES = 6  # fewer are the time points of an experiment
 _MOST_STATES = 4  # such as dead, censored and transplanted
@@ -262,7 +262,7 @@ def _event(y: pd.Series, time: pd.Series, wish: object) -> tuple[object, str | N
     if not named:
         return shortest, "its follow-up is shorter"
     is_late = time[y == named[-1]].median() > _MUCH_LONGER * time[y == shortest].median()
-    if is_late and _text(named[-1]).isdecimal() and _SAYS_NO_EVENT.search(str(y.name)):
+    if is_late and _text(named[-1]).isdecimal() and _NEUTRAL_NAME.search(str(y.name)):
         return named[-1], "it is the higher code, but its follow-up is much longer"
     return named[-1], None
 

@@ -52,7 +52,7 @@ class IdParts:
         cut = np.array([*texts, None], object)[self._codes]
         return pd.Series(cut, name=self._ids.name, dtype="str")
 
-    def cut_a_number(self, numbers: Sequence[int]) -> bool:
+    def cuts_number(self, numbers: Sequence[int]) -> bool:
         """Whether these parts hold some of the last number's digits, and not all."""
         return self._has_cut_number and len({len(self) - 1, len(self)} & set(numbers)) == 1
 

@@ -12,7 +12,7 @@ from relief_core.samples.model_matrix import centre
 from relief_core.samples.ranking import rank_rows
 
 _MOST_COLUMNS, _FEWEST_COLUMNS, _MOST_CELLS = 500, 50, 600_000
-_FEWEST_TO_CLUSTER, _ROWS_FOR_THE_USUAL = 20, 200  # columns, and rows
+_FEWEST_TO_CLUSTER, _MOST_SAMPLED_ROWS = 20, 200  # columns, and rows
 _LEVELS = 4  # of a nominal column, the commonest that get an indicator
 
 
@@ -74,7 +74,7 @@ class Likeness:
         if width < _FEWEST_TO_CLUSTER:
             return np.arange(n)
         rows = self.columns / np.linalg.norm(self.columns, axis=1, keepdims=True).clip(1e-9)
-        r, step = rows @ rows.T, -(-n // _ROWS_FOR_THE_USUAL)
+        r, step = rows @ rows.T, -(-n // _MOST_SAMPLED_ROWS)
         some = r[::step, ::step]
         usual = np.arctanh(some[np.triu_indices(len(some), 1)].clip(-0.999, 0.999))
         by_chance = stats.norm.isf(0.02 / n**2) * stats.iqr(usual, scale="normal")

@@ -14,7 +14,7 @@ from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
 from relief_core.samples.spelling import canonical, tidy, usual_spellings
-from relief_core.samples.targets import KINDS, Target, as_target, guess_task, kind_of
+from relief_core.samples.targets import KINDS, Target, are_numbered, as_target, guess_task, kind_of
 
 _FEW_CLASSES, _UNEVEN = 5, 4  # numbered classes are seldom so many and so unlike in size
 
@@ -33,9 +33,8 @@ def read_target(columns: Columns, chosen: list[int], reading: Reading, notes: li
     else:
         declared = columns.table.roles.get(frame.columns[0]) == "nominal"
         is_wide = columns.cells.shape[1] > columns.cells.shape[0]
-        task = "classes"
-        if not (declared or reading.classes):
-            task = _guess_task(frame.iloc[:, 0], is_wide, notes)
+        are_classes = declared or reading.classes
+        task = "classes" if are_classes else _guess_task(frame.iloc[:, 0], is_wide, notes)
     blank = frame.isna().any(axis=1).to_numpy()
     if reading.classes:  # a class that was left out did have its label
         blank = blank & np.any([pd.isna(columns.texts(column)) for column in chosen], axis=0)
@@ -51,7 +50,7 @@ def _guess_task(y: pd.Series, is_wide: bool, notes: list[Note]) -> str:
     task, name, sizes = guess_task(y), str(y.name), y.value_counts()
     if task != "classes" or y.dtype != float or len(sizes) <= _FEW_CLASSES:
         return task
-    is_numbered = y.min() in (0, 1) and y.max() - y.min() == len(sizes) - 1
+    is_numbered = are_numbered(sizes.index.to_numpy())
     is_even = sizes.min() >= sizes.max() / _UNEVEN
     is_benchmark = is_wide and vocabulary.is_target_name(name)  # such as the Y of a MATLAB file
     if vocabulary.names_classes(name) or (is_numbered and (is_even or is_benchmark)):

@@ -250,7 +250,7 @@ def _candidates(search: DesignSearch) -> Iterator[Candidate]:
     for column in (c for c in ids if c in texts):
         parts = IdParts(texts[column])
         options += [
-            Candidate(search, column, list(each), parts.of(each), parts.cut_a_number(each))
+            Candidate(search, column, list(each), parts.of(each), parts.cuts_number(each))
             for each in dict.fromkeys(map(tuple, parts.choices()))
         ]
     for option in options:

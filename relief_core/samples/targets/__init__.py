@@ -32,9 +32,13 @@ def guess_task(y: pd.Series | np.ndarray) -> str:
         return "classes"
     if len(values) <= (MOST_PLAIN_CLASSES if whole else 10):
         return "classes" if counts.mean() >= (2 if whole else 3) else "continuous"
-    numbered = whole and values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1
     even = counts.min() >= max(2, counts.max() / 4)
-    return "classes" if numbered and even else "continuous"
+    return "classes" if whole and are_numbered(values) and even else "continuous"
+
+
+def are_numbered(distinct: np.ndarray) -> bool:
+    """Whether distinct values run from 0 or 1 without a break, as the codes of classes do."""
+    return bool(distinct.min() in (0, 1) and np.ptp(distinct) == len(distinct) - 1)
 
 
 def as_target(y: Any, task: str | None = None, may_be_constant: bool = False) -> Target:
