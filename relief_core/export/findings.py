@@ -134,7 +134,7 @@ class Findings:
     @cached_property
     def methods(self) -> dict[str, str]:
         return methods_paragraphs(
-            self.analysis, self.stability, self.panel, bool(self.tests), self.bibliography
+            self.analysis, self.stability, self.panel, self.tests, self.bibliography
         )
 
     @property

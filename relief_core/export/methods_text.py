@@ -1,7 +1,7 @@
 """A methods paragraph for a paper, written from the settings that were used."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
 from relief_core.project.row_sample import FEWEST_OF_A_CLASS
 from relief_core.project.study_summary import left_out_columns, left_out_samples
+from relief_core.project.test_file_scores import SecondFile
 from relief_core.relief.estimators import ReliefBase
 from relief_core.relief.wrappers import Wrapper, variant_of
 from relief_core.rivals.column_scores import Consensus
@@ -41,7 +42,7 @@ def methods_paragraphs(
     analysis: Analysis,
     stability: Stability | None,
     panel: PanelResults | None,
-    has_test: bool,
+    tests: Sequence[SecondFile],
     cite: Bibliography,
 ) -> dict[str, str]:
     """By heading. They say what was done, and leave the scores to the findings."""
@@ -62,8 +63,9 @@ def methods_paragraphs(
         "Prediction model": list(_panel(panel, cite)) if panel else [],
         "Validation": list(_validation(analysis, panel is not None, cite)),
     }
-    if has_test:
-        model = "The panel" if panel else f"On the final list, {mid_sentence(analysis.model)}"
+    if tests:
+        of_list = f"On the final list, {mid_sentence(analysis.model)}"
+        model = "The panel" if tests[-1].subject == "panel" else of_list
         parts["Validation"].append(
             f"{model} was fitted on all samples, and applied unchanged to a test file."
         )

@@ -236,6 +236,8 @@ def test_the_report_and_the_script_hold_the_panel_the_test_file_and_every_caveat
         pd.read_excel(io.BytesIO(findings.workbook()), None, engine="openpyxl"),
     )
     assert "“row 2”" in tests[0].caveats[0]
+    assert "The panel was fitted on all" in findings.methods["Validation"]
+    assert "On the final list," in replace(findings, tests=tests[:1]).methods["Validation"]
     for sentence in (tests[1].sentence, findings.panel.sentence, *findings.caveats):
         assert sentence in page
         assert sentence in set(sheets["Summary"]["finding"])
