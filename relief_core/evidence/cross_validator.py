@@ -19,11 +19,11 @@ from relief_core.prediction.measures import (
 from relief_core.prediction.panel import Panel
 from relief_core.prediction.planning import N_INNER_FOLDS, InnerFolds, Plan
 from relief_core.prediction.predictor import ModelChoice
-from relief_core.runtime.cache import Cache, cache_latest, cached, signature
+from relief_core.runtime.cache import cache_latest, cached, signature
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.threads import jobs
-from relief_core.samples.resampling import Fold, Folds, as_folds
-from relief_core.samples.samples import Samples
+from relief_core.samples.resampling import Fold, as_folds
+from relief_core.samples.samples import Lineage, Samples
 from relief_core.samples.targets import Target
 from relief_core.samples.targets.measures import Predictions
 from relief_core.samples.truth import Truth, truth_of
@@ -78,12 +78,7 @@ class CVOptions:
 
     def of(self, samples: Samples) -> "CrossValidator":
         model, scoring = self.model_for(samples.target), self.scoring_for(samples.target)
-        folds, cv = as_folds(self.cv, samples), Folds() if self.cv is None else self.cv
-        cv = Folds(cv, 1) if isinstance(cv, int) else cv
-        shares = (
-            isinstance(cv, Folds) and len(folds) / cv.n_repeats == cv.n_folds == N_INNER_FOLDS + 1
-        )
-        return CrossValidator(samples, folds, model, scoring, self.n_jobs, shares)
+        return CrossValidator(samples, as_folds(self.cv, samples), model, scoring, self.n_jobs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,15 +90,15 @@ class CrossValidator:
     model: ModelChoice
     scoring: str
     n_jobs: int | None
-    shares_fits: bool = False  # each repeat has one fold more than a panel's inner folds
 
     @property
-    def cache(self) -> Cache:
-        return self.samples.cache
+    def lineage(self) -> Lineage:
+        """Results are remembered with the samples."""
+        return self.samples.lineage
 
     @cached_property
     def cache_key(self) -> Hashable:
-        return signature([self.samples, self.folds, self.model, self.scoring, self.shares_fits])
+        return signature([self.samples, self.folds, self.model, self.scoring])
 
     def each(self, work: Callable[["Split"], T]) -> list[T]:
         numbers, cells = range(len(self.folds)), self.samples.footprint
@@ -144,14 +139,21 @@ class CrossValidator:
         return min(int(np.searchsorted(n_tested, self.samples.n_rows)) + 1, len(self.folds))
 
     def inner(self, number: int) -> InnerFolds | None:
-        """Return the other folds of this one's repeat, if they can serve as its inner folds."""
-        count, (training, outer) = N_INNER_FOLDS + 1, self.folds[number]
-        if not self.shares_fits:
+        """Return the other folds of this one's repeat, if they can be a panel's inner folds.
+
+        They can where they are as many, and hold out each of its training rows once.
+        """
+        training, outer = self.folds[number]
+        place = number % (N_INNER_FOLDS + 1)
+        repeat = [test for _, test in self.folds[number - place :][: N_INNER_FOLDS + 1]]
+        # Each starts with the next, so that folds side by side do not wait for the same fit.
+        blocks = repeat[place + 1 :] + repeat[:place]
+        if len(blocks) != N_INNER_FOLDS:
             return None
-        # Each starts with the next, so that folds side by side do not make the same fit at once.
-        first = number - number % count
-        blocks = [self.folds[first + (number + step) % count][1] for step in range(1, count)]
-        return InnerFolds(self.samples, blocks, outer, training)
+        is_partition = len(training) + len(outer) == self.samples.n_rows and np.array_equal(
+            np.sort(np.concatenate(blocks)), np.sort(training)
+        )
+        return InnerFolds(self.samples, blocks, outer, training) if is_partition else None
 
     def _on_fold(self, work: Callable[["Split"], T], number: int) -> T:
         train, test = (self.samples.take(rows) for rows in self.folds[number])

@@ -231,12 +231,12 @@ class ReliefF(ReliefBase):
         """Weigh for every k from one neighbour search, and leave the results in the cache."""
         samples = self.typed(samples)
         keys = {k: key_of(self._runs, replace(self, n_neighbors=k), samples) for k in ks}
-        new = sorted(k for k, key in keys.items() if key not in samples.cache)
+        new = sorted(k for k, key in keys.items() if key not in samples.lineage.cache)
         trials = self._trials(samples)
         if len(new) > 1 and len(trials) == 1:
             weights = self._run(samples, replace(trials, ks=np.array(new)))
             for k, row in zip(new, weights, strict=True):
-                samples.cache.store(keys[k], row[None].copy())
+                samples.lineage.cache.store(keys[k], row[None].copy())
 
 
 class RReliefF(ReliefF):

@@ -10,15 +10,20 @@ from contextlib import contextmanager
 from contextvars import copy_context
 from typing import Any
 
+from relief_core.runtime.cache import blocked_threads
 from relief_core.runtime.jit import compilations
 from relief_core.runtime.progress import listening
 
-_FREE, _QUICK = 0.2, 2.0  # seconds of work that wait for nothing, and that long work waits for
-# A job that waits still gets a turn, as it may hold a lock, and must end on a busy server too.
-_LONGEST_WAIT, _TURN, _LOOK = 1.0, 0.15, 0.02
-_SETTLED = 1.5  # seconds after which the pace of work tells how long the rest will take
-_MOST_KEPT = 40
-_hurrying: dict[object, float] = {}  # of all users: when the quick work under way began
+# All of these are seconds.
+_HEAD_START = 0.2  # a job runs this long before it gives way to any other
+_QUICK = 2.0  # work up to this age has priority over older work, of any user
+_LONGEST_PAUSE = 1.0  # after which a paused job gets a turn, so that it ends on a busy server too
+_TURN = 0.15
+_POLL = 0.02
+_SETTLED = 1.5  # after which the speed of a job tells how long the rest will take
+
+_MOST_KEPT = 40  # jobs with their results, for each user
+_prioritised: dict[object, float] = {}  # when each block of `prioritised` began, of all users
 
 
 class _Stopped(Exception):
@@ -26,13 +31,13 @@ class _Stopped(Exception):
 
 
 @contextmanager
-def hurrying() -> Iterator[None]:
+def prioritised() -> Iterator[None]:
     """Long jobs give way to the first seconds of this block."""
-    _hurrying[token := object()] = time.monotonic()
+    _prioritised[token := object()] = time.monotonic()
     try:
         yield
     finally:
-        del _hurrying[token]
+        del _prioritised[token]
 
 
 class Job:
@@ -40,7 +45,8 @@ class Job:
         """It stops early on if it would take more than `patience` seconds."""
         self.result: Any = None
         self.error: Exception | None = None
-        self.done, self.remaining = 0.0, 0.0  # a share, and seconds
+        self.done = 0.0  # a share
+        self.remaining = 0.0  # seconds
         self.is_too_long = self.is_cancelled = False
         self.ended = threading.Event()
         self._queue, self._patience = queue, patience
@@ -51,7 +57,7 @@ class Job:
 
     def _run(self, compute: Callable[[], Any]) -> None:
         try:
-            with listening(self._advance), hurrying():
+            with listening(self._advance), prioritised():
                 self.result = compute()
         except _Stopped:
             pass
@@ -63,20 +69,26 @@ class Job:
     def _advance(self, done: float) -> None:
         self.done = min(done, 1.0)
         now = time.monotonic()
-        if now - self._resumed > _TURN and now - self._started > _FREE and self._must_wait(now):
-            while time.monotonic() - now < _LONGEST_WAIT and self._must_wait(time.monotonic()):
-                time.sleep(_LOOK)
+        if (
+            now - self._resumed > _TURN
+            and now - self._started > _HEAD_START
+            and self._must_wait(now)
+        ):
+            while time.monotonic() - now < _LONGEST_PAUSE and self._must_wait(time.monotonic()):
+                time.sleep(_POLL)
             self._resumed, self._mark = time.monotonic(), None
-        elif now - self._started > _FREE:
+        elif now - self._started > _HEAD_START:
             self._estimate(now)
         if self.is_cancelled or self.is_too_long:
             raise _Stopped
 
     def _must_wait(self, now: float) -> bool:
-        if self.is_cancelled:
+        if self.is_cancelled or blocked_threads:  # this job may hold the result that they need
             return False
-        others_hurry = any(now - start < _QUICK for start in list(_hurrying.values()))
-        return self._queue.first() is not self or (now - self._started > _QUICK and others_hurry)
+        others_are_quick = any(now - start < _QUICK for start in list(_prioritised.values()))
+        return self._queue.first() is not self or (
+            now - self._started > _QUICK and others_are_quick
+        )
 
     def _estimate(self, now: float) -> None:
         if self._mark is None or self._n_compilations != compilations.count:

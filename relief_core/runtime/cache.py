@@ -1,35 +1,74 @@
 """A table remembers its results, so that only the stages after a change run again.
 
 A key is a function with all of its arguments, so no caller can leave a setting out of it.
+A result is computed once: a second thread that wants it waits for the first.
 """
 
 import hashlib
 import pickle
 import threading
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
-from functools import cached_property, wraps
+from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 import joblib
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from relief_core.runtime.progress import report
+
 P = ParamSpec("P")
 T = TypeVar("T")
 _Sizes = dict[int, int]  # the bytes of each part of a result, by its identity
 
 BUDGET_BYTES = 64 * 2**20
-_TIMES_FOR_PARTS = 2  # so that the folds of 20,000 features last through a change of k
 _ENTRY_BYTES = 1024  # the key and the bookkeeping
+_POLL_SECONDS = 0.05
+
+# The threads that wait for a result which another is computing. No job pauses while there are any.
+blocked_threads: set[int] = set()
+
+
+class KeyLocks:
+    """A lock for each key that is in use."""
+
+    def __init__(self) -> None:
+        self._held: dict[Hashable, threading.Event] = {}
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return KeyLocks, ()
+
+    @contextmanager
+    def hold(self, key: Hashable) -> Iterator[None]:
+        released = threading.Event()
+        while (holder := self._held.setdefault(key, released)) is not released:
+            _wait_for(holder)
+        try:
+            yield
+        finally:
+            del self._held[key]
+            released.set()
+
+
+def _wait_for(released: threading.Event) -> None:
+    blocked_threads.add(threading.get_ident())
+    try:
+        while not released.wait(_POLL_SECONDS):
+            report(0)  # a job can be cancelled only where it reports
+    finally:
+        blocked_threads.discard(threading.get_ident())
 
 
 class Cache:
     """Forgets the least recently used result first. It is empty again after pickling."""
 
     def __init__(self, budget: int = BUDGET_BYTES) -> None:
-        self.budget, self._lock = budget, threading.Lock()
+        self.budget = budget
+        self._lock = threading.Lock()
+        self._computing = KeyLocks()
         self._entries: OrderedDict[Hashable, tuple[Any, _Sizes]] = OrderedDict()
         self._holders: Counter[int] = Counter()  # results often share arrays, which count once
         self._used = 0
@@ -40,18 +79,15 @@ class Cache:
     def __contains__(self, key: Hashable) -> bool:
         return key in self._entries
 
-    @cached_property
-    def of_parts(self) -> "Cache":
-        """For folds and subsamples, whose many results would push out the few that users see."""
-        return Cache(_TIMES_FOR_PARTS * self.budget)
-
     def recall(self, key: Hashable, compute: Callable[[], T]) -> T:
-        with self._lock:
-            if key in self._entries:
-                self._entries.move_to_end(key)
-                return self._entries[key][0]
-        self.store(key, value := compute())
-        return value
+        with self._computing.hold(key):
+            with self._lock:
+                if key in self._entries:
+                    self._entries.move_to_end(key)
+                    return self._entries[key][0]
+            value = compute()
+            self.store(key, value)
+            return value
 
     def store(self, key: Hashable, value: object) -> None:
         sizes = _sizes(value)
@@ -73,23 +109,31 @@ class Cache:
                 self._used -= size
 
 
-class Scratch(dict[object, tuple[Hashable, Any]]):
-    """The latest result of each `cache_latest` function. It is empty again after pickling."""
+class Latest:
+    """The latest result of each function. It is empty again after pickling."""
 
     def __init__(self) -> None:
-        self.locks: dict[object, Any] = {}  # so that folds side by side compute a result once
+        self._computing = KeyLocks()
+        self._results: dict[object, tuple[Hashable, Any]] = {}
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
-        return Scratch, ()
+        return Latest, ()
+
+    def recall(self, function: Hashable, key: Hashable, compute: Callable[[], T]) -> T:
+        with self._computing.hold(function):
+            if function not in self._results or self._results[function][0] != key:
+                self._results.pop(function, None)  # free the old result before making the new one
+                self._results[function] = key, compute()
+            return self._results[function][1]
 
 
 def cached(function: Callable[P, T]) -> Callable[P, T]:
-    """Remember the results in the cache of the first argument that has one, such as `Samples`."""
+    """Remember the results in the cache of the first argument with a `lineage`, as `Samples` is."""
 
     @wraps(function)
     def remembering(*args: P.args, **kwargs: P.kwargs) -> T:
-        cache = next(each.cache for each in args if hasattr(each, "cache"))
-        return cache.recall(key_of(function, *args, **kwargs), lambda: function(*args, **kwargs))
+        key = key_of(function, *args, **kwargs)
+        return _lineage(args).cache.recall(key, lambda: function(*args, **kwargs))
 
     return remembering
 
@@ -99,17 +143,14 @@ def cache_latest(function: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(function)
     def holding(*args: P.args, **kwargs: P.kwargs) -> T:
-        scratch = next(each.scratch for each in args if hasattr(each, "scratch"))
         key = key_of(function, *args, **kwargs)
-        with scratch.locks.setdefault(function, threading.RLock()):
-            latest = scratch.get(function)
-            if latest is None or latest[0] != key:
-                latest = None  # so that the old result is freed before the new one is made
-                scratch.pop(function, None)
-                latest = scratch[function] = key, function(*args, **kwargs)
-            return latest[1]
+        return _lineage(args).latest.recall(function, key, lambda: function(*args, **kwargs))
 
     return holding
+
+
+def _lineage(args: tuple[Any, ...]) -> Any:
+    return next(each.lineage for each in args if hasattr(each, "lineage"))
 
 
 def key_of(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Hashable:

@@ -4,17 +4,23 @@ They release the GIL and run on our own threads: numba's `parallel=True` aborts 
 two dashboard users overlap. There is no blanket `fastmath`, because NaN means missing.
 """
 
+import hashlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from numba import njit
 
-from relief_core.runtime.private_imports import event
+from relief_core.runtime.private_imports import event, stamp_cache
+
+# The import contract keeps these layers out of every kernel's reach, so editing them costs nothing.
+_ABOVE_THE_KERNELS = {"_app", "cli.py", "ui", "export", "lessons", "charts", "project", "evidence"}
 
 
 class _Compilations(event.Listener):
-    """Counts them, as the pace of work says nothing while they go on."""
+    """Counts compilations, during which the speed of a job cannot be estimated."""
 
     count = 0
 
@@ -28,10 +34,25 @@ compilations = _Compilations()
 event.register("numba:compile", compilations)
 
 
+@cache
+def _sources_digest() -> str:
+    """Hash every source that a kernel can reach.
+
+    numba watches only a kernel's own file, but compiles in the helpers and constants of others.
+    """
+    package = Path(__file__).parents[1]
+    digest = hashlib.sha256()
+    for file in sorted(package.rglob("*.py")):
+        if file.relative_to(package).parts[0] not in _ABOVE_THE_KERNELS:
+            digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     compiled = njit(nogil=True, error_model="numpy", **options)(function)
     with suppress(RuntimeError):  # no folder can be written, so each process compiles anew
         compiled.enable_caching()
+        stamp_cache(compiled, _sources_digest())
     return compiled
 
 

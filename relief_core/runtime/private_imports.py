@@ -4,6 +4,7 @@ When one of them moves a name, this is the only file to mend. requirements.txt c
 """
 
 from functools import cache
+from typing import Any
 
 from numba.core import cgutils, event
 from numba.core.registry import cpu_target
@@ -26,9 +27,16 @@ __all__ = [
     "cpu_target",
     "event",
     "get_output_config",
+    "stamp_cache",
     "trailing_zeros",
     "validate_parameter_constraints",
 ]
+
+
+def stamp_cache(compiled: Any, stamp: str) -> None:
+    """Make numba discard this kernel's machine code on disk whenever the stamp changes."""
+    index = compiled._cache._cache_file
+    index._source_stamp = (index._source_stamp, stamp)
 
 
 class QuickEstimator(BaseEstimator):

@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack
 from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
@@ -19,7 +19,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _CELLS_AT_ONCE = 20_000_000  # of the tables that are fitted side by side, which bounds the memory
-_SECONDS_A_LOOK = 0.05
+_POLL_SECONDS = 0.05
 _inside_job: ContextVar[bool] = ContextVar("inside_job", default=False)
 _cores = cache(joblib.cpu_count)
 
@@ -63,9 +63,33 @@ def _pooled(work: Callable[[T], R], blocks: Sequence[T], threads: int) -> Iterat
             future.cancel()
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
+class _BlasLimit:
+    """BLAS has one setting for the whole process, so the last thread to leave restores it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._n_inside = 0
+        self._restore = ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if self._n_inside == 0:
+                self._restore.enter_context(_blas().limit(limits=1))
+            self._n_inside += 1
+
+    def __exit__(self, *_error: object) -> None:
+        with self._lock:
+            self._n_inside -= 1
+            if self._n_inside == 0:
+                self._restore.close()
+
+
+_blas_limit = _BlasLimit()
+
+
+def one_blas_thread() -> AbstractContextManager[None]:
     """Matrix products inside our own threads must not start more."""
-    return nullcontext() if _inside_job.get() else _blas().limit(limits=1)
+    return _blas_limit
 
 
 @cache
@@ -113,7 +137,7 @@ def _side_by_side(work: Callable[[T], R], items: Sequence[T], threads: int) -> l
         futures, results = [pool.submit(run, place) for place in range(len(items))], []
         try:
             for future in futures:
-                while not wait([future], _SECONDS_A_LOOK).done:
+                while not wait([future], _POLL_SECONDS).done:
                     report_all()
                 results.append(future.result())
                 report_all()

@@ -104,8 +104,10 @@ def as_folds(cv: Any, samples: Samples) -> list[Fold]:
         return folds(samples, *cv)
     if hasattr(cv, "split"):
         cv = cv.split(samples.values, samples.target.values, samples.groups)
-    rows = np.arange(samples.n_rows)
-    splits = [(rows[train], rows[test]) for train, test in cv]
+    # Rows are put in the order that `folds` gives, so that the same folds give the same score.
+    order = samples.chronological if samples.is_series else samples.row_order
+    places = np.argsort(order)
+    splits = [(order[np.sort(places[train])], order[np.sort(places[test])]) for train, test in cv]
     groups = samples.groups
     if groups is not None and any(np.isin(groups[b], groups[a]).any() for a, b in splits):
         raise DataError("cv puts a group on both sides of a fold. Use a group splitter, or none.")

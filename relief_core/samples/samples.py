@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relief_core.runtime.cache import Cache, Scratch, cache_latest, signature
+from relief_core.runtime.cache import BUDGET_BYTES, Cache, Latest, cache_latest, signature
 from relief_core.runtime.progress import uncounted
 from relief_core.runtime.threads import run_threaded, spans
 from relief_core.samples.encoding import Encoding, column_mask
@@ -15,6 +15,7 @@ from relief_core.samples.scans import hash_columns, measure_bounds, sort_rows
 from relief_core.samples.targets import Target
 
 CELLS_PER_TASK = 500_000
+_FOLD_BUDGET_BYTES = 2 * BUDGET_BYTES  # so that the folds of 20,000 features outlast a change of k
 
 
 class Bounds(NamedTuple):
@@ -32,12 +33,38 @@ class Covariates(NamedTuple):
     encoding: Encoding
 
 
+class Part(NamedTuple):
+    """Where a fold or a subsample lies in its study."""
+
+    whole: "Samples"
+    rows: np.ndarray
+    is_prepared: bool = False  # its values or its design have changed since it was taken
+
+
+@dataclass(eq=False)
+class Lineage:
+    """How a table was made, and where its results are remembered."""
+
+    cache: Cache = field(default_factory=Cache)  # shared by all tables made from one another
+    # Folds and subsamples use this one, as their many results would push out those that users see.
+    fold_cache: Cache = field(default_factory=lambda: Cache(_FOLD_BUDGET_BYTES))
+    latest: Latest = field(default_factory=Latest)  # bulky results, which go with this table
+    steps: tuple[Hashable, ...] = ()  # that made it from the table as given; they key the cache
+    row_order: np.ndarray | None = None  # that of the same rows before they were prepared
+    part: Part | None = None
+
+    def follow(self, parent: "Lineage", step: object) -> None:
+        self.cache = parent.cache
+        self.fold_cache = parent.fold_cache
+        self.steps = (*parent.steps, signature(step))
+
+
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """A table in memory, with the results that were computed from it.
+    """A table in memory.
 
-    What is made by `derive` shares the cache, under a `cache_key` that says how it was made. Any
-    other copy starts with an empty cache, so it cannot give stale results.
+    What is made by `derive`, `take` or `select` shares the cache of its parent. Any other copy
+    starts a lineage of its own, so it cannot give stale results.
     """
 
     values: np.ndarray  # rows × features; NaN is missing; nominal columns hold codes
@@ -50,10 +77,16 @@ class Samples:
     order: np.ndarray | None = None  # each row's date or place in the run, if they are a series
     is_small_experiment: bool = False  # decided for the whole study, and kept in its folds
     is_adjusted: bool = False  # for the covariates
-    cache: Cache = field(init=False, default_factory=Cache)
-    cache_key: tuple[Hashable, ...] = field(init=False, default=())
-    scratch: Scratch = field(init=False, default_factory=Scratch)
-    part_of: "tuple[Samples, np.ndarray] | None" = field(init=False, default=None)  # set by `take`
+    lineage: Lineage = field(init=False, default_factory=Lineage)
+
+    @property
+    def cache_key(self) -> Hashable:
+        return self.lineage.steps
+
+    @property
+    def whole(self) -> "Samples":
+        """The study that this is a fold or a subsample of, or else the table itself."""
+        return self if self.lineage.part is None else self.lineage.part.whole
 
     @property
     def n_rows(self) -> int:
@@ -121,21 +154,14 @@ class Samples:
         between = (self.values > self.bounds.low) & (self.values < self.bounds.high)
         return between.any(axis=0) & ~self.nominal
 
-    @property
+    @cached_property
     def row_order(self) -> np.ndarray:
         """The rows in a random order that depends on their content, and not on their place.
 
         Every seeded draw starts from it, so sorting a file's rows or columns changes no result.
         """
-        return self._as_given._sorted_rows  # prepared values would bring in rounding errors
-
-    @cached_property
-    def _as_given(self) -> "Samples":
-        """A copy, since a table that its own results referred to would be freed late."""
-        return self.uncached()
-
-    @cached_property
-    def _sorted_rows(self) -> np.ndarray:
+        if self.lineage.row_order is not None:  # prepared values would bring in rounding errors
+            return self.lineage.row_order
         design = [] if self.order is None else [self.order]
         if self.covariates is not None:
             design += list(self.covariates.values.T[np.argsort(self.covariates.encoding.names)])
@@ -156,29 +182,31 @@ class Samples:
         """Return a float copy of some columns."""
         return np.array(self.values[:, columns], dtype=float, order="C")
 
-    def derive(self, step: object, cache: Cache | None = None, **changes: Any) -> "Samples":
-        """Return a changed copy. `step` must hold every setting that decides the change."""
+    def derive(self, step: object, **changes: Any) -> "Samples":
+        """Return the same rows with changes. `step` must hold every setting that decides them."""
         derived = replace(self, **changes)
-        object.__setattr__(derived, "cache", cache or self.cache)
-        object.__setattr__(derived, "cache_key", (*self.cache_key, signature(step)))
-        object.__setattr__(derived, "_as_given", self._as_given)
+        derived.lineage.follow(self.lineage, step)
+        derived.lineage.row_order = self.row_order
+        if self.lineage.part is not None and derived.encoding is self.encoding:
+            derived.lineage.part = self.lineage.part._replace(is_prepared=True)
         return derived
 
     def take(self, rows: np.ndarray) -> "Samples":
+        """Return a fold or a subsample."""
         covariates = self.covariates
-        part = self.derive(
-            ("rows", rows),
-            self.cache if self.cache_key else self.cache.of_parts,
+        taken = replace(
+            self,
             values=self.values[rows],
             target=self.target.take(rows),
             groups=None if self.groups is None else self.groups[rows],
             covariates=covariates and covariates._replace(values=covariates.values[rows]),
             order=None if self.order is None else self.order[rows],
         )
-        del vars(part)["_as_given"]  # a part has an order of its own
-        whole, places = self.part_of or (self, np.arange(self.n_rows))
-        object.__setattr__(part, "part_of", (whole, places[rows]))
-        return part
+        taken.lineage.follow(self.lineage, ("rows", rows))
+        taken.lineage.cache = self.lineage.fold_cache
+        own = self.lineage.part or Part(self, np.arange(self.n_rows))
+        taken.lineage.part = own._replace(rows=own.rows[rows])
+        return taken
 
     def select(self, columns: np.ndarray) -> "Samples":
         return self.derive(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from relief_core.base import Scorer, Scores
 from relief_core.runtime.cache import cached
 from relief_core.samples.samples import Samples
+from relief_core.selection.chance.pairs import is_within_reach
 from relief_core.selection.chance.significance import Permutations, Significance, significance
 from relief_core.selection.preparation import Preparation, Prepared
 
@@ -34,4 +35,6 @@ class Weighting(NamedTuple):
 
     @cached
     def significance(self, samples: Samples, draws: Permutations, all_pairs: bool) -> Significance:
+        # The whole study decides how far the scan of pairs goes, so its folds do as its fit does.
+        all_pairs = all_pairs or is_within_reach(self.prepare(samples.whole).scaled)
         return significance(self.prepared_scorer, self.prepare(samples), draws, all_pairs)

@@ -10,7 +10,7 @@ import streamlit as st
 from relief_core.charts.saving import SAVING_SCRIPT
 from relief_core.project.settings import FIRST_ROWS
 from relief_core.reading.limits import MOST_DASHBOARD_CELLS, cell_limit
-from relief_core.runtime.background import Job, hurrying
+from relief_core.runtime.background import Job, prioritised
 from relief_core.runtime.errors import DataError
 from relief_core.ui import changes, navigation, session, session_store, show, work
 from relief_core.ui.markdown import code, names, plain
@@ -47,7 +47,7 @@ def run(folder: Path) -> None:
     work.begin()
     funnel = _sidebar(state)
     _draw_funnel(funnel, state, None)
-    with hurrying(), suppress(work.Halt):
+    with prioritised(), suppress(work.Halt):
         try:
             page.run()
         except DataError as error:

@@ -48,7 +48,7 @@ def test_work_gives_way_to_the_page_in_view_and_long_work_to_other_users(monkeyp
     now = background.time.monotonic()
     assert (left_behind._must_wait(now), in_view._must_wait(now)) == (True, False)
     in_view._started -= 200
-    with background.hurrying():
+    with background.prioritised():
         assert in_view._must_wait(now)
     go.set()
     assert left_behind.ended.wait(30)

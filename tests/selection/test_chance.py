@@ -293,7 +293,7 @@ def test_a_fold_takes_its_ranks_from_the_whole_table():
     X[4], X[5] = np.sign(X[4]), rng.choice(list("abcdefghijklmnopqrstuvwxyz"), 60)
     whole = as_samples(X.mask(rng.random(X.shape) < [0, 0.2, 0.9, 0, 0.1, 0.1]), np.arange(60) % 2)
     part = whole.take(rng.permutation(60)[:50]).take(rng.integers(50, size=31))
-    assert part.part_of[0] is whole
+    assert part.whole is whole
     values = part.values[part.row_order]
     expected = stats.rankdata(values, axis=0, nan_policy="omit")
     expected -= ((~np.isnan(values)).sum(axis=0) + 1) / 2

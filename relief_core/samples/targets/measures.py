@@ -1,12 +1,27 @@
 """The measures that the kinds of target choose from."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from relief_core.samples.truth import Truth
+
+class TruthLike(Protocol):
+    """What a measure reads of a `Truth`, which samples/truth.py describes."""
+
+    @property
+    def target(self) -> Any: ...
+    @property
+    def matrix(self) -> np.ndarray: ...
+    @property
+    def mean(self) -> np.ndarray: ...
+    @property
+    def weights(self) -> np.ndarray | None: ...
+    @property
+    def row_weights(self) -> np.ndarray: ...
+    @property
+    def cell_weights(self) -> np.ndarray: ...
+    def errors(self, predicted: np.ndarray) -> np.ndarray: ...
 
 
 class Predictions(NamedTuple):
@@ -21,37 +36,37 @@ def mean_where(values: np.ndarray, defined: np.ndarray) -> np.ndarray:
         return np.where(defined, values, 0).sum(axis=-1) / defined.sum(axis=-1)
 
 
-def f1_by_label(truth: "Truth", predicted: np.ndarray) -> np.ndarray:
+def f1_by_label(truth: TruthLike, predicted: np.ndarray) -> np.ndarray:
     """NaN for a label that neither occurs nor is predicted."""
     y, weights = truth.matrix, truth.cell_weights
     with np.errstate(invalid="ignore"):
         return 2 * (weights * y * predicted).sum(axis=-2) / (weights * (y + predicted)).sum(axis=-2)
 
 
-def _share_right(truth: "Truth", predictions: Predictions, weights: np.ndarray) -> np.ndarray:
+def _share_right(truth: TruthLike, predictions: Predictions, weights: np.ndarray) -> np.ndarray:
     return (truth.matrix == predictions.values).all(axis=-1) @ weights / (weights.sum() or np.nan)
 
 
-def _accuracy(truth: "Truth", predictions: Predictions) -> np.ndarray:
+def _accuracy(truth: TruthLike, predictions: Predictions) -> np.ndarray:
     return _share_right(truth, predictions, truth.row_weights)
 
 
-def _balanced_accuracy(truth: "Truth", predictions: Predictions) -> np.ndarray:
+def _balanced_accuracy(truth: TruthLike, predictions: Predictions) -> np.ndarray:
     return _share_right(truth, predictions, _balanced_weights(truth))
 
 
-def _balanced_weights(truth: "Truth") -> np.ndarray:
+def _balanced_weights(truth: TruthLike) -> np.ndarray:
     """Weighted folds are pooled, so there a class's share is that among all rows."""
     shares = truth.matrix.mean(axis=0) if truth.weights is None else truth.mean
     return truth.row_weights / (truth.matrix @ shares)
 
 
-def _macro_f1(truth: "Truth", predictions: Predictions) -> np.ndarray:
+def _macro_f1(truth: TruthLike, predictions: Predictions) -> np.ndarray:
     f1 = f1_by_label(truth, predictions.values)
     return mean_where(f1, ~np.isnan(f1))
 
 
-def _roc_auc(truth: "Truth", predictions: Predictions) -> np.ndarray:
+def _roc_auc(truth: TruthLike, predictions: Predictions) -> np.ndarray:
     """Each class or label against the rest, averaged. A tie counts half."""
     y, weights, scores = np.broadcast_arrays(
         truth.matrix, truth.cell_weights, predictions.confidence
@@ -64,34 +79,34 @@ def _roc_auc(truth: "Truth", predictions: Predictions) -> np.ndarray:
     return mean_where(in_order / pairs.clip(1e-300), pairs > 0)
 
 
-def _pairs(truth: "Truth") -> np.ndarray:
+def _pairs(truth: TruthLike) -> np.ndarray:
     own = (truth.cell_weights * truth.matrix).sum(axis=0)
     return own * (truth.cell_weights * (1 - truth.matrix)).sum(axis=0)
 
 
-def _r2(truth: "Truth", predictions: Predictions) -> np.ndarray:
+def _r2(truth: TruthLike, predictions: Predictions) -> np.ndarray:
     return 1 - np.square(truth.errors(predictions.values)).sum(axis=(-2, -1)) / _total_squares(
         truth
     )
 
 
-def _total_squares(truth: "Truth") -> float:
+def _total_squares(truth: TruthLike) -> float:
     """A fold that lies at the mean still has errors, which must count when folds are pooled."""
     return max(np.square(truth.errors(truth.mean)).sum(), 1e-100)
 
 
-def _mean_absolute_error(truth: "Truth", predictions: Predictions) -> np.ndarray:
+def _mean_absolute_error(truth: TruthLike, predictions: Predictions) -> np.ndarray:
     return np.abs(truth.errors(predictions.values)).mean(axis=(-2, -1))
 
 
-def _mean_squared_error(truth: "Truth", predictions: Predictions) -> np.ndarray:
+def _mean_squared_error(truth: TruthLike, predictions: Predictions) -> np.ndarray:
     return np.square(truth.errors(predictions.values)).mean(axis=(-2, -1))
 
 
 class Measure(NamedTuple):
     label: str
-    of: Callable[["Truth", Predictions], np.ndarray]
-    denominator: Callable[["Truth"], float] = lambda truth: truth.row_weights.sum()
+    of: Callable[[TruthLike, Predictions], np.ndarray]
+    denominator: Callable[[TruthLike], float] = lambda truth: truth.row_weights.sum()
     is_pooled: bool = False  # a mean over folds would be biased, as it is for any weighted score
     limits: tuple[float, float] = (0.0, 1.0)
     is_error: bool = False

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -13,19 +13,16 @@ from relief_core.runtime.threads import spans
 from relief_core.runtime.wording import counted, rounded
 from relief_core.samples.hazards import RiskSets, fit_cox
 from relief_core.samples.targets.base import Regression, Target
-from relief_core.samples.targets.measures import Measure, Predictions
-
-if TYPE_CHECKING:
-    from relief_core.samples.truth import Truth
+from relief_core.samples.targets.measures import Measure, Predictions, TruthLike
 
 _WEAK_PENALTY, _LEAST_VARIANCE = 0.1, 1e-6
 _FEWEST_CENSORED = 10  # fewer are not worth spreading over the folds
 _PAIRS_AT_ONCE = 200_000
 
 
-def _concordance(truth: "Truth", predictions: Predictions) -> np.ndarray:
+def _concordance(truth: TruthLike, predictions: Predictions) -> np.ndarray:
     """Harrell's C. With covariates, a pair counts by how much its order surprises their model."""
-    target: Any = truth.target
+    target = truth.target
     events, times, risks = target.events, target.times, predictions.values[..., 0]
     firsts, in_order, total = np.flatnonzero(events), np.zeros(risks.shape[:-1]), 0.0
     for span in spans(len(firsts), max(1, _PAIRS_AT_ONCE // len(times))):

@@ -27,8 +27,9 @@ class Ranks:
         if samples.is_series:
             self._in_time = np.argsort(self.row_order)[samples.chronological]
         self._held: np.ndarray | None = None
-        if samples.part_of is not None and self._can_come_from(samples.part_of[0]):
-            known, rows = ranks_of(samples.part_of[0]), samples.part_of[1]
+        part = samples.lineage.part
+        if part is not None and not part.is_prepared and self._can_come_from(part.whole):
+            known, rows = ranks_of(part.whole), part.rows
             places = np.argsort(known.row_order)[rows[self.row_order]]
             self._held = ranks_among(known.of(slice(None)), places, self.nominal)
         elif samples.values.size <= _MOST_HELD_CELLS:

@@ -14,7 +14,7 @@ from relief_core.runtime.cache import cached
 from relief_core.runtime.progress import stages
 from relief_core.samples.samples import Samples
 from relief_core.selection.chance.moderated import Moderated, moderated
-from relief_core.selection.chance.pairs import N_BEST, Pairs, is_within_reach, scan_pairs
+from relief_core.selection.chance.pairs import N_BEST, Pairs, scan_pairs
 from relief_core.selection.chance.ranks import ranks_of
 from relief_core.selection.chance.shuffles import shuffles_of
 from relief_core.selection.chance.z_scores import (
@@ -111,7 +111,7 @@ class Significance:
 
 
 def significance(
-    scorer: Scorer, prepared: Prepared, draws: Permutations, all_pairs: bool = False
+    scorer: Scorer, prepared: Prepared, draws: Permutations, all_pairs: bool
 ) -> Significance:
     samples, tested = prepared.scaled, as_tested(scorer, prepared.scaled.n_rows)
     with stages(3) as next_stage:
@@ -124,8 +124,7 @@ def significance(
         next_stage()
         among = _among(tested, samples, prepared.adjusted, draws, prepared.steps.is_logged)
         next_stage()
-        is_whole = all_pairs or is_within_reach(samples.part_of[0] if samples.part_of else samples)
-        best = None if is_whole else np.sort(scorer.scores(prepared.samples).order[:N_BEST])
+        best = None if all_pairs else np.sort(scorer.scores(prepared.samples).order[:N_BEST])
         settled = alone.z > alone.line(draws.level * Shares().alone) if draws.level else None
         return Significance(alone, among, scan_pairs(samples, best, settled), Shares())
 
