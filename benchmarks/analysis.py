@@ -20,7 +20,8 @@ Case = tuple[str, Work, str, Work, float]  # the work, its yardstick, and the ai
 
 def planted(n_rows: int, n_features: int, n_real: int, y: Any = None) -> tuple[Any, np.ndarray]:
     """Each class shifts the real features by an amount of its own."""
-    rng, y = np.random.default_rng(0), np.arange(n_rows) % 2 if y is None else y
+    rng = np.random.default_rng(0)
+    y = np.arange(n_rows) % 2 if y is None else y
     X = rng.normal(size=(n_rows, n_features))
     X[:, :n_real] += rng.permuted(np.tile(np.arange(y.max() + 1) % 2, (n_real, 1)), axis=1).T[y]
     return X, y
@@ -49,14 +50,13 @@ def weak_signals() -> Iterator[Case]:
     for shape, aim in (((200, 20_000), 60), ((800, 2000), 30)):
         X, y = planted(*shape, 0)
         X[:, :20] += y[:, None] / 2
-        name, peer = (
-            f"`validate(Panel())`, {shape[0]:,} × {shape[1]:,}",
-            partial(theirs, "ReliefF", X, y),
-        )
+        name = f"`validate(Panel())`, {shape[0]:,} × {shape[1]:,}"
+        peer = partial(theirs, "ReliefF", X, y)
         yield name, partial(core.validate, core.Panel(), X, y), fit, peer, aim
         if shape[1] > 10_000:
             # As in the dashboard, the table remembers its results. The first call is not timed.
-            samples, ks = as_samples(X, y), iter([10, 9, 8, 7, 6, 5])
+            samples = as_samples(X, y)
+            ks = iter([10, 9, 8, 7, 6, 5])
             panels = (core.Panel(core.Recipe(core.ReliefF(k))) for k in ks)
             again = partial(lambda p, s: core.validate(next(p), s), panels, samples)
             yield "The same after a new k", again, fit, peer, 40
@@ -69,7 +69,8 @@ def weak_signals() -> Iterator[Case]:
 
 
 def against_a_validation() -> Iterator[Case]:
-    khan, grid = core.load_example("khan"), {"scorer__n_neighbors": [1, 3, 5, 10, 20, 40]}
+    khan = core.load_example("khan")
+    grid = {"scorer__n_neighbors": [1, 3, 5, 10, 20, 40]}
     plain = "`validate`", partial(core.validate, core.Recipe(), khan)
     yield (
         "A validated sweep of six k, Khan",
@@ -93,7 +94,8 @@ def against_a_plain_recipe() -> Iterator[Case]:
     X, y = planted(200, 5000, 2000)
     gappy = np.where(np.random.default_rng(1).random(X.shape) < 0.01, np.nan, X)
     yield "The recipe with 1% gaps, 200 × 5,000", fitting(gappy, y), "no gaps", fitting(X, y), 3
-    table, rows = planted(1000, 1000, 50), np.arange(1000)
+    table = planted(1000, 1000, 50)
+    rows = np.arange(1000)
     plain = fitting(*table)
     yield "With MultiSURF, 1,000 × 1,000", fitting(*table, core.MultiSURF()), "ReliefF", plain, 4
     yield "With 20 classes", fitting(*planted(1000, 1000, 50, rows % 20)), "two classes", plain, 3
@@ -108,7 +110,8 @@ def against_a_plain_recipe() -> Iterator[Case]:
 
 def against_a_csv() -> Iterator[Case]:
     X, y = planted(500, 1000, 20)
-    numbers, book = pd.DataFrame(X.round(4)).add_prefix("g").assign(label=y), io.BytesIO()
+    numbers = pd.DataFrame(X.round(4)).add_prefix("g").assign(label=y)
+    book = io.BytesIO()
     letters = pd.DataFrame(np.array(["AA", "AG", "GG"])[np.digitize(X, [-0.3, 0.7])])
     numbers.to_excel(book, index=False)
     plain, genotypes = (

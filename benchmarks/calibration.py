@@ -22,8 +22,12 @@ from benchmarks.measure import heading, row
 from benchmarks.quality import with_shadows
 from tests.tables import counts, from_files
 
-N_DRAWS, N_STUDIES, N_VALIDATED, N_REAL = 200, 100, 10, 20
-SIZES, N_FRESH = (80, 300), 1000
+N_DRAWS = 200
+N_STUDIES = 100
+N_VALIDATED = 10
+N_REAL = 20
+SIZES = (80, 300)
+N_FRESH = 1000
 
 
 def shadows(paths: list[str]) -> None:
@@ -64,7 +68,8 @@ def sequencing() -> None:
         "80% of cases in a batch": {"batch_overlap": 0.8},
     }
     for n_real, (name, flaw) in product((0, N_REAL), flaws.items()):
-        kept, scores = [], []
+        kept = []
+        scores = []
         for data in sequenced(n_real, **flaw):
             kept.append(core.Recipe().fit(data).candidates_)
             if len(scores) < N_VALIDATED:
@@ -76,7 +81,8 @@ def sequencing() -> None:
 
 def measure_cell(cell: Cell, number: int, n_null: int) -> dict[str, Any]:
     """A quarter as many studies have a real feature. Every third cell has one of each scored."""
-    seeds, effect = iter(np.random.SeedSequence(number).spawn(9 * n_null)), 10 / cell.n_rows**0.5
+    seeds = iter(np.random.SeedSequence(number).spawn(9 * n_null))
+    effect = 10 / cell.n_rows**0.5
 
     def passing(effect: float) -> pd.Index:
         data = study(cell, next(seeds), effect)

@@ -115,10 +115,8 @@ def _classes(shares: list[float], latent: np.ndarray) -> dict[str, Any]:
 
 def _survival(longer: float, dependence: float, latent: np.ndarray) -> dict[str, Any]:
     """The hazards are not proportional. The follow-up may depend on a feature that is no marker."""
-    event, end = (
-        np.exp(-0.7 * latent[:, 0]),
-        np.exp(longer + 0.5 * latent[:, 2] + dependence * latent[:, 3]),
-    )
+    event = np.exp(-0.7 * latent[:, 0])
+    end = np.exp(longer + 0.5 * latent[:, 2] + dependence * latent[:, 3])
     end = end.clip(np.quantile(event, 0.1))  # so that some have the event
     return {"time": np.minimum(event, end).round(4), "status": 1 * (event <= end)}
 
@@ -148,11 +146,14 @@ class Cell(NamedTuple):
 
 def study(cell: Cell, seed: Any, effect: float = 0.0) -> core.Dataset:
     """Simulate a study and load it from its file. `REAL` has this effect on the target."""
-    rng, n = np.random.default_rng(seed), cell.n_rows
+    rng = np.random.default_rng(seed)
+    n = cell.n_rows
     design = DESIGNS[cell.design](rng, n)
-    own, errors = rng.normal(size=(n, N_FEATURES)), rng.normal(size=(n, 2))
+    own = rng.normal(size=(n, N_FEATURES))
+    errors = rng.normal(size=(n, 2))
     if design.subjects is not None:
-        own[:, 0], errors = own[design.subjects, 0], errors[design.subjects]
+        own[:, 0] = own[design.subjects, 0]
+        errors = errors[design.subjects]
     latent = errors + np.reshape(design.target + effect * own[:, 0], (-1, 1))
     if design.sets is not None and cell.target == "two classes":
         latent -= pd.DataFrame(latent).groupby(design.sets).transform("mean").to_numpy()

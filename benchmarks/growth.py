@@ -32,7 +32,8 @@ MOST_SECONDS = 60
 def expression(n_rows: int, n_features: int) -> pd.DataFrame:
     """Skewed genes in 30 correlated modules, of which two follow three uneven classes."""
     rng = np.random.default_rng(7)
-    y, modules = rng.choice(3, n_rows, p=[0.5, 0.3, 0.2]), rng.normal(size=(n_rows, 30))
+    y = rng.choice(3, n_rows, p=[0.5, 0.3, 0.2])
+    modules = rng.normal(size=(n_rows, 30))
     modules[:, :2] += 1.5 * (y[:, None] == [1, 2])
     logs = modules[:, rng.integers(30, size=n_features)] * rng.random(n_features)
     levels = np.exp(3 + (logs + rng.normal(size=logs.shape)) / 2).round(3)
@@ -57,7 +58,8 @@ TABLES = {expression: (120, 2000), clinic: (400, 30)}
 
 def functions(content: bytes) -> Iterator[Work]:
     """Each starts from the data set, with nothing remembered."""
-    data, recipe = core.load_dataset(content), core.Recipe()
+    data = core.load_dataset(content)
+    recipe = core.Recipe()
     yield "load_dataset", partial(core.load_dataset, content)
     yield "load_new_samples", partial(core.load_new_samples, content, list(data.X)[1:3])
     yield "sample_rows", partial(core.sample_rows, data, len(data.X) // 2)
@@ -79,7 +81,8 @@ def functions(content: bytes) -> Iterator[Work]:
         yield f"validate, {model}", partial(core.validate, recipe, data, model=model)
     for function in (core.feature_table, core.stability, core.compare, core.agreement):
         yield function.__name__, partial(function, recipe, data)
-    halves, grid = np.arange(len(data.X)) % 2, {"scorer__n_neighbors": [1, 3, 5, 10, 20, 40]}
+    halves = np.arange(len(data.X)) % 2
+    grid = {"scorer__n_neighbors": [1, 3, 5, 10, 20, 40]}
     yield "weights_by_part", partial(core.weights_by_part, recipe, data, halves)
     yield (
         "validate_on",

@@ -9,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
-_TURNS, _SECONDS_A_TURN = 5, 0.5
+_TURNS = 5
+_SECONDS_A_TURN = 0.5
 
 
 def table(n_rows: int, n_features: int, genotypes: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """Two classes, which the first 20 features follow."""
-    rng, y = np.random.default_rng(0), np.arange(n_rows) % 2
+    rng = np.random.default_rng(0)
+    y = np.arange(n_rows) % 2
     if genotypes:
         X = rng.integers(3, size=(n_rows, n_features), dtype=np.int8)
         X[y == 1, :20] = np.maximum(X[y == 1, :20], 1)

@@ -29,7 +29,8 @@ def visits(user: User) -> list[str]:
     """For each page: the seconds until its first chart or table, and until it is whole."""
     found = []
     for title in TITLES:
-        start, runs = time.perf_counter(), user.runs
+        start = time.perf_counter()
+        runs = user.runs
         user.sidebar.get_by_role("link", name=title).click()
         user.page.wait_for_function(_SHOWS_SOMETHING, arg=HEADINGS.get(title, title))
         first = time.perf_counter() - start
@@ -39,7 +40,8 @@ def visits(user: User) -> list[str]:
 
 
 def two_rounds(user: User) -> list[list[str]]:
-    first, redraw = visits(user), after_a_new_k(user)
+    first = visits(user)
+    redraw = after_a_new_k(user)
     second = visits(user)
     second[TITLES.index("Weighting")] = redraw
     return [first, second]

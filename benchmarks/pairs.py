@@ -8,7 +8,9 @@ import numpy as np
 import relief_core as core
 from benchmarks.measure import heading, row
 
-N_ROWS, N_DRAWS, N_NULL = 200, 5, 100
+N_ROWS = 200
+N_DRAWS = 5
+N_NULL = 100
 # These give skrebate's weights, and far sooner.
 VARIANTS = (core.ReliefF(), core.SURF(), core.SURFstar(), core.MultiSURF(), core.MultiSURFstar())
 

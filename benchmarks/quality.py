@@ -57,7 +57,8 @@ def tables(folder: str) -> Iterator[tuple[str, core.Dataset]]:
 
 def with_shadows(data: core.Dataset, seed: int, together: bool = False) -> core.Dataset:
     """Shadows that are shuffled together keep their correlations."""
-    rng, n_rows = np.random.default_rng(seed), len(data.X)
+    rng = np.random.default_rng(seed)
+    n_rows = len(data.X)
     order = rng.permutation(n_rows)
     shadows = {
         f"shadow {name}": column.array.take(order if together else rng.permutation(n_rows))
@@ -85,7 +86,8 @@ def boruta(data: core.Dataset) -> np.ndarray:
 
 def rank_test(data: core.Dataset) -> np.ndarray:
     """Kruskal-Wallis, Spearman or chi-square for each column, with Holm's correction."""
-    numbers, y = data.X.select_dtypes("number"), data.y.to_numpy()
+    numbers = data.X.select_dtypes("number")
+    y = data.y.to_numpy()
     p = pd.Series(1.0, data.X.columns)
     if data.task == "classes" and numbers.size:
         classes = [numbers[y == each].to_numpy() for each in pd.unique(y)]
@@ -117,7 +119,8 @@ def lists(folder: str) -> None:
     for name, data in tables(folder):
         if data.task not in SCORINGS:
             continue
-        recipe, shadowed = core.Recipe().fit(data), with_shadows(data, 0)
+        recipe = core.Recipe().fit(data)
+        shadowed = with_shadows(data, 0)
         found = core.validate(recipe, data, counts=[1])
         row(
             name,
@@ -176,7 +179,8 @@ def panels(folder: str) -> None:
     for name, data in tables(folder):
         if data.task not in SCORINGS or len(data.X) < FEWEST_TO_VALIDATE:
             continue
-        samples, scoring = as_samples(data), SCORINGS[data.task]
+        samples = as_samples(data)
+        scoring = SCORINGS[data.task]
         scores = [core.validate(core.Panel(), samples, cv=5, scoring=scoring, counts=[1]).score]
         for model in rival_models(data.task == "classes").values():
             validator = CVOptions(model, scoring=scoring, cv=5).of(samples)
@@ -185,7 +189,8 @@ def panels(folder: str) -> None:
         every.setdefault(scoring, []).append([*scores, len(panel.features_)])
         row(name, scoring, *(f"{s:.3f}" for s in scores), len(panel.features_), panel.model_)
     for scoring, rows in every.items():
-        means, size = np.mean(rows, axis=0)[:-1], np.median(rows, axis=0)[-1]
+        means = np.mean(rows, axis=0)[:-1]
+        size = np.median(rows, axis=0)[-1]
         row(f"Mean of {len(rows)}; median size", scoring, *(f"{m:.3f}" for m in means), size, "")
 
 

@@ -51,7 +51,8 @@ def tree_against_scan() -> None:
     heading("ReliefF", "Scan", "KD-tree", "The tree is")
     for shape in ((2000, 2), (5000, 2), (10_000, 3), (20_000, 4), (40_000, 4), (50_000, 6)):
         X, y = table(*shape)
-        times, weights = [], []
+        times = []
+        weights = []
         for from_rows in ({}, {shape[1]: 0}):
             with patch.object(trees, "TREE_FROM_ROWS", from_rows):
                 times += seconds(partial(core.ReliefF().fit, X, y))

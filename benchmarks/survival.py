@@ -19,7 +19,8 @@ from relief_core.samples.inputs import as_samples
 
 
 def cox_lasso(X: np.ndarray, y: np.ndarray, new: np.ndarray) -> tuple[np.ndarray, int]:
-    means, scales = np.nanmean(X, axis=0), np.nanstd(X, axis=0).clip(1e-9)
+    means = np.nanmean(X, axis=0)
+    scales = np.nanstd(X, axis=0).clip(1e-9)
     X, new = (np.nan_to_num((each - means) / scales) for each in (X, new))
     path = CoxnetSurvivalAnalysis(n_alphas=12, l1_ratio=1, alpha_min_ratio=0.05, max_iter=2000).fit(
         X, y
@@ -37,7 +38,8 @@ def compare(data: core.Dataset) -> np.ndarray:
     """Return the C-index and size of each, on five folds that are drawn twice."""
     target = as_samples(data).target
     y = np.rec.fromarrays([target.values[:, 0] > 0, target.values[:, 1]], names="event,time")
-    X, found = pd.get_dummies(data.X, dtype=float).to_numpy(), []
+    X = pd.get_dummies(data.X, dtype=float).to_numpy()
+    found = []
     for train, test in RepeatedStratifiedKFold(n_repeats=2, random_state=0).split(X, y["event"]):
         panel = core.Panel().fit(data.X.iloc[train], y[train])
         fits = (

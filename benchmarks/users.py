@@ -12,7 +12,8 @@ from playwright.sync_api import Browser, expect
 from benchmarks.measure import heading, row, table
 from tests.browser.harness import User, chromium, server
 
-N_USERS, FORGOTTEN_AFTER = 30, 5
+N_USERS = 30
+FORGOTTEN_AFTER = 5
 PATH = ["Weighting", "Validation", "Redundancy"]
 
 

@@ -12,7 +12,9 @@ from relief_core.ui.upload import design
 
 state = session.current()
 analysis = state.analysis
-data, samples, recipe = analysis.data, analysis.samples, analysis.recipe
+data = analysis.data
+samples = analysis.samples
+recipe = analysis.recipe
 lead = show.heading("Covariates")
 present = [] if data.covariates is None else list(data.covariates.columns)
 parts = explanations.part_columns(data, samples)

@@ -26,11 +26,9 @@ offers: dict[str, tuple[Comparison, dict[str, Any], str]] = {}  # the lists that
 def compared(label: str, kinds: list[type], count: int) -> Comparison | None:
     """Validate these methods beside Relief."""
     rivals = {catalog.label(kind): kind() for kind in kinds}
-    recipe, samples, options = (
-        analysis.recipe,
-        analysis.samples,
-        analysis.settings.cv_options.options,
-    )
+    recipe = analysis.recipe
+    samples = analysis.samples
+    options = analysis.settings.cv_options.options
     result = work.attempt(
         label,
         lambda: compare(recipe, samples, rivals=rivals, count=count, **options),
@@ -120,7 +118,8 @@ controls.bound(
 compared_weights = work.run(
     "Measuring mutual information", lambda: agreement(analysis.recipe, analysis.samples)
 )
-lists, correlation = compared_weights.lists(count), compared_weights.rank_correlation
+lists = compared_weights.lists(count)
+correlation = compared_weights.rank_correlation
 lead.markdown(
     f"Relief and mutual information share **{len(lists['both'])}** of their top {count}."
     + (

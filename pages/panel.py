@@ -25,7 +25,9 @@ from relief_core.ui.markdown import code, plain
 
 state = session.current()
 analysis = state.analysis
-wanted, target, positive = analysis.settings.panel, analysis.samples.target, positive_of(analysis)
+wanted = analysis.settings.panel
+target = analysis.samples.target
+positive = positive_of(analysis)
 lead = show.heading("Panel")
 
 

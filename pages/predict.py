@@ -69,7 +69,8 @@ origin = (
 )
 lead.markdown(f"The panel from **{origin}** has {counted(len(panel.features_), 'feature')}.")
 show.name_list("**Columns that it needs**", panel.calculator_.columns, 30)
-covariates, times = state.work.new_covariates, state.work.questions.times
+covariates = state.work.new_covariates
+times = state.work.questions.times
 if isinstance(model := panel.calculator_.predictor.model, Cox):
     shown = [f"{time:g}" for time in times or model.usual_times]
     controls.bound(

@@ -12,7 +12,8 @@ from relief_core.ui import method_controls, session, show, work
 IN_HEATMAP = 30
 
 analysis = session.analysis()
-recipe, samples = analysis.recipe, analysis.samples
+recipe = analysis.recipe
+samples = analysis.samples
 lead = show.heading("Redundancy")
 method_controls.redundancy()
 

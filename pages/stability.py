@@ -41,7 +41,8 @@ with right:
     slider("Subsamples", "n_subsamples", 10, 100, 10, about)
 
 result = work.run("Rerunning on subsamples", analysis.stability)
-table, stable = analysis.annotated(result.table).sort_values("mean_rank"), result.stable_set
+table = analysis.annotated(result.table).sort_values("mean_rank")
+stable = result.stable_set
 cut = analysis.recipe.used_cut
 in_force = isinstance(cut, Stable) and not analysis.recipe.overrides_list
 rule = catalog.label(cut.inner_recipe(analysis.recipe).cut if isinstance(cut, Stable) else cut)

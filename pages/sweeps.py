@@ -73,7 +73,8 @@ def place_in_force(result: Sweep) -> int | None:
 
 def weights(result: Sweep, plan: SweepPlan) -> None:
     best = result.ranks.mean().nsmallest(FEATURES_SHOWN).index
-    title, labels = plan.title, analysis.labels(best)
+    title = plan.title
+    labels = analysis.labels(best)
     by_weight, by_rank = (
         table[best].set_axis(plan.labels).set_axis(labels, axis=1)
         for table in (result.weights, result.ranks)
@@ -203,11 +204,13 @@ finding = f"Features that all {len(plan.labels)} settings keep: **{len(survivors
 lead.markdown(finding)
 
 show.section("Score and size")
-best, in_force = 0, place_in_force(result)
+best = 0
+in_force = place_in_force(result)
 if analysis.why_no_score:
     st.info(plain(analysis.why_no_score))
 elif (scored := work.attempt("Validating each setting", run, plan)) is not None:
-    result, table = scored, scored.table.set_axis(plan.index)
+    result = scored
+    table = scored.table.set_axis(plan.index)
     best = int(table["best"].argmax())
     lead.markdown(
         f"{finding} {analysis.measure} runs from {table['score'].min():.3f} to "

@@ -10,7 +10,8 @@ from relief_core.selection.cuts import largest_gap
 from relief_core.ui import method_controls, session, show, work
 
 analysis = session.analysis()
-recipe, samples = analysis.recipe, analysis.samples
+recipe = analysis.recipe
+samples = analysis.samples
 lead = show.heading("Thresholding")
 method_controls.cut()
 

@@ -7,7 +7,8 @@ from relief_core.ui.markdown import plain
 from relief_core.ui.upload import choices, events, files, inspection, summary
 
 state = session.current()
-analysis, draft = state.analysis, state.draft
+analysis = state.analysis
+draft = state.draft
 lead = show.heading("Upload", with_questions=False)
 name = show.data_name(analysis.settings)
 lead.markdown(f"**{name}** has {analysis.size()}. {plain(analysis.target_sentence())}")

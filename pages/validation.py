@@ -30,10 +30,8 @@ if not n_kept:
     st.info(caveats.on_keeping_nothing(result))
 if can_have_panel(analysis):
     st.caption(caveats.SCORE_TO_QUOTE)
-counts, key = (
-    work.run("Counting the features", analysis.reachable_counts),
-    f"count {analysis.digest}",
-)
+counts = work.run("Counting the features", analysis.reachable_counts)
+key = f"count {analysis.digest}"
 
 
 def choose(wanted: int) -> None:
@@ -82,7 +80,8 @@ show.section("The whole recipe")
 left, right = st.columns(2)
 with left:
     show.measures(result)
-    fewest, most = result.n_kept.min(), result.n_kept.max()
+    fewest = result.n_kept.min()
+    most = result.n_kept.max()
     kept = f"{fewest:,} to {most:,} features" if fewest < most else counted(most, "feature")
     st.caption(
         f"{analysis.model}, on {len(result.n_kept)} folds that kept {kept}. In the chart, each "

@@ -90,7 +90,8 @@ class Configured(QuickEstimator):
     def check(self) -> None:
         """Raise a ValueError that names the first impossible setting, here or nested."""
         # The defaults are possible, and to check them all takes a tenth of a small fit.
-        every, kind = self.get_params(deep=False), type(self)
+        every = self.get_params(deep=False)
+        kind = type(self)
         changed = {name: v for name, v in every.items() if v is not getattr(kind, name, MISSING)}
         validate_parameter_constraints(self._parameter_constraints, changed, kind.__name__)
         for value in changed.values():

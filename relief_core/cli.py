@@ -162,7 +162,8 @@ def _analysis(options: argparse.Namespace) -> Analysis:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    panel, file = load_panel(opened(options.panel)), opened(options.file)
+    panel = load_panel(opened(options.panel))
+    file = opened(options.file)
     covariates = opened(options.covariates) if options.covariates else None
     _spare_inputs([options.out], options.panel, options.file, options.covariates)
     calls, notes = _step(

@@ -74,11 +74,9 @@ def heatmap(
 ) -> go.Figure:
     """`signed` is for correlations, from -1 to 1."""
     figure = style.figure(x_title, y_title, height=int(np.clip(160 + 32 * len(table), 260, 620)))
-    rows, columns, annotated = (
-        style.texts(table.index),
-        style.texts(table.columns),
-        table.size <= _MOST_ANNOTATED,
-    )
+    rows = style.texts(table.index)
+    columns = style.texts(table.columns)
+    annotated = table.size <= _MOST_ANNOTATED
     figure.add_heatmap(
         z=table.to_numpy(float),
         xgap=1,

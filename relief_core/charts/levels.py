@@ -4,7 +4,8 @@ import pandas as pd
 
 from relief_core.samples.encoding import as_text
 
-_MOST_LEVELS, _N_BINS = 8, 3
+_MOST_LEVELS = 8
+_N_BINS = 3
 
 
 def has_levels(column: pd.Series) -> bool:

@@ -43,7 +43,8 @@ def network(pairs: pd.DataFrame) -> go.Figure:
 
 def outcome(analysis: Analysis, first: str, second: str) -> go.Figure:
     """Two measurements are drawn as points, and anything else as a grid of shares and counts."""
-    columns, target = analysis.data.X[[first, second]], analysis.samples.target
+    columns = analysis.data.X[[first, second]]
+    target = analysis.samples.target
     if not any(levels.has_levels(column) for _, column in columns.items()):
         return basic.by_target(
             columns.to_numpy(), target, [first, second], analysis.data.ids.tolist()
@@ -53,7 +54,8 @@ def outcome(analysis: Analysis, first: str, second: str) -> go.Figure:
     cells = pd.DataFrame(target.matrix).groupby([down, across], observed=False)
     if shown is None:  # the class, or the label, whose share differs most between the cells
         shown = int(cells.mean().var().fillna(0).argmax())
-    means, sizes = cells[shown].mean().unstack(), cells.size().unstack()
+    means = cells[shown].mean().unstack()
+    sizes = cells.size().unstack()
     title = (
         f"{target.amount}, mean"
         if target.is_quantity

@@ -13,7 +13,8 @@ _MOST_SAMPLES = 600
 
 
 def size_curve(panel_results: PanelResults) -> go.Figure:
-    result, analysis = panel_results.validation, panel_results.analysis
+    result = panel_results.validation
+    analysis = panel_results.analysis
     sizes = result.curve["n_features"].to_numpy()
     figure = score_line(
         sizes, result.curve, "Features in the panel", analysis.measure, "held-out score"
@@ -31,7 +32,8 @@ def size_curve(panel_results: PanelResults) -> go.Figure:
 
 def profiles(panel_results: PanelResults) -> go.Figure:
     """Draw the samples by the panel's features. Of very many samples, an even share is drawn."""
-    table, target = panel_results.profiles, panel_results.analysis.samples.target
+    table = panel_results.profiles
+    target = panel_results.analysis.samples.target
     drawn = np.arange(table.shape[1]) % (table.shape[1] // _MOST_SAMPLES + 1) == 0
     table = table.loc[:, drawn | ~pd.Series(target.strata[table.columns]).duplicated().to_numpy()]
     figure = style.figure("Samples, sorted by the target", "", max(220, 130 + 24 * len(table)))
@@ -65,7 +67,8 @@ def roc(diagnostics: Diagnostics, auc: pd.Series) -> go.Figure:
 
 
 def precision_recall(diagnostics: Diagnostics) -> go.Figure:
-    rates, chance = diagnostics.rates["score"], [diagnostics.is_positive.mean()] * 2
+    rates = diagnostics.rates["score"]
+    chance = [diagnostics.is_positive.mean()] * 2
     point = rates["Sensitivity"], rates["Positive predictive value"]
     return _square(diagnostics.precision_recall, "Sensitivity (recall)", "Precision", chance, point)
 

@@ -44,7 +44,8 @@ def score_line(
 
 def validation_curve(result: Validation, n_kept: int, reference: np.ndarray | None) -> go.Figure:
     """`reference` holds each fold's score of a linear model of all features."""
-    curve, counts = result.curve, result.curve["n_features"].to_numpy()
+    curve = result.curve
+    counts = result.curve["n_features"].to_numpy()
     figure = score_line(counts, curve, "Number of features", result.measure.label, "best by weight")
     figure.add_scatter(
         x=counts,
@@ -155,7 +156,8 @@ def frequencies(table: pd.DataFrame, threshold: float) -> go.Figure:
 def rank_intervals(table: pd.DataFrame) -> go.Figure:
     figure = basic.bars(table["mean_rank"], "Rank: mean and middle 90%", "Feature")
     figure.data = []
-    places, gaps = np.arange(len(table)), np.full(len(table), np.nan)
+    places = np.arange(len(table))
+    gaps = np.full(len(table), np.nan)
     figure.add_scatter(
         x=np.column_stack([table["rank_low"], table["rank_high"], gaps]).ravel(),
         y=places.repeat(3),

@@ -10,7 +10,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-KEPT, DROPPED, REDUNDANT, CHANCE = "#2185C5", "#9AA0A6", "#E69F00", "#D55E00"
+KEPT = "#2185C5"
+DROPPED = "#9AA0A6"
+REDUNDANT = "#E69F00"
+CHANCE = "#D55E00"
 BAND = "rgba(33, 133, 197, 0.18)"
 # For classes and methods. Symbols and dashes repeat the distinction, so colour is never alone.
 _SERIES = ["#009E73", "#CC79A7", "#7B68EE", "#B8A100", "#56B4E9", "#A0522D", "#6B8E9B", "#E0607E"]
@@ -37,7 +40,8 @@ def texts(values: Iterable[object]) -> list[str]:
 
 def short(value: object) -> str:
     """Long names often differ only at their end, so the middle goes."""
-    whole, half = str(value), _LONGEST_LABEL // 2
+    whole = str(value)
+    half = _LONGEST_LABEL // 2
     return text(whole if len(whole) <= _LONGEST_LABEL else f"{whole[: half - 1]}…{whole[-half:]}")
 
 

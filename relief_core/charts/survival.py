@@ -8,17 +8,22 @@ from relief_core.charts import style
 from relief_core.evidence.survival import kaplan_meier
 from relief_core.samples.targets.survival import Survival
 
-_ROW, _PLOT, _AXIS = 20, 250, 62  # pixels
+# pixels
+_ROW = 20
+_PLOT = 250
+_AXIS = 62
 
 
 def curves(target: Survival, parts: pd.Categorical, title: str = "") -> go.Figure:
     names = [name for name in parts.categories if (parts == name).any()]
     table = _ROW * len(names)
     figure = style.figure("Time", "Free of the event", _PLOT + _AXIS + table + 70, showlegend=True)
-    whole, step = _PLOT + _AXIS + table, float(f"{target.times.max() / 5:.1g}") or 1
+    whole = _PLOT + _AXIS + table
+    step = float(f"{target.times.max() / 5:.1g}") or 1
     ticks = np.arange(0, target.times.max() + step / 1e6, step)
     for place, name in enumerate(names):
-        own, colour = target.take(np.flatnonzero(parts == name)), style.colour(place)
+        own = target.take(np.flatnonzero(parts == name))
+        colour = style.colour(place)
         curve = kaplan_meier(own)
         curve = curve.iloc[style.thinned(len(curve))]
         figure.add_scatter(

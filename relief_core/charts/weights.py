@@ -33,7 +33,9 @@ FATES = {
 }
 PASSES = "passes the cut"
 _BY_CUT = {BELOW_CUT: style.DROPPED, PASSES: style.KEPT}
-_MOST_LEVELS, _LOWEST_Z, _SEPARATE_DOTS = 30, -5, 60
+_MOST_LEVELS = 30
+_LOWEST_Z = -5
+_SEPARATE_DOTS = 60
 
 
 def ranked_bars(table: pd.DataFrame, labels: list[str]) -> go.Figure:
@@ -49,8 +51,10 @@ def ranked_bars(table: pd.DataFrame, labels: list[str]) -> go.Figure:
 def weight_curve(table: pd.DataFrame, selection: Selection) -> go.Figure:
     """From a feature table. Of a TuRF ranking, only the last round's weights are on one scale."""
     table = table[: max(selection.scores.n_comparable, len(selection.candidates)) or None]
-    weights, passes = table["weight"], np.isin(selection.scores.order, selection.candidates)
-    passes, places = passes[: len(table)], style.thinned(len(table), first=1000)
+    weights = table["weight"]
+    passes = np.isin(selection.scores.order, selection.candidates)
+    passes = passes[: len(table)]
+    places = style.thinned(len(table), first=1000)
     figure = style.figure("Rank", "Weight", 420)
     # In one trace, neither colour is painted over the other.
     figure.add_scatter(
@@ -177,11 +181,10 @@ def volcano(table: pd.DataFrame, analysis: Analysis) -> go.Figure | None:
     column = next((name for name in (FOLD_CHANGE, DIFFERENCE) if name in table), None)
     if column is None or (test := analysis.moderated()) is None:
         return None
-    target, title = (
-        analysis.samples.target,
-        "log₂ fold change" if column == FOLD_CHANGE else "Difference",
-    )
-    positive, of = positive_class(target), "highest over lowest class"
+    target = analysis.samples.target
+    title = "log₂ fold change" if column == FOLD_CHANGE else "Difference"
+    positive = positive_class(target)
+    of = "highest over lowest class"
     if positive is not None:
         of = f"{style.short(target.names[positive])} over {style.short(target.names[1 - positive])}"
     figure = style.figure(f"{title}, {of}", "−log₁₀ p", 420, showlegend=True)

@@ -53,10 +53,8 @@ class Agreement:
 
     def found_by(self, count: int) -> pd.Series:
         """For top lists of this length: both, relief, information or neither."""
-        by_relief, by_information = (
-            self.table["rank"] <= count,
-            self.table["information_rank"] <= count,
-        )
+        by_relief = self.table["rank"] <= count
+        by_information = self.table["information_rank"] <= count
         kinds = np.array(["neither", "information", "relief", "both"])
         return pd.Series(kinds[2 * by_relief + by_information], index=self.table.index)
 
@@ -187,7 +185,8 @@ class _Result(NamedTuple):
 @cached
 def _try(method: Recipe, validator: CrossValidator, counts: np.ndarray) -> _Result:
     def on_fold(split: Split) -> tuple[np.ndarray, float, np.ndarray]:
-        chosen, leading = split.plan(method), split.leading(method, counts[-1])
+        chosen = split.plan(method)
+        leading = split.leading(method, counts[-1])
         curve = split.curve(method, Plan(leading, chosen.model), counts)
         return (
             chosen.features,
@@ -197,7 +196,8 @@ def _try(method: Recipe, validator: CrossValidator, counts: np.ndarray) -> _Resu
 
     lists, scores, curves = zip(*validator.each(on_fold), strict=True)
     samples = validator.samples
-    kept, prepared = method.select(samples).kept, method.prepare(samples).samples
+    kept = method.select(samples).kept
+    prepared = method.prepare(samples).samples
     row = validator.estimate(validator.pooled(scores))._asdict() | {
         "n_features": len(kept),
         "redundancy": redundancy_score(prepared, kept, method.correlation),

@@ -39,7 +39,8 @@ def explained_share(samples: Samples, columns: np.ndarray | None = None) -> np.n
     chosen = samples.covariates._replace(
         values=values[:, columns], encoding=encoding.select(columns)
     )
-    terms, y = Basis.fit(chosen).of(chosen.values), samples.target.to_fit
+    terms = Basis.fit(chosen).of(chosen.values)
+    y = samples.target.to_fit
     return (terms @ regress(terms, y)).var(axis=0) / y.var(axis=0).clip(1e-300)
 
 
@@ -87,8 +88,10 @@ def beyond_covariates(recipe: Recipe, validator: CrossValidator) -> Gain:
 
 
 def _without_and_with(recipe: Recipe, truths: list[Truth], split: Split) -> list[float]:
-    (kept, model, _), prepared = split.plan(recipe), recipe.prepare(split.train)
-    train, test = as_features(split.train), as_features(split.test)
+    (kept, model, _) = split.plan(recipe)
+    prepared = recipe.prepare(split.train)
+    train = as_features(split.train)
+    test = as_features(split.test)
     both = replace(
         train,
         values=np.hstack([train.values, prepared.samples.values[:, kept]]),

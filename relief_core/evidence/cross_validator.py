@@ -77,7 +77,8 @@ class CVOptions:
         return model
 
     def of(self, samples: Samples) -> "CrossValidator":
-        model, scoring = self.model_for(samples.target), self.scoring_for(samples.target)
+        model = self.model_for(samples.target)
+        scoring = self.scoring_for(samples.target)
         return CrossValidator(samples, as_folds(self.cv, samples), model, scoring, self.n_jobs)
 
 
@@ -101,7 +102,8 @@ class CrossValidator:
         return signature([self.samples, self.folds, self.model, self.scoring])
 
     def each(self, work: Callable[["Split"], T]) -> list[T]:
-        numbers, cells = range(len(self.folds)), self.samples.footprint
+        numbers = range(len(self.folds))
+        cells = self.samples.footprint
         return jobs(partial(self._on_fold, work), numbers, self.n_jobs, cells)
 
     @cached_property

@@ -10,7 +10,8 @@ from sklearn.metrics import precision_recall_curve, roc_curve
 from relief_core.evidence.held_out import HeldOut
 from relief_core.prediction.measures import effective_size, exact_interval, fold_weights
 
-_PER_BIN, _MOST_BINS = 10, 10
+_PER_BIN = 10
+_MOST_BINS = 10
 _BESIDE = 1e-9  # a curve is read on both sides of each of its steps
 
 
@@ -30,7 +31,8 @@ class Diagnostics:
     @classmethod
     def of(cls, held_out: HeldOut, positive: int, units: np.ndarray) -> "Diagnostics":
         rows, truths, predictions, _ = zip(*held_out.folds, strict=True)
-        every, ends = np.concatenate(rows), np.cumsum([len(each) for each in rows])
+        every = np.concatenate(rows)
+        ends = np.cumsum([len(each) for each in rows])
         return cls(
             np.concatenate([truth.target.values == positive for truth in truths]),
             np.concatenate([each.values[:, positive] for each in predictions]).astype(bool),
@@ -58,7 +60,9 @@ class Diagnostics:
     @property
     def roc(self) -> pd.DataFrame:
         """The mean of the folds' curves, whose area is the AUC."""
-        y, scores, weights = self.is_positive, self.probabilities, self.weights
+        y = self.is_positive
+        scores = self.probabilities
+        weights = self.weights
         has_both = [np.ptp(y[each][weights[each] > 0] * 1) > 0 for each in self.folds]
         curves = [
             roc_curve(y[each], scores[each], sample_weight=weights[each])[:2]

@@ -23,14 +23,16 @@ from relief_core.selection.preparation import Steps
 from relief_core.selection.recipe import Recipe
 
 _Z = stats.norm.ppf(0.975)
-_OMICS_FEATURES, _OMICS_LEVEL = 100, 50
+_OMICS_FEATURES = 100
+_OMICS_LEVEL = 50
 
 
 def effect_table(
     recipe: Recipe, samples: Samples, features: np.ndarray, positive: int | None = None
 ) -> pd.DataFrame:
     """With more than two classes, an effect is of the class that the feature parts best."""
-    fitted, target = recipe.prepare(samples).steps, samples.target
+    fitted = recipe.prepare(samples).steps
+    target = samples.target
     normaliser = (
         None if fitted.normaliser and fitted.normaliser.method == "clr" else fitted.normaliser
     )
@@ -39,11 +41,13 @@ def effect_table(
     amounts = samples.n_features >= _OMICS_FEATURES and samples.bounds.high.max() > _OMICS_LEVEL
     amounts = amounts or normaliser is not None
     inflation = np.sqrt(samples.n_rows / len(np.unique(samples.units)))
-    terms, rows = terms_by_row(samples), list[dict[str, Any]]()
+    terms = terms_by_row(samples)
+    rows = list[dict[str, Any]]()
     logs = _logs(recipe, samples, features, values) if amounts else np.zeros_like(values)
     for column, own_logs, feature in steps(list(zip(values.T, logs.T, features, strict=True))):
         known = ~np.isnan(column)
-        x, y = column[known], target.matrix[known]
+        x = column[known]
+        y = target.matrix[known]
         design = terms if known.all() else orthonormal(terms[known])
         if len(np.unique(x)) < 2:
             rows.append({})
@@ -127,7 +131,8 @@ def _with_classes(
         pairs > 0, (stats.rankdata(x) @ y - sizes * (sizes + 1) / 2) / pairs.clip(1), 0.5
     )
     versus = int(np.abs(aucs - 0.5).argmax()) if positive is None else positive
-    inside, summary = y[:, versus] > 0, np.median if level is None else np.mean
+    inside = y[:, versus] > 0
+    summary = np.median if level is None else np.mean
     row = {
         "typical": [summary(x[members > 0]) if members.any() else np.nan for members in y.T],
         "versus": versus,
@@ -136,7 +141,8 @@ def _with_classes(
     if min(inside.sum(), (~inside).sum()) < 2 or _is_inseparable(x, inside, design):
         return row
     if logs is not None and np.median(x[inside]) + np.median(x[~inside]) > 0:
-        effect, (log, reach) = "fold change", _log_fold_change(logs, inside, design)
+        effect = "fold change"
+        (log, reach) = _log_fold_change(logs, inside, design)
     else:
         effect = "odds ratio per SD" if level is None else "odds ratio"
         log, reach = _log_odds_ratio(x if level else x / x.std(ddof=1), inside, design)

@@ -15,9 +15,16 @@ from relief_core.selection.cuts import shuffle_test
 from relief_core.selection.preparation import Prepared
 from relief_core.selection.recipe import Recipe
 
-KEPT, BELOW_CUT, DISPLACED, PASSED_OVER = "kept", "below the cut", "displaced", "not picked"
-ALONE, AMONG_OTHERS, BOTH, IN_A_PAIR = "alone", "only among others", "both", "in a pair"
-FOLD_CHANGE, DIFFERENCE = "log2_fold_change", "difference"
+KEPT = "kept"
+BELOW_CUT = "below the cut"
+DISPLACED = "displaced"
+PASSED_OVER = "not picked"
+ALONE = "alone"
+AMONG_OTHERS = "only among others"
+BOTH = "both"
+IN_A_PAIR = "in a pair"
+FOLD_CHANGE = "log2_fold_change"
+DIFFERENCE = "difference"
 
 
 def feature_table(
@@ -52,12 +59,15 @@ def feature_table(
     selection = recipe.select(samples)
     walked, displacers, r = selection.pruning
     table = weight_table(recipe, samples, p_values)
-    fate, closest = np.full(len(table), BELOW_CUT, object), np.full(len(table), np.nan)
+    fate = np.full(len(table), BELOW_CUT, object)
+    closest = np.full(len(table), np.nan)
     displacer = np.full(len(table), None, object)
     fate[walked] = np.where(displacers < 0, PASSED_OVER, DISPLACED)
     displacer[walked] = np.where(displacers < 0, None, samples.names[displacers])
-    closest[walked], order = r, selection.scores.order
-    fate[selection.kept], displacer[selection.kept] = KEPT, None
+    closest[walked] = r
+    order = selection.scores.order
+    fate[selection.kept] = KEPT
+    displacer[selection.kept] = None
     return table.assign(fate=fate[order], displaced_by=displacer[order], r=closest[order])
 
 
@@ -68,7 +78,8 @@ def related_first(table: pd.DataFrame) -> pd.DataFrame:
 
 def weight_table(recipe: Recipe, samples: Samples, p_values: bool) -> pd.DataFrame:
     """Return the part of `feature_table` that needs no cut."""
-    scores, direction = recipe.scores(samples), _directions(recipe.prepare(samples).adjusted)
+    scores = recipe.scores(samples)
+    direction = _directions(recipe.prepare(samples).adjusted)
     columns = {"rank": scores.ranking, "weight": scores.weights, "direction": direction}
     if p_values:
         test = shuffle_test(recipe.cut)
@@ -95,10 +106,12 @@ def weight_table(recipe: Recipe, samples: Samples, p_values: bool) -> pd.DataFra
 
 def _effects(prepared: Prepared) -> dict[str, np.ndarray]:
     """In a small experiment: the positive class against the other, or the highest the lowest."""
-    test, target = moderated(prepared.scaled, prepared.steps.is_logged), prepared.scaled.target
+    test = moderated(prepared.scaled, prepared.steps.is_logged)
+    target = prepared.scaled.target
     if test is None or not target.has_classes:
         return {}
-    means, positive = test.effects, positive_class(target)
+    means = test.effects
+    positive = positive_class(target)
     effects = (
         np.ptp(means, axis=1) if positive is None else means[:, positive] - means[:, 1 - positive]
     )

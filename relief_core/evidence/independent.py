@@ -76,7 +76,8 @@ def validate_on(
     """
     if isinstance(X, Study | Samples) and y is not None:
         y, X_test, y_test = None, y, X_test
-    samples, options = read(recipe, X, y, groups, covariates), CVOptions(**cv_options)
+    samples = read(recipe, X, y, groups, covariates)
+    options = CVOptions(**cv_options)
     test_groups = None
     if isinstance(X_test, Study):
         test_covariates = X_test.covariates if test_covariates is None else test_covariates
@@ -86,7 +87,8 @@ def validate_on(
     check_same_order(X_test, y_test, "y_test")
     if not isinstance(X_test, pd.DataFrame) or samples.encoding.headers is None:
         X_test = X_test.toarray() if issparse(X_test) else np.asarray(X_test)
-    target, scoring = samples.target.encode_like(y_test), options.scoring_for(samples.target)
+    target = samples.target.encode_like(y_test)
+    scoring = options.scoring_for(samples.target)
     if len(target.values) != len(X_test):
         raise DataError(f"X_test has {len(X_test)} rows but y_test has {len(target.values)}.")
     features, model, _ = plan(recipe, samples, options.model_for(samples.target))
@@ -98,10 +100,8 @@ def validate_on(
     truth = _truth(samples, target, X_test, test_covariates, units)
     if not truth.can_be_scored:
         notes.append("The covariates give the target away in the test table, so it has no score.")
-    held_out, measures = (
-        HeldOut.of(truth, [HeldOutFold(rows, truth, predictions)]),
-        _measures(truth, predictions, units),
-    )
+    held_out = HeldOut.of(truth, [HeldOutFold(rows, truth, predictions)])
+    measures = _measures(truth, predictions, units)
     positive = positive_class(samples.target, getattr(recipe, "positive", None))
     if positive is not None and truth.can_be_scored:
         rates = Diagnostics.of(held_out, positive, units).rates.iloc[:2][measures.columns]
@@ -126,7 +126,8 @@ def _truth(samples: Samples, target: Target, X_test: Any, given: Any, units: np.
         return Truth.of(target)
     values, encoding = samples.covariates
     frame = covariate_frame(X_test if given is None else given)
-    basis, every = Basis.fit(samples.covariates), np.arange(encoding.n_features)
+    basis = Basis.fit(samples.covariates)
+    every = np.arange(encoding.n_features)
     slopes = regress(basis.of(values), samples.target.matrix)
     shift = basis.of(encoding.apply(frame, every, "covariate")).mean(axis=0) @ slopes
     own = encode_covariates(encoding.matched(frame, NOTHING), len(frame))
@@ -135,7 +136,9 @@ def _truth(samples: Samples, target: Target, X_test: Any, given: Any, units: np.
 
 def _measures(truth: Truth, predictions: Predictions, units: np.ndarray) -> pd.DataFrame:
     """The bootstrap draws whole groups."""
-    rng, rows, scores = np.random.default_rng(0), np.arange(len(units)), []
+    rng = np.random.default_rng(0)
+    rows = np.arange(len(units))
+    scores = []
     for _ in range(N_BOOTSTRAPS):
         times = np.bincount(
             rng.integers(units.max() + 1, size=units.max() + 1), minlength=len(rows)

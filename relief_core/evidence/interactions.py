@@ -30,10 +30,14 @@ def interactions(
     >>> sorted(interactions(Recipe(), load_example("xor")).loc[0, ["first", "second"]])
     ['x1', 'x2']
     """
-    samples, test = read(recipe, X, y, groups, covariates), shuffle_test(recipe.cut)
-    tests, selection = test.significance(recipe, samples), recipe.select(samples)
-    pairs, passing = tests.pairs, np.flatnonzero(test.verdict(tests).pairs)
-    originals, (walked, displacers, _) = np.arange(samples.n_features), selection.pruning
+    samples = read(recipe, X, y, groups, covariates)
+    test = shuffle_test(recipe.cut)
+    tests = test.significance(recipe, samples)
+    selection = recipe.select(samples)
+    pairs = tests.pairs
+    passing = np.flatnonzero(test.verdict(tests).pairs)
+    originals = np.arange(samples.n_features)
+    (walked, displacers, _) = selection.pruning
     originals[walked] = np.where(displacers < 0, walked, displacers)
     passing = passing[~pd.DataFrame(np.sort(originals[pairs.features[passing]])).duplicated()]
     features = pairs.features[passing]

@@ -31,7 +31,8 @@ def probability_measures(held_out: HeldOut, units: np.ndarray) -> pd.DataFrame:
     brier = weights @ errors
     slope, information = _slope(np.log(p.clip(1e-12)), y, weights)
     variances = np.array([weights @ np.square(errors - brier), 1 / information]) / n
-    scores, reach = np.array([brier, slope]), stats.norm.ppf(0.975) * np.sqrt(variances)
+    scores = np.array([brier, slope])
+    reach = stats.norm.ppf(0.975) * np.sqrt(variances)
     low = np.maximum(scores - reach, [0, -np.inf])
     return pd.DataFrame({"score": scores, "low": low, "high": scores + reach}, list(LABELS))
 

@@ -18,7 +18,8 @@ from relief_core.samples.samples import Samples
 from relief_core.selection.recipe import Recipe
 
 STABLE = 0.8
-MOST_PARTS, BLANK_PART = 30, "(blank)"
+MOST_PARTS = 30
+BLANK_PART = "(blank)"
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,8 @@ def _stability(
 ) -> Stability:
     draws = subsamples(samples, count, share, seed)
     runs = jobs(partial(_rerun, recipe, samples), draws, n_jobs, samples.footprint)
-    ranks, lists = np.array([ranks for ranks, _ in runs]), [kept for _, kept in runs]
+    ranks = np.array([ranks for ranks, _ in runs])
+    lists = [kept for _, kept in runs]
     low, high = np.percentile(ranks, [5, 95], axis=0, method="nearest")
     columns = {
         "frequency": frequencies(lists, samples.n_features),

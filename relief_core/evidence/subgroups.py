@@ -11,10 +11,12 @@ from relief_core.samples.targets.measures import Predictions
 
 def by_subgroup(validation: Validation, column: pd.Series) -> pd.DataFrame:
     """Score each fold's held-out samples of each value, and take the mean over the folds."""
-    target, rows = validation.held_out.target, []
+    target = validation.held_out.target
+    rows = []
     name = target.ranking_measure or validation.scoring
     for value in column.dropna().unique():
-        members, scores = (column == value).to_numpy(), []
+        members = (column == value).to_numpy()
+        scores = []
         for fold in validation.held_out.folds:
             if len(own := np.flatnonzero(members[fold.rows])) > 1:
                 predictions = Predictions(*(part[own] for part in fold.predictions))

@@ -21,11 +21,15 @@ def hazard_ratios(samples: Samples, features: np.ndarray) -> pd.DataFrame:
     A number's ratio is for one standard deviation, or for the higher of its two values. A
     category's is against the commonest. A group counts once in the intervals.
     """
-    target, matrix = samples.target, ModelMatrix.fit(samples, features)
+    target = samples.target
+    matrix = ModelMatrix.fit(samples, features)
     assert isinstance(target, Survival)
-    X, names, kept = matrix.of(samples.values), [], []
+    X = matrix.of(samples.values)
+    names = []
+    kept = []
     for feature in features.tolist():
-        columns, name = np.flatnonzero(matrix.sources == feature), samples.names[feature]
+        columns = np.flatnonzero(matrix.sources == feature)
+        name = samples.names[feature]
         if samples.nominal[feature]:
             usual = columns[matrix.means[columns].argmax()]
             texts = {c: samples.encoding.level_text(feature, matrix.levels[c]) for c in columns}

@@ -57,7 +57,8 @@ class Sweep:
     def overlap(self) -> pd.DataFrame:
         """The Jaccard index between the lists of each pair of settings."""
         kept = self.support.to_numpy(np.float32)
-        shared, sizes = kept @ kept.T, kept.sum(axis=1)
+        shared = kept @ kept.T
+        sizes = kept.sum(axis=1)
         either = sizes[:, None] + sizes - shared
         index = self.weights.index
         return pd.DataFrame(shared / np.where(either > 0, either, np.nan), index, index)
@@ -102,7 +103,8 @@ def sweep(
     (2, 13)
     """
     y, tried = after_data(X, y, grid, "grid")
-    samples, options = read(recipe, X, y, groups, covariates), CVOptions(**cv_options)
+    samples = read(recipe, X, y, groups, covariates)
+    options = CVOptions(**cv_options)
     axes = {name: list(values) for name, values in tried.items()}
     if not axes or not all(axes.values()):
         raise DataError("A sweep needs at least one setting, and at least one value for each.")
@@ -243,8 +245,10 @@ def contrast(
     validator = CVOptions(**cv_options).of(
         read(before, read(after, X, y, groups, covariates), None, None)
     )
-    pair, names = [before, after], validator.samples.names
+    pair = [before, after]
+    names = validator.samples.names
     by_fold = _by_fold(validator, pair, [{}, {}])
     old, new = (list(names[_kept(validator.samples, recipe)]) for recipe in pair)
-    scores, change = validator.estimate(by_fold).score, by_fold[:, 1] - by_fold[:, 0]
+    scores = validator.estimate(by_fold).score
+    change = by_fold[:, 1] - by_fold[:, 0]
     return Contrast.of(old, new, scores[0], scores[1], estimate(change, validator.folds))

@@ -158,7 +158,8 @@ class _Outcome(NamedTuple):
 
 
 def _run_fold(method: Method, counts: np.ndarray, n_curves: int, split: Split) -> _Outcome:
-    model, every = split.validator.model, np.arange(split.train.n_features)
+    model = split.validator.model
+    every = np.arange(split.train.n_features)
     columns = split.validator.samples.column_order
     with stages(2) as next_stage:
         chosen = split.plan(method)

@@ -11,7 +11,8 @@ from relief_core.export.tables import csv_bytes
 from relief_core.prediction.panel import Panel
 from relief_core.project import caveats
 
-PANEL_FILE, CALCULATOR_FILE = "panel.json", "calculator.xlsx"
+PANEL_FILE = "panel.json"
+CALCULATOR_FILE = "calculator.xlsx"
 
 
 class File(NamedTuple):

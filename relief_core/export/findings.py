@@ -47,7 +47,8 @@ class Findings:
     def summary(self) -> list[str]:
         """Three sentences: the outcome, the related features, and the score."""
         analysis = self.analysis
-        outcome, related = analysis.target_sentence(), analysis.named_related_sentence()
+        outcome = analysis.target_sentence()
+        related = analysis.named_related_sentence()
         score = self.panel.sentence if self.panel else analysis.score_sentence()
         size = counted(analysis.samples.n_rows, "sample")
         return [f"In {size}, {mid_sentence(outcome)}", related, score]
@@ -69,7 +70,8 @@ class Findings:
 
     @property
     def on_prediction(self) -> list[str]:
-        panel, tests = self.panel, [test.sentence for test in self.tests[-1:]]
+        panel = self.panel
+        tests = [test.sentence for test in self.tests[-1:]]
         if panel is None:
             return [self.summary[-1], *tests]
         if not self.has_useful_panel:
@@ -109,10 +111,8 @@ class Findings:
     @property
     def final(self) -> pd.DataFrame:
         names = self.analysis.samples.names[self.analysis.selection().kept]
-        table, details = (
-            self.features,
-            ["fate", "displaced_by", "r", "p_alone", "p_among", "p_pair"],
-        )
+        table = self.features
+        details = ["fate", "displaced_by", "r", "p_alone", "p_among", "p_pair"]
         return table[table["fate"] == KEPT].drop(columns=details).loc[names]
 
     @property
@@ -156,8 +156,10 @@ class Findings:
         return None if samples.covariates is None else confounding.covariate_table(samples)
 
     def workbook(self) -> bytes:
-        analysis, features = self.analysis, self.features
-        selection, positive = analysis.selection(), positive_of(analysis)
+        analysis = self.analysis
+        features = self.features
+        selection = analysis.selection()
+        positive = positive_of(analysis)
         described = selection.kept[:MOST_DESCRIBED]
         effects = effect_table(analysis.recipe, analysis.samples, described, positive)
         sheets = {
@@ -185,7 +187,8 @@ class Findings:
             if diagnostics := self.panel.diagnostics:
                 sheets["Diagnostics"] = diagnostics.rates.reset_index()
         if self.tests and analysis.samples.target.n_columns:
-            held_out, ids = self.tests[-1].result.held_out, second_table(analysis).ids
+            held_out = self.tests[-1].result.held_out
+            ids = second_table(analysis).ids
             sheets["Test file calls"] = held_out_calls(held_out, ids, positive)
         if len(pairs := analysis.interactions()):
             sheets["Pairs"] = pairs
@@ -230,8 +233,10 @@ class Findings:
 
 def matlab_file(analysis: Analysis) -> bytes:
     """Indices, classes and categories count from 1, as they do in MATLAB's `relieff`."""
-    samples, selection = analysis.samples, analysis.selection()
-    target, categories = samples.target, np.empty(len(selection.kept), object)
+    samples = analysis.samples
+    selection = analysis.selection()
+    target = samples.target
+    categories = np.empty(len(selection.kept), object)
     for place, feature in enumerate(selection.kept):
         categories[place] = np.array(samples.encoding.levels.get(feature, []), object)
     return mat_bytes(

@@ -20,7 +20,8 @@ _TEMPLATES = jinja2.Environment(
 
 
 def html_report(findings: Findings) -> bytes:
-    analysis, methods = findings.analysis, findings.methods
+    analysis = findings.analysis
+    methods = findings.methods
     figures, more_figures = paper_figures.figures(findings)
     tables = paper_tables.main_tables(findings)
     numbers = {each.name: f"Figure {n}" for n, each in enumerate(figures, 1)}

@@ -46,7 +46,8 @@ def methods_paragraphs(
     cite: Bibliography,
 ) -> dict[str, str]:
     """By heading. They say what was done, and leave the scores to the findings."""
-    recipe, n_candidates = analysis.recipe, analysis.funnel()[1]
+    recipe = analysis.recipe
+    n_candidates = analysis.funnel()[1]
     parts = {
         "Data": [
             *_study(analysis),
@@ -151,7 +152,9 @@ def _gaps_and_groups(samples: Samples) -> Iterator[str]:
 
 
 def _tests(analysis: Analysis, cite: Bibliography) -> Iterator[str]:
-    test, moderated, samples = analysis.test, analysis.moderated(), analysis.samples
+    test = analysis.test
+    moderated = analysis.moderated()
+    samples = analysis.samples
     alone = "on its ranks"
     if moderated is not None:
         scale = ", on a log scale" if moderated.is_log else ""
@@ -210,7 +213,8 @@ def _panel(panel_results: PanelResults, cite: Bibliography) -> Iterator[str]:
 
 
 def _weighting(scorer: Any, samples: Samples, cite: Bibliography) -> str:
-    variant, around = variant_of(scorer), ""
+    variant = variant_of(scorer)
+    around = ""
     if isinstance(variant, Consensus):
         voters = ", ".join(_cited(each, cite) for each in variant.scorers)
         return (
@@ -251,7 +255,8 @@ def _options(variant: Any, target: Target) -> Iterator[str]:
 def _validation(analysis: Analysis, has_panel: bool, cite: Bibliography) -> Iterator[str]:
     if not analysis.can_be_validated:
         return
-    samples, repeats = analysis.samples, (analysis.settings.cv_options.cv or Folds()).n_repeats
+    samples = analysis.samples
+    repeats = (analysis.settings.cv_options.cv or Folds()).n_repeats
     n_folds = round(len(analysis.validator.folds) / repeats)
     kind = "stratified " if samples.target.is_stratified else ""
     kind = "contiguous " if samples.is_series else kind
@@ -268,7 +273,8 @@ def _validation(analysis: Analysis, has_panel: bool, cite: Bibliography) -> Iter
 
 
 def _pruning(analysis: Analysis, cite: Bibliography) -> str:
-    recipe, n_kept = analysis.recipe, analysis.funnel()[2]
+    recipe = analysis.recipe
+    n_kept = analysis.funnel()[2]
     if recipe.list_from is not None:
         voters = getattr(recipe.list_from, "scorers", [recipe.list_from])
         by = ", ".join(_cited(each, cite) for each in voters)

@@ -18,7 +18,9 @@ from relief_core.prediction.panel import Panel
 from relief_core.samples.encoding import as_text
 
 N_ROWS = 200
-_FIRST_TERM, _FIRST_SLOPE = 4, 5  # the Model sheet's row and column
+# the Model sheet's row and column
+_FIRST_TERM = 4
+_FIRST_SLOPE = 5
 _HOW = (
     "Type or paste one sample in each row of the sheet Samples. The results appear on its right.",
     "Use the units of the training data. A blank, text in place of a number, or an unknown "
@@ -38,12 +40,14 @@ def why_no_workbook(panel: Panel) -> str | None:
 
 
 def panel_workbook(panel: Panel, units: Mapping[str, str] | None = None) -> bytes:
-    calculator, book = panel.calculator_, Workbook()
+    calculator = panel.calculator_
+    book = Workbook()
     samples = book.active
     samples.title = "Samples"
     terms, model, about = (book.create_sheet(name) for name in ("Terms", "Model", "How to use"))
     _write_model(model, calculator)
-    n_features, classes = len(calculator.names), calculator.target.names
+    n_features = len(calculator.names)
+    classes = calculator.target.names
     results = (
         [*(f"probability of {name}" for name in classes), "call"]
         if classes
@@ -68,7 +72,8 @@ def panel_workbook(panel: Panel, units: Mapping[str, str] | None = None) -> byte
     for line in _HOW:
         _write(about, [line])
     for sheet in book:
-        sheet.freeze_panes, sheet.sheet_format.defaultColWidth = "A2", 18
+        sheet.freeze_panes = "A2"
+        sheet.sheet_format.defaultColWidth = 18
     file = io.BytesIO()
     book.save(file)
     return file.getvalue()
@@ -92,7 +97,8 @@ def _write_baseline(sheet: Any, cox: Cox) -> None:
 
 
 def _write_model(sheet: Any, calculator: Calculator) -> None:
-    matrix, linear = calculator.predictor.matrix, calculator.predictor.model
+    matrix = calculator.predictor.matrix
+    linear = calculator.predictor.model
     assert isinstance(linear, Linear)
     outputs = [as_text(name) for name in calculator.target.names] or ["slope"]
     _write(sheet, ["feature", "category", "mean", "scale", *outputs], bold=True)
@@ -111,20 +117,22 @@ def _write_model(sheet: Any, calculator: Calculator) -> None:
 
 
 def _term_formulas(calculator: Calculator, row: int) -> list[str]:
-    matrix, formulas = calculator.predictor.matrix, []
+    matrix = calculator.predictor.matrix
+    formulas = []
     for term, source in enumerate(matrix.sources):
-        cell, at = f"Samples!{get_column_letter(source + 2)}{row}", term + _FIRST_TERM
+        cell = f"Samples!{get_column_letter(source + 2)}{row}"
+        at = term + _FIRST_TERM
         if np.isnan(matrix.levels[term]):
             value = f"SIGN({cell})*LOG(1+ABS({cell}),2)" if calculator.intake.steps.log else cell
-            known, blank = f"({value}-Model!$C${at})/Model!$D${at}", "0"
+            known = f"({value}-Model!$C${at})/Model!$D${at}"
+            blank = "0"
         else:
-            known, blank = (
-                f"1*{_matches(calculator, source, cell, f'Model!$B${at}')}",
-                f"Model!$C${at}",
-            )
+            known = f"1*{_matches(calculator, source, cell, f'Model!$B${at}')}"
+            blank = f"Model!$C${at}"
         lacks = f"{get_column_letter(_first_flag(calculator) + source)}{row}"
         formulas.append(f"=IF({lacks}>0,{blank},{known})")
-    last, own = _FIRST_TERM + len(formulas) - 1, f"A{row}:{get_column_letter(len(formulas))}{row}"
+    last = _FIRST_TERM + len(formulas) - 1
+    own = f"A{row}:{get_column_letter(len(formulas))}{row}"
     slopes = [
         get_column_letter(_FIRST_SLOPE + n) for n in range(len(calculator.predictor.class_weights))
     ]
@@ -147,7 +155,8 @@ def _first_flag(calculator: Calculator) -> int:
 
 def _flag_formulas(calculator: Calculator, row: int) -> list[str]:
     """A feature that is blank, no number or an unknown category gets its share of the model."""
-    matrix, formulas = calculator.predictor.matrix, []
+    matrix = calculator.predictor.matrix
+    formulas = []
     edges = np.append(matrix.starts, len(matrix.sources)) + _FIRST_TERM
     for source, share in enumerate(calculator.importances.clip(1e-9)):
         cell = f"Samples!{get_column_letter(source + 2)}{row}"
@@ -174,13 +183,12 @@ def _result_formulas(calculator: Calculator, row: int) -> list[str]:
         return f"{get_column_letter(first)}{at}:{get_column_letter(first + count - 1)}{at}"
 
     matrix = calculator.predictor.matrix
-    n_features, n_terms, n_outputs = (
-        len(calculator.names),
-        len(matrix.sources),
-        len(calculator.predictor.class_weights),
-    )
+    n_features = len(calculator.names)
+    n_terms = len(matrix.sources)
+    n_outputs = len(calculator.predictor.class_weights)
     own = [f"Terms!{get_column_letter(n_terms + 1 + n)}{row}" for n in range(n_outputs)]
-    results, inputs = own, cells(2, n_features)
+    results = own
+    inputs = cells(2, n_features)
     if calculator.target.has_classes:
         sums = f"Terms!{cells(n_terms + 1, n_outputs)}"
         results = [f"EXP({cell}-MAX({sums}))/SUMPRODUCT(EXP({sums}-MAX({sums})))" for cell in own]

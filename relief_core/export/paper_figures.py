@@ -13,7 +13,9 @@ from relief_core.project import caveats
 from relief_core.project.panel_results import PanelResults
 from relief_core.samples.targets.survival import Survival
 
-_IN_THE_PAPER, _MOST_BARS, _MOST_PAIRS = 5, 15, 3
+_IN_THE_PAPER = 5
+_MOST_BARS = 15
+_MOST_PAIRS = 3
 
 
 class Figure(NamedTuple):
@@ -31,7 +33,8 @@ def figures(findings: Findings) -> tuple[list[Figure], list[Figure]]:
 
 
 def _of_features(findings: Findings) -> Iterator[Figure]:
-    analysis, table = findings.analysis, findings.features
+    analysis = findings.analysis
+    table = findings.features
     best = related_first(table).head(_MOST_BARS)
     caption = (
         f"The {len(best)} best features by weight, with any related ones first. "
@@ -103,7 +106,8 @@ def _of_list(findings: Findings) -> Iterator[Figure]:
         yield Figure("validation curve", caption, curve, 8 if findings.panel else 2)
     for name, selected in (("all features", False), ("the final list", True)):
         if not selected or len(findings.final):
-            projection, ids = analysis.projection(selected), analysis.data.ids
+            projection = analysis.projection(selected)
+            ids = analysis.data.ids
             caption = f"The samples on the first two principal components of {name}."
             caption += f" {caveats.FLATTERING_PICTURE}" if selected else ""
             chart = results.components(projection, analysis.samples.target, ids)

@@ -16,7 +16,9 @@ from relief_core.reading.vocabulary import is_demographic
 from relief_core.runtime.wording import listed
 from relief_core.selection.chance.significance import assumes_normal_errors
 
-_MOST_RELATED, _MOST_LISTED, _MOST_SUBGROUPS = 10, 1000, 6
+_MOST_RELATED = 10
+_MOST_LISTED = 1000
+_MOST_SUBGROUPS = 6
 
 
 class Table(NamedTuple):
@@ -30,7 +32,8 @@ def main_tables(findings: Findings) -> list[Table]:
 
 
 def further_tables(findings: Findings) -> Iterator[Table]:
-    analysis, panel = findings.analysis, findings.panel
+    analysis = findings.analysis
+    panel = findings.panel
     if panel is not None and findings.has_useful_panel:
         if panel.coefficients is not None:
             terms = panel.coefficients.map("{:.6g}".format).reset_index()
@@ -72,7 +75,8 @@ def _on_p_values(analysis: Analysis) -> str:
 
 
 def _flow(analysis: Analysis) -> Table:
-    data, samples = analysis.whole, left_out_samples(analysis.whole)
+    data = analysis.whole
+    samples = left_out_samples(analysis.whole)
     rows = [("Samples in the file", len(data.X) + sum(samples.values()))]
     rows += [(f"Left out, as they {reason}", count) for reason, count in samples.items()]
     if analysis.is_sampled:
@@ -93,7 +97,8 @@ def _flow(analysis: Analysis) -> Table:
 
 
 def _related(findings: Findings) -> Iterator[Table]:
-    analysis, table = findings.analysis, findings.features
+    analysis = findings.analysis
+    table = findings.features
     if len(related := table[table["passes"].notna()]):
         shown = ["weight", "direction", "log2_fold_change", "passes", "p_family", "p_fdr", "fate"]
         caption = "The related features, by weight."
@@ -118,7 +123,8 @@ def _related(findings: Findings) -> Iterator[Table]:
 
 
 def _panel(findings: Findings) -> Iterator[Table]:
-    analysis, panel = findings.analysis, findings.panel
+    analysis = findings.analysis
+    panel = findings.panel
     if panel is None or not findings.has_useful_panel:
         return
     caption = " ".join(["The panel's features, each by itself.", *caveats.on_the_effects(analysis)])
@@ -130,10 +136,12 @@ def _panel(findings: Findings) -> Iterator[Table]:
 
 
 def _scores(findings: Findings) -> Iterator[Table]:
-    analysis, panel = findings.analysis, findings.panel
+    analysis = findings.analysis
+    panel = findings.panel
     if not analysis.can_be_validated:
         return
-    target, result = analysis.samples.target, panel.validation if panel else analysis.validation()
+    target = analysis.samples.target
+    result = panel.validation if panel else analysis.validation()
     measures = {"cross-validation": labelled(result.measures, target)}
     for test in findings.tests:
         if test.subject == ("panel" if panel else "recipe"):
@@ -172,7 +180,8 @@ def _subgroups(findings: Findings) -> pd.DataFrame | None:
 
 def _plain(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:
     """On paper a feature has its description and unit in its name, and no other annotation."""
-    known, units = analysis.data.annotations, analysis.units
+    known = analysis.data.annotations
+    units = analysis.units
     about = [] if known is None else [*known, *(f"{name} (file)" for name in known)]
     labels = [
         f"{label}, {units[name]}" if name in units else label

@@ -15,8 +15,11 @@ from relief_core.samples.resampling import Folds
 
 def script(analysis: Analysis, tests: Sequence[SecondFile] = ()) -> str:
     """Users' text appears only as the `repr` of a string, so it cannot become code."""
-    settings, names, files = analysis.settings, set[str](), dict[str, str]()
-    origin, cv_options = settings.origin, _changed(settings.cv_options)
+    settings = analysis.settings
+    names = set[str]()
+    files = dict[str, str]()
+    origin = settings.origin
+    cv_options = _changed(settings.cv_options)
 
     def loading(kind: str, file: str, labels: str | None, options: dict[str, Any]) -> str:
         paths = [f"{role}files[{len(files) + n}]" for n, role in enumerate(["", "labels="])]

@@ -37,7 +37,8 @@ def xlsx_bytes(sheets: dict[str, pd.DataFrame]) -> bytes:
     for title, table in sheets.items():
         for number, part in enumerate(_narrow_parts(table)):
             sheet = book.create_sheet(f"{title} {number + 1}" if number else title)
-            sheet.freeze_panes, sheet.sheet_format.defaultColWidth = "B2", 16
+            sheet.freeze_panes = "B2"
+            sheet.sheet_format.defaultColWidth = 16
             sheet.column_dimensions["A"].width = 28
             sheet.append([text_cell(sheet, str(name), bold=True) for name in part.columns])
             for row in part.to_numpy(object, na_value=None):

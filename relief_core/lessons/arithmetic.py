@@ -46,7 +46,8 @@ def signed(number: float | Decimal, digits: int = 3) -> str:
 
 def ties(step: Step, labels: np.ndarray, k: int) -> list[str]:
     """Say why a class supplies more than k neighbours, wherever one does."""
-    classes, sentences = labels[step.neighbours], []
+    classes = labels[step.neighbours]
+    sentences = []
     for label in np.unique(classes):
         members = np.flatnonzero(classes == label)
         if len(members) <= k:

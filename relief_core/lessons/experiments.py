@@ -40,7 +40,8 @@ NOISE_COUNTS = (0, 10, 30, 100, 300, 1000, 3000)
 @cache
 def buried_pair(n_noise: int) -> tuple[pd.Series, bool, list[str]]:
     """For XOR in noise: the pair's ranks, whether neighbours pass it, and what the scan finds."""
-    toy, test = toys.pattern("XOR", 200, n_noise), AboveChance()
+    toy = toys.pattern("XOR", 200, n_noise)
+    test = AboveChance()
     verdict = test.verdict(test.enough_to_decide(Recipe(), toy))
     ranks = pd.Series(Recipe().scores(toy).ranking[:2], ["x", "y"])
     return ranks, bool(verdict.among[:2].all()), list(toy.names[verdict.paired])
@@ -127,7 +128,8 @@ def chance(n_shuffles: int) -> tuple[pd.Series, pd.Series, np.ndarray, float | N
     toy = toys.shifted(60, 200, [2.2, 2.0, 1.8])
     test = AboveChance().significance(Recipe(), toy).alone
     so_far = replace(test, maxima=test.maxima[:n_shuffles])
-    z, line = pd.Series(test.z, toy.names).sort_values(ascending=False), so_far.line(0.05)
+    z = pd.Series(test.z, toy.names).sort_values(ascending=False)
+    line = so_far.line(0.05)
     return weights(ReliefF(), toy), z, so_far.maxima, line if np.isfinite(line) else None
 
 
@@ -135,13 +137,11 @@ def chance(n_shuffles: int) -> tuple[pd.Series, pd.Series, np.ndarray, float | N
 def best_ten(module_size: int) -> tuple[pd.DataFrame, dict[str, list[str]]]:
     """Ten pathways each tell something new. Return each list's validated curve, and the lists."""
     toy = toys.pathways(module_size)
-    counts, methods = (
-        range(1, 11),
-        {
-            "the ten best": Recipe(cut=TopN(10), max_correlation=None),
-            "the best ten together": Recipe(MarginSearch(), TopN(10), max_correlation=None),
-        },
-    )
+    counts = range(1, 11)
+    methods = {
+        "the ten best": Recipe(cut=TopN(10), max_correlation=None),
+        "the best ten together": Recipe(MarginSearch(), TopN(10), max_correlation=None),
+    }
     curves = {
         name: validate(method, toy, counts=counts, cv=5).curve["score"].to_numpy()
         for name, method in methods.items()
@@ -155,7 +155,8 @@ def confounding(percent: int, adjusted: bool) -> tuple[pd.DataFrame, pd.DataFram
     """Return the classes' counts by batch, and how many features of each kind pass."""
     toy = toys.batches(percent)
     assert toy.covariates is not None
-    batches, classes = toy.covariates.values[:, 0], np.array(toy.target.names)[toy.target.values]
+    batches = toy.covariates.values[:, 0]
+    classes = np.array(toy.target.names)[toy.target.values]
     sizes = pd.crosstab(np.where(batches, "batch 2", "batch 1"), classes)
     passes = np.isin(
         np.arange(toy.n_features), Recipe().candidates(toy if adjusted else toy.unadjusted())

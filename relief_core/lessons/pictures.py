@@ -9,7 +9,8 @@ from relief_core.charts import basic, style
 from relief_core.lessons.steps import Step
 from relief_core.samples.samples import Samples
 
-_MOST_PROJECTED, _MOST_LINES = 12, 300
+_MOST_PROJECTED = 12
+_MOST_LINES = 300
 
 
 def toy_plane(
@@ -34,8 +35,10 @@ def neighbourhood(
     ids: Sequence[object] | None = None,
 ) -> go.Figure:
     """Lines to the hits and misses and, when they are few, their shadows along each axis."""
-    figure, points = toy_plane(samples, features, ids), samples.columns(np.array(features))
-    own, low = points[step.query], np.fmin.reduce(points)
+    figure = toy_plane(samples, features, ids)
+    points = samples.columns(np.array(features))
+    own = points[step.query]
+    low = np.fmin.reduce(points)
     extent = np.fmax.reduce(points) - low
     # Misses raise a weight and hits lower it.
     for name, colour, chosen in (

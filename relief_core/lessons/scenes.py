@@ -12,7 +12,8 @@ from relief_core.samples.samples import Samples
 
 def scene(points: list[Point], k: int) -> dict[str, Any]:
     """A frame for each point as the query, and the weights. Both are empty for too few points."""
-    toy, scorer = toy_of(points), _scorer(k)
+    toy = toy_of(points)
+    scorer = _scorer(k)
     drawn = {"points": [point._asdict() for point in points], "frames": [], "weights": []}
     if toy is None:
         return drawn
@@ -22,7 +23,8 @@ def scene(points: list[Point], k: int) -> dict[str, Any]:
 
 def tour(toy: Samples, k: int) -> dict[str, Any]:
     """The toy's scene, with the weights so far in each frame."""
-    drawn, running = scene(points_of(toy), k), steps.running_weights(_scorer(k), toy)
+    drawn = scene(points_of(toy), k)
+    running = steps.running_weights(_scorer(k), toy)
     for frame, so_far in zip(drawn["frames"], running.to_numpy(), strict=True):
         frame["running"] = _weights(toy, so_far)
     return drawn

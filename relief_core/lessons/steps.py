@@ -41,10 +41,12 @@ class Step:
 
 def step(scorer: ReliefBase, samples: Samples, query: int, features: list[int]) -> Step:
     """For a target of classes, and a scorer that takes every row as a query."""
-    rule, labels = prepared_rule(scorer, samples), samples.target.values
+    rule = prepared_rule(scorer, samples)
+    labels = samples.target.values
     (links,) = rule.links(np.array([query]))
     counts = links.coefficients != 0
-    rows, space = links.rows[counts], scorer.geometry(samples)[0]
+    rows = links.rows[counts]
+    space = scorer.geometry(samples)[0]
     diffs = np.hstack(
         [pair_diffs(space.column(f), np.full(len(rows), query), rows) for f in features]
     )

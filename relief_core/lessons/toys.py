@@ -48,7 +48,8 @@ def shifted(n_rows: int, n_features: int, shifts: list[float], seed: int = 0) ->
 
 def pathways(module_size: int) -> Samples:
     """Ten pathways differ between the classes, the first most. Each has this many like genes."""
-    rng, classes = np.random.default_rng(0), np.arange(200) % 2
+    rng = np.random.default_rng(0)
+    classes = np.arange(200) % 2
     activity = rng.normal(size=(200, 10)) + np.outer(classes, [1.5, *[1.0] * 9])
     genes = activity.repeat(module_size, axis=1) + rng.normal(0, 0.3, (200, 10 * module_size))
     columns = [f"pathway {p + 1}, gene {g + 1}" for p in range(10) for g in range(module_size)]
@@ -57,7 +58,8 @@ def pathways(module_size: int) -> Samples:
 
 def batches(percent: int) -> Samples:
     """This share of class B is in the second batch, and as much of class A in the first."""
-    rng, classes = np.random.default_rng(0), np.arange(80) % 2
+    rng = np.random.default_rng(0)
+    classes = np.arange(80) % 2
     batch = np.where(np.arange(80) // 2 < 40 * percent / 100, classes, 1 - classes)
     values = rng.normal(size=(80, 300))
     values[:, :10] += 1.8 * classes[:, None]

@@ -19,7 +19,10 @@ from relief_core.selection.preparation import Prepared, Steps
 
 TOO_LITTLE = 0.5  # a sample that lacks this much of what the model rests on gets no call
 _ENOUGH_ROWS = 5  # for their spread to say something
-_SHIFTED, _SQUEEZED, _STRETCHED = 4.0, 0.1, 10.0  # in standard deviations of the training rows
+# in standard deviations of the training rows
+_SHIFTED = 4.0
+_SQUEEZED = 0.1
+_STRETCHED = 10.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +79,8 @@ class Calculator:
     @property
     def importances(self) -> np.ndarray:
         """The share of the prediction that rests on each feature."""
-        matrix, model = self.predictor.matrix, self.predictor.model
+        matrix = self.predictor.matrix
+        model = self.predictor.model
         variances = np.where(np.isnan(matrix.levels), 1, matrix.means * (1 - matrix.means))
         own = matrix.by_feature(model.importances(len(variances)) * variances.clip(0.01), np.add)
         return own / own.sum() if own.any() else np.full(len(own), 1 / len(own))
@@ -99,7 +103,8 @@ class Calculator:
 
     def _prepared(self, values: np.ndarray, design: np.ndarray | None) -> np.ndarray:
         """A category that training did not see counts as a blank."""
-        prepared, nominal = self.intake.steps.apply(values, design), self.intake.encoding.nominal
+        prepared = self.intake.steps.apply(values, design)
+        nominal = self.intake.encoding.nominal
         nominal[list(self.intake.steps.target_codes)] = False
         return np.where(nominal & (values == UNSEEN), np.nan, prepared)
 

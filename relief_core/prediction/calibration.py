@@ -33,7 +33,8 @@ class HeldOutClasses:
     """The evidence is the log of a class's probability over its share of the training rows."""
 
     def __init__(self, truth: Truth) -> None:
-        self._y, self._weights = truth.matrix, truth.row_weights
+        self._y = truth.matrix
+        self._weights = truth.row_weights
         self._shares = truth.mean.clip(1e-12)
 
     @classmethod
@@ -58,18 +59,18 @@ class HeldOutClasses:
 
     def calibration(self, evidence: np.ndarray, floors: np.ndarray) -> Calibration:
         """Fit a slope and intercepts by Platt's method, whose softened labels keep them finite."""
-        sizes, n_classes = self._y.sum(axis=0), len(self._shares)
+        sizes = self._y.sum(axis=0)
+        n_classes = len(self._shares)
         doubt = (self._y @ (1 / (sizes + 2)))[:, None]
         y = self._y * (1 - doubt) + (1 - self._y) * doubt / (n_classes - 1)
-        y, prior, evidence = (
-            y * self._weights[:, None],
-            np.log(self._shares),
-            evidence.astype(float),
-        )
+        y = y * self._weights[:, None]
+        prior = np.log(self._shares)
+        evidence = evidence.astype(float)
         unit = max(evidence.std(axis=1).mean(), 1e-6)
 
         def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-            slope, offsets = parameters[0] / unit, parameters[1:]
+            slope = parameters[0] / unit
+            offsets = parameters[1:]
             p = softmax(slope * evidence + prior + offsets, axis=1)
             pull = y * p / (p + _SURPRISE)
             gradient = p * pull.sum(axis=1, keepdims=True) - pull
@@ -94,7 +95,8 @@ class HeldOutAmounts:
     """The evidence is a prediction less the training rows' mean. It is shrunk, never stretched."""
 
     def __init__(self, truths: list[Truth]) -> None:
-        self._truths, self._mean = truths, truths[0].mean
+        self._truths = truths
+        self._mean = truths[0].mean
         self._y = np.vstack([truth.errors(truth.mean) for truth in truths])[:, 0]
 
     @classmethod
@@ -123,7 +125,8 @@ class HeldOutRisks:
     """The evidence is a log hazard. All held-out rows share their risk sets."""
 
     def __init__(self, target: Survival) -> None:
-        self._sets, self._offsets = target.risk_sets, target.log_risks
+        self._sets = target.risk_sets
+        self._offsets = target.log_risks
 
     def losses(self, evidence: np.ndarray) -> np.ndarray:
         """Return each row's part of the deviance, at each candidate's best slope up to 1."""

@@ -15,18 +15,22 @@ def coefficients(calculator: Calculator, positive: int | None) -> pd.DataFrame:
     A feature's units are those that the recipe gives it, so logged if it logs. A category's term
     is 1 for its samples, and otherwise 0.
     """
-    matrix, model = calculator.predictor.matrix, calculator.predictor.model
+    matrix = calculator.predictor.matrix
+    model = calculator.predictor.model
     if not isinstance(model, Linear):
         raise AttributeError("Only a linear panel has coefficients.")
-    numeric, target = np.isnan(matrix.levels), calculator.target
+    numeric = np.isnan(matrix.levels)
+    target = calculator.target
     slopes = model.slopes / np.where(numeric, matrix.scales, 1)[:, None]
     table = np.vstack([model.intercepts - (matrix.means * numeric) @ slopes, slopes])
     outputs = (
         [f"score of {name}" for name in target.names] if target.has_classes else ["coefficient"]
     )
     if positive is not None:
-        table, outputs = table[:, [positive]] - table[:, [1 - positive]], ["coefficient"]
-    names, encoding = calculator.names[matrix.sources], calculator.intake.encoding
+        table = table[:, [positive]] - table[:, [1 - positive]]
+        outputs = ["coefficient"]
+    names = calculator.names[matrix.sources]
+    encoding = calculator.intake.encoding
     terms = [
         name if np.isnan(level) else f"{name} = {encoding.level_text(source, level)}"
         for name, source, level in zip(names, matrix.sources, matrix.levels, strict=True)

@@ -34,8 +34,10 @@ class Pool(NamedTuple):
     def of(
         cls, samples: Samples, features: np.ndarray, queries: np.ndarray, rows: np.ndarray
     ) -> "Pool":
-        values, nominal = samples.columns(features), samples.nominal[features]
-        gaps, centred = np.isnan(values), values.copy()
+        values = samples.columns(features)
+        nominal = samples.nominal[features]
+        gaps = np.isnan(values)
+        centred = values.copy()
         centre(centred)
         spreads = np.sqrt(2 * np.square(centred).sum(axis=0) / (~gaps).sum(axis=0).clip(1))
         caps = np.full(len(features), _FARTHEST, np.float32)
@@ -79,7 +81,8 @@ def weighted_sums(
     for q in range(len(weights)):
         of_query = weights[q]
         for place, f in enumerate(places):
-            own, cap = splat(pool.queries[f, q]), splat(pool.caps[f])
+            own = splat(pool.queries[f, q])
+            cap = splat(pool.caps[f])
             for s in range(1, len(of_query)):
                 first = other = splat(0)
                 for row in range(0, weights.shape[2], WIDTH):
@@ -87,7 +90,8 @@ def weighted_sums(
                     near = _decay(or_if_nan(at_most(times(apart, apart), cap), splat(1)), sharpness)
                     first = plus(first, times(load(of_query, 0, row), near))
                     other = plus(other, times(load(of_query, s, row), near))
-                sums[q, 0, place], sums[q, s, place] = total(first), total(other)
+                sums[q, 0, place] = total(first)
+                sums[q, s, place] = total(other)
     return sums
 
 

@@ -11,7 +11,8 @@ from relief_core.samples.model_matrix import ModelMatrix
 from relief_core.samples.samples import Samples
 
 # For each row. The strong one averages over similar features; the weak one subtracts them.
-STRONG_PENALTY, WEAK_PENALTY = 0.5, 0.002
+STRONG_PENALTY = 0.5
+WEAK_PENALTY = 0.002
 _TIE = 1 - 1e-9
 
 
@@ -19,24 +20,31 @@ class RidgeSearch:
     """Each step adds the feature that most lowers the penalised error. Classes count equally."""
 
     def __init__(self, samples: Samples, pool: np.ndarray) -> None:
-        self._pool, matrix = pool, ModelMatrix.fit(samples, pool)
+        self._pool = pool
+        matrix = ModelMatrix.fit(samples, pool)
         self._edges = np.append(matrix.starts, len(matrix.sources))
         weights = samples.target.balancing_weights / samples.n_rows
-        X, Y = matrix.of(samples.values), samples.target.to_fit.copy()
+        X = matrix.of(samples.values)
+        Y = samples.target.to_fit.copy()
         for each in (X, Y):
             each -= weights @ each
             each *= np.sqrt(weights)[:, None]
         X /= np.sqrt(np.einsum("ij,ij->j", X, X)).clip(1e-9)
-        self._X, self._products = X, X.T @ Y
+        self._X = X
+        self._products = X.T @ Y
         self._gram_row = cache(lambda column: X[:, column] @ X)  # the penalties often choose alike
 
     def run(self, penalty: float, n_forced: int, n_eligible: int, depth: int) -> np.ndarray:
         """The first `n_forced` of the pool come first, and the eligible before any other."""
-        X, products, edges = self._X, self._products.copy(), self._edges
+        X = self._X
+        products = self._products.copy()
+        edges = self._edges
         penalties = np.where(np.arange(X.shape[1]) < edges[n_forced], WEAK_PENALTY, penalty)
-        lengths, chosen = 1 + penalties, list[int]()
+        lengths = 1 + penalties
+        chosen = list[int]()
         # The Cholesky factor of the penalised Gram matrix grows by a row for each chosen column.
-        factor, rank = np.empty((np.sort(np.diff(edges))[-depth:].sum(), X.shape[1])), 0
+        factor = np.empty((np.sort(np.diff(edges))[-depth:].sum(), X.shape[1]))
+        rank = 0
         for size in range(min(depth, len(self._pool))):
             gains = np.einsum("ij,ij->i", products, products) / lengths.clip(1e-12)
             gains = np.maximum.reduceat(gains, edges[:-1])
@@ -49,5 +57,6 @@ class RidgeSearch:
                 row = (self._gram_row(column) - factor[:rank, column] @ factor[:rank]) / root
                 products -= np.outer(row, products[column] / root)
                 lengths -= row**2
-                factor[rank], rank = row, rank + 1
+                factor[rank] = row
+                rank = rank + 1
         return self._pool[chosen]

@@ -12,7 +12,8 @@ from relief_core.runtime.progress import steps
 from relief_core.samples.resampling import draw_rows
 from relief_core.samples.samples import Samples
 
-_MOST_QUERIES, _MOST_ROWS = 256, 640
+_MOST_QUERIES = 256
+_MOST_ROWS = 640
 _SHARP_UP_TO = 6  # features; with more, the kernel widens, or no row would be near any other
 _DOUBT = 0.01  # added to a share, so that a mislabelled row cannot steer the search
 _RANK_BONUS = 0.03
@@ -23,14 +24,16 @@ class Margin:
     """Scores sets of the features in a pool."""
 
     def __init__(self, samples: Samples, pool: np.ndarray) -> None:
-        rng, target = np.random.default_rng(0), samples.target
+        rng = np.random.default_rng(0)
+        target = samples.target
         rows = draw_rows(samples, min(_MOST_ROWS, samples.n_rows), rng)
         queries = rows[:: -(-len(rows) // _MOST_QUERIES)]
         self._pool = Pool.of(samples, pool, queries, rows)
         weights = target.balancing_weights
         self._query_weights = weights[queries] / weights[queries].sum()
         apart = samples.units[queries, None] != samples.units[rows]
-        self._has_classes, self._own = target.has_classes, target.matrix[queries]
+        self._has_classes = target.has_classes
+        self._own = target.matrix[queries]
         if self._has_classes:
             answers = (target.values[queries, None] == target.values[rows])[..., None]
         else:
@@ -46,7 +49,8 @@ class Margin:
         """Return the score of the chosen features together with each one that is not barred."""
         sharpness = min(1.0, _SHARP_UP_TO / (len(chosen) + 1))
         nearness = np.exp(self._distances(tuple(chosen)) * np.float32(-sharpness))
-        weights, scores = nearness[:, None] * self._answers, np.full(len(barred), -np.inf)
+        weights = nearness[:, None] * self._answers
+        scores = np.full(len(barred), -np.inf)
         sums = weighted_sums(self._pool, np.flatnonzero(~barred), weights, sharpness)
         scores[~barred] = self._score(sums)
         return scores
@@ -80,7 +84,8 @@ def search(
     """
     if not len(pool):
         return pool
-    margin, places = Margin(samples, pool), np.arange(len(pool))
+    margin = Margin(samples, pool)
+    places = np.arange(len(pool))
     bonus = _RANK_BONUS * (1 - np.log1p(places) / np.log1p(len(pool)))
     waiting = np.flatnonzero(np.isin(pool, interaction_candidates)).tolist()
     chosen = list(range(n_forced))

@@ -59,7 +59,8 @@ def fold_mean(scores: np.ndarray) -> np.ndarray:
 
 def estimate(scores: np.ndarray, folds: list[Fold]) -> Estimate:
     """Folds overlap, so the variance takes Nadeau and Bengio's (2003) correction."""
-    mean, count = fold_mean(scores), (~np.isnan(scores)).sum(axis=0)
+    mean = fold_mean(scores)
+    count = (~np.isnan(scores)).sum(axis=0)
     overlap = np.mean([len(test) / len(train) for train, test in folds])
     with np.errstate(invalid="ignore", divide="ignore"):
         variance = fold_mean((scores - mean) ** 2) * count / (count - 1)
@@ -72,11 +73,13 @@ def at_least_exact(plain: Estimate, name: str, tested: Truth, units: np.ndarray)
 
     A few folds or resamples can show less spread than so few samples must have.
     """
-    own, (score, low, high) = tested.target.measures[name], plain
+    own = tested.target.measures[name]
+    (score, low, high) = plain
     if own.limits == (0, 1) and tested.can_be_scored:
         n = _n_independent(name, tested, units)
         ends = exact_interval(score * n, n)
-        low, high = np.minimum(low, ends[0]), np.maximum(high, ends[1])
+        low = np.minimum(low, ends[0])
+        high = np.maximum(high, ends[1])
     limited = Estimate(score, np.clip(low, *own.limits)[()], np.clip(high, *own.limits)[()])
     return Estimate(*np.sqrt(limited)) if own.is_root else limited
 
@@ -95,7 +98,8 @@ def effective_size(units: np.ndarray, weights: np.ndarray) -> float:
 
 def _n_independent(name: str, tested: Truth, units: np.ndarray) -> float:
     """A mean over classes is about as sure as its small classes are."""
-    weights, strata = tested.row_weights, tested.target.strata
+    weights = tested.row_weights
+    strata = tested.target.strata
     overall = effective_size(units, weights)
     if name == "accuracy":
         return overall

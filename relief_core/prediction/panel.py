@@ -142,10 +142,8 @@ class Panel(Learner):
     @available_if(lambda panel: panel.task_read in (None, "survival"))
     def predict_survival(self, X: Any, times: Any, covariates: Any = None) -> np.ndarray:
         """Return samples × times: the chance to be free of the event, or NaN past the follow-up."""
-        scores, model = (
-            self._predictions(X, covariates).values[:, 0],
-            self.calculator_.predictor.model,
-        )
+        scores = self._predictions(X, covariates).values[:, 0]
+        model = self.calculator_.predictor.model
         if not isinstance(model, Cox):
             raise DataError("Only a panel for a survival target gives a chance of surviving.")
         return model.survival(scores, np.atleast_1d(times).astype(float))
@@ -156,7 +154,8 @@ class Panel(Learner):
         It compares `predict` with `y` as it is. For a score beyond the covariates, use
         `validate_on`.
         """
-        predictions, target = self._predictions(X, None), self.calculator_.target
+        predictions = self._predictions(X, None)
+        target = self.calculator_.target
         known = target.encode_like(X.y if isinstance(X, Study) else y)
         return float(measure(next(iter(target.measures)), Truth.of(known), predictions))
 
@@ -224,8 +223,10 @@ class Panel(Learner):
     @cached
     def plan(self, samples: Samples, inner: InnerFolds | None = None) -> Plan:
         """Decide the features, the model and its calibration, from these samples alone."""
-        searches, target = self.searches(samples), samples.target
-        tried, n_always = candidates(target, searches, self.model), len(searches.always)
+        searches = self.searches(samples)
+        target = samples.target
+        tried = candidates(target, searches, self.model)
+        n_always = len(searches.always)
         with uncounted():
             orders, n_eligible, _ = outer = searches.run(samples)
         sizes = np.unique([n_always or 1, *(n_always + size for size in SIZES)])
@@ -237,7 +238,8 @@ class Panel(Learner):
             first = tried[0]
             model = self._with_threshold(first.choice(target), target, None)
             return Plan(orders[first.search][:largest], model, first.search)
-        inner, quicker = inner or InnerFolds.of(samples), searches.for_inner_folds(outer)
+        inner = inner or InnerFolds.of(samples)
+        quicker = searches.for_inner_folds(outer)
         winner = choose(quicker, samples, inner, tried, sizes, largest)
         model = winner.candidate.choice(target)._replace(calibration=winner.calibration)
         search = winner.candidate.search
@@ -248,7 +250,8 @@ class Panel(Learner):
     def _with_threshold(
         self, model: ModelChoice, target: Target, winner: Winner | None
     ) -> ModelChoice:
-        threshold, positive = self.threshold, positive_class(target, self.positive)
+        threshold = self.threshold
+        positive = positive_class(target, self.positive)
         if positive is None or threshold == "auto":
             return model
         if isinstance(threshold, str):
@@ -260,7 +263,8 @@ class Panel(Learner):
         return model._replace(class_weights=weights if positive else weights[::-1])
 
     def _set_fitted(self, calculator: Calculator, positive: int | None) -> Self:
-        self.calculator_, self._positive = calculator, positive
+        self.calculator_ = calculator
+        self._positive = positive
         self.features_ = calculator.names.tolist()
         self.model_ = calculator.predictor.model.name
         if calculator.target.has_classes:
@@ -292,7 +296,8 @@ class Panel(Learner):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         if not _gives_probabilities(self):
-            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
+            tags.estimator_type = "regressor"
+            tags.regressor_tags = RegressorTags()
         else:
             tags.estimator_type = "classifier" if self.task_read else None
             tags.classifier_tags = ClassifierTags()

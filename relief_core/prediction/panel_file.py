@@ -20,7 +20,8 @@ from relief_core.samples.model_matrix import ModelMatrix
 from relief_core.samples.targets import KINDS
 from relief_core.selection.new_rows import Preprocessor
 
-FORMAT, VERSION = "relief-lab-panel", 2
+FORMAT = "relief-lab-panel"
+VERSION = 2
 
 
 class Stored(msgspec.Struct):
@@ -40,7 +41,8 @@ class Stored(msgspec.Struct):
 
 
 def encode(calculator: Calculator, positive: int | None) -> bytes:
-    predictor, target = calculator.predictor, calculator.target
+    predictor = calculator.predictor
+    target = calculator.target
     stored = Stored(
         FORMAT,
         VERSION,
@@ -76,9 +78,11 @@ def _migrated(parts: dict[str, Any]) -> dict[str, Any]:
     if parts["version"] > 1:
         return parts
     if linear := parts["linear"]:
-        model, parameters = "logistic" if linear["logistic"] else "ridge", linear
+        model = "logistic" if linear["logistic"] else "ridge"
+        parameters = linear
     else:
-        model, parameters = "knn", parts["knn"] | {"targets": parts["knn"]["answers"]}
+        model = "knn"
+        parameters = parts["knn"] | {"targets": parts["knn"]["answers"]}
     matrix = parts["matrix"]
     pairs = zip(matrix["means"], matrix["levels"], strict=True)
     matrix = matrix | {"means": [mean if level is None else 0 for mean, level in pairs]}
@@ -103,9 +107,12 @@ def _calculator(stored: Stored) -> Calculator:
 
 def _check(stored: Stored, calculator: Calculator) -> None:
     """Compiled loops trust the shapes that they get. A trial prediction finds other misfits."""
-    matrix, encoding, target = stored.matrix, stored.intake.encoding, calculator.target
+    matrix = stored.matrix
+    encoding = stored.intake.encoding
+    target = calculator.target
     model: Any = calculator.predictor.model
-    width, parameters = len(matrix.sources), [getattr(model, each.name) for each in fields(model)]
+    width = len(matrix.sources)
+    parameters = [getattr(model, each.name) for each in fields(model)]
     numbers = [stored.class_weights, matrix.means, matrix.scales, *parameters]
     fits = (
         all((np.abs(each) < 1e100).all() for each in numbers)

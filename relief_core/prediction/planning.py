@@ -105,7 +105,8 @@ def choose(
     evidence = evidence[:, : np.searchsorted(sizes, largest) + 1]
     by_row = np.argsort(inner.training)
     blocks = [by_row[np.searchsorted(inner.training[by_row], block)] for block in inner.blocks]
-    rows, truth = np.concatenate(blocks), truth_of(samples)
+    rows = np.concatenate(blocks)
+    truth = truth_of(samples)
     truth = truth if truth.can_be_scored else replace(truth, weights=None)
     held_out: HeldOutClasses | HeldOutAmounts | HeldOutRisks
     if samples.target.has_classes:
@@ -159,12 +160,16 @@ def _evidence(
 ) -> np.ndarray:
     """Fit without these rows, and predict them: candidates × sizes × rows × outputs."""
     train = table.take(table.row_order[~np.isin(table.row_order, left_out)])
-    orders, prepared = searches.run(train).orders, searches.recipe.prepare(train)
-    values, target = prepared.steps.apply_to(table.take(left_out)), prepared.samples.target
-    kind, evidence = HeldOutClasses if target.has_classes else HeldOutAmounts, []
+    orders = searches.run(train).orders
+    prepared = searches.recipe.prepare(train)
+    values = prepared.steps.apply_to(table.take(left_out))
+    target = prepared.samples.target
+    kind = HeldOutClasses if target.has_classes else HeldOutAmounts
+    evidence = []
     with uncounted():
         for candidate in tried:
-            choice, order = candidate.choice(target), orders[candidate.search]
+            choice = candidate.choice(target)
+            order = orders[candidate.search]
             scores = choice.predict_growing(prepared.samples, values, order, sizes).confidence
             evidence.append(kind.evidence(scores, target.matrix.mean(0), choice.floors(target)))
     return np.array(evidence, np.float32)

@@ -67,7 +67,8 @@ class ModelChoice(NamedTuple):
 
     def fit(self, train: Samples, features: np.ndarray) -> Predictor:
         """With no features, it predicts the majority class or the mean."""
-        matrix, (kind, weights) = ModelMatrix.fit(train, features), self._for(train, features)
+        matrix = ModelMatrix.fit(train, features)
+        (kind, weights) = self._for(train, features)
         X = matrix.of(train.values)
         fitted = kind.fit(X, train.target, self._options)
         if self.calibration is None or kind is Constant:
@@ -81,10 +82,12 @@ class ModelChoice(NamedTuple):
         self, train: Samples, values: np.ndarray, features: np.ndarray, counts: np.ndarray
     ) -> Predictions:
         """Predict by the first m features, for each m in `counts`."""
-        matrix, (kind, weights) = ModelMatrix.fit(train, features), self._for(train, features)
+        matrix = ModelMatrix.fit(train, features)
+        (kind, weights) = self._for(train, features)
         ends = np.append(matrix.starts, len(matrix.sources))
         stops, places = np.unique(ends[np.minimum(counts, len(features))], return_inverse=True)
-        X, new = matrix.of(train.values), matrix.of(values)
+        X = matrix.of(train.values)
+        new = matrix.of(values)
         path = kind.path(X, train.target, self._options, new, stops, weights)
         path = _calibrated(path, train.target, weights, self.calibration)
         return Predictions(*(each[places] for each in path))

@@ -13,12 +13,15 @@ from relief_core.selection.chance.significance import Permutations, Shares, evid
 from relief_core.selection.cuts import AboveChance, shuffle_test
 from relief_core.selection.recipe import Recipe
 
-MARGIN, STRONG_RIDGE, WEAK_RIDGE = "margin", "linear", "weakly penalised linear"
+MARGIN = "margin"
+STRONG_RIDGE = "linear"
+WEAK_RIDGE = "weakly penalised linear"
 RANKING = "one-by-one"
 # Few events leave signals weak, and then the plain ranking does as well as any search.
 FOR_SURVIVAL = (RANKING, STRONG_RIDGE, MARGIN)
 DEPTH = 30
-_MOST_FOR_MARGIN, _MOST_FOR_RIDGE = 100, 2000
+_MOST_FOR_MARGIN = 100
+_MOST_FOR_RIDGE = 2000
 _VERY_FEW = 10
 _FEW_SHUFFLES = 79
 _NO_HINT_ALONE = 2.0  # below this z, a first step of the search cannot see a feature
@@ -43,14 +46,16 @@ class Searches(NamedTuple):
 
     @cached
     def run(self, samples: Samples) -> Orders:
-        recipe, always = self.recipe, np.array(self.always, np.intp)
+        recipe = self.recipe
+        always = np.array(self.always, np.intp)
         if self.depth <= len(always) or not samples.learnable:
             return Orders(dict.fromkeys(self.names, always), len(always))
         with stages(2) as next_stage:
             scores = recipe.scores(samples)
             kept, z_alone, hidden, paired = self._tested(samples)
             next_stage()
-            prepared, ranking = recipe.prepare(samples).samples, scores.ranking
+            prepared = recipe.prepare(samples).samples
+            ranking = scores.ranking
             # Ties do not go by weight, so that the ridge search does not depend on the scorer.
             by_content = samples.column_order
             alone = by_content[np.argsort(-z_alone[by_content].round(3), kind="stable")]
@@ -59,8 +64,10 @@ class Searches(NamedTuple):
             usable = prepared.bounds.varying & (ranking <= scores.n_ranked)
             usable[always] = False
             by_merit = by_merit[usable[by_merit]]
-            passes, is_own = np.isin(by_merit, kept), len(kept) > 0 and has_own_list(recipe)
-            listed, others = np.append(always, by_merit[passes]), by_merit[~passes]
+            passes = np.isin(by_merit, kept)
+            is_own = len(kept) > 0 and has_own_list(recipe)
+            listed = np.append(always, by_merit[passes])
+            others = by_merit[~passes]
 
             pool = listed[: len(always) + max(_MOST_FOR_MARGIN, self.depth)]
             is_enough = is_own or len(pool) >= len(always) + _VERY_FEW
@@ -80,23 +87,28 @@ class Searches(NamedTuple):
                 limits = len(always), min(len(listed), _MOST_FOR_RIDGE)
             else:
                 pool = np.append(always, alone[usable[alone]][:_MOST_FOR_RIDGE])
-                limits, n_eligible = (len(always), len(pool)), len(pool)
+                limits = (len(always), len(pool))
+                n_eligible = len(pool)
             orders |= _by_ridge(prepared, pool, limits, self.depth, self.names)
             orders[RANKING] = pool[: self.depth]
             return Orders(orders, n_eligible, bool(hidden.any()))
 
     def _tested(self, samples: Samples) -> tuple[np.ndarray, ...]:
         """Return the list, each z alone, who shows only with others, and who does in a pair."""
-        recipe, test = self.recipe, shuffle_test(self.recipe.cut)
+        recipe = self.recipe
+        test = shuffle_test(self.recipe.cut)
         if self.tests_alone:
-            prepared, order = recipe.prepare(samples), recipe.scores(samples).order
+            prepared = recipe.prepare(samples)
+            order = recipe.scores(samples).order
             draws = Permutations(_FEW_SHUFFLES, level=test.alpha)
             alone = evidence_alone(prepared.scaled, draws, prepared.steps.is_logged)
             passing = order[alone.z[order] > alone.line(test.alpha * Shares().alone)]
             nobody = np.zeros(samples.n_features, bool)
             return recipe.prune(samples, passing).kept, alone.z, nobody, nobody
-        kept, tests = recipe.select(samples).kept, test.enough_to_decide(recipe, samples)
-        verdict, is_faint = test.verdict(tests), tests.alone.z < _NO_HINT_ALONE
+        kept = recipe.select(samples).kept
+        tests = test.enough_to_decide(recipe, samples)
+        verdict = test.verdict(tests)
+        is_faint = tests.alone.z < _NO_HINT_ALONE
         hidden = ~verdict.alone & (verdict.paired | (verdict.among & is_faint))
         return kept, tests.alone.z, hidden, verdict.paired
 

@@ -47,5 +47,6 @@ def threshold_by(rule: str, is_positive: np.ndarray, probabilities: np.ndarray) 
         "sensitive": np.where(true_rate >= _AIM, true_rate / 1e3 - false_rate, -2),
         "specific": np.where(1 - false_rate >= _AIM, true_rate - false_rate / 1e3, -2),
     }
-    best, levels = int(merits[rule].argmax()), np.append(levels.clip(max=1), 0)
+    best = int(merits[rule].argmax())
+    levels = np.append(levels.clip(max=1), 0)
     return float(np.clip((levels[best] + levels[best + 1]) / 2, 1e-6, 1 - 1e-6))

@@ -48,7 +48,8 @@ def cut_counts(recipe: Recipe, samples: Samples, cuts: list[Cut]) -> pd.DataFram
 
 def survivors(recipe: Recipe, samples: Samples) -> pd.Series:
     """How many candidates survive pruning at each threshold."""
-    candidates, prepared = recipe.select(samples).candidates, recipe.prepare(samples).samples
+    candidates = recipe.select(samples).candidates
+    prepared = recipe.prepare(samples).samples
     walks = (prune(prepared, candidates, limit, recipe.correlation) for limit in steps(THRESHOLDS))
     return pd.Series([len(walk.kept) for walk in walks], THRESHOLDS)
 

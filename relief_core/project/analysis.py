@@ -42,7 +42,9 @@ from relief_core.selection.chance.significance import Significance, assumes_norm
 from relief_core.selection.cuts import AboveChance, ShuffleCut, shuffle_test
 from relief_core.selection.recipe import Recipe, Selection
 
-_FEWEST_TO_VALIDATE, _FEWEST_OF_A_CLASS = 12, 5  # subjects
+# subjects
+_FEWEST_TO_VALIDATE = 12
+_FEWEST_OF_A_CLASS = 5
 _MOST_NAMED = 3
 _feature_table = cached(feature_table)
 
@@ -183,7 +185,8 @@ class Analysis:
         return self.why_no_score is None
 
     def pairs_sentence(self) -> str:
-        tests, pairs = self.significance(), self.interactions()
+        tests = self.significance()
+        pairs = self.interactions()
         if not tests.shares.pairs:
             return "These samples are too few to look for pairs."
         scope = "all pairs"
@@ -201,7 +204,8 @@ class Analysis:
         """Whether no feature could pass the test against chance, however strong it were."""
         if assumes_normal_errors(self.moderated()):
             return False
-        draws, scaled = self.test.draws, self.recipe.prepare(self.samples).scaled
+        draws = self.test.draws
+        scaled = self.recipe.prepare(self.samples).scaled
         return 2 * shuffles_of(scaled, draws.n_shuffles, draws.seed).repeated > self.test.alpha
 
     def n_above_chance(self) -> int:
@@ -238,7 +242,8 @@ class Analysis:
     @property
     def list_source(self) -> str:
         """What the final list is, where that is not what the cut and the pruning leave."""
-        method, size = self.recipe.list_from, counted(len(self.selection().kept), "feature")
+        method = self.recipe.list_from
+        size = counted(len(self.selection().kept), "feature")
         if method is None:
             return f"the best {size}, a count that was chosen from the validation curve"
         if isinstance(method, Consensus):
@@ -254,10 +259,12 @@ class Analysis:
 
     def stability(self) -> Stability:
         """A stable-set cut is judged by the rule inside it, on its own subsamples."""
-        recipe, cut = self.recipe, self.recipe.cut
+        recipe = self.recipe
+        cut = self.recipe.cut
         options = msgspec.structs.asdict(self.settings.stability)
         if isinstance(cut, Stable):
-            recipe, options = replace(recipe, cut=cut.cut or AboveChance()), cut.options
+            recipe = replace(recipe, cut=cut.cut or AboveChance())
+            options = cut.options
         return stability(recipe, self.samples, **options)
 
     def projection(self, selected: bool) -> Projection:
@@ -276,7 +283,8 @@ class Analysis:
     @property
     def design_columns(self) -> list[str]:
         """The covariates and the order of a series: what a finding or a score must go beyond."""
-        covariates, order = self.data.covariates, self.data.order
+        covariates = self.data.covariates
+        order = self.data.order
         names = [] if covariates is None else list(covariates)
         return names if order is None else [*names, str(order.name)]
 
@@ -289,7 +297,8 @@ class Analysis:
         return self.samples.target.sentence(str(self.target_names[0]))
 
     def related_sentence(self) -> str:
-        n_related, every = self.n_above_chance(), counted(self.samples.n_features, "feature")
+        n_related = self.n_above_chance()
+        every = counted(self.samples.n_features, "feature")
         if cannot_be_separated(self.samples):
             return f"The target cannot be separated from {listed(self.design_columns)}."
         if self.lacks_power():
@@ -319,7 +328,8 @@ class Analysis:
         return [] if cannot_be_separated(self.samples) else self.labels(related)
 
     def named_related_sentence(self) -> str:
-        sentence, first = self.related_sentence(), self.related_labels
+        sentence = self.related_sentence()
+        first = self.related_labels
         link = "led by" if self.n_above_chance() > len(first) else "namely"
         return f"{sentence[:-1]}, {link} {listed(first)}." if first else sentence
 
@@ -357,10 +367,8 @@ class Analysis:
         data = self.whole if every_row else self.data
         table = data.X.iloc[:, features]
         if weighted:
-            positive, numeric = (
-                self.selection().scores.weights[features].clip(0),
-                ~self.samples.nominal[features],
-            )
+            positive = self.selection().scores.weights[features].clip(0)
+            numeric = ~self.samples.nominal[features]
             scaled = table.loc[:, numeric] * (positive / (positive.sum() or 1))[numeric]
             table = pd.concat([scaled, table.loc[:, ~numeric]], axis=1)[table.columns]
         groups = data.groups
@@ -372,11 +380,9 @@ class Analysis:
 def _suited(settings: Settings, samples: Samples) -> Settings:
     """Drop the choices that these samples rule out, and make the shared ones agree."""
     target = samples.target
-    recipe, cv_options, panel = (
-        catalog.suited(settings.recipe, target),
-        settings.cv_options,
-        settings.panel,
-    )
+    recipe = catalog.suited(settings.recipe, target)
+    cv_options = settings.cv_options
+    panel = settings.panel
     if panel.positive not in (None, *target.names):
         panel = replace(panel, positive=None)
     if cv_options.scoring not in scorings(target):

@@ -16,7 +16,8 @@ from relief_core.runtime.wording import listed
 from relief_core.samples.samples import Samples
 from relief_core.selection.recipe import Recipe
 
-ALGORITHM, K = "algorithm", "n_neighbors"
+ALGORITHM = "algorithm"
+K = "n_neighbors"
 MOST_CELLS = 100
 _CUT_AXES: dict[str, tuple[str, list[Any]]] = {
     "alpha": ("Significance level", [0.01, 0.05, 0.1, 0.2]),
@@ -44,8 +45,10 @@ def _numbers(label: str, parameter: str, values: list[Any]) -> Axis:
 
 def axes(recipe: Recipe, samples: Samples, model: str) -> dict[str, Axis]:
     """The keys are stored in project files."""
-    path, variant = catalog.variant_path(recipe), variant_of(recipe.used_scorer)
-    kinds, known = catalog.suiting(catalog.VARIANTS, samples.target), {}
+    path = catalog.variant_path(recipe)
+    variant = variant_of(recipe.used_scorer)
+    kinds = catalog.suiting(catalog.VARIANTS, samples.target)
+    known = {}
     if hasattr(variant, "n_neighbors"):
         ks = [k for k in (1, 3, 5, 10, 20, 40) if k < samples.n_rows]
         known[K] = _numbers("Neighbours k", f"{path}__n_neighbors", ks)

@@ -23,7 +23,8 @@ from relief_core.samples.targets.measures import Predictions
 
 def held_out_calls(held_out: HeldOut, ids: pd.Series, positive: int | None) -> pd.DataFrame:
     """Each sample's first prediction, with the threshold of the fold that made it."""
-    target, predictions = held_out.target, Predictions(held_out.predicted, held_out.confidence)
+    target = held_out.target
+    predictions = Predictions(held_out.predicted, held_out.confidence)
     table = _calls(ids.iloc[held_out.rows].tolist(), target, predictions, positive)
     for place, (name, values) in enumerate(target.columns.items(), 1):
         table.insert(place, name, values)

@@ -175,9 +175,11 @@ def suiting(kinds: dict[type, Entry], target: Target) -> list[type]:
 
 
 def variant_path(recipe: Recipe) -> str:
-    path, scorer = "scorer", recipe.scorer
+    path = "scorer"
+    scorer = recipe.scorer
     while isinstance(scorer, Wrapper):
-        path, scorer = f"{path}__estimator", scorer.inner
+        path = f"{path}__estimator"
+        scorer = scorer.inner
     return path
 
 
@@ -188,13 +190,15 @@ def switched(old: Scorer, kind: Any) -> Scorer:
 
 
 def changed_parameters(estimator: Any) -> dict[str, Any]:
-    defaults, own = type(estimator)().get_params(deep=False), estimator.get_params(deep=False)
+    defaults = type(estimator)().get_params(deep=False)
+    own = estimator.get_params(deep=False)
     return {name: value for name, value in own.items() if repr(value) != repr(defaults[name])}
 
 
 def suited(recipe: Recipe, target: Target) -> Recipe:
     """The recipe with its scorer and cut spelled out, and an algorithm that suits the target."""
-    scorer, able = recipe.used_scorer, suiting(VARIANTS, target)
+    scorer = recipe.used_scorer
+    able = suiting(VARIANTS, target)
     variant = variant_of(scorer)
     if type(variant) not in able and (
         isinstance(variant, ReliefBase) or not _suits(variant, target)

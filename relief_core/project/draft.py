@@ -40,7 +40,8 @@ class Draft:
 
     @classmethod
     def of_snapshot(cls, saved: Snapshot) -> "Draft":
-        settings, files = saved.settings, (saved.files["table"], saved.files.get("labels"))
+        settings = saved.settings
+        files = (saved.files["table"], saved.files.get("labels"))
         return cls(*files, settings.reading, settings.origin.is_example, settings, saved)
 
     @property

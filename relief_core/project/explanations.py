@@ -18,7 +18,8 @@ from relief_core.samples.encoding import as_text
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target, as_target
 
-_EXTREMES, _FEWEST_SUMMED = 5, 20
+_EXTREMES = 5
+_FEWEST_SUMMED = 20
 _MOST_DOUBTED = 0.15  # of the samples
 _suspects = cached(suspects)
 
@@ -45,7 +46,8 @@ def doubtful_samples(analysis: Analysis) -> pd.DataFrame | None:
 
     They are judged on the final list, as among thousands of noise features all look alike.
     """
-    kept, recipe = analysis.selection().kept, analysis.recipe
+    kept = analysis.selection().kept
+    recipe = analysis.recipe
     if not len(kept) or not analysis.n_above_chance():
         return None
     scorer = replace(variant_of(recipe.weighting.prepared_scorer), distance_weights=None)
@@ -58,7 +60,8 @@ def doubtful_samples(analysis: Analysis) -> pd.DataFrame | None:
 
 def by_part(analysis: Analysis, parts: pd.Series) -> pd.DataFrame:
     """Return the weights within each part, beside those of all rows without any adjustment."""
-    recipe, samples = analysis.recipe, analysis.samples
+    recipe = analysis.recipe
+    samples = analysis.samples
     table = weights_by_part(recipe, samples, parts)
     together = pd.Series(recipe.scores(samples.unadjusted()).comparable_weights, samples.names)
     return pd.concat([together.rename("all together").reindex(table.index), table], axis=1)
@@ -66,7 +69,8 @@ def by_part(analysis: Analysis, parts: pd.Series) -> pd.DataFrame:
 
 def outcome_by_part(analysis: Analysis, parts: pd.Series) -> pd.DataFrame:
     """Count each part's samples by class, or give its mean target."""
-    target, named = analysis.samples.target, _as_names(parts)
+    target = analysis.samples.target
+    named = _as_names(parts)
     grouped = pd.DataFrame(target.matrix).groupby(named.to_numpy())
     if target.is_quantity:
         return grouped.mean().set_axis(["mean target"], axis=1)

@@ -24,7 +24,9 @@ from relief_core.runtime.wording import counted, listed, mid_sentence, rounded
 from relief_core.samples.model_matrix import ModelMatrix
 from relief_core.selection.association import associations, profiles
 
-STANDS_IN_FROM, _MOST_STAND_INS, _MOST_COMPARED = 0.7, 3, 2000
+STANDS_IN_FROM = 0.7
+_MOST_STAND_INS = 3
+_MOST_COMPARED = 2000
 _MOST_CATEGORIES = 4
 
 
@@ -40,7 +42,8 @@ def panel_method(analysis: Analysis) -> Panel:
 
 def likely_clinical(analysis: Analysis) -> list[str]:
     """Return all features, with those first that a panel is often asked to hold."""
-    names, nominal = analysis.samples.names, analysis.samples.nominal
+    names = analysis.samples.names
+    nominal = analysis.samples.nominal
     first = [*filter(is_clinical, names), *names[nominal][:50], *names[:50], *names[-50:]]
     return list(dict.fromkeys([*first, *names]))
 
@@ -59,7 +62,8 @@ class PanelResults:
 
     @classmethod
     def of(cls, analysis: Analysis) -> "PanelResults":
-        method, validator = panel_method(analysis), analysis.validator
+        method = panel_method(analysis)
+        validator = analysis.validator
         validation = cross_validate(method, validator)
         fitted = method.fit_samples(method.read(analysis.samples))
         with uncounted():
@@ -95,7 +99,8 @@ class PanelResults:
     @property
     def formula(self) -> str:
         """How to use the coefficients."""
-        panel, steps = self.panel, self.panel.calculator_.intake.steps
+        panel = self.panel
+        steps = self.panel.calculator_.intake.steps
         if hasattr(panel, "positive_"):
             result = f"the log odds of “{panel.positive_}”"
         elif hasattr(panel, "classes_"):
@@ -121,7 +126,8 @@ class PanelResults:
                 f"panel: a gain of {change.score:+.3f} (95% interval {change.low:+.3f} to "
                 f"{change.high:+.3f})."
             )
-        measure, score = self.validation.measure.in_a_sentence, self.against_all.second.score
+        measure = self.validation.measure.in_a_sentence
+        score = self.against_all.second.score
         reference = f"Ridge regression on all features reaches {measure} {score:.3f}"
         if self.against_all.is_clear:
             reference += ", which is clearly more: the signal is spread over many features"
@@ -129,8 +135,10 @@ class PanelResults:
 
     @property
     def sentence(self) -> str:
-        result, size = self.validation, counted(len(self.features), "feature")
-        target, (low, high) = self.analysis.samples.target, result.interval
+        result = self.validation
+        size = counted(len(self.features), "feature")
+        target = self.analysis.samples.target
+        (low, high) = result.interval
         score = (
             f"{result.measure.in_a_sentence} {result.score:.3f} on held-out samples"
             f"{self.analysis.beyond_design} (95% interval {low:.3f} to {high:.3f}), against "
@@ -141,7 +149,8 @@ class PanelResults:
             value, low, high = result.measures.loc[name]
             also = f"{target.measures[name].label} of {value:.3f} ({low:.3f} to {high:.3f})"
             score = f"{score[:-1]}, and an {also}."
-        fewest, most = result.n_kept.min(), result.n_kept.max()
+        fewest = result.n_kept.min()
+        most = result.n_kept.max()
         if not fewest == most == len(self.features):  # the score is that of the search
             span = f"{fewest} to {most}" if fewest < most else most
             size += f" ({span} in the folds)"
@@ -152,7 +161,9 @@ class PanelResults:
     @cached_property
     def table(self) -> pd.DataFrame:
         """The panel in order. What a place adds comes from the held-out score of that many."""
-        analysis, features, result = self.analysis, self.features, self.validation
+        analysis = self.analysis
+        features = self.features
+        result = self.validation
         curve = result.curve.set_index("n_features")["score"]
         scores = curve.reindex(range(1, len(features) + 1)).to_numpy()
         columns = {
@@ -193,7 +204,8 @@ class PanelResults:
 
     @property
     def diagnostics(self) -> Diagnostics | None:
-        positive, units = positive_of(self.analysis), self.analysis.samples.units
+        positive = positive_of(self.analysis)
+        units = self.analysis.samples.units
         if positive is None:
             return None
         return Diagnostics.of(self.validation.held_out, positive, units)
@@ -228,9 +240,11 @@ class PanelResults:
         return z.iloc[order, np.flatnonzero(commonness <= _MOST_CATEGORIES)].T
 
     def _stand_ins(self) -> list[str]:
-        recipe, samples = self.analysis.recipe, self.analysis.samples
+        recipe = self.analysis.recipe
+        samples = self.analysis.samples
         others = recipe.select(samples).candidates[:_MOST_COMPARED]
-        others, prepared = others[~np.isin(others, self.features)], recipe.prepare(samples).samples
+        others = others[~np.isin(others, self.features)]
+        prepared = recipe.prepare(samples).samples
         # That search uses the small differences between near copies, so none can replace another.
         if not len(others) or self.panel.search_ == WEAK_RIDGE:
             return [""] * len(self.features)

@@ -54,7 +54,8 @@ class Project:
     def open(self, draft: Draft) -> None:
         saved = self.waiting
         if saved is not None and saved.origin.is_same_file(draft.origin):
-            draft, self.waiting = draft.under(saved), None
+            draft = draft.under(saved)
+            self.waiting = None
         self.draft = draft
 
     def label_with(self, file: Source | None) -> None:
@@ -64,7 +65,8 @@ class Project:
         self.open(Draft(draft.source, file, kept, settings=draft.settings))
 
     def reopen(self, saved: Snapshot) -> None:
-        self.draft, self.waiting = Draft.of_snapshot(saved), None
+        self.draft = Draft.of_snapshot(saved)
+        self.waiting = None
 
     def amend_reading(self, **changes: Any) -> None:
         self.draft = self.draft.reread(self.draft.reading.amended(**changes))
@@ -102,7 +104,9 @@ class Project:
 
     def adjust_for(self, chosen: list[str]) -> None:
         """Make these the covariates. One that the user had added gets its former role back."""
-        data, reading, former = self.analysis.data, self.loaded.reading, self.work.remembered.roles
+        data = self.analysis.data
+        reading = self.loaded.reading
+        former = self.work.remembered.roles
         present = [] if data.covariates is None else list(data.covariates.columns)
         former |= {name: reading.roles.get(name) for name in chosen if name not in present}
         ended = {n: former.get(n, role_unadjusted(data, n)) for n in present if n not in chosen}
@@ -122,14 +126,16 @@ class Project:
 
     def read(self) -> None:
         """Make the draft the data set. If it cannot be read, the present one stays."""
-        draft, work = self.draft, self.work
+        draft = self.draft
+        work = self.work
         before = work.analysis
         is_new = draft.source is not work.loaded.source or draft.snapshot is not None
         carried = work.method_for_another_file() if is_new else before.settings
         try:
             analysis = draft.analysed(draft.settings or carried)
         except DataError as error:
-            draft.error, draft.needs_labels = str(error), isinstance(error, LabelsNeeded)
+            draft.error = str(error)
+            draft.needs_labels = isinstance(error, LabelsNeeded)
             draft.is_read = True
             return
         if draft is not self.draft:  # a later click has overtaken this run
@@ -149,7 +155,9 @@ class Project:
         if draft.settings:
             work.differences = draft.settings.origin.differences(draft.origin)
         work.loaded, self.work = draft, work
-        draft.settings, draft.snapshot, draft.is_read = None, None, True
+        draft.settings = None
+        draft.snapshot = None
+        draft.is_read = True
 
     def pin(self) -> None:
         self.work.pinned = self.analysis.settings
@@ -188,7 +196,8 @@ class Project:
         self.use(with_settings(self.analysis.recipe, parameters))
 
     def switch_algorithm(self, kind: type) -> None:
-        remembered, recipe = self.work.remembered, self.analysis.recipe
+        remembered = self.work.remembered
+        recipe = self.analysis.recipe
         remembered.note(self.analysis)
         self.use(with_settings(recipe, {catalog.variant_path(recipe): remembered.algorithm(kind)}))
 
@@ -234,7 +243,8 @@ class Project:
 
     def reset(self) -> None:
         self.take_method(Settings())
-        self.work.remembered, self.waiting = Remembered(), None
+        self.work.remembered = Remembered()
+        self.waiting = None
         self.work.has_restored_method = False
 
     def _apply(self, settings: Settings) -> None:

@@ -40,7 +40,8 @@ class Remembered:
         """Give a target the algorithm and the measure that it had when it was left."""
         if _target(analysis) not in self._by_target:
             return analysis
-        recipe, (kind, scoring) = analysis.recipe, self._by_target[_target(analysis)]
+        recipe = analysis.recipe
+        (kind, scoring) = self._by_target[_target(analysis)]
         if kind in catalog.VARIANTS:
             recipe = replace(recipe, scorer=with_variant(recipe.used_scorer, self.algorithm(kind)))
         return analysis.using(recipe, replace(analysis.settings.cv_options, scoring=scoring))

@@ -40,7 +40,9 @@ def sample_rows(data: Dataset, most_rows: int | None) -> Dataset:
     if most_rows is None or not is_worth_sampling(n_rows, most_rows):
         return data
     samples = as_samples(data)
-    target, order, units = samples.target, samples.row_order, _units(data, most_rows)
+    target = samples.target
+    order = samples.row_order
+    units = _units(data, most_rows)
     units[order] = pd.factorize(units[order])[0]  # so that the order of the file does not count
     strata = target.strata[order[np.unique(units[order], return_index=True)[1]]]
     rng = np.random.default_rng(0)

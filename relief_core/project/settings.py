@@ -24,8 +24,10 @@ from relief_core.samples.resampling import Folds
 from relief_core.samples.targets import KINDS
 from relief_core.selection.recipe import Recipe
 
-FORMAT, VERSION = "relief-lab-settings", 3
-MOST_FOLDS, MOST_REPEATS = 20, 10
+FORMAT = "relief-lab-settings"
+VERSION = 3
+MOST_FOLDS = 20
+MOST_REPEATS = 10
 FIRST_ROWS = 3000  # a tall table is sampled down to this, until all its rows are asked for
 _CLASSES = {kind.__name__: kind for kind in (Recipe, Panel, Consensus, *catalog.ENTRIES)}
 
@@ -103,7 +105,8 @@ class Settings:
 
     def to_json(self) -> str:
         """Every parameter is written, so that a later change of a default changes nothing."""
-        cv_options, folds = self.cv_options, self.cv_options.cv or Folds()
+        cv_options = self.cv_options
+        folds = self.cv_options.cv or Folds()
         validation = _Validation(
             cv_options.model, cv_options.n_neighbors, cv_options.scoring, *folds[:2]
         )
@@ -129,7 +132,8 @@ class Settings:
             if stored.origin.is_example and stored.origin.file not in EXAMPLES:
                 raise ValueError(f"there is no example “{stored.origin.file}”.")
             reading = Reading.of(stored.reading, "reading.")
-            recipe, panel = _checked(stored.recipe, Recipe), _checked(stored.panel, Panel)
+            recipe = _checked(stored.recipe, Recipe)
+            panel = _checked(stored.panel, Panel)
         except (TypeError, ValueError, RecursionError) as error:
             raise DataError(f"The settings file cannot be used: {error}") from None
         kept = stored.validation

@@ -20,7 +20,8 @@ from relief_core.runtime.errors import DataError
 from relief_core.runtime.stored import check_heading
 from relief_core.selection.recipe import Recipe
 
-FORMAT, VERSION = "relief-lab-project", 2
+FORMAT = "relief-lab-project"
+VERSION = 2
 _INDEX = f"{FORMAT}.json"
 _FIRST_NAME_AT = 30  # where a zip archive names its first member
 _MOST_INDEX_BYTES = 64 * 2**20

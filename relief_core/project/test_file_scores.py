@@ -73,11 +73,13 @@ def second_table(analysis: Analysis) -> Dataset:
 def score_second_file(analysis: Analysis, method: Method | None = None) -> SecondFile:
     """Score the recipe, unless another method is given."""
     assert analysis.test_files is not None
-    method, test = method or analysis.recipe, second_table(analysis)
+    method = method or analysis.recipe
+    test = second_table(analysis)
     result = _validate_on(method, analysis.samples, test, **analysis.settings.cv_options.options)
     in_both = np.isin(np.arange(len(test.ids)), result.repeated) | _shares_id(analysis.data, test)
     subject = "panel" if isinstance(method, Panel) else "recipe"
-    name, covariates = analysis.test_files[0].name, analysis.data.covariates
+    name = analysis.test_files[0].name
+    covariates = analysis.data.covariates
     adjusted = [] if covariates is None else list(covariates)
     return SecondFile(name, subject, result, test.ids[in_both].tolist(), adjusted)
 
@@ -86,7 +88,8 @@ def score_all(analysis: Analysis, with_panel: bool) -> tuple[SecondFile, ...]:
     """Score the recipe and then the panel, or the one of them whose features the test file has."""
     if analysis.test_files is None:
         return ()
-    scored, errors = [], []
+    scored = []
+    errors = []
     methods: list[Method] = [analysis.recipe, *([panel_method(analysis)] if with_panel else [])]
     for method in methods:
         try:

@@ -20,7 +20,8 @@ from relief_core.selection.recipe import Recipe
 
 
 def warm_up() -> None:
-    wine, recipe = load_example("wine"), Recipe()
+    wine = load_example("wine")
+    recipe = Recipe()
     samples = as_samples(wine.X, wine.y)
     # The first page compiles Relief's own kernels meanwhile, and needs these next.
     evidence_alone(samples, Permutations())

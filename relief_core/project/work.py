@@ -37,9 +37,11 @@ class Work:
 
     @classmethod
     def of(cls, draft: Draft, analysis: Analysis) -> "Work":
-        work, saved = cls(draft, analysis), draft.snapshot
+        work = cls(draft, analysis)
+        saved = draft.snapshot
         if saved is not None:
-            work.pinned, work.questions = saved.pinned, saved.questions
+            work.pinned = saved.pinned
+            work.questions = saved.questions
             work.remedied = set(saved.remedied)
             work.new_samples = saved.files.get("new_samples")
             work.new_covariates = saved.files.get("new_covariates")
@@ -64,7 +66,8 @@ class Work:
     def move_to(self, analysis: Analysis) -> None:
         """Change the settings or the reading, within the same data set."""
         self.remembered.note(self.analysis)
-        self.remedied, self.analysis = self._all_remedied(), analysis
+        self.remedied = self._all_remedied()
+        self.analysis = analysis
 
     def checkpoint(self) -> None:
         """Mark the end of a user's action, which may have changed several settings."""
@@ -90,7 +93,8 @@ class Work:
 
     def as_pinned(self) -> Analysis:
         """Return the pinned analysis. If the reading has changed, the file is read again."""
-        pinned, known = self.pinned or self.analysis.settings, self._as_pinned
+        pinned = self.pinned or self.analysis.settings
+        known = self._as_pinned
         for each in filter(None, (self.analysis, known)):
             if each.settings.reading == pinned.reading:
                 return each.under(pinned)
@@ -104,7 +108,8 @@ class Work:
         """
         if self.has_restored_method:
             return self.analysis.settings
-        settings, recipe = self.analysis.settings, self.analysis.recipe.with_own_list
+        settings = self.analysis.settings
+        recipe = self.analysis.recipe.with_own_list
         if not self.analysis.uses_relief:
             recipe = Settings().recipe
         defaults = Recipe(ReliefF()).get_params()
@@ -115,6 +120,7 @@ class Work:
 
     def _all_remedied(self) -> set[str]:
         """A remedy still counts once its note has gone, as it does with another target."""
-        recipe, notes = self.analysis.recipe, self.analysis.data.notes
+        recipe = self.analysis.recipe
+        notes = self.analysis.data.notes
         offered = [note.remedy.recipe for note in notes if note.remedy]
         return self.remedied.union(*(each for each in offered if catalog.is_in_force(recipe, each)))

@@ -149,27 +149,33 @@ def build_dataset(table: Table, reading: Reading, is_test: bool = False) -> Data
     table = cleaned(table, reading)
     notes = list(table.notes)
     columns, labels, choice, aside, reading = _settle_target(Columns(table), reading, notes)
-    table, y = columns.table, as_y(labels)
+    table = columns.table
+    y = as_y(labels)
     target = checked_target(y, labels.task, is_test)
 
     roles, free = assign_roles(columns, reading, aside, choice.columns)
     for column in confounders.propose(columns, roles, reading, target, notes):
-        roles[column], free[column] = "covariate", False
+        roles[column] = "covariate"
+        free[column] = False
     misleading, holds_counts = _screen(columns, roles, free, reading, target, notes)
     # What divides the classes further may name the subjects, which the search for groups decides.
     finer = [column for column, why in misleading.items() if why == Reason.REFINES]
     roles[[column for column in misleading if column not in finer]] = "ignored"
     aside = {c: why for c, why in (aside | misleading).items() if free[c]}
 
-    features, rows = _features(columns, roles, aside, notes), np.arange(len(y))
+    features = _features(columns, roles, aside, notes)
+    rows = np.arange(len(y))
     values = feature_matrix(columns, features, roles)
     copies = audit.first_copies(values, target.matrix)
     repeats = copies != rows
     if reading.drop_duplicates and repeats.any():
         text = f"Dropped {counted(repeats.sum(), 'duplicate row')}, as chosen."
         notes.append(Note(text, left_out=(int(repeats.sum()), "repeated an earlier row")))
-        rows, values, y = rows[~repeats], values[~repeats], y[~repeats].reset_index(drop=True)
-        target, copies = checked_target(y, labels.task, is_test), np.arange(len(rows))
+        rows = rows[~repeats]
+        values = values[~repeats]
+        y = y[~repeats].reset_index(drop=True)
+        target = checked_target(y, labels.task, is_test)
+        copies = np.arange(len(rows))
     covariates = confounders.covariate_frame(columns, roles, rows)
 
     search = DesignSearch(columns, roles, rows, reading, target, covariates)
@@ -184,7 +190,8 @@ def build_dataset(table: Table, reading: Reading, is_test: bool = False) -> Data
         elif column in aside:
             roles[column] = "ignored"
     if not (still := np.isin(roles[features], FEATURE_ROLES)).all():
-        features, values = _features(columns, roles, aside, notes), values[:, still]
+        features = _features(columns, roles, aside, notes)
+        values = values[:, still]
     nominal = roles[features] == "nominal"
     notes += set_aside_notes(columns, aside)
     notes += confounders.inseparable(covariates, target)
@@ -219,10 +226,12 @@ def _settle_target(
     columns: Columns, reading: Reading, notes: list[Note]
 ) -> tuple[Columns, Labels, TargetChoice, dict[int, Reason], Reading]:
     """Find the target, keep the rows that can be used, and give the columns to set aside."""
-    table, aside = columns.table, set_aside.reasons(columns)
+    table = columns.table
+    aside = set_aside.reasons(columns)
     choice = choose_target(follow_up.Endpoints(columns, reading, aside), aside, notes)
     columns, labels = labelled_only(columns, read_target(columns, choice.columns, reading, notes))
-    named, later = columns.names[choice.columns].tolist(), list[int]()
+    named = columns.names[choice.columns].tolist()
+    later = list[int]()
     if len(named) == 1:
         endpoints = follow_up.Endpoints(columns, reading, aside)  # of the labelled rows
         labels, reading, later, time = follow_up.settle_follow_up(
@@ -274,8 +283,10 @@ def _screen(
 ) -> tuple[dict[int, Reason], bool]:
     """Give the features that would mislead, with the reasons, and whether the rest are counts."""
     features = np.flatnonzero(np.isin(roles, FEATURE_ROLES))
-    values, nominal = feature_matrix(columns, features, roles), roles[features] == "nominal"
-    names, free = columns.names[features], free[features]
+    values = feature_matrix(columns, features, roles)
+    nominal = roles[features] == "nominal"
+    names = columns.names[features]
+    free = free[features]
     reasons = leaks.find_leaks(values, nominal, names, free, target, notes)
     numeric = ~nominal & ~np.isin(np.arange(len(features)), list(reasons))
     clinical = clinical_columns.find_clinical_columns(values, names, numeric)

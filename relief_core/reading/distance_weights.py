@@ -16,7 +16,8 @@ def read_weights(source: Source, names: np.ndarray) -> list[float]:
     table = read_table(source, Reading(samples_in="rows"))
     if len(table.names) != 2:
         raise DataError("A weights file needs two columns: the feature's name, and its weight.")
-    listed_names, weights = table.cells.column_texts(0), Columns(table).numbers(np.array([1]))[:, 0]
+    listed_names = table.cells.column_texts(0)
+    weights = Columns(table).numbers(np.array([1]))[:, 0]
     places = {canonical(name): place for place, name in enumerate(names)}
     places |= {name: place for place, name in enumerate(names)}
     by_feature = np.zeros(len(names))

@@ -78,7 +78,8 @@ def read_new_samples(
     if not table.cells.shape[0]:
         raise DataError("The file names the features, but holds no sample.")
     columns = Columns(without_missing_codes(table, reading.missing_codes))
-    wanted, rows = np.array(list(places.values())), np.arange(table.cells.shape[0])
+    wanted = np.array(list(places.values()))
+    rows = np.arange(table.cells.shape[0])
     is_nominal = np.array([name in nominal for name in places])
     roles = np.full(len(table.names), "ignored", object)
     roles[_id_columns(columns)] = "id"
@@ -99,7 +100,8 @@ def read_new_samples(
 
 def _facing(sheet: Sheet, wanted: set[str]) -> Sheet:
     """Settle the layout by the row or the column that holds most of the wanted names."""
-    cells, reading = sheet.cells, sheet.reading
+    cells = sheet.cells
+    reading = sheet.reading
     if sheet.upright or not cells.filled.any():
         return sheet
 
@@ -119,7 +121,8 @@ def _facing(sheet: Sheet, wanted: set[str]) -> Sheet:
     samples_in = reading.samples_in or ("columns" if max(down) > max(across) else "rows")
     if max(down) == max(across) == 1 and not reading.samples_in and not sheet.names:
         # A lone name heads a column if it stands in the top row, with no number to its right.
-        row, column = int(np.argmax(across)), int(np.argmax(down))
+        row = int(np.argmax(across))
+        column = int(np.argmax(down))
         beside = cells.is_number[row, column + 1 :].any()
         samples_in = "columns" if beside or cells.is_number[row, -1] else "rows"
     reading = replace(reading, samples_in=samples_in)

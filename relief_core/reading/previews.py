@@ -13,9 +13,12 @@ from relief_core.reading.options import FEATURE_ROLES, Reading
 from relief_core.samples.samples import Samples
 from relief_core.samples.spelling import distinct_names, usual_spellings
 
-PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 40
-MEASUREMENTS, NAMES = "Measurements", "Names"
-ABOUT_SAMPLES, ABOUT_FEATURES = "About the samples", "About the features"
+PREVIEW_ROWS = 100
+PREVIEW_COLUMNS = 40
+MEASUREMENTS = "Measurements"
+NAMES = "Names"
+ABOUT_SAMPLES = "About the samples"
+ABOUT_FEATURES = "About the features"
 _LONGEST_CELL = 18
 
 
@@ -35,14 +38,16 @@ def grid_preview(
     table: Table, parts: GridParts, roles: pd.Series | None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Give an excerpt of the file's grid as text, and the part that each cell belongs to."""
-    grid, turned = parts.excerpt, table.reading.samples_in == "columns"
+    grid = parts.excerpt
+    turned = table.reading.samples_in == "columns"
     if roles is None:
         is_feature = np.array([not table.is_annotation(c) for c in range(len(table.names))])
     else:
         is_feature = roles.isin(FEATURE_ROLES).to_numpy()
     # The parts are marked with the samples in rows, and turned back at the end.
     down, across = (grid.columns, grid.rows) if turned else (grid.rows, grid.columns)
-    samples, used = np.isin(down, table.cells.rows), np.isin(across, table.cells.columns)
+    samples = np.isin(down, table.cells.rows)
+    used = np.isin(across, table.cells.columns)
     in_block = (across >= parts.edges[0]) & (across <= parts.edges[1]) if turned else used
     part_of = np.full((len(down), len(across)), "", object)
     part_of[np.ix_(samples, used)] = ABOUT_SAMPLES

@@ -102,7 +102,8 @@ class ReliefBase(Scorer):
         n = samples.n_rows
         draws = np.ones((1, n))
         if self.n_queries is not None and self.n_queries < n:
-            rng, draws = np.random.default_rng(self.random_state), np.zeros((self.n_runs, n))
+            rng = np.random.default_rng(self.random_state)
+            draws = np.zeros((self.n_runs, n))
             for draw in draws:
                 draw[draw_rows(samples, self.n_queries, rng)] = 1
         ks = np.array([getattr(self, "n_neighbors", 1)])
@@ -121,7 +122,8 @@ class ReliefBase(Scorer):
 def _geometry(
     samples: Samples, scaling: str, metric: str, distance_weights: Any, n_jobs: int | None
 ) -> tuple[Space, Distances]:
-    space, importance = Space(samples, scaling, n_jobs), _importance(samples, distance_weights)
+    space = Space(samples, scaling, n_jobs)
+    importance = _importance(samples, distance_weights)
     return space, Distances(samples, space, metric, importance, n_jobs)
 
 

@@ -68,7 +68,8 @@ def explain(
     samples = scorer.adjusted(scorer.read(X, y, groups))
     miss, hit = _parts(*_deciding_fit(scorer, samples, _position(samples, named)))
     by_sample = pd.DataFrame({"miss_part": miss, "hit_part": hit, "contribution": miss - hit})
-    target, by_class = samples.target, None
+    target = samples.target
+    by_class = None
     if target.has_classes:
         by_class = pd.Series(target.matrix.T @ (miss - hit), index=target.names)
     return Explanation(by_sample, by_class)
@@ -106,11 +107,14 @@ def _parts(scorer: ReliefBase, samples: Samples, feature: int) -> np.ndarray:
     parts = np.zeros((2, samples.n_rows))
     if not samples.bounds.varying[feature]:
         return parts
-    rule, column = prepared_rule(scorer, samples), scorer.geometry(samples)[0].column(feature)
-    tallies, labels = np.zeros(rule.n_sums), samples.target.values
+    rule = prepared_rule(scorer, samples)
+    column = scorer.geometry(samples)[0].column(feature)
+    tallies = np.zeros(rule.n_sums)
+    labels = samples.target.values
     for links in _all_links(rule):
         tallies += links.tallies.sum(axis=0)
-        queries, sums = links.queries[links.cells // rule.n_sums], links.cells % rule.n_sums
+        queries = links.queries[links.cells // rule.n_sums]
+        sums = links.cells % rule.n_sums
         diffs = pair_diffs(column, queries, links.rows)[:, 0] ** (2 if scorer.squared else 1)
         if not isinstance(rule, RegressionRule):
             sums = (labels[queries] == labels[links.rows]).astype(int)
@@ -152,14 +156,17 @@ def suspects(
     scorer.check()
     samples = scorer.adjusted(as_samples(X, y, groups, "classes"))
     variant = variant_of(scorer)
-    distances, labels = variant.geometry(samples)[1], samples.target.values
-    k, rows = getattr(variant, "n_neighbors", 10), []
+    distances = variant.geometry(samples)[1]
+    labels = samples.target.values
+    k = getattr(variant, "n_neighbors", 10)
+    rows = []
     for span in steps(spans(samples.n_rows, distances.batch_size)):
         queries = np.arange(span.start, span.stop)
         for query, row in zip(queries, distances.rows(queries), strict=True):
             others = np.flatnonzero(~np.isnan(row))
             alike = labels[others] == labels[query]
-            hits, misses = row[others[alike]], others[~alike]
+            hits = row[others[alike]]
+            misses = others[~alike]
             # Half the class at most, or a small class would be compared by its farthest members.
             count = min(k, -(-len(hits) // 2), len(misses))
             if count:

@@ -139,7 +139,8 @@ class TuRF(Wrapper):
 
     def _weigh(self, samples: Samples) -> Scores:
         weights = np.zeros(samples.n_features)
-        order, n_survivors = np.argsort(~samples.bounds.varying, kind="stable"), 0
+        order = np.argsort(~samples.bounds.varying, kind="stable")
+        n_survivors = 0
         for fit in self.fits(samples):
             n_survivors = len(fit.columns)
             weights[fit.columns] = fit.weights
@@ -254,7 +255,8 @@ class IterRelief(Wrapper):
             if np.abs(fit.weights - weights).max() <= self.tolerance * np.abs(fit.weights).max():
                 return
             # The latest round alone would swing: what counts most in the distance differs least.
-            weights, positive = fit.weights, np.maximum(fit.weights, 0)
+            weights = fit.weights
+            positive = np.maximum(fit.weights, 0)
             importance = positive / (positive.sum() or 1) + (
                 0 if importance is None else importance
             )

@@ -26,7 +26,8 @@ class ColumnScorer(Scorer):
     def _weigh(self, samples: Samples) -> Scores:
         design = ModelMatrix.fit(samples, np.arange(samples.n_features))
         matrix = design.of(samples.values)
-        scores, varying = np.zeros(matrix.shape[1]), np.ptp(matrix, axis=0) > 0
+        scores = np.zeros(matrix.shape[1])
+        varying = np.ptp(matrix, axis=0) > 0
         if varying.any():
             with np.errstate(all="ignore"):  # a perfect predictor divides by 0
                 scores[varying] = self._column_scores(matrix[:, varying], samples.target)

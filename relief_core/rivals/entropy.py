@@ -22,7 +22,8 @@ def binned_target(samples: Samples) -> np.ndarray:
 
 
 def _levels(values: np.ndarray, nominal: np.ndarray) -> np.ndarray:
-    n_bins, features = 3 if len(values) < 100 else 4, np.ascontiguousarray(values.T)
+    n_bins = 3 if len(values) < 100 else 4
+    features = np.ascontiguousarray(values.T)
     levels = rank_rows(features, np.ones_like(nominal)) + 1
     many = ~nominal & (np.fmax.reduce(levels, axis=1) > n_bins)
     ranks = rank_rows(features[many], nominal[many]).astype(float)
@@ -59,10 +60,14 @@ class Binned(NamedTuple):
 @kernel
 def joint_entropies(levels: np.ndarray, other: np.ndarray, corrected: bool) -> np.ndarray:
     """H(feature, other) for each row of `levels`, optionally with Miller and Madow's correction."""
-    n, stride, entropies = len(other), other.max() + 1, np.zeros(len(levels))
+    n = len(other)
+    stride = other.max() + 1
+    entropies = np.zeros(len(levels))
     shares = np.arange(n + 1) / n
     terms = corrected / (2 * n) - shares * np.log(shares)  # for a cell with so many rows
-    terms[0], counts, cells = 0, np.zeros(0, np.uint32), np.empty(n, np.uint64)
+    terms[0] = 0
+    counts = np.zeros(0, np.uint32)
+    cells = np.empty(n, np.uint64)
     for f in range(len(levels)):
         last = np.uint64(0)
         for i in range(n):

@@ -13,7 +13,8 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from relief_core.runtime.threads import spans, threaded
 
-_TREES_AT_ONCE, _SMALL = 5, 10_000
+_TREES_AT_ONCE = 5
+_SMALL = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,8 @@ def _trees(
     seeds: np.ndarray,
 ) -> list[Any]:
     """The seeds are used as scikit-learn uses them."""
-    rng, trees = np.random.RandomState(), []
+    rng = np.random.RandomState()
+    trees = []
     kind = DecisionTreeClassifier if outcomes.ndim == 1 else DecisionTreeRegressor
     grower = kind(max_features=max_features, random_state=rng)
     # On a small table, to check the rows' weights takes as long as to grow a tree.

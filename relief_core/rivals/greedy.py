@@ -41,7 +41,8 @@ class MRMR(Scorer):
         features = Binned.of(binned(samples, np.arange(samples.n_features)))
         relevance = features.shared_information(binned_target(samples))
         chosen: list[int] = []
-        waiting, redundancy = samples.bounds.varying.copy(), np.zeros(samples.n_features)
+        waiting = samples.bounds.varying.copy()
+        redundancy = np.zeros(samples.n_features)
         for size in steps(range(_depth(self, int(waiting.sum())))):
             best = int(np.where(waiting, relevance - redundancy / max(1, size), -np.inf).argmax())
             redundancy += features.shared_information(features.levels[best])
@@ -113,7 +114,9 @@ class CFS(Scorer):
         features = Binned.of(binned(samples, np.arange(samples.n_features)))
         relevance = features.symmetric_uncertainty(binned_target(samples))
         chosen: list[int] = []
-        merit, among_chosen, with_chosen = 0.0, 0.0, np.zeros(samples.n_features)
+        merit = 0.0
+        among_chosen = 0.0
+        with_chosen = np.zeros(samples.n_features)
         for size in steps(range(1, _depth(self, samples.n_features) + 1)):
             merits = relevance[chosen].sum() + relevance
             merits /= np.sqrt(size + 2 * (among_chosen + with_chosen))
@@ -121,7 +124,8 @@ class CFS(Scorer):
             best = int(merits.argmax())
             if merits[best] <= merit + 1e-12:
                 break
-            merit, among_chosen = merits[best], among_chosen + with_chosen[best]
+            merit = merits[best]
+            among_chosen = among_chosen + with_chosen[best]
             with_chosen += features.symmetric_uncertainty(features.levels[best])
             chosen.append(best)
         return Scores.in_order(chosen, samples.n_features)

@@ -54,7 +54,8 @@ def mutual_information(samples: Samples, n_neighbors: int = 3) -> np.ndarray:
 
     Several labels give the mean over the labels.
     """
-    target, n = samples.target, samples.n_rows
+    target = samples.target
+    n = samples.n_rows
     targets = np.ascontiguousarray(
         (target.values[:, None] if target.has_classes else target.matrix).T, float
     )
@@ -108,8 +109,11 @@ def _score(
 @kernel
 def _counted(levels: np.ndarray, classes: np.ndarray) -> float:
     """The plug-in estimate. `levels` is sorted."""
-    n, sizes = len(levels), np.bincount(classes)
-    within, total, start = np.zeros(len(sizes), np.int64), 0.0, 0
+    n = len(levels)
+    sizes = np.bincount(classes)
+    within = np.zeros(len(sizes), np.int64)
+    total = 0.0
+    start = 0
     for i in range(n):
         within[classes[i]] += 1
         if i + 1 == n or levels[i + 1] != levels[i]:
@@ -128,13 +132,15 @@ def _ross(x: np.ndarray, classes: np.ndarray, k: int, psi: np.ndarray) -> float:
     sizes = np.bincount(classes)
     if (sizes == 1).any():
         paired = sizes[classes] > 1
-        x, classes = x[paired], classes[paired]
+        x = x[paired]
+        classes = classes[paired]
         sizes[sizes == 1] = 0
     n = len(x)
     if n == 0:
         return 0.0
     slack = 4 * _ROUNDING * max(abs(x[0]), abs(x[-1]))
-    ends, by_class = np.cumsum(sizes), np.empty(n)
+    ends = np.cumsum(sizes)
+    by_class = np.empty(n)
     free = ends - sizes
     for i in range(n):
         by_class[free[classes[i]]] = x[i]
@@ -169,18 +175,23 @@ def _advance(x: np.ndarray, low: int, high: int, value: float, reach: float) -> 
 @kernel
 def _kraskov(x: np.ndarray, y: np.ndarray, k: int, psi: np.ndarray) -> float:
     """`x` is sorted. Both are measured in standard deviations."""
-    n, k = len(x), min(k, len(x) - 1)
+    n = len(x)
+    k = min(k, len(x) - 1)
     if y.min() == y.max():
         return 0.0
-    x, y = x / x.std(), y / y.std()
+    x = x / x.std()
+    y = y / y.std()
     slack = 4 * _ROUNDING * max(np.abs(x).max(), np.abs(y).max())
-    sorted_y, nearest, total = y[np.argsort(y)], np.empty(k), 0.0
+    sorted_y = y[np.argsort(y)]
+    nearest = np.empty(k)
+    total = 0.0
     for i in range(n):
         nearest[:] = np.inf
         for step in (-1, 1):
             j = i + step
             while 0 <= j < n and abs(x[j] - x[i]) < nearest[-1]:
-                distance, place = max(abs(x[j] - x[i]), abs(y[j] - y[i])), k - 1
+                distance = max(abs(x[j] - x[i]), abs(y[j] - y[i]))
+                place = k - 1
                 if distance < nearest[-1]:
                     while place and nearest[place - 1] > distance:
                         nearest[place] = nearest[place - 1]
@@ -188,7 +199,8 @@ def _kraskov(x: np.ndarray, y: np.ndarray, k: int, psi: np.ndarray) -> float:
                     nearest[place] = distance
                 j += step
         reach = max(nearest[-1] - slack, slack)
-        low, high = np.searchsorted(x, x[i] - reach), np.searchsorted(x, x[i] + reach)
+        low = np.searchsorted(x, x[i] - reach)
+        high = np.searchsorted(x, x[i] + reach)
         in_y = np.searchsorted(sorted_y, y[i] + reach) - np.searchsorted(sorted_y, y[i] - reach)
         in_both = 0
         for j in range(low, high):

@@ -16,9 +16,12 @@ from relief_core.samples.samples import Samples
 
 PENALTIES = np.geomspace(1, 0.02, 12)  # as shares of the one that keeps nothing
 # The loss settles long before it is decided which of two near copies carries the weight.
-_FOR_A_LOSS, _FOR_THE_LIST, _PATIENCE = 1e-4, 1e-8, 100_000
+_FOR_A_LOSS = 1e-4
+_FOR_THE_LIST = 1e-8
+_PATIENCE = 100_000
 _FIRST_COLUMNS = 50
-_MOST_NEWTON_STEPS, _LEAST_VARIANCE = 200, 1e-5
+_MOST_NEWTON_STEPS = 200
+_LEAST_VARIANCE = 1e-5
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -46,7 +49,8 @@ class Lasso(Scorer):
 
     def _weigh(self, samples: Samples) -> Scores:
         design = ModelMatrix.fit(samples, np.arange(samples.n_features))
-        X, Y = design.of(samples.values), samples.target.to_fit
+        X = design.of(samples.values)
+        Y = samples.target.to_fit
         logistic = not samples.target.is_quantity
         penalties = PENALTIES * np.abs(X.T @ (Y - Y.mean(axis=0))).max() / len(X)
         if not penalties.any():
@@ -62,7 +66,8 @@ class Lasso(Scorer):
             return loss.mean(axis=(0, 1))
 
         losses = np.array(jobs(held_out_losses, folds(samples, n_repeats=1), None, X.size))
-        means, errors = losses.mean(axis=0), losses.std(axis=0, ddof=1) / np.sqrt(len(losses))
+        means = losses.mean(axis=0)
+        errors = losses.std(axis=0, ddof=1) / np.sqrt(len(losses))
         chosen = int(np.argmax(means <= means.min() + errors[means.argmin()]))
         with uncounted():
             slopes = [
@@ -90,8 +95,10 @@ def _logistic_path(
     X: np.ndarray, y: np.ndarray, penalties: np.ndarray, tolerance: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each fit sees a working set of columns, which grows until no other column would enter."""
-    slopes, intercepts = np.zeros((X.shape[1], len(penalties))), np.zeros(len(penalties))
-    latest, intercept = np.zeros(X.shape[1]), logit(y.mean())
+    slopes = np.zeros((X.shape[1], len(penalties)))
+    intercepts = np.zeros(len(penalties))
+    latest = np.zeros(X.shape[1])
+    intercept = logit(y.mean())
     gradient = np.abs((y - y.mean()) @ X) / len(X)
     for place, penalty in enumerate(steps(penalties)):
         working = np.flatnonzero(latest)
@@ -105,7 +112,8 @@ def _logistic_path(
             gradient = np.abs((y - expit(part @ latest[working] + intercept)) @ X) / len(X)
             if np.delete(gradient, working).max(initial=0) <= penalty:
                 break
-        slopes[:, place], intercepts[place] = latest, intercept
+        slopes[:, place] = latest
+        intercepts[place] = intercept
     return slopes, intercepts
 
 
@@ -122,7 +130,8 @@ def _proximal_newton(
         log_odds = X @ slopes + intercept
         p = expit(log_odds)
         weights = (p * (1 - p)).clip(_LEAST_VARIANCE)
-        response, roots = log_odds + (y - p) / weights, np.sqrt(weights)
+        response = log_odds + (y - p) / weights
+        roots = np.sqrt(weights)
         means, level = (weights @ each / weights.sum() for each in (X, response))
         with config_context(skip_parameter_validation=True):
             slopes = lasso_path(

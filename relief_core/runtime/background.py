@@ -49,7 +49,8 @@ class Job:
         self.remaining = 0.0  # seconds
         self.is_too_long = self.is_cancelled = False
         self.ended = threading.Event()
-        self._queue, self._patience = queue, patience
+        self._queue = queue
+        self._patience = patience
         self._started = self._resumed = time.monotonic()
         self._mark: tuple[float, float] | None = None  # where the pace is measured from
         self._n_compilations = compilations.count
@@ -76,7 +77,8 @@ class Job:
         ):
             while time.monotonic() - now < _LONGEST_PAUSE and self._must_wait(time.monotonic()):
                 time.sleep(_POLL)
-            self._resumed, self._mark = time.monotonic(), None
+            self._resumed = time.monotonic()
+            self._mark = None
         elif now - self._started > _HEAD_START:
             self._estimate(now)
         if self.is_cancelled or self.is_too_long:

@@ -42,7 +42,8 @@ def portion(start: float, stop: float) -> Iterator[None]:
         yield
         return
     outer = meter.start, meter.width
-    meter.start, meter.width = outer[0] + start * outer[1], (stop - start) * outer[1]
+    meter.start = outer[0] + start * outer[1]
+    meter.width = (stop - start) * outer[1]
     try:
         yield
         meter.done = max(meter.done, outer[0] + stop * outer[1])

@@ -116,7 +116,9 @@ def jobs(work: Callable[[T], R], items: Sequence[T], n_jobs: int | None, cells: 
 
 def _side_by_side(work: Callable[[T], R], items: Sequence[T], threads: int) -> list[R]:
     """The caller reports their joint progress, and if that raises, each stops at its next step."""
-    done, stopped, reporting = [0.0] * len(items), threading.Event(), threading.Lock()
+    done = [0.0] * len(items)
+    stopped = threading.Event()
+    reporting = threading.Lock()
 
     def report_all() -> None:
         with reporting:  # a listener that waits holds all of them up
@@ -134,7 +136,8 @@ def _side_by_side(work: Callable[[T], R], items: Sequence[T], threads: int) -> l
             return _single_threaded(work, items[place])
 
     with ThreadPoolExecutor(threads) as pool:
-        futures, results = [pool.submit(run, place) for place in range(len(items))], []
+        futures = [pool.submit(run, place) for place in range(len(items))]
+        results = []
         try:
             for future in futures:
                 while not wait([future], _POLL_SECONDS).done:

@@ -10,7 +10,8 @@ from relief_core.samples.linear import orthonormal
 from relief_core.samples.model_matrix import centre
 from relief_core.samples.samples import Covariates, Samples
 
-MOST_KNOTS, ROWS_PER_KNOT = 6, 12
+MOST_KNOTS = 6
+ROWS_PER_KNOT = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +91,8 @@ def adjust(train: Samples) -> tuple[Adjustment | None, Samples]:
     """
     if train.covariates is None or train.is_adjusted:
         return None, train
-    basis, values = Basis.fit(train.covariates), train.columns(slice(None))
+    basis = Basis.fit(train.covariates)
+    values = train.columns(slice(None))
     terms = basis.of(train.covariates.values)
     slopes = regress(terms, values)
     adjustment = Adjustment(basis, slopes * (train.bounds.varying & ~train.nominal))
@@ -104,10 +106,12 @@ def adjust(train: Samples) -> tuple[Adjustment | None, Samples]:
 
 def regress(terms: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Return the least-squares slopes of each column on the terms, from the rows that it has."""
-    present, centred = ~np.isnan(values), np.array(values, float)
+    present = ~np.isnan(values)
+    centred = np.array(values, float)
     centre(centred)
     slopes = np.linalg.pinv(terms, rtol=1e-9) @ centred
     for column in np.flatnonzero(~present.all(axis=0) & present.any(axis=0)):
-        own, rows = terms[present[:, column]], present[:, column]
+        own = terms[present[:, column]]
+        rows = present[:, column]
         slopes[:, column] = np.linalg.lstsq(own - own.mean(axis=0), centred[rows, column], 1e-9)[0]
     return slopes

@@ -17,8 +17,11 @@ from relief_core.samples.samples import Covariates, Samples
 from relief_core.samples.targets.base import Regression, Target
 
 ROWS_PER_TERM = 8
-_FEWEST_KNOTS, _MOST_KNOTS = 3, 10
-_ROWS_PER_LAG, _MOST_LAGS = 20, 14  # two weeks of days, or over a year of months
+_FEWEST_KNOTS = 3
+_MOST_KNOTS = 10
+# two weeks of days, or over a year of months
+_ROWS_PER_LAG = 20
+_MOST_LAGS = 14
 
 
 @cache_latest
@@ -40,7 +43,8 @@ def target_model(samples: Samples) -> Regression | None:
 @cache_latest
 def design_terms(samples: Samples) -> np.ndarray | None:
     """Return orthonormal terms, the constant among them, with the rows in `Samples.row_order`."""
-    covariates, rows = _with_order(samples), samples.row_order
+    covariates = _with_order(samples)
+    rows = samples.row_order
     if covariates is None:
         return None
     return terms_of(covariates._replace(values=covariates.values[rows]), samples.units[rows])
@@ -56,7 +60,8 @@ def terms_by_row(samples: Samples) -> np.ndarray:
 
 def terms_of(covariates: Covariates, units: np.ndarray) -> np.ndarray:
     """Return splines, which grow finer with the rows, and the products of two covariates."""
-    values, nominal = covariates.values, covariates.encoding.nominal
+    values = covariates.values
+    nominal = covariates.encoding.nominal
     # A covariate of the subject, such as age, has no more values than there are subjects.
     sizes = np.array([len(np.unique(units + 1j * np.nan_to_num(each))) for each in values.T])
     room = sizes // ROWS_PER_TERM

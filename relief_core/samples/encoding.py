@@ -97,7 +97,8 @@ class Encoding:
 
     def unseen(self, X: Any, columns: np.ndarray) -> dict[str, list[object]]:
         """Return, by column, the categories of `X` that training did not have."""
-        nominal, new_levels = columns[self.nominal[columns]], {}
+        nominal = columns[self.nominal[columns]]
+        new_levels = {}
         for place, column in self.matched(X, nominal)[nominal].items() if len(nominal) else []:
             new_levels[self.names[place]] = column[
                 _codes_among(self.levels[place], column) == UNSEEN
@@ -191,7 +192,8 @@ def _from_frame(frame: pd.DataFrame) -> tuple[np.ndarray, Encoding]:
     if all(dtype is dtypes[0] for dtype in dtypes) and dtypes[0] in _KEPT_AS_THEY_ARE:
         return frame.to_numpy(), encoding
     plain = np.array([dtype.kind in "biuf" for dtype in dtypes])
-    values, written = np.empty(frame.shape), {}
+    values = np.empty(frame.shape)
+    written = {}
     values[:, plain] = frame.loc[:, plain].to_numpy(float, na_value=np.nan)
     others = frame.loc[:, ~plain].items()
     for place, (_, column) in zip(np.flatnonzero(~plain).tolist(), others, strict=True):
@@ -219,7 +221,8 @@ def _are_measured(distinct: np.ndarray) -> bool:
 def _from_column(column: pd.Series) -> tuple[np.ndarray, list[str] | None]:
     """Return the numbers, or the codes and the text of each code."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, levels = column.array.codes, column.dtype.categories.tolist()
+        codes = column.array.codes
+        levels = column.dtype.categories.tolist()
         return np.where(codes < 0, np.nan, codes), [as_text(level) for level in levels]
     content = infer_dtype(column, skipna=True)
     if content in _NUMBERS:

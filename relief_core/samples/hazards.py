@@ -12,7 +12,8 @@ class RiskSets:
     """Arrays of rows are given and returned in the rows' own order."""
 
     def __init__(self, events: np.ndarray, times: np.ndarray) -> None:
-        self.events, self._order = events > 0, np.argsort(times, kind="stable")
+        self.events = events > 0
+        self._order = np.argsort(times, kind="stable")
         self.times, self.n_events = np.unique(times[self.events], return_counts=True)
         self._starts = np.searchsorted(times[self._order], self.times)  # of each risk set
         self._n_passed = np.searchsorted(self.times, times, side="right")  # event times, by row
@@ -34,17 +35,16 @@ class RiskSets:
 
     def deviances(self, log_risks: np.ndarray) -> np.ndarray:
         """Split minus the log partial likelihood among the rows, for each column of log risks."""
-        risks, events = np.exp((log_risks - log_risks.max(axis=0)).clip(-200)), self.events[:, None]
+        risks = np.exp((log_risks - log_risks.max(axis=0)).clip(-200))
+        events = self.events[:, None]
         steps = np.vstack([np.zeros(risks.shape[1]), self.n_events[:, None] / self.totals(risks)])
         expected = risks * steps.cumsum(axis=0)[self._n_passed]
         return expected - xlogy(events, risks * steps[self._n_passed])
 
     def redraw(self, risks: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
         """Give each event to a row that was at risk then. Return rows × draws, of their numbers."""
-        from_end, totals = (
-            risks[self._order][::-1].cumsum(),
-            self.totals(risks).repeat(self.n_events),
-        )
+        from_end = risks[self._order][::-1].cumsum()
+        totals = self.totals(risks).repeat(self.n_events)
         picks = self._order[::-1][
             np.searchsorted(from_end, totals * rng.random((count, len(totals))))
         ]
@@ -55,13 +55,16 @@ class RiskSets:
     ) -> tuple[float, np.ndarray, np.ndarray]:
         """Return the log partial likelihood, its gradient and its information. Ties are Efron's."""
         log_risks = (log_risks - log_risks.max()).clip(-200)
-        risks, rows = np.exp(log_risks), self._order[self.events[self._order]]
+        risks = np.exp(log_risks)
+        rows = self._order[self.events[self._order]]
         weighted = risks[:, None] * np.column_stack([np.ones(len(X)), X])
-        firsts, time = np.cumsum(self.n_events) - self.n_events, self._n_passed[rows] - 1
+        firsts = np.cumsum(self.n_events) - self.n_events
+        time = self._n_passed[rows] - 1
         gone = (np.arange(len(rows)) - firsts[time]) / self.n_events[time]
         tied = np.add.reduceat(weighted[rows], firsts)
         sums = self.totals(weighted)[time] - gone[:, None] * tied[time]
-        totals, means = sums[:, 0], sums[:, 1:] / sums[:, :1]
+        totals = sums[:, 0]
+        means = sums[:, 1:] / sums[:, :1]
         hazards = np.append(0, np.add.reduceat(1 / totals, firsts).cumsum())[self._n_passed]
         hazards[rows] -= np.add.reduceat(gone / totals, firsts)[time]
         information = (X.T * (risks * hazards)) @ X - means.T @ means
@@ -77,18 +80,22 @@ def fit_cox(
     sets: RiskSets, X: np.ndarray, penalties: np.ndarray | float, offsets: np.ndarray | float = 0.0
 ) -> CoxFit:
     """Maximise the likelihood less half of each slope's square times its penalty, by Newton."""
-    slopes, ridge = np.zeros(X.shape[1]), np.diag(np.broadcast_to(penalties, X.shape[1]))
+    slopes = np.zeros(X.shape[1])
+    ridge = np.diag(np.broadcast_to(penalties, X.shape[1]))
     if not len(sets.times):
         return CoxFit(slopes, ridge)
-    best, step = -np.inf, np.zeros_like(slopes)
+    best = -np.inf
+    step = np.zeros_like(slopes)
     for _ in range(_MOST_STEPS):
         value, gradient, information = sets.likelihood(X, X @ slopes + offsets)
-        value, gradient = value - slopes @ ridge @ slopes / 2, gradient - ridge @ slopes
+        value = value - slopes @ ridge @ slopes / 2
+        gradient = gradient - ridge @ slopes
         if value < best:
             step /= 2
             slopes -= step
             continue
-        best, step = value, np.linalg.solve(information + ridge, gradient)
+        best = value
+        step = np.linalg.solve(information + ridge, gradient)
         slopes += step
         if gradient @ step < 1e-6:
             break

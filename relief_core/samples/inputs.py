@@ -13,7 +13,9 @@ from relief_core.samples.samples import Covariates, Samples
 from relief_core.samples.study import Study
 from relief_core.samples.targets import as_target
 
-_WIDE, _FEW_SUBJECTS, _FEW_VALUES = 100, 48, 20
+_WIDE = 100
+_FEW_SUBJECTS = 48
+_FEW_VALUES = 20
 
 
 def as_samples(
@@ -22,7 +24,8 @@ def as_samples(
     """Check and encode a caller's input. `Samples` pass through, with what they remember."""
     if isinstance(X, Samples):
         return X
-    holds_counts, order = False, None
+    holds_counts = False
+    order = None
     if covariates is not None:
         _refuse_gaps(covariate_frame(covariates))
     if isinstance(X, Study):
@@ -74,7 +77,8 @@ def _is_small_experiment(samples: Samples) -> bool:
         or not samples.target.has_linear_test
     ):
         return False
-    units, target = samples.units, samples.target
+    units = samples.units
+    target = samples.target
     n_subjects = len(np.unique(units))
     if n_subjects > _FEW_SUBJECTS:
         return False
@@ -101,7 +105,8 @@ def check_same_order(X: Any, other: Any, name: str) -> None:
     """Rows are paired by position. With the same index in another order, that may not be meant."""
     if not (isinstance(X, pd.DataFrame) and isinstance(other, pd.Series | pd.DataFrame)):
         return
-    own, theirs = X.index, other.index
+    own = X.index
+    theirs = other.index
     if len(own) == len(theirs) and not own.equals(theirs) and own.isin(theirs).all():
         raise DataError(
             f"{name} has the index of X in another order. To pair the rows by index, pass "

@@ -17,13 +17,12 @@ _WEAK_PENALTY = 0.1  # it only keeps the slopes finite where the terms separate 
 
 def logistic_probabilities(terms: np.ndarray, indicators: np.ndarray) -> np.ndarray:
     """Return the fitted probabilities of a regression on orthonormal terms."""
-    X, present = terms * np.sqrt(len(terms) / _WEAK_PENALTY), indicators.any(axis=0)
+    X = terms * np.sqrt(len(terms) / _WEAK_PENALTY)
+    present = indicators.any(axis=0)
     if present.sum() < 2:
         return indicators
-    fit, probabilities = (
-        fit_logistic(X, indicators[:, present]),
-        0 * indicators,
-    )
+    fit = fit_logistic(X, indicators[:, present])
+    probabilities = 0 * indicators
     probabilities[:, present] = softmax(X @ fit[:-1] + fit[-1], axis=1)
     return probabilities
 
@@ -37,7 +36,8 @@ def overlap_weights(terms: np.ndarray, indicators: np.ndarray) -> np.ndarray:
     indicators = indicators[:, indicators.any(axis=0)]
     if indicators.shape[1] < 2:
         return np.ones((len(terms), 1))
-    inverse, shares = 1 / logistic_probabilities(terms, indicators).clip(1e-12), indicators.mean(0)
+    inverse = 1 / logistic_probabilities(terms, indicators).clip(1e-12)
+    shares = indicators.mean(0)
     weights = (inverse * indicators).sum(axis=1) / inverse.sum(axis=1)
     means = weights @ indicators / indicators.sum(axis=0)
     overlap = (means * shares).min() * (1 / shares).sum()  # 1 if the terms say nothing
@@ -48,8 +48,11 @@ def overlap_weights(terms: np.ndarray, indicators: np.ndarray) -> np.ndarray:
 
 def fit_logistic(X: np.ndarray, indicators: np.ndarray) -> np.ndarray:
     """Return columns × classes, with the intercepts last. Of two classes, the first gets zeros."""
-    (n, n_classes), width = indicators.shape, X.shape[1] + 1
-    terms, penalty, slopes = np.ones((n, width)), np.ones(width), np.zeros((n_classes, width))
+    (n, n_classes) = indicators.shape
+    width = X.shape[1] + 1
+    terms = np.ones((n, width))
+    penalty = np.ones(width)
+    slopes = np.zeros((n_classes, width))
     terms[:, :-1] = X
     penalty[-1] = 1e-9  # the intercepts are free, and this only settles their common level
     _newton(terms, np.ascontiguousarray(indicators, float), penalty, int(n_classes == 2), slopes)
@@ -61,7 +64,8 @@ def _newton(
     terms: np.ndarray, indicators: np.ndarray, penalty: np.ndarray, fixed: int, slopes: np.ndarray
 ) -> None:
     """Fit the slopes in place. Loops stand for array expressions, which are slow to compile."""
-    width, free = len(penalty), slopes[fixed:].reshape(slopes[fixed:].size)
+    width = len(penalty)
+    free = slopes[fixed:].reshape(slopes[fixed:].size)
     loss, p = _loss(terms, indicators, slopes, penalty)
     for _ in range(100):
         gradient = np.empty(len(free))
@@ -74,7 +78,8 @@ def _newton(
                 for j in range(width):
                     own[j] += error * terms[i, j]
         step, decrement = _solve(_hessian(terms, p, penalty, fixed), gradient)
-        share, before = 1.0, loss
+        share = 1.0
+        before = loss
         for halving in range(30):
             for j in range(len(free)):
                 free[j] += step[j] * (share if halving else -share)
@@ -112,12 +117,14 @@ def _loss(
     terms: np.ndarray, indicators: np.ndarray, slopes: np.ndarray, penalty: np.ndarray
 ) -> tuple[float, np.ndarray]:
     """Return the penalised loss, and the probabilities."""
-    p, loss = terms @ slopes.T, 0.0
+    p = terms @ slopes.T
+    loss = 0.0
     for c in range(len(slopes)):
         for j in range(len(penalty)):
             loss += slopes[c, j] ** 2 * penalty[j] / 2
     for i in range(len(p)):
-        highest, total = -np.inf, 0.0
+        highest = -np.inf
+        total = 0.0
         for c in range(p.shape[1]):
             highest = max(highest, p[i, c])
         for c in range(p.shape[1]):
@@ -132,13 +139,15 @@ def _loss(
 
 @kernel
 def _hessian(terms: np.ndarray, p: np.ndarray, penalty: np.ndarray, fixed: int) -> np.ndarray:
-    (n, width), free = terms.shape, p.shape[1] - fixed
+    (n, width) = terms.shape
+    free = p.shape[1] - fixed
     weighted = np.empty((n, free * width))
     for i in range(n):
         for c in range(free):
             for j in range(width):
                 weighted[i, c * width + j] = p[i, c + fixed] * terms[i, j]
-    hessian, own = -(weighted.T @ weighted), weighted.T @ terms
+    hessian = -(weighted.T @ weighted)
+    own = weighted.T @ terms
     for row in range(free * width):
         for j in range(width):
             hessian[row, row - row % width + j] += own[row, j]

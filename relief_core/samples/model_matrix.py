@@ -36,7 +36,8 @@ class ModelMatrix:
         widths[nominal] = (~np.isnan(common)).sum(axis=1)
         levels = np.full(widths.sum(), np.nan)
         levels[nominal.repeat(widths)] = common[~np.isnan(common)]
-        sources, means = features.repeat(widths), means.repeat(widths)
+        sources = features.repeat(widths)
+        means = means.repeat(widths)
         indicated = nominal.repeat(widths)
         values = train.values[:, sources[indicated]]
         n_known = train.n_rows - train.bounds.missing[sources[indicated]]
@@ -75,12 +76,11 @@ def centre(values: np.ndarray) -> np.ndarray:
 @kernel
 def _means_and_spreads(values: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The spread is that of the column after its gaps have taken the mean."""
-    means, counts, squares = (
-        np.zeros(len(features)),
-        np.zeros(len(features)),
-        np.zeros(len(features)),
-    )
-    row, is_run = np.empty(len(features)), _is_run(features)
+    means = np.zeros(len(features))
+    counts = np.zeros(len(features))
+    squares = np.zeros(len(features))
+    row = np.empty(len(features))
+    is_run = _is_run(features)
     for i in range(len(values)):
         _gather(values[i], features, is_run, row)
         for place in range(len(row)):
@@ -109,7 +109,8 @@ def _fill(
         out = matrix[i]
         _gather(values[i], sources, is_run, out)
         for place in range(len(sources)):
-            value, level = out[place], levels[place]
+            value = out[place]
+            level = levels[place]
             z = (value - means[place]) * factors[place] if value == value else 0.0
             indicator = 1.0 * (value == level) if value == value else means[place]
             out[place] = indicator if level == level else z

@@ -14,19 +14,23 @@ def rank_rows(features: np.ndarray, nominal: np.ndarray) -> np.ndarray:
 def _ranked(columns: np.ndarray, orders: np.ndarray, nominal: np.ndarray) -> np.ndarray:
     ranks = np.full(columns.shape, np.nan, np.float32)
     for f in range(len(columns)):
-        column, order, own = columns[f], orders[f], ranks[f]
+        column = columns[f]
+        order = orders[f]
+        own = ranks[f]
         n = len(column)
         while n and np.isnan(column[order[n - 1]]):
             n -= 1
         start = level = 0
         while start < n:
-            stop, value = start + 1, column[np.uint64(order[start])]
+            stop = start + 1
+            value = column[np.uint64(order[start])]
             while stop < n and column[np.uint64(order[stop])] == value:
                 stop += 1
             rank = level if nominal[f] else (start + stop - n) / 2
             for place in range(start, stop):
                 own[np.uint64(order[place])] = rank
-            start, level = stop, level + 1
+            start = stop
+            level = level + 1
     return ranks
 
 
@@ -40,8 +44,10 @@ def ranks_among(whole: np.ndarray, rows: np.ndarray, nominal: np.ndarray) -> np.
 @kernel
 def _count_ranks(whole: np.ndarray, rows: np.ndarray, nominal: np.ndarray, out: np.ndarray) -> None:
     n_whole = whole.shape[1]
-    gap, places = n_whole + 1, np.empty(n_whole, np.uint32)
-    counts, below = np.empty(gap + 1, np.int32), np.empty(gap + 1, np.int32)
+    gap = n_whole + 1
+    places = np.empty(n_whole, np.uint32)
+    counts = np.empty(gap + 1, np.int32)
+    below = np.empty(gap + 1, np.int32)
     new = np.full(gap + 1, np.nan, np.float32)
     for f in range(len(whole)):
         lowest = np.float32(0 if nominal[f] else -n_whole / 2)
@@ -51,7 +57,8 @@ def _count_ranks(whole: np.ndarray, rows: np.ndarray, nominal: np.ndarray, out: 
         counts[:] = 0
         for i in range(len(rows)):
             counts[places[rows[i]]] += 1
-        total, most = 0, 1 if nominal[f] else len(rows)
+        total = 0
+        most = 1 if nominal[f] else len(rows)
         for place in range(gap):
             below[place] = total
             total += min(counts[place], most)

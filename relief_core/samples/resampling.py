@@ -28,7 +28,9 @@ def draw_rows(samples: Samples, size: int, rng: np.random.Generator) -> np.ndarr
 
 
 def subsamples(samples: Samples, count: int, share: float, seed: int) -> list[np.ndarray]:
-    rng, row_order, units = np.random.default_rng(seed), samples.row_order, samples.units
+    rng = np.random.default_rng(seed)
+    row_order = samples.row_order
+    units = samples.units
     leaders = row_order[np.sort(np.unique(units[row_order], return_index=True)[1])]
     size = min(len(leaders) - 1, max(2, round(share * len(leaders))))
     strata = samples.target.strata[leaders]
@@ -41,8 +43,10 @@ def folds(samples: Samples, n_folds: int = 5, n_repeats: int = 3, seed: int = 0)
     """Return stratified folds, and fewer of them when a class is small."""
     if samples.is_series:
         return _contiguous_folds(samples.chronological, n_folds, n_repeats)
-    row_order, classes = samples.row_order, samples.target.is_stratified
-    strata, units = samples.target.strata[row_order], pd.factorize(samples.units[row_order])[0]
+    row_order = samples.row_order
+    classes = samples.target.is_stratified
+    strata = samples.target.strata[row_order]
+    units = pd.factorize(samples.units[row_order])[0]
     sizes = samples.units_by_stratum
     if sizes.max() < 2:
         raise DataError(
@@ -63,7 +67,8 @@ def _contiguous_folds(rows: np.ndarray, n_folds: int, n_repeats: int) -> list[Fo
 
     Each repeat moves the edges.
     """
-    n_folds, splits = max(2, min(n_folds, len(rows) // _SHORTEST_STRETCH)), []
+    n_folds = max(2, min(n_folds, len(rows) // _SHORTEST_STRETCH))
+    splits = []
     for repeat in range(n_repeats):
         shift = (repeat + 0.5) / n_repeats - 0.5
         edges = (np.arange(1, n_folds) + shift) * len(rows) / n_folds

@@ -13,14 +13,22 @@ _CELLS_AT_ONCE = 1_000_000
 def measure_bounds(
     values: np.ndarray, start: int, stop: int, low: np.ndarray, high: np.ndarray, gaps: np.ndarray
 ) -> None:
-    low, high, gaps = low[start:stop], high[start:stop], gaps[start:stop]
+    low = low[start:stop]
+    high = high[start:stop]
+    gaps = gaps[start:stop]
     for i in range(0, len(values), 2):  # two rows at once halve the writes
         paired = i + 1 < len(values)
-        row, other = values[i, start:stop], values[i + paired, start:stop]
+        row = values[i, start:stop]
+        other = values[i + paired, start:stop]
         for f in range(len(row)):
-            a, b, lowest, highest = np.float64(row[f]), np.float64(other[f]), low[f], high[f]
-            lowest, highest = a if a < lowest else lowest, a if a > highest else highest
-            low[f], high[f] = b if b < lowest else lowest, b if b > highest else highest
+            a = np.float64(row[f])
+            b = np.float64(other[f])
+            lowest = low[f]
+            highest = high[f]
+            lowest = a if a < lowest else lowest
+            highest = a if a > highest else highest
+            low[f] = b if b < lowest else lowest
+            high[f] = b if b > highest else highest
             gaps[f] += np.int64(a != a) + np.int64(paired & (b != b))
 
 
@@ -32,7 +40,8 @@ def hash_columns(values: np.ndarray, varying: np.ndarray, targets: np.ndarray) -
     values. Single precision hides the last digits, in which file formats differ.
     """
     width = values.shape[1]
-    hashes, rounded = np.zeros(width, np.uint32), np.empty(width, np.float32)
+    hashes = np.zeros(width, np.uint32)
+    rounded = np.empty(width, np.float32)
     cells = rounded.view(np.uint32)
     for i in range(len(values)):
         for f in range(width):
@@ -54,14 +63,19 @@ def _mixed(bits: Any) -> Any:
 
 def sort_rows(values: np.ndarray, columns: np.ndarray, order: np.ndarray) -> None:
     """Sort `order` stably by the rows' values. Later columns are read only where rows tie."""
-    places, ties, start = np.arange(len(order)), np.zeros(len(order), int), 0
+    places = np.arange(len(order))
+    ties = np.zeros(len(order), int)
+    start = 0
     while len(places) and start < len(columns):
         width = min(start + 1, _CELLS_AT_ONCE // len(places) + 1)
         keys = values[np.ix_(order[places], columns[start : start + width])].astype(float)
-        keys[np.isnan(keys)], start = np.inf, start + width
+        keys[np.isnan(keys)] = np.inf
+        start = start + width
         keys = keys[:, ((keys[1:] != keys[:-1]) & (ties[1:] == ties[:-1])[:, None]).any(axis=0)]
         by_value = np.lexsort([*keys.T[::-1], ties])
-        order[places], keys = order[places[by_value]], keys[by_value]
+        order[places] = order[places[by_value]]
+        keys = keys[by_value]
         ties = np.append(0, np.cumsum((keys[1:] != keys[:-1]).any(axis=1) | (np.diff(ties) != 0)))
         is_tied = np.bincount(ties)[ties] > 1
-        places, ties = places[is_tied], ties[is_tied]
+        places = places[is_tied]
+        ties = ties[is_tied]

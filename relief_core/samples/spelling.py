@@ -38,7 +38,9 @@ def _is_heterozygote(text: str) -> bool:
 def distinct_names(names: Iterable[str]) -> list[str]:
     """A repeated name gets a number: a, a (2), a (3)."""
     names = list(names)
-    taken, seen, result = set(names), Counter[str](), []
+    taken = set(names)
+    seen = Counter[str]()
+    result = []
     for name in names:
         seen[name] += 1
         unique = name

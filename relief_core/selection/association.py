@@ -32,7 +32,8 @@ class Profiles(NamedTuple):
 
 
 def profiles(samples: Samples, features: np.ndarray, correlation: str = "pearson") -> Profiles:
-    values, nominal = np.ascontiguousarray(samples.columns(features).T), samples.nominal[features]
+    values = np.ascontiguousarray(samples.columns(features).T)
+    nominal = samples.nominal[features]
     codes = rank_rows(values[nominal], np.ones(nominal.sum(), bool))
     if correlation == "spearman":
         values = rank_rows(values, nominal).astype(float)
@@ -51,15 +52,15 @@ def associations(a: Profiles, b: Profiles) -> np.ndarray:
     """Signed r for each pair. It is 0 where either feature is constant."""
     if not (a.special.any() or b.special.any()):
         return (a.values @ b.values.T).round(12)  # so that a copy has r = 1 exactly
-    r, todo = (
-        np.zeros((len(a.values), len(b.values))),
-        np.ones((len(a.values), len(b.values)), bool),
-    )
+    r = np.zeros((len(a.values), len(b.values)))
+    todo = np.ones((len(a.values), len(b.values)), bool)
     for is_kind, at_once in ((_is_plain_number, pearsons), (_has_few_levels, cramers_vs)):
-        own, other = is_kind(a), is_kind(b)
+        own = is_kind(a)
+        other = is_kind(b)
         if own.any() and other.any():
             cells = slice(None) if own.all() and other.all() else np.ix_(own, other)
-            r[cells], todo[cells] = at_once(a.values[own], b.values[other]), False
+            r[cells] = at_once(a.values[own], b.values[other])
+            todo[cells] = False
     if todo.any():
         orders = [np.argsort(each.values[:, : None if a.ranked else 0]) for each in (a, b)]
         _pair_by_pair(a, b, *orders, todo, r)
@@ -85,18 +86,23 @@ def _pair_by_pair(
     r: np.ndarray,
 ) -> None:
     n_rows = a.values.shape[1]
-    x, y, ranks = np.empty(n_rows), np.empty(n_rows), np.empty((2, n_rows))
+    x = np.empty(n_rows)
+    y = np.empty(n_rows)
+    ranks = np.empty((2, n_rows))
     for i in range(len(r)):
         for j in range(r.shape[1]):
             if not todo[i, j]:
                 continue
-            own, other, n = a.values[i], b.values[j], 0
+            own = a.values[i]
+            other = b.values[j]
+            n = 0
             if a.ranked and not a.nominal[i]:
                 own = _shared_ranks(a.values[i], a_orders[i], b.values[j], ranks[0])
             if a.ranked and not b.nominal[j]:
                 other = _shared_ranks(b.values[j], b_orders[j], a.values[i], ranks[1])
             for row in range(n_rows):
-                x[n], y[n] = own[row], other[row]
+                x[n] = own[row]
+                y[n] = other[row]
                 n += not np.isnan(x[n] + y[n])
             if n < min(n_rows, FEWEST_SHARED_ROWS):
                 r[i, j] = 0
@@ -117,22 +123,34 @@ def _shared_ranks(
     out[:] = np.nan
     start = below = 0
     while start < len(x) and not np.isnan(x[order[start]]):
-        stop, tied = start, 0
+        stop = start
+        tied = 0
         while stop < len(x) and x[order[stop]] == x[order[start]]:
             tied += not np.isnan(other[order[stop]])
             stop += 1
         for place in range(start, stop):
             out[order[place]] = below + tied / 2
-        start, below = stop, below + tied
+        start = stop
+        below = below + tied
     return out
 
 
 @kernel
 def _pearson(x: np.ndarray, y: np.ndarray) -> float:
-    n, sum_x, sum_y, xx, yy, xy = len(x), 0.0, 0.0, 0.0, 0.0, 0.0
+    n = len(x)
+    sum_x = 0.0
+    sum_y = 0.0
+    xx = 0.0
+    yy = 0.0
+    xy = 0.0
     for i in range(n):
-        dx, dy = x[i] - x[0], y[i] - y[0]
-        sum_x, sum_y, xx, yy, xy = sum_x + dx, sum_y + dy, xx + dx * dx, yy + dy * dy, xy + dx * dy
+        dx = x[i] - x[0]
+        dy = y[i] - y[0]
+        sum_x = sum_x + dx
+        sum_y = sum_y + dy
+        xx = xx + dx * dx
+        yy = yy + dy * dy
+        xy = xy + dx * dy
     spread = (xx - sum_x**2 / n) * (yy - sum_y**2 / n)
     return (xy - sum_x * sum_y / n) / np.sqrt(spread) if spread > 0 else 0.0
 
@@ -148,10 +166,12 @@ def _correlation_ratio(codes: np.ndarray, numbers: np.ndarray) -> float:
 
 @kernel
 def _cramers_v(x: np.ndarray, y: np.ndarray) -> float:
-    x_sizes, y_sizes = np.bincount(x), np.bincount(y)
+    x_sizes = np.bincount(x)
+    y_sizes = np.bincount(y)
     freedom = min(np.count_nonzero(x_sizes), np.count_nonzero(y_sizes)) - 1
     cells = x * len(y_sizes) + y
-    counts, total = np.bincount(cells), 0.0
+    counts = np.bincount(cells)
+    total = 0.0
     for i in range(len(x)):
         total += counts[cells[i]] / (x_sizes[x[i]] * y_sizes[y[i]])
     return np.sqrt(max(0.0, total - 1) / freedom) if freedom else 0.0

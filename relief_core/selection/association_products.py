@@ -10,7 +10,8 @@ FEWEST_SHARED_ROWS = 5  # on fewer, unrelated columns often look like copies
 
 def pearsons(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """A column is centred and of length 1, so its sums only lose what the other's gaps hide."""
-    x, y = np.where(np.isnan(a), 0, a), np.where(np.isnan(b), 0, b)
+    x = np.where(np.isnan(a), 0, a)
+    y = np.where(np.isnan(b), 0, b)
     x_gaps, y_gaps = (sparse.csr_array(np.isnan(each), dtype=float) for each in (a, b))
     lost_x = y_gaps @ np.hstack([x.T, (x * x).T, np.isnan(a).T])
     lost_y = x_gaps @ np.hstack([y.T, (y * y).T])
@@ -37,8 +38,10 @@ def _correct(
     for i in range(n_x):
         for j in range(n_y):
             n = x_present[i] - y_gaps[j] + lost_x[2 * n_x + i, j]
-            sum_x, sum_y = lost_x[i, j], lost_y[i, j]
-            xx, yy = 1 - lost_x[n_x + i, j] - sum_x**2 / n, 1 - lost_y[i, n_y + j] - sum_y**2 / n
+            sum_x = lost_x[i, j]
+            sum_y = lost_y[i, j]
+            xx = 1 - lost_x[n_x + i, j] - sum_x**2 / n
+            yy = 1 - lost_y[i, n_y + j] - sum_y**2 / n
             r = (xy[i, j] - sum_x * sum_y / n) / np.sqrt(xx * yy)
             xy[i, j] = r if n >= fewest and min(xx, yy) > 1e-12 else 0.0
     return xy
@@ -62,7 +65,9 @@ def _from_tables(counts: np.ndarray, fewest: int) -> np.ndarray:
     x_levels, n_x, y_levels, n_y = counts.shape
     v = np.zeros((n_x, n_y))
     for i in range(n_x):
-        x_sizes, y_sizes, total = np.zeros((x_levels, n_y)), np.zeros((y_levels, n_y)), v[i]
+        x_sizes = np.zeros((x_levels, n_y))
+        y_sizes = np.zeros((y_levels, n_y))
+        total = v[i]
         for s in range(x_levels):
             for t in range(y_levels):
                 for j in range(n_y):
@@ -75,9 +80,12 @@ def _from_tables(counts: np.ndarray, fewest: int) -> np.ndarray:
                         x_sizes[s, j] * y_sizes[t, j], 1
                     )
         for j in range(n_y):
-            n, x_used, y_used = 0.0, 0, 0
+            n = 0.0
+            x_used = 0
+            y_used = 0
             for s in range(x_levels):
-                n, x_used = n + x_sizes[s, j], x_used + (x_sizes[s, j] > 0)
+                n = n + x_sizes[s, j]
+                x_used = x_used + (x_sizes[s, j] > 0)
             for t in range(y_levels):
                 y_used += y_sizes[t, j] > 0
             freedom = min(x_used, y_used) - 1

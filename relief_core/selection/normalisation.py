@@ -99,7 +99,8 @@ class Normaliser:
         return np.flatnonzero(~np.isnan(self.reference))
 
     def apply(self, values: np.ndarray, numeric: np.ndarray) -> np.ndarray:
-        needs, own = self.needs, np.where(numeric, values, 0)
+        needs = self.needs
+        own = np.where(numeric, values, 0)
         _refuse_negative(own)
         scaled = NORMALISATIONS[self.method].scale(own, values[:, needs], self.reference[needs])
         return np.where(numeric, scaled, values)

@@ -16,7 +16,8 @@ from relief_core.selection.normalisation import NORMALISATIONS, Normaliser
 from relief_core.selection.target_encoding import TargetCodes, target_encode
 
 FOR_COUNTS = "median_ratio"
-_EXPRESSED_SHARE, _EXPRESSED_ROWS = 0.1, 3
+_EXPRESSED_SHARE = 0.1
+_EXPRESSED_ROWS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +107,8 @@ class Preparation(NamedTuple):
 
     @cache_latest
     def _fit(self, train: Samples) -> Prepared:
-        steps, method = Steps(~train.nominal, log=self.log), self.method(train)
+        steps = Steps(~train.nominal, log=self.log)
+        method = self.method(train)
         if method is not None:
             then_log = NORMALISATIONS[method].then_log
             normaliser = Normaliser.fit(method, train.columns(slice(None)), steps.numeric)
@@ -114,7 +116,8 @@ class Preparation(NamedTuple):
         values = steps.apply(train.values)
         filtered = steps.numeric & (self._low_counts(train) | self._low_variance(values))
         if filtered.any():
-            steps, values = replace(steps, filtered=filtered), np.where(filtered, 0, values)
+            steps = replace(steps, filtered=filtered)
+            values = np.where(filtered, 0, values)
         scaled = train.derive(self, values=values, holds_counts=False)
         adjustment, adjusted = adjust(scaled)
         codes, encoded = self._encoded(adjusted)
@@ -131,7 +134,8 @@ class Preparation(NamedTuple):
     def _low_variance(self, values: np.ndarray) -> np.ndarray:
         if self.min_variance is None:
             return np.zeros(values.shape[1], bool)
-        centred, present = np.array(values, float), (~np.isnan(values)).sum(axis=0)
+        centred = np.array(values, float)
+        present = (~np.isnan(values)).sum(axis=0)
         centre(centred)
         constant = ~(np.fmax.reduce(values) > np.fmin.reduce(values))
         return constant | (np.square(centred).sum(axis=0) <= self.min_variance * present)
@@ -139,7 +143,9 @@ class Preparation(NamedTuple):
     def _encoded(self, train: Samples) -> tuple[dict[int, TargetCodes], Samples]:
         if self.encode_above is None:
             return {}, train
-        nominal, values, codes = np.flatnonzero(train.nominal), train.columns(slice(None)), {}
+        nominal = np.flatnonzero(train.nominal)
+        values = train.columns(slice(None))
+        codes = {}
         n_breaks = (np.diff(np.sort(values[:, nominal], axis=0), axis=0) > 0).sum(axis=0)
         for feature in nominal[n_breaks >= self.encode_above].tolist():
             codes[feature], values[:, feature] = target_encode(train, feature)

@@ -215,13 +215,15 @@ class Recipe(Selector):
         self.selection_, prepared = self.select(samples), self.prepare(samples)
         self._preprocessor = Preprocessor(samples.encoding, prepared.steps)
         scores = self.selection_.scores
-        self.weights_, self.ranking_ = scores.weights, scores.ranking
+        self.weights_ = scores.weights
+        self.ranking_ = scores.ranking
         self.candidates_ = np.isin(np.arange(len(self.weights_)), self.selection_.candidates)
         return prepared
 
     def _kept_columns(self, X: Any, prepared: np.ndarray) -> Any:
         """Categories stay as they were given, unless they were encoded."""
-        X, steps = X.X if isinstance(X, Study) else X, self._preprocessor.steps
+        X = X.X if isinstance(X, Study) else X
+        steps = self._preprocessor.steps
         kept = np.flatnonzero(self.get_support())
         chosen = pd.DataFrame(prepared[:, kept], columns=self.get_feature_names_out())
         if self._preprocessor.encoding.levels or isinstance(X, pd.DataFrame):

@@ -39,16 +39,20 @@ def prune(
     enough: int | None = None,
 ) -> Pruning:
     """Down `ranked` until `enough` stay. One stays if every |r| is below the threshold."""
-    displacers, r = np.full(len(ranked), -1), np.full(len(ranked), np.nan)
+    displacers = np.full(len(ranked), -1)
+    r = np.full(len(ranked), np.nan)
     enough = len(ranked) if enough is None else enough
     kept: list[tuple[np.ndarray, Profiles]] = []
     for span in steps(spans(len(ranked), BLOCK) if threshold is not None else []):
-        features, block = ranked[span], profiles(samples, ranked[span], correlation)
-        closest, closest_r = np.full(len(features), -1), np.zeros(len(features))
+        features = ranked[span]
+        block = profiles(samples, ranked[span], correlation)
+        closest = np.full(len(features), -1)
+        closest_r = np.zeros(len(features))
         for others, other_profiles in kept:
             _note_closest(associations(block, other_profiles), others, closest, closest_r)
         stays = _walk(associations(block, block), features, threshold, closest, closest_r)
-        displacers[span], r[span] = np.where(stays, -1, closest), np.where(stays, np.nan, closest_r)
+        displacers[span] = np.where(stays, -1, closest)
+        r[span] = np.where(stays, np.nan, closest_r)
         kept.append((features[stays], block.take(stays)))
         if sum(len(others) for others, _ in kept) >= enough:
             break
@@ -61,7 +65,8 @@ def redundancy_score(samples: Samples, features: np.ndarray, correlation: str = 
     """The mean |r| over all pairs; NaN without a pair."""
     if len(features) < 2:
         return np.nan
-    every, total = profiles(samples, features, correlation), 0.0
+    every = profiles(samples, features, correlation)
+    total = 0.0
     for span in steps(spans(len(features), BLOCK)):
         r = associations(every.take(span), every.take(slice(span.stop)))
         total += np.abs(np.tril(r, span.start - 1)).sum()
@@ -75,7 +80,8 @@ def _note_closest(
     for i in range(len(r)):
         for j in range(len(others)):
             if closest[i] < 0 or abs(r[i, j]) > abs(closest_r[i]):
-                closest[i], closest_r[i] = others[j], r[i, j]
+                closest[i] = others[j]
+                closest_r[i] = r[i, j]
 
 
 @kernel

@@ -36,7 +36,8 @@ def target_encode(train: Samples, feature: int) -> tuple[TargetCodes, np.ndarray
     column = train.columns(np.array([feature]))
     levels = np.unique(column[~np.isnan(column)])
     known = np.append(levels, [np.nan, levels[0] + UNSEEN])[:, None]
-    own, new = [], []
+    own = []
+    new = []
     for target in train.target.to_fit.T:
         encoder = TargetEncoder(target_type="continuous", cv=inner)
         own.append(encoder.fit_transform(column, target))

@@ -71,7 +71,8 @@ def of_study(analysis: Analysis) -> list[str]:
 
 
 def _method_lines(settings: Settings, target: Target) -> Iterator[str]:
-    default, cv_options = Settings(), settings.cv_options
+    default = Settings()
+    cv_options = settings.cv_options
     usual = catalog.suited(default.recipe, target)
     for name, value in settings.recipe.get_params(deep=False).items():
         yield from _lines(name, value, getattr(usual, name))

@@ -69,7 +69,8 @@ def show_unexpected(_error: Exception) -> bool:
 
 
 def _read(state: session.Session) -> None:
-    bar, way_out = st.empty(), st.empty()
+    bar = st.empty()
+    way_out = st.empty()
 
     @cache  # a button can be drawn only once in a run
     def offer_to_cancel() -> None:

@@ -23,14 +23,17 @@ from relief_core.selection.cuts import AboveChance
 from relief_core.ui import controls, parameters, session
 from relief_core.ui.markdown import plain
 
-_PRUNE, _KEEP_ALL = "prune", "keep all"
+_PRUNE = "prune"
+_KEEP_ALL = "keep all"
 _SELDOM_CHANGED = ("all_pairs", "random_state", "n_neighbors")  # of a cut
 
 
 def weighting() -> None:
     state = session.current()
-    recipe, target = state.analysis.recipe, state.analysis.samples.target
-    scorer, path = recipe.used_scorer, catalog.variant_path(recipe)
+    recipe = state.analysis.recipe
+    target = state.analysis.samples.target
+    scorer = recipe.used_scorer
+    path = catalog.variant_path(recipe)
     variant = variant_of(scorer)
     left, right = st.columns(2)
     with left:
@@ -67,9 +70,11 @@ def weighting() -> None:
 
 
 def _wrappers(scorer: Scorer, variant: Scorer) -> None:
-    state, present = session.current(), list[type]()
+    state = session.current()
+    present = list[type]()
     while isinstance(scorer, Wrapper):
-        present, scorer = [*present, type(scorer)], scorer.inner
+        present = [*present, type(scorer)]
+        scorer = scorer.inner
     chains = [(), *((kind,) for kind in catalog.WRAPPERS), (TuRF, VLSRelief)]
     controls.choice(
         "Repeat the weighting",
@@ -148,7 +153,8 @@ def cut() -> None:
 
 def redundancy() -> None:
     state = session.current()
-    recipe, remembered = state.analysis.recipe, state.work.remembered
+    recipe = state.analysis.recipe
+    remembered = state.work.remembered
     stage = recipe.second_stage
     present = type(stage) if stage else _KEEP_ALL if recipe.max_correlation is None else _PRUNE
 
@@ -187,7 +193,8 @@ def redundancy() -> None:
 def cv_options() -> None:
     state = session.current()
     analysis = state.analysis
-    present, target = analysis.settings.cv_options, analysis.samples.target
+    present = analysis.settings.cv_options
+    target = analysis.samples.target
     first, second, third = st.columns(3)
     with first:
         controls.choice(

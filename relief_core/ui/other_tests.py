@@ -35,7 +35,8 @@ def groups(analysis: Analysis) -> None:
 
 def second_file(analysis: Analysis, method: Method | None = None) -> None:
     """Offer the upload of a test file, and score the recipe or another method on it."""
-    state, files = session.current(), analysis.test_files
+    state = session.current()
+    files = analysis.test_files
     left, right = st.columns(2)
     with left:
         about = "Other samples, with the same feature names and target."

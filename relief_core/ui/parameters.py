@@ -145,8 +145,10 @@ PARAMETERS: dict[str, Number | Choice | Switch] = {
 
 def parameter(path: str) -> None:
     """`path` is as in `Recipe.set_params`, such as "scorer__n_neighbors"."""
-    state, spec = session.current(), PARAMETERS[path.rpartition("__")[2]]
-    value, common = state.analysis.recipe.get_params()[path], {"key": path, "help": spec.help}
+    state = session.current()
+    spec = PARAMETERS[path.rpartition("__")[2]]
+    value = state.analysis.recipe.get_params()[path]
+    common = {"key": path, "help": spec.help}
 
     def write(new: Any) -> None:
         state.change({path: new})
@@ -154,7 +156,8 @@ def parameter(path: str) -> None:
     if isinstance(spec, Choice):
         controls.choice(spec.label, spec.labels, value, write, **common)
     elif isinstance(spec, Switch):
-        on, off = spec.on, spec.off
+        on = spec.on
+        off = spec.off
         controls.bound(
             st.toggle, spec.label, bool(value), lambda new: write(on if new else off), **common
         )

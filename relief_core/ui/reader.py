@@ -10,7 +10,9 @@ from relief_core.project.draft import Draft
 from relief_core.project.project import Project
 from relief_core.runtime.progress import listening
 
-_REDRAW, _GRACE = 0.3, 2.0  # seconds; a rerun or a reload is back within the second
+# seconds; a rerun or a reload is back within the second
+_REDRAW = 0.3
+_GRACE = 2.0
 
 
 class _Unwanted(Exception):
@@ -41,7 +43,8 @@ class Reader:
     def _running(self, project: Project) -> threading.Thread:
         with self._lock:
             if self._thread is None or not (self._thread.is_alive() or project.draft.is_read):
-                self._done, self._started = 0.0, monotonic()
+                self._done = 0.0
+                self._started = monotonic()
                 # The context carries the limit on a table's size.
                 arguments = self._read, project, project.draft
                 self._thread = threading.Thread(

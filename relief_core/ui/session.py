@@ -27,7 +27,8 @@ class Download:
 
 class Session(Project):
     def __init__(self) -> None:
-        self.reader, self.jobs = Reader(), Queue()
+        self.reader = Reader()
+        self.jobs = Queue()
         finalize(self, self.jobs.turn_to, "")  # no work outlasts the last tab
         self.downloads: WeakSet[Download] = WeakSet()  # of all this browser's tabs
         super().__init__()

@@ -19,7 +19,8 @@ from relief_core.project.snapshot import Snapshot
 P = TypeVar("P", bound=Project)
 
 COOKIE = "relief_lab"
-HOURS, BUDGET_BYTES = 24, 2**30
+HOURS = 24
+BUDGET_BYTES = 2**30
 _ENTRY_BYTES = 2**16  # the settings and the bookkeeping
 _COOKIE_SECONDS = 30 * 24 * 3600
 _TOKEN = re.compile(r"[0-9a-f]{64}")
@@ -63,7 +64,8 @@ class SessionStore(Generic[P]):
         budget: int = BUDGET_BYTES,
         clock: Callable[[], float] = monotonic,
     ) -> None:
-        self._new, self._lock = new, threading.Lock()
+        self._new = new
+        self._lock = threading.Lock()
         self._open: WeakValueDictionary[str, P] = WeakValueDictionary()
         self._kept: TTLCache[str, Snapshot] = TTLCache(
             budget, HOURS * 3600, clock, lambda kept: min(_ENTRY_BYTES + kept.n_bytes, budget)
@@ -72,7 +74,8 @@ class SessionStore(Generic[P]):
     def project(self, token: str) -> P:
         """All tabs of one browser get the same project."""
         with self._lock:
-            project, kept = self._open.get(token), self._kept.get(token)
+            project = self._open.get(token)
+            kept = self._kept.get(token)
         if project is not None:
             return project
         project = self._new()

@@ -21,13 +21,16 @@ from relief_core.selection.cuts import TopN
 from relief_core.ui import navigation, session, work
 from relief_core.ui.markdown import code, names, plain
 
-_WORDY_LENGTH, _WORDY_WIDTH = 45, 230  # characters, and pixels
+# characters, and pixels
+_WORDY_LENGTH = 45
+_WORDY_WIDTH = 230
 
 
 def heading(title: str, with_questions: bool = True) -> Any:
     """The title, and the place for the page's finding, which is known only later."""
     st.title(title, anchor=False)
-    lead, state = st.container(key="lead").empty(), session.current()
+    lead = st.container(key="lead").empty()
+    state = session.current()
     if with_questions and (questions := state.analysis.data.questions):
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             st.caption(f":orange[:material/help:] {plain(questions[0])}", width="stretch")

@@ -17,7 +17,10 @@ from relief_core.ui.markdown import plain
 T = TypeVar("T")
 
 PATIENCE = 60.0  # seconds of work that start without a click
-_FIRST_WAIT, _LATER_WAIT, _LOOK = 0.6, 0.1, 0.05  # seconds
+# seconds
+_FIRST_WAIT = 0.6
+_LATER_WAIT = 0.1
+_LOOK = 0.05
 _LOOKS_PER_REDRAW = 10  # a browser on the same machine takes the cores that it draws with
 # What the last run drew further down belongs to other settings.
 _HIDE_STALE = '<style>[data-testid="stMain"] [data-stale="true"] { display: none }</style>'
@@ -31,7 +34,8 @@ def begin() -> None:
     """Call it before a page is drawn."""
     st.session_state["topic"] = _topic()
     session.current().jobs.turn_to(_topic())
-    st.session_state["unfinished"], st.session_state["buttons"] = [], count()
+    st.session_state["unfinished"] = []
+    st.session_state["buttons"] = count()
 
 
 def run(label: str, compute: Callable[[], T], *options: object) -> T:
@@ -48,7 +52,8 @@ def attempt(label: str, compute: Callable[[], T], *options: object) -> T | None:
     The label names the work on every page, and `options` are what it depends on besides the data
     and the settings. `compute` must not call Streamlit.
     """
-    key, unfinished = f"{label} {options}", st.session_state["unfinished"]
+    key = f"{label} {options}"
+    unfinished = st.session_state["unfinished"]
     job = start(label, compute, *options)
     if not job.ended.wait(_LATER_WAIT if unfinished else _FIRST_WAIT):
         unfinished.append((label, job, st.empty()))
@@ -71,7 +76,8 @@ def start(label: str, compute: Callable[[], Any], *options: object) -> Job:
     """Start the work, or find it under way, without a word on the page."""
     if st.session_state["topic"] != _topic():  # another tab has changed the data or a setting
         st.rerun()
-    state, key = session.current(), f"{label} {options}"
+    state = session.current()
+    key = f"{label} {options}"
     patience = inf if (state.analysis.digest, key) in state.approved else PATIENCE
     return state.jobs.job(key, compute, patience)
 
@@ -85,7 +91,8 @@ def fill_in(on_redraw: Callable[[], bool]) -> None:
 
     `on_redraw` says whether it waits for something too. Each redraw lets Streamlit take a click.
     """
-    unfinished, n_compilations = st.session_state["unfinished"], compilations.count
+    unfinished = st.session_state["unfinished"]
+    n_compilations = compilations.count
     if unfinished:
         st.html(_HIDE_STALE)
     while on_redraw() or unfinished:

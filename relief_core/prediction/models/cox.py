@@ -59,7 +59,8 @@ class Cox(Linear):
 
     @classmethod
     def _with_baseline(cls, slopes: np.ndarray, X: np.ndarray, target: Any) -> Self:
-        intercept, sets = -X.mean(axis=0) @ slopes, target.risk_sets
+        intercept = -X.mean(axis=0) @ slopes
+        sets = target.risk_sets
         hazards = sets.baseline(np.exp(X @ slopes + intercept + target.log_risks))
         times = np.append(sets.times, target.times.max())
         return cls(slopes[:, None], np.array([intercept]), times, np.append(hazards, hazards[-1]))

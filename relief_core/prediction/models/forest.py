@@ -15,7 +15,8 @@ from relief_core.samples.targets import Target
 class RandomForest(Model):
     forests: list[Forest]  # one for a target of classes, or else one for each column
 
-    name, is_slow = "forest", True
+    name = "forest"
+    is_slow = True
 
     @classmethod
     def label(cls, target: Target, options: Options | None = None) -> str:

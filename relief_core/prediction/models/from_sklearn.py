@@ -16,7 +16,8 @@ from relief_core.prediction.models.base import Model, Options
 from relief_core.samples.targets import Target
 from relief_core.samples.targets.measures import Predictions
 
-_GRAM_FROM_COLUMNS, _GRAM_UP_TO_ROWS = 20, 4000
+_GRAM_FROM_COLUMNS = 20
+_GRAM_UP_TO_ROWS = 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +74,8 @@ class SklearnModel(Model):
 
 
 class SVM(SklearnModel):
-    name, is_slow = "svm", True
+    name = "svm"
+    is_slow = True
 
     @classmethod
     def label(cls, target: Target, options: Options | None = None) -> str:

@@ -33,7 +33,9 @@ class KNN(Model):
     targets: np.ndarray  # their `Target.matrix`
     k: int
 
-    name, in_panels, has_quick_path = "knn", True, True
+    name = "knn"
+    in_panels = True
+    has_quick_path = True
 
     @classmethod
     def label(cls, target: Target, options: Options | None = None) -> str:
@@ -74,8 +76,10 @@ class KNN(Model):
     def growing_scores(self, queries: np.ndarray, stops: np.ndarray) -> np.ndarray:
         """Return the neighbours' mean target, by the columns up to each stop."""
         queries = queries.clip(-_FARTHEST, _FARTHEST)
-        k, start = min(self.k, len(self.rows)), stops[0] if stops[0] > _MOST_ADDED_SINGLY else 0
-        head, columns = self.rows[:, :start], np.ascontiguousarray(self.rows[:, start:].T)
+        k = min(self.k, len(self.rows))
+        start = stops[0] if stops[0] > _MOST_ADDED_SINGLY else 0
+        head = self.rows[:, :start]
+        columns = np.ascontiguousarray(self.rows[:, start:].T)
         lengths = np.einsum("ij,ij->i", head, head)
 
         def on_block(span: slice) -> np.ndarray:
@@ -103,21 +107,27 @@ def _grow(
     """Distances add up column by column, so the whole curve costs little more than its end."""
     n_rows = len(targets)
     scores = np.zeros((len(stops), len(queries), targets.shape[1]))
-    near, spare = np.empty(n_rows + 1, np.uint32), np.empty(n_rows)
+    near = np.empty(n_rows + 1, np.uint32)
+    spare = np.empty(n_rows)
     rough = np.full((1, -(-n_rows // WIDTH) * WIDTH), np.nan, np.float32)
     for q in range(len(queries)):
-        distances, start, count, last = so_far[q], 0, k, 0.0
+        distances = so_far[q]
+        start = 0
+        count = k
+        last = 0.0
         near[:k] = np.arange(k)
         for point, stop in enumerate(stops):
             for c in range(start, stop):
-                column, own = columns[c], queries[q, c]
+                column = columns[c]
+                own = queries[q, c]
                 for j in range(n_rows):
                     distances[j] += (column[j] - own) ** 2
             for j in range(n_rows):
                 rough[0, j] = distances[j]
             # The rows that were near a moment ago bound how far the nearest can be now.
             reach = _tightened(rough, k, last, _farthest(distances, near, count))
-            start, count = stop, _list_within(rough, reach, near)
+            start = stop
+            count = _list_within(rough, reach, near)
             last = _kth(distances, near, count, k, spare)
             count = _average_nearest(distances, near, count, last, k, targets, scores[point, q])
     return scores
@@ -135,7 +145,8 @@ def _farthest(distances: np.ndarray, rows: np.ndarray, count: int) -> float:
 def _tightened(rough: np.ndarray, k: int, low: float, high: float) -> float:
     """Halve the range until few more than k rows lie within its upper end."""
     for _ in range(_MOST_HALVINGS):
-        middle, count = (low + high) / 2, np.uint64(0)
+        middle = (low + high) / 2
+        count = np.uint64(0)
         for first in range(0, rough.shape[1], WIDTH):
             count += count_bits(bits_at_most(load(rough, 0, first), splat(middle)))
         low, high = (low, middle) if count >= k else (middle, high)
@@ -156,7 +167,9 @@ def _kth(distances: np.ndarray, rows: np.ndarray, count: int, k: int, spare: np.
     for place in range(count):
         spare[place] = distances[rows[place]]
     while True:
-        first, middle, last = spare[0], spare[count // 2], spare[count - 1]
+        first = spare[0]
+        middle = spare[count // 2]
+        last = spare[count - 1]
         pivot = max(min(first, middle), min(max(first, middle), last))
         below = up_to = 0
         for place in range(count):
@@ -164,11 +177,13 @@ def _kth(distances: np.ndarray, rows: np.ndarray, count: int, k: int, spare: np.
             up_to += spare[place] <= pivot
         if below < k <= up_to:
             return pivot
-        sign, kept = 1.0 if k <= below else -1.0, 0
+        sign = 1.0 if k <= below else -1.0
+        kept = 0
         for place in range(count):
             spare[np.uint32(kept)] = value = spare[place]
             kept += sign * value < sign * pivot
-        count, k = kept, k if k <= below else k - up_to
+        count = kept
+        k = k if k <= below else k - up_to
 
 
 @inlined
@@ -182,7 +197,9 @@ def _average_nearest(
     out: np.ndarray,
 ) -> int:
     """Add up the nearest rows' targets. Leave only those rows in `near`, and return how many."""
-    slack, kept, n_sure = _ROUNDING * (last + 1), 0, 0
+    slack = _ROUNDING * (last + 1)
+    kept = 0
+    n_sure = 0
     for place in range(count):
         near[np.uint32(kept)] = row = near[place]
         kept += distances[row] <= last + slack

@@ -67,13 +67,16 @@ class RidgeRegression(Linear):
     @classmethod
     def fit(cls, X: np.ndarray, target: Target, options: Options) -> Self:
         """A tuned penalty is the one with the least error when each row is left out."""
-        means, usual = X.mean(axis=0), target.matrix.mean(axis=0)
+        means = X.mean(axis=0)
+        usual = target.matrix.mean(axis=0)
         X, Y, is_wide = X - means, target.matrix - usual, X.shape[1] > len(X)
         squares, axes = np.linalg.eigh(X @ X.T if is_wide else X.T @ X)
         spanned = squares > 1e-12 * max(squares[-1], 1)
-        squares, axes = squares[spanned], axes[:, spanned]
+        squares = squares[spanned]
+        axes = axes[:, spanned]
         left = axes if is_wide else X @ axes / np.sqrt(squares)
-        along, penalty = left.T @ Y, 1.0
+        along = left.T @ Y
+        penalty = 1.0
         if options.tuned and spanned.any():
             penalties = _PENALTIES * squares.mean()
             kept = squares / (squares + penalties[:, None])
@@ -139,8 +142,10 @@ class Discriminant(LinearClassifier):
         within = X - indicators @ means
         # A column that hardly varies within the classes must not get an endless slope.
         scales = np.sqrt(np.square(within).mean(axis=0) + _LEAST_VARIANCE)
-        Z, centres = within / scales, means / scales
-        is_wide, n = X.shape[1] > len(X), len(X)
+        Z = within / scales
+        centres = means / scales
+        is_wide = X.shape[1] > len(X)
+        n = len(X)
         gram = Z @ Z.T / n if is_wide else Z.T @ Z / n
         shrinkage = _ledoit_wolf(Z, np.square(gram).sum())
         shrunk = (1 - shrinkage) * gram + shrinkage * np.eye(len(gram))
@@ -162,7 +167,8 @@ def row_span(X: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         return X, None
     squares, left = np.linalg.eigh(X @ X.T)
     spanned = squares > 1e-10 * squares[-1]
-    left, lengths = left[:, spanned], np.sqrt(squares[spanned])
+    left = left[:, spanned]
+    lengths = np.sqrt(squares[spanned])
     return left * lengths, X.T @ (left / lengths)
 
 

@@ -9,13 +9,23 @@ from relief_core.reading.notes import Note, Remedy
 from relief_core.runtime.errors import DataError
 from relief_core.samples.targets import Target
 
-_FEWEST_FEATURES, _MOST_JUDGED, _MOST_CELLS = 40, 5000, 3_000_000
+_FEWEST_FEATURES = 40
+_MOST_JUDGED = 5000
+_MOST_CELLS = 3_000_000
 _FEWEST_READS = 1000  # in a typical sample
 _HIGHEST_FLOOR = 50  # some gene is nearly silent in some sample
-_RARE, _DEPTHS_DIFFER = 10, 0.15  # a mean count, and a coefficient of variation
-_TOTALS_DIFFER, _SURELY = 1.2, 0.01
-_MOST_GAPS, _MOSTLY_WHOLE, _MOST_AT_CEILING = 0.01, 0.6, 0.02  # shares
-_LOWEST_TOP, _LEAST_HEADROOM = 30, 1.3  # the largest count, and its ratio to the others' largest
+# a mean count, and a coefficient of variation
+_RARE = 10
+_DEPTHS_DIFFER = 0.15
+_TOTALS_DIFFER = 1.2
+_SURELY = 0.01
+# shares
+_MOST_GAPS = 0.01
+_MOSTLY_WHOLE = 0.6
+_MOST_AT_CEILING = 0.02
+# the largest count, and its ratio to the others' largest
+_LOWEST_TOP = 30
+_LEAST_HEADROOM = 1.3
 _CROWDED_OUT = 1.1  # a smaller shift of most features is usual in arrays too
 
 
@@ -48,11 +58,13 @@ def _look_like_counts(values: np.ndarray, step: int, target: Target) -> bool:
 
     Each of the columns stands for `step` of the table's.
     """
-    gaps, values = np.isnan(values).mean(), np.nan_to_num(values)
+    gaps = np.isnan(values).mean()
+    values = np.nan_to_num(values)
     if gaps > _MOST_GAPS or step * np.median(values.sum(axis=1)) < _FEWEST_READS:
         return False
     values = values[:, values.any(axis=0)]
-    positive, tops = values[values > 0], values.max(axis=0, initial=0)
+    positive = values[values > 0]
+    tops = values.max(axis=0, initial=0)
     # Programs that share out ambiguous reads leave some fractions.
     if not positive.size or (positive % 1 == 0).mean() < _MOSTLY_WHOLE or tops.max() < _LOWEST_TOP:
         return False
@@ -93,8 +105,10 @@ def _has_counting_noise(values: np.ndarray) -> bool:
     """Counting adds 1 / mean to a feature's relative variance, which rounding does not."""
     means = values.mean(axis=0)
     relative = values.var(axis=0, ddof=1) / means**2
-    rare, common = means <= np.quantile(means, 0.1), means >= np.median(means)
-    expected, observed = np.median(1 / means[rare]), np.median(relative[rare])
+    rare = means <= np.quantile(means, 0.1)
+    common = means >= np.median(means)
+    expected = np.median(1 / means[rare])
+    observed = np.median(relative[rare])
     margin = 4 * relative[rare].std() / np.sqrt(rare.sum())
     excess = observed - np.median(relative[common] - 1 / means[common])
     can_tell = np.median(means[common]) > 2 * np.median(means[rare])
@@ -110,7 +124,8 @@ def _unequal_totals(values: np.ndarray, target: Target) -> Iterator[Note]:
     sums = np.nansum(values, axis=1)
     totals = [sums[target.values == label] for label in range(len(target.names))]
     typical = np.array([np.median(each) for each in totals])
-    low, high = typical.argmin(), typical.argmax()
+    low = typical.argmin()
+    high = typical.argmax()
     if not typical[high] > _TOTALS_DIFFER * typical[low] > 0:
         return
     # The smallest studies cannot reach a low p, but their totals can lie wholly apart.

@@ -33,7 +33,8 @@ def first_copies(*matrices: np.ndarray) -> np.ndarray:
 def audit_columns(
     values: np.ndarray, nominal: np.ndarray, names: np.ndarray, holds_counts: bool
 ) -> Iterator[Note]:
-    distinct, missing = n_distinct(values), np.isnan(values).mean(axis=0)
+    distinct = n_distinct(values)
+    missing = np.isnan(values).mean(axis=0)
 
     def note(chosen: np.ndarray, finding: str, remedy: Remedy | None = None) -> Iterator[Note]:
         if chosen.any():
@@ -95,7 +96,8 @@ def audit_classes(target: Target) -> Iterator[Note]:
     if not target.has_classes:
         return
     sizes = pd.Series(np.bincount(target.values), index=[str(name) for name in target.names])
-    tiny, others = sizes[sizes < TINY_CLASS], sizes[sizes >= TINY_CLASS]
+    tiny = sizes[sizes < TINY_CLASS]
+    others = sizes[sizes >= TINY_CLASS]
     if len(tiny):
         sizes_text = joined(f"“{name}” ({size})" for name, size in tiny.items())
         remedy = Remedy("Leave them out", reading={"classes": dict.fromkeys(tiny.index)})

@@ -29,14 +29,16 @@ def propose(
     notes: list[Note],
 ) -> list[int]:
     """Find the columns that are covariates by default, and offer those that may be."""
-    table, offered = columns.table, []
+    table = columns.table
+    offered = []
     covariates: list[int] = []
     other_labels = []
     decided = {table.find(name) for name in [*reading.roles, reading.groups, reading.order] if name}
     is_feature = np.isin(roles, FEATURE_ROLES)
     blocks: list[np.ndarray] = []
     for column in columns.describing():
-        name, annotates = columns.names[column], table.is_annotation(column)
+        name = columns.names[column]
+        annotates = table.is_annotation(column)
         if roles[column] == "target" or columns.count(column) < 2:
             continue
         if column in decided:
@@ -104,7 +106,8 @@ def _adjusted(name: str, reason: str, was_a_feature: bool) -> Note:
 
 def _left_confounded(columns: Columns, column: int, target: Target) -> Iterator[Note]:
     """To stop adjusting for a batch does not part it from the class."""
-    levels, name = pd.factorize(columns.categories(column))[0], columns.names[column]
+    levels = pd.factorize(columns.categories(column))[0]
+    name = columns.names[column]
     if _has_levels(columns, column) and _gives_away(_class_sizes(levels, target)):
         text = (
             f"“{name}” gives the class away, and is not adjusted for. Every finding and score may "
@@ -153,7 +156,8 @@ def rows_with_gaps(columns: Columns, reading: Reading, notes: list[Note]) -> np.
     """Return the rows that lack a chosen covariate. Its effect would stay in their features."""
     names = [name for name in columns.names if reading.roles.get(name) == "covariate"]
     is_gap = columns.cells.kinds[:, list(map(columns.table.place, names))] <= Kind.MISSING
-    rows, lacking = np.flatnonzero(is_gap.any(axis=1)), np.array(names)[is_gap.any(axis=0)].tolist()
+    rows = np.flatnonzero(is_gap.any(axis=1))
+    lacking = np.array(names)[is_gap.any(axis=0)].tolist()
     if len(is_gap) - len(rows) < 3:
         raise DataError(f"Too few samples have a value for {listed(lacking)} to adjust for it.")
     if len(rows):

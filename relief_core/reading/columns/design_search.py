@@ -12,7 +12,9 @@ from relief_core.reading.columns.values import Columns
 from relief_core.reading.options import FEATURE_ROLES, Reading
 from relief_core.samples.targets import Target
 
-_NARROW, _EDGE_COLUMNS, _MOST_WORDY = 60, 10, 50
+_NARROW = 60
+_EDGE_COLUMNS = 10
+_MOST_WORDY = 50
 _MOST_KNOWN_TERMS = 200
 
 
@@ -28,7 +30,8 @@ class DesignSearch:
     @cached_property
     def open_columns(self) -> list[int]:
         """Those that may describe the design, and whose role the user left to the reader."""
-        columns, table = self.columns, self.columns.table
+        columns = self.columns
+        table = self.columns.table
         places = np.arange(len(self.roles))
         near_an_end = np.minimum(places, places[::-1]) < _EDGE_COLUMNS
         is_open = near_an_end | (len(places) <= _NARROW) | ~np.isin(self.roles, FEATURE_ROLES)

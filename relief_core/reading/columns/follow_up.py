@@ -37,7 +37,9 @@ class Endpoints:
     """The columns of a table that may be events, and their follow-up times."""
 
     def __init__(self, columns: Columns, reading: Reading, aside: dict[int, Reason]) -> None:
-        self.columns, self.reading, names = columns, reading, columns.names
+        self.columns = columns
+        self.reading = reading
+        names = columns.names
         self._ids = [column for column, why in aside.items() if why == Reason.IDENTIFIER]
         decided = {columns.table.find(name) for name in reading.roles}
         self._open = [c for c in columns.describing() if c not in decided]
@@ -68,7 +70,8 @@ class Endpoints:
 
     def times(self, target: int) -> list[int]:
         """FU and OS are also the symbols of genes, so among many they need an event beside them."""
-        columns, is_event = self.columns, self.is_event(target)
+        columns = self.columns
+        is_event = self.is_event(target)
         times = [
             c
             for c in self._timelike
@@ -109,7 +112,8 @@ class Endpoints:
 
     def doubt(self, event: int, time: int) -> str | None:
         """Say why these two may be no survival target."""
-        levels, names = self._levels(event), self.columns.names
+        levels = self._levels(event)
+        names = self.columns.names
         is_named = any(_HAD_IT.fullmatch(each) or _WAS_FREE.fullmatch(each) for each in levels)
         if not is_named and (levels[2:] or not all(map(_YES_AND_NO.fullmatch, levels))):
             return f"the values of “{names[event]}” name no event"
@@ -146,7 +150,9 @@ class Settled(NamedTuple):
 def settle_follow_up(
     endpoints: Endpoints, target: int, labels: Labels, notes: list[Note]
 ) -> Settled:
-    columns, reading, y = endpoints.columns, endpoints.reading, labels.frame.iloc[:, 0]
+    columns = endpoints.columns
+    reading = endpoints.reading
+    y = labels.frame.iloc[:, 0]
     is_asked = reading.task == "survival" or reading.event_by is not None
     times = endpoints.times(target)
     has_states = labels.task == "classes" and y.nunique() <= _MOST_STATES
@@ -162,7 +168,8 @@ def settle_follow_up(
             for column in endpoints.time_points()[:1]:
                 notes.append(_question(str(y.name), columns.names[column], "it has few values"))
         return Settled(labels, reading, times + endpoints.beside(target))
-    column, later = endpoints.time_of(target), endpoints.others(target)
+    column = endpoints.time_of(target)
+    later = endpoints.others(target)
     time = pd.Series(columns.numbers(np.array([column]))[:, 0], name=columns.names[column])
     event, event_doubt = _event(y, time, reading.event)
     doubt = None if is_asked or reading.follow_up else endpoints.doubt(target, column)
@@ -204,7 +211,8 @@ def _survival(
             text = f"Left out {counted(len(rows), 'sample')} with {what} “{time.name}”"
             why = len(rows), f"had {what} “{time.name}”"
             notes.append(Note(f"{text}: {columns.table.where(rows)}.", "check", left_out=why))
-    had_it, others = (y == event) & (time >= 0), sorted(y[y != event].unique())
+    had_it = (y == event) & (time >= 0)
+    others = sorted(y[y != event].unique())
     counts = (
         f"The event is “{_text(event)}” in “{y.name}”, which {had_it.sum():,} of "
         f"{(time >= 0).sum():,} samples had, and “{time.name}” is the time to it or to censoring."
@@ -226,7 +234,8 @@ def _survival(
 
 def _events_of(endpoints: Endpoints, target: int, notes: list[Note]) -> list[int]:
     """Where the time is the target, it is the event that is known too late."""
-    event, names = endpoints.event_of(target), endpoints.columns.names
+    event = endpoints.event_of(target)
+    names = endpoints.columns.names
     if event is None:
         return []
     text = (

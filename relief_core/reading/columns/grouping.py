@@ -17,7 +17,8 @@ from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
 
 _DUPLICATES_THAT_MATTER = 0.02
-_MANY_ROWS, _FEWEST_SETS = 50, 5
+_MANY_ROWS = 50
+_FEWEST_SETS = 5
 _MOST_REPLICATES = 10  # larger sets of alike rows are more likely subtypes
 _MOST_ROWS_COMPARED = 2000  # each with every other
 _TOO_FEW_SUBJECTS = 8  # fewer cannot be labelled in enough ways for a test at 5%
@@ -31,7 +32,8 @@ class NothingToGroup(DataError):
 
 def settle_groups(search: DesignSearch, notes: list[Note]) -> tuple[pd.Series | None, Reading]:
     """Return the groups that the user chose or the reader found, and the settled reading."""
-    reading, names = search.reading, search.columns.names[search.roles == "group"]
+    reading = search.reading
+    names = search.columns.names[search.roles == "group"]
     if reading.groups is False:
         return None, reading
     if len(names) > 1:
@@ -54,7 +56,8 @@ def _propose(search: DesignSearch, notes: list[Note]) -> dict[str, Any] | None:
     source = f"“{candidate.name}”"
     if candidate.parts:
         source = f"A part of {source}, such as “{candidate.groups.dropna().min()}”,"
-    n_groups, n_rows = len(candidate.sizes), len(candidate.codes)
+    n_groups = len(candidate.sizes)
+    n_rows = len(candidate.codes)
     text = f"{source} repeats: {counted(n_groups, 'group')} in {n_rows:,} rows."
     if candidate.is_clear:
         text += f" These were taken as repeated measures. {_EFFECT}"

@@ -7,9 +7,11 @@ from itertools import accumulate, pairwise, zip_longest
 import numpy as np
 import pandas as pd
 
-_FIELD, _RUN = re.compile(r"[^\W_]+"), re.compile(r"\d+|\D+")
+_FIELD = re.compile(r"[^\W_]+")
+_RUN = re.compile(r"\d+|\D+")
 _MOST_FIELDS = 10
-_OUTSIZED, _FEWEST_IN_PLACEHOLDER = 4, 5
+_OUTSIZED = 4
+_FEWEST_IN_PLACEHOLDER = 5
 _NO_NUMBER = re.compile(r"\D*(0+|9{3,})?\D*|-\d+")
 _NEARLY_ALL = 0.9
 
@@ -46,7 +48,8 @@ class IdParts:
         """Return each row's id, cut down to these parts."""
         fields: dict[int, np.ndarray] = {}
         for number in sorted(set(numbers)):
-            field, part = int(np.searchsorted(self._ends, number)), self._parts[number - 1]
+            field = int(np.searchsorted(self._ends, number))
+            part = self._parts[number - 1]
             fields[field] = fields[field] + part if field in fields else part
         texts = ["_".join(each).strip("_") or None for each in zip(*fields.values(), strict=True)]
         cut = np.array([*texts, None], object)[self._codes]

@@ -13,11 +13,13 @@ from relief_core.reading.notes import Note, Remedy, give_role
 from relief_core.runtime.wording import listed
 from relief_core.samples.targets import Target
 
-_BY_CHANCE, _SURELY = 0.05, 1e-5
+_BY_CHANCE = 0.05
+_SURELY = 1e-5
 _PAIRS_TRIED = 200
 _MOSTLY_KNOWN = 0.9
 _ENOUGH_TO_TELL = 25  # samples in the smallest class
-_NO_VALLEY, _CLEAR_VALLEY = 1.3, 2.5
+_NO_VALLEY = 1.3
+_CLEAR_VALLEY = 2.5
 _WIDEST_GAP = 8  # in spacings of the values beside it
 _FEW_FEATURES = 200
 _MOST_CUTS = 5  # more columns that separate the classes are a strong signal
@@ -63,7 +65,8 @@ def find_leaks(
 
 def _question(text: str, names: np.ndarray, nominal: np.ndarray) -> Note:
     roles = dict(zip(names, np.where(nominal, "nominal", "numeric").tolist(), strict=True))
-    yes, no = give_role("Yes, ignore", names, "ignored"), Remedy("No, keep", {"roles": roles})
+    yes = give_role("Yes, ignore", names, "ignored")
+    no = Remedy("No, keep", {"roles": roles})
     return Note(text.format(listed(names)), "check", tuple(names), yes, None, no, is_question=True)
 
 
@@ -88,8 +91,10 @@ def _refining(values: np.ndarray, nominal: np.ndarray, target: Target) -> np.nda
     refine = np.zeros(values.shape[1], bool)
     if not target.is_stratified:
         return refine
-    y, tried = target.strata, _has_few_values(values, nominal)
-    shares, possible = np.bincount(y) / len(y), tried.copy()
+    y = target.strata
+    tried = _has_few_values(values, nominal)
+    shares = np.bincount(y) / len(y)
+    possible = tried.copy()
     if np.log(shares[y]).sum() + np.log(max(tried.sum(), 1)) > np.log(_SURELY):
         return refine  # in so few samples, chance explains anything
     # Most columns fail at once, by a value that two rows of unlike classes share.
@@ -114,7 +119,8 @@ def _follow(values: np.ndarray, nominal: np.ndarray, measurement: np.ndarray) ->
     """Mark the columns that are the measurement in other units, or its bins."""
     ordered = values[np.argsort(measurement)[: np.isfinite(measurement).sum()]]
     steps = np.diff(ordered, axis=0)
-    rises, falls = (steps > 0).sum(axis=0), (steps < 0).sum(axis=0)
+    rises = (steps > 0).sum(axis=0)
+    falls = (steps < 0).sum(axis=0)
     in_runs = nominal & (rises + falls == n_distinct(ordered) - 1)
     is_known = np.isfinite(steps).mean(axis=0) > _MOSTLY_KNOWN
     return is_known & (rises + falls > 0) & ((rises == 0) | (falls == 0) | in_runs)
@@ -215,10 +221,13 @@ def _restating(
         n_tried = max(1, (n_distinct(values) <= len(np.unique(y))).sum()) if len(suspects) else 1
         for column in suspects:
             known = ~np.isnan(values[order, column])
-            x, labels = values[order[known], column], y[order[known]]
-            counts, n_classes = np.unique(x, return_counts=True)[1], len(np.unique(labels))
+            x = values[order[known], column]
+            labels = y[order[known]]
+            counts = np.unique(x, return_counts=True)[1]
+            n_classes = len(np.unique(labels))
             if target.is_quantity:  # its bins
-                follows, ways = (np.diff(x) != 0).sum() == len(counts) - 1, gammaln(len(counts) + 1)
+                follows = (np.diff(x) != 0).sum() == len(counts) - 1
+                ways = gammaln(len(counts) + 1)
             else:
                 follows = not (np.diff(x) != 0)[np.diff(labels) == 0].any()
                 ways = min(n_classes * np.log(len(counts)), gammaln(n_classes + 1))
@@ -231,11 +240,13 @@ def _restating(
 
 @columnwise
 def _change_only_with(values: np.ndarray, y: np.ndarray, order: np.ndarray) -> np.ndarray:
-    changes, same = np.abs(np.diff(values[order], axis=0)) > 0, y[order][1:] == y[order][:-1]
+    changes = np.abs(np.diff(values[order], axis=0)) > 0
+    same = y[order][1:] == y[order][:-1]
     return changes.any(axis=0) & ~changes[same].any(axis=0)
 
 
 def _are_linear(values: np.ndarray, y: np.ndarray) -> np.ndarray:
-    centred, target = values - values.mean(axis=0), y - y.mean()
+    centred = values - values.mean(axis=0)
+    target = y - y.mean()
     lengths = np.linalg.norm(centred, axis=0) * np.linalg.norm(target)
     return (np.abs(target @ centred) > (1 - 1e-9) * lengths) & (len(y) > 4)

@@ -11,8 +11,12 @@ from relief_core.samples.linear import orthonormal, residuals
 from relief_core.samples.model_matrix import centre
 from relief_core.samples.ranking import rank_rows
 
-_MOST_COLUMNS, _FEWEST_COLUMNS, _MOST_CELLS = 500, 50, 600_000
-_FEWEST_TO_CLUSTER, _MOST_SAMPLED_ROWS = 20, 200  # columns, and rows
+_MOST_COLUMNS = 500
+_FEWEST_COLUMNS = 50
+_MOST_CELLS = 600_000
+# columns, and rows
+_FEWEST_TO_CLUSTER = 20
+_MOST_SAMPLED_ROWS = 200
 _LEVELS = 4  # of a nominal column, the commonest that get an indicator
 
 
@@ -74,7 +78,8 @@ class Likeness:
         if width < _FEWEST_TO_CLUSTER:
             return np.arange(n)
         rows = self.columns / np.linalg.norm(self.columns, axis=1, keepdims=True).clip(1e-9)
-        r, step = rows @ rows.T, -(-n // _MOST_SAMPLED_ROWS)
+        r = rows @ rows.T
+        step = -(-n // _MOST_SAMPLED_ROWS)
         some = r[::step, ::step]
         usual = np.arctanh(some[np.triu_indices(len(some), 1)].clip(-0.999, 0.999))
         by_chance = stats.norm.isf(0.02 / n**2) * stats.iqr(usual, scale="normal")
@@ -94,7 +99,8 @@ class Likeness:
         steps = self.columns[order[1:][apart]] * self.columns[order[:-1][apart]]
         z_scores = [steps.sum(axis=0) / np.sqrt(np.square(steps).sum(axis=0).clip(len(steps) + 1))]
         if trend.size:
-            shares, terms = np.square(trend.T @ self.columns).sum(axis=0) / n, trend.shape[1]
+            shares = np.square(trend.T @ self.columns).sum(axis=0) / n
+            terms = trend.shape[1]
             p = stats.beta.sf(shares, terms / 2, (freedom - terms) / 2)
             z_scores.append(stats.norm.isf(p.clip(1e-300, 0.999)))
         spread = np.sqrt(self._mean_square)  # of a mean over columns that are correlated
@@ -106,7 +112,8 @@ class Likeness:
     @cached_property
     def _parts(self) -> tuple[np.ndarray, np.ndarray]:
         """The second makes up for residuals being slightly unlike each other by construction."""
-        (n, width), terms = self.columns.shape, self._basis.shape[1]
+        (n, width) = self.columns.shape
+        terms = self._basis.shape[1]
         return self.columns / np.sqrt(max(width, 1)), self._basis * np.sqrt(n / max(n - terms, 1))
 
     @cached_property

@@ -16,8 +16,10 @@ _ROUND = [1e6, 1e7, 1e8, 1e9, 1e10, 1e30, 1e36, 1e38, 1e99]  # codes only where 
 _CODES = np.array([-9, *_NINES, *np.negative(_NINES), *_ROUND])
 # How many times the range of a column's other values a code lies outside it: to show that the file
 # has that code, and to count as one once another column has shown so.
-_FAR, _APART = 3, 0.5
-_SHORT, _LONG = 100, 9999
+_FAR = 3
+_APART = 0.5
+_SHORT = 100
+_LONG = 9999
 _PILED_UP = 3  # times as often as any other value of the column
 _BY_CHANCE = 0.05
 
@@ -28,13 +30,15 @@ def without_missing_codes(table: Table, codes: list[float] | None) -> Table:
     coded = _found(table) if codes is None else np.isin(numbers, codes)
     if not coded.any():
         return table
-    every, used = np.array(table.names, object), np.unique(numbers[coded])
+    every = np.array(table.names, object)
+    used = np.unique(numbers[coded])
     names = tuple(every[coded.any(axis=0)])
     methods = text = (
         f"Read {joined(f'{code:,.15g}' for code in used)} as missing in "
         f"{counted(coded.sum(), 'cell')} of {listed(names)}."
     )
-    undo, everywhere = Remedy("Keep as numbers", reading={"missing_codes": []}), None
+    undo = Remedy("Keep as numbers", reading={"missing_codes": []})
+    everywhere = None
     if len(kept := every[(np.isin(numbers, used[used != 0]) & ~coded).any(axis=0)]):
         text += f" It stays a number in {listed(kept)}, where it is like the other values."
         everywhere = Remedy("Missing everywhere", reading={"missing_codes": used.tolist()})
@@ -65,7 +69,8 @@ def _found(table: Table) -> np.ndarray:
         similar = (ends / code > 0.5) & (ends / code < 2) & (ends != code)
         if similar.sum() / (1.5 * abs(code)) < _BY_CHANCE * len(columns):
             for column in np.flatnonzero((numbers == code).any(axis=0)).tolist():
-                values, is_id = numbers[:, column], vocabulary.is_id(table.names[column])
+                values = numbers[:, column]
+                is_id = vocabulary.is_id(table.names[column])
                 if column in columns or (not is_id and _stands_out(code, values)):
                     coded[:, column] |= values == code
     return coded
@@ -87,7 +92,8 @@ def _far_codes(values: np.ndarray) -> list[float]:
     if len(np.unique(others)) < 2:
         least = max(_LONG, _FAR * np.abs(others).max(initial=0))
         return codes[np.abs(codes) >= least].tolist()
-    low, high = others.min(), others.max()
+    low = others.min()
+    high = others.max()
     far = np.maximum(low - codes, codes - high) > _FAR * (high - low)
     far |= (codes < 0) & (low >= 0) & ((codes <= -_SHORT) | (counts > 1))  # no other is negative
     far &= ~np.isin(codes, _ROUND) | (counts > 1)

@@ -16,7 +16,9 @@ from relief_core.runtime.wording import counted, listed
 from relief_core.samples.spelling import canonical, tidy, usual_spellings
 from relief_core.samples.targets import KINDS, Target, are_numbered, as_target, guess_task, kind_of
 
-_FEW_CLASSES, _UNEVEN = 5, 4  # numbered classes are seldom so many and so unlike in size
+# numbered classes are seldom so many and so unlike in size
+_FEW_CLASSES = 5
+_UNEVEN = 4
 
 
 class Labels(NamedTuple):
@@ -47,7 +49,9 @@ def read_target(columns: Columns, chosen: list[int], reading: Reading, notes: li
 
 def _guess_task(y: pd.Series, is_wide: bool, notes: list[Note]) -> str:
     """Many whole numbers that repeat may number classes, or may be a score or a count."""
-    task, name, sizes = guess_task(y), str(y.name), y.value_counts()
+    task = guess_task(y)
+    name = str(y.name)
+    sizes = y.value_counts()
     if task != "classes" or y.dtype != float or len(sizes) <= _FEW_CLASSES:
         return task
     is_numbered = are_numbered(sizes.index.to_numpy())
@@ -76,10 +80,8 @@ def _labels(columns: Columns, column: int, reading: Reading, notes: list[Note]) 
     for name in dict.fromkeys(renamed.values()):
         spellings = [text for text in counts if renamed[text] == name]
         if name is None:
-            size, of_class = (
-                sum(counts[text] for text in spellings),
-                f"of the class {listed(spellings)}",
-            )
+            size = sum(counts[text] for text in spellings)
+            of_class = f"of the class {listed(spellings)}"
             text = f"Left out {counted(size, 'sample')} {of_class}, as chosen."
             notes.append(Note(text, left_out=(size, f"were {of_class}")))
         elif len(spellings) > 1:

@@ -14,10 +14,8 @@ def assign_roles(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each column's role, and whether the reader was free to choose it."""
     table = columns.table
-    roles, free = (
-        np.where(columns.numeric, "numeric", "nominal").astype(object),
-        np.ones(len(table.names), bool),
-    )
+    roles = np.where(columns.numeric, "numeric", "nominal").astype(object)
+    free = np.ones(len(table.names), bool)
     for column, reason in aside.items():
         roles[column] = "id" if reason in (Reason.IDENTIFIER, Reason.COUNTER) else "ignored"
     for name, role in table.roles.items():
@@ -25,16 +23,16 @@ def assign_roles(
         if place is not None and role == "ignored" and roles[place] == "id":
             free[place] = False  # an annotation that names the subjects can still group them
         elif place is not None and (role != "nominal" or place not in aside):
-            roles[place], free[place] = role, role == "nominal"
+            roles[place] = role
+            free[place] = role == "nominal"
             columns.numeric[place] |= role == "nominal" and columns.n_texts[place] == 0
     design = {reading.groups: "group", reading.order: "order"}
     wishes = reading.roles | {name: role for name, role in design.items() if isinstance(name, str)}
     for name, role in wishes.items():
-        roles[table.place(name)], free[table.place(name)] = (
-            "ignored" if role == "target" else role,
-            False,
-        )
-    roles[chosen], free[chosen] = "target", False
+        roles[table.place(name)] = "ignored" if role == "target" else role
+        free[table.place(name)] = False
+    roles[chosen] = "target"
+    free[chosen] = False
     return roles, free
 
 
@@ -44,7 +42,8 @@ def set_aside_notes(columns: Columns, aside: dict[int, Reason]) -> list[Note]:
         marked = np.array([column for column, why in aside.items() if why == reason])
         # A few get a note each, so that each can be undone by itself.
         for part in np.array_split(marked, len(marked) if len(marked) <= 4 else 1):
-            names, as_numbers = columns.names[part], (columns.numeric | columns.dated)[part]
+            names = columns.names[part]
+            as_numbers = (columns.numeric | columns.dated)[part]
             remedy = give_role("Use anyway", names, "nominal")
             remedy.reading["roles"] |= dict.fromkeys(names[as_numbers], "numeric")
             why = f"{'it' if len(part) == 1 else 'each'} {reason.value}"

@@ -14,7 +14,8 @@ from relief_core.runtime.wording import listed
 from relief_core.samples.design import order_terms
 from relief_core.samples.targets import Target
 
-_FEWEST_ROWS, _FEWEST_TIMES = 20, 8
+_FEWEST_ROWS = 20
+_FEWEST_TIMES = 8
 _MOST_UNDATED = 0.1
 _LEVEL = 0.05  # of the tests for a dependence on the order
 _STRICT_LEVEL = 0.005  # where a series would leave nothing to find
@@ -25,7 +26,8 @@ def settle_order(
     search: DesignSearch, groups: pd.Series | None, notes: list[Note]
 ) -> tuple[pd.Series | None, Reading]:
     """Return each row's time, if the user chose a column or both target and features follow one."""
-    reading, columns = search.reading, search.columns
+    reading = search.reading
+    columns = search.columns
     chosen = np.flatnonzero(search.roles == "order").tolist()
     if reading.order is False:
         return None, reading
@@ -84,7 +86,8 @@ def _taken(name: str, is_sorted: bool) -> Note:
 
 
 def _may_be_time(search: DesignSearch, column: int) -> bool:
-    columns, name = search.columns, search.columns.names[column]
+    columns = search.columns
+    name = search.columns.names[column]
     if vocabulary.is_life_event(name) or name == search.reading.follow_up:
         return False
     if columns.dated[column] or not columns.numeric[column]:

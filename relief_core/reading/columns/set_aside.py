@@ -36,17 +36,25 @@ class Reason(Enum):
 
 _FILE_NAME = re.compile(r"\S*\d\S*\.[a-z][a-z\d]{2,3}|.+\.(?i:txt|csv|jpe?g|png|tiff?|wav|gz|cel)")
 _PEDIGREE = ["FID", "IID", "PAT", "MAT"]  # PLINK's family, sample, father and mother
-_MANY_LEVELS, _LEADING_COLUMNS = 20, 5
-_NEARLY_ALL, _NEARLY_EMPTY = 0.9, 0.05  # shares of the rows
+_MANY_LEVELS = 20
+_LEADING_COLUMNS = 5
+# shares of the rows
+_NEARLY_ALL = 0.9
+_NEARLY_EMPTY = 0.05
 _STACKED_INDEX = 0.3  # the share of distinct values in the index of up to three stacked tables
-_PROSE_SPACES, _PROSE_CHARACTERS = 3, 12  # in English, and in Chinese
+# in English, and in Chinese
+_PROSE_SPACES = 3
+_PROSE_CHARACTERS = 12
 _DENSE = 1.25  # the most that a counter with gaps spans, in rows
-_LONG_NUMBER, _SERIAL_NUMBER, _DAY_NUMBER = 1e5, 1e10, 1e4
+_LONG_NUMBER = 1e5
+_SERIAL_NUMBER = 1e10
+_DAY_NUMBER = 1e4
 
 
 def reasons(columns: Columns) -> dict[int, Reason]:
     """Judged without the target, so that no column goes for predicting too well."""
-    n_rows, unnamed = columns.cells.shape[0], columns.table.unnamed
+    n_rows = columns.cells.shape[0]
+    unnamed = columns.table.unnamed
     remarks = unnamed & ~unnamed.all() & (columns.n_values < _NEARLY_EMPTY * n_rows)
     empty = ((columns.n_values == 0) & ~columns.numeric) | remarks
     reasons: dict[int, Reason | None] = dict.fromkeys(np.flatnonzero(empty).tolist(), Reason.EMPTY)
@@ -122,7 +130,8 @@ def _is_prose(text: str) -> bool:
 
 
 def _names_samples(columns: Columns, column: int) -> bool:
-    name, unnamed = columns.names[column], columns.table.unnamed
+    name = columns.names[column]
+    unnamed = columns.table.unnamed
     share = columns.count(column) / columns.n_values[column]
     if vocabulary.is_subject(name) or (share >= _NEARLY_ALL and vocabulary.is_id(name)):
         return True
@@ -138,7 +147,8 @@ def _names_samples(columns: Columns, column: int) -> bool:
 
 
 def _of_whole_numbers(columns: Columns, column: int) -> Reason | None:
-    name, n = columns.names[column], columns.n_numbers[column]
+    name = columns.names[column]
+    n = columns.n_numbers[column]
     share = columns.n_distinct_numbers[column] / n
     named = vocabulary.is_id(name) or vocabulary.is_date(name)
     if share >= _NEARLY_ALL and vocabulary.is_run_order(name):
@@ -147,7 +157,8 @@ def _of_whole_numbers(columns: Columns, column: int) -> Reason | None:
         return None
     values = columns.cells.numbers[:, column]
     values = values[~np.isnan(values)]
-    steps, dense = np.diff(values), share == 1 and np.ptp(values) < _DENSE * n
+    steps = np.diff(values)
+    dense = share == 1 and np.ptp(values) < _DENSE * n
     in_order = (steps > 0).all() or (steps < 0).all()
     exact = dense and np.ptp(values) == n - 1 and values.min() in (0, 1)
     if (exact and in_order) or (

@@ -14,14 +14,20 @@ from relief_core.reading.columns.id_parts import IdParts, without_placeholders
 from relief_core.reading.columns.likeness import Likeness, PairSum
 from relief_core.samples.targets import Target
 
-_FEWEST_GROUPS, _SEVERAL_GROUPS, _MANY_GROUPS = 3, 5, 10
-_SURE_Z, _LIKELY_Z = 4.0, 2.5
-_ALIKE, _SOMEWHAT_ALIKE = 0.2, 0.1  # intraclass correlations
+_FEWEST_GROUPS = 3
+_SEVERAL_GROUPS = 5
+_MANY_GROUPS = 10
+_SURE_Z = 4.0
+_LIKELY_Z = 2.5
+# intraclass correlations
+_ALIKE = 0.2
+_SOMEWHAT_ALIKE = 0.1
 _ONE_TARGET = 0.9  # likewise, with room for a few subjects whose label changes
 _LARGEST_SHARE = 0.25  # of the rows in one of many groups; a category often has more
 _MOST_UNEVEN = 0.75  # the coefficient of variation of the groups' sizes
 _FEW_ROWS = 6  # groups with more would show it in their features, if they were subjects
-_MOST_IDS, _LEADING_COLUMNS = 10, 3
+_MOST_IDS = 10
+_LEADING_COLUMNS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -205,7 +211,8 @@ class Candidate:
 def has_one_target(target: Target, codes: np.ndarray) -> bool:
     """Whether the target hardly varies within the groups. A code of -1 is no group."""
     known = codes >= 0
-    y, freedom = pd.DataFrame(target.to_test), known.sum() - codes.max() - 1
+    y = pd.DataFrame(target.to_test)
+    freedom = known.sum() - codes.max() - 1
     apart = y[known] - y[known].groupby(codes[known]).transform("mean")
     return np.square(apart).to_numpy().sum() <= (1 - _ONE_TARGET) * freedom * y.var().sum()
 
@@ -222,7 +229,8 @@ def find_subjects(search: DesignSearch) -> Candidate | None:
 
 def _merit(candidate: Candidate) -> tuple[bool, bool, float]:
     """A subject's age or date of birth groups the rows about as well, so a code goes first."""
-    search, column = candidate.search, candidate.column
+    search = candidate.search
+    column = candidate.column
     is_value = search.columns.numeric[column] or search.columns.dated[column]
     is_code = search.roles[column] == "id" or not is_value
     return candidate.is_named_subject, is_code, round(candidate.z, 6)
@@ -235,7 +243,8 @@ def _counts_repeats(first_ids: list[str]) -> bool:
 
 def _candidates(search: DesignSearch) -> Iterator[Candidate]:
     """Of those that part the rows in the same way, only the first is given."""
-    columns, seen = search.columns, set()
+    columns = search.columns
+    seen = set()
     ids = [c for c in search.open_columns if search.roles[c] == "id"][:_MOST_IDS]
     counters = [c for c in ids if _counts_repeats(columns.cells.take(slice(2)).column_texts(c))]
     others = [

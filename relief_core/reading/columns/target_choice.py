@@ -22,9 +22,13 @@ from relief_core.samples.targets import MOST_PLAIN_CLASSES
 _CLEAR_LEAD = 5  # points by which the best must lead, to be taken without a question
 _LIKE_AN_OUTCOME = 4  # points that mere place cannot give
 _MOST_OFFERED = 5
-_MOST_NAMED_CLASSES, _MOST_CLASSES_PER_ROW = 100, 2 / 3
-_SHORTEST_SERIES, _FEW_COLUMNS = 5, 30
-_MOST_COMPARED, _FEWEST_ON_A_SIDE = 50, 5  # columns and samples, in the search for a cut
+_MOST_NAMED_CLASSES = 100
+_MOST_CLASSES_PER_ROW = 2 / 3
+_SHORTEST_SERIES = 5
+_FEW_COLUMNS = 30
+# columns and samples, in the search for a cut
+_MOST_COMPARED = 50
+_FEWEST_ON_A_SIDE = 5
 
 
 class TargetChoice(NamedTuple):
@@ -42,14 +46,16 @@ def choose_target(
     candidates = Candidates(endpoints, aside)
     evidence = {column: Evidence.of(SIGNS, candidates, column) for column in candidates.columns}
     # Of equals, the one nearer an end goes first, and then the later one.
-    first, last = candidates.columns[0], candidates.columns[-1]
+    first = candidates.columns[0]
+    last = candidates.columns[-1]
     best, *others = sorted(
         evidence, key=lambda c: (-evidence[c].points, min(c - first, last - c), -c)
     )
     lead = evidence[best].points
     close = [column for column in others if lead - evidence[column].points < _CLEAR_LEAD]
     possible = tuple(candidates.names[candidates.offered(best, close)])
-    name, reason = candidates.names[best], evidence[best].reason or "no column is more like one"
+    name = candidates.names[best]
+    reason = evidence[best].reason or "no column is more like one"
     is_like_an_outcome = lead >= _LIKE_AN_OUTCOME
     if len(possible) == 1 and is_like_an_outcome:
         if not vocabulary.names_the_target(name):
@@ -64,7 +70,8 @@ def choose_target(
 
 
 def _named(endpoints: Endpoints) -> list[int]:
-    table, reading = endpoints.columns.table, endpoints.reading
+    table = endpoints.columns.table
+    reading = endpoints.reading
     named: Any = reading.target
     if named is None:
         named = [name for name, role in reading.roles.items() if role == "target"] or table.targets
@@ -79,7 +86,8 @@ class Candidates:
     """The columns that could be the target, and what the signs ask about each."""
 
     def __init__(self, endpoints: Endpoints, aside: dict[int, Reason]) -> None:
-        self._table, self.names = endpoints.columns, endpoints.columns.names
+        self._table = endpoints.columns
+        self.names = endpoints.columns.names
         self.events = endpoints.events()
         self._free = _free(self._table, endpoints.reading, aside)
         self.columns = self._eligible(endpoints.reading)
@@ -144,7 +152,8 @@ class Candidates:
         if column not in self._ends or column not in self._studied or not self._measurements.size:
             return False
         codes = self._table.categories(column).codes
-        a, b = self._measurements[codes == 0], self._measurements[codes == 1]
+        a = self._measurements[codes == 0]
+        b = self._measurements[codes == 1]
         if codes.max() != 1 or min(len(a), len(b)) < _FEWEST_ON_A_SIDE:
             return False
         gaps = [np.fmin.reduce(high) - np.fmax.reduce(low) for low, high in ((a, b), (b, a))]
@@ -253,7 +262,8 @@ class Candidates:
         """Those like wl1, wl2, …, but for the few whose values are of another kind."""
         if self._table.table.unnamed.all():
             return set()
-        series, inside = defaultdict(list), set[int]()
+        series = defaultdict(list)
+        inside = set[int]()
         for column in self.columns:
             series[re.sub(r"\d[\d.]*", "0", self.names[column])].append(column)
         for members in (each for each in series.values() if len(each) >= _SHORTEST_SERIES):

@@ -19,7 +19,9 @@ from relief_core.samples.spelling import usual_spellings
 
 FEW_VALUES = 10
 _EDGE_COLUMNS = 300
-_NEARLY_ALL, _RARE_TYPOS = 0.9, 0.05  # shares of a column's cells
+# shares of a column's cells
+_NEARLY_ALL = 0.9
+_RARE_TYPOS = 0.05
 _DAYS = [
     *(f"%{a}{mark}%{b}{mark}%{year}" for a, b in ("dm", "md") for mark in "/-" for year in "Yy"),
     *("%d.%m.%Y", "%d.%m.%y", "%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%d%b%Y", "%b %d, %Y"),
@@ -40,7 +42,9 @@ class Columns:
     """What each column holds, over the table's rows."""
 
     def __init__(self, table: Table) -> None:
-        self.table, self.names, self.cells = table, np.array(table.names, object), table.cells
+        self.table = table
+        self.names = np.array(table.names, object)
+        self.cells = table.cells
         kinds = self.cells.kinds
         self.n_numbers = (kinds == Kind.NUMBER).sum(axis=0)
         self.n_texts = (kinds >= Kind.DATE).sum(axis=0)
@@ -92,7 +96,8 @@ class Columns:
 
     def texts(self, column: int) -> list[str | None]:
         """None is missing. Numbers have one spelling, so that 1 and 1.0 are one value."""
-        kinds, numbers = self.cells.kinds[:, column], self.cells.numbers[:, column]
+        kinds = self.cells.kinds[:, column]
+        numbers = self.cells.numbers[:, column]
         texts = np.array(self.cells.column_texts(column), object)
         plain = (kinds == Kind.NUMBER) & (np.abs(numbers) < 1e15)
         texts[plain] = [number_text(number) for number in numbers[plain]]
@@ -117,10 +122,13 @@ class Columns:
 
     def notes(self, numeric: np.ndarray, nominal: np.ndarray) -> list[Note]:
         """On the cells that these columns could not take as they stand."""
-        notes, cells = [], self.cells
+        notes = []
+        cells = self.cells
         plain = numeric[~self.dated[numeric] & (self.n_values > self.n_numbers)[numeric]]
-        kinds, missing = cells.kinds[:, plain], np.isnan(self.numbers(plain))
-        unread, at_limit = (kinds > Kind.NUMBER) & missing, (kinds == Kind.UNUSABLE) & ~missing
+        kinds = cells.kinds[:, plain]
+        missing = np.isnan(self.numbers(plain))
+        unread = (kinds > Kind.NUMBER) & missing
+        at_limit = (kinds == Kind.UNUSABLE) & ~missing
         if at_limit.any():
             names = tuple(self.names[plain[at_limit.any(axis=0)]])
             text = f"Read {counted(at_limit.sum(), 'cell')} like “<0.01” as the limit itself"
@@ -156,7 +164,8 @@ class Columns:
 
     def without_unit(self, text: str) -> float:
         """Return the 190 of “190 mg/dL”, or NaN if the text is no number with a unit."""
-        match, reading = _QUANTITY.fullmatch(text), self.table.reading
+        match = _QUANTITY.fullmatch(text)
+        reading = self.table.reading
         digits = [[match[2] if match else ""]]
         return float(from_texts(digits, reading.decimal, reading.delimiter)[0].numbers[0, 0])
 
@@ -171,7 +180,8 @@ class Columns:
         """The 0.01 of <0.01. As missing, the lowest values would count as average ones."""
         distinct, places = np.unique(ids, return_inverse=True)
         texts = self.cells.texts.take(distinct).to_pylist()
-        digits, reading = ([text.strip("<>≤≥=＜＞*＊ ")] for text in texts), self.table.reading
+        digits = ([text.strip("<>≤≥=＜＞*＊ ")] for text in texts)
+        reading = self.table.reading
         return from_texts(digits, reading.decimal, reading.delimiter)[0].numbers[places, 0]
 
     def _quantities(self, column: int) -> np.ndarray | None:
@@ -196,7 +206,8 @@ class Columns:
 
     def date_readings(self, column: int) -> list[np.ndarray]:
         """Return the dates as days, in each style that fits them all."""
-        texts, readings = pd.Series(self.texts(column), dtype=object), []
+        texts = pd.Series(self.texts(column), dtype=object)
+        readings = []
         texts = texts.where(self.cells.kinds[:, column] == Kind.DATE)
         texts = texts.str.replace(r"(?<=\d) ?[年月] ?(?=\d)", "-", regex=True)
         texts = texts.str.replace("[月日]", "", regex=True)

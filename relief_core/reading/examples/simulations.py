@@ -3,7 +3,10 @@
 import numpy as np
 import pandas as pd
 
-MODULE_SIZE, N_MODULES, N_SIGNAL_MODULES, N_LONE_GENES = 8, 20, 4, 6
+MODULE_SIZE = 8
+N_MODULES = 20
+N_SIGNAL_MODULES = 4
+N_LONE_GENES = 6
 
 
 def _table(values: np.ndarray, prefix: str, labels: np.ndarray) -> pd.DataFrame:
@@ -16,7 +19,8 @@ def _table(values: np.ndarray, prefix: str, labels: np.ndarray) -> pd.DataFrame:
 def gene_study(seed: int = 0) -> pd.DataFrame:
     """The genes of a module rise and fall together, and the first modules follow the class."""
     rng = np.random.default_rng(seed)
-    cases, values = np.arange(100) % 2 == 0, rng.normal(size=(100, 1519))
+    cases = np.arange(100) % 2 == 0
+    values = rng.normal(size=(100, 1519))
     modules = rng.normal(size=(100, N_MODULES))
     modules[:, :N_SIGNAL_MODULES] += np.outer(cases, [1.9, -1.7, 1.6, -1.5])
     in_modules = N_MODULES * MODULE_SIZE
@@ -48,7 +52,9 @@ def noise(seed: int = 0) -> pd.DataFrame:
 def survival(seed: int = 0) -> pd.DataFrame:
     """Age, stage and three genes set the hazard. Patients are followed for one to eight years."""
     rng = np.random.default_rng(seed)
-    genes, age, stage = rng.normal(size=(300, 100)), rng.normal(size=300), rng.integers(3, size=300)
+    genes = rng.normal(size=(300, 100))
+    age = rng.normal(size=300)
+    stage = rng.integers(3, size=300)
     deaths = rng.exponential(
         110 / np.exp(genes[:, :3] @ [0.6, -0.5, 0.5] + 0.4 * age + 0.5 * stage)
     )

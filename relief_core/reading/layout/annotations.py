@@ -17,7 +17,8 @@ def annotation_frame(
     cells: Cells, headings: Sequence[str], features: Sequence[str]
 ) -> pd.DataFrame | None:
     """Make a frame with a row for each feature. The column that describes them best is first."""
-    annotations, uses = {}, Counter(headings)
+    annotations = {}
+    uses = Counter(headings)
     for column, heading in enumerate(headings):
         kinds = cells.kinds[:, column]
         # A heading that repeats belongs to the samples, like a detection call after each.

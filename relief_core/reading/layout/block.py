@@ -22,7 +22,8 @@ from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import listed
 
-_NAME_COLUMNS_TRIED, _ROWS_JUDGED = 8, 500
+_NAME_COLUMNS_TRIED = 8
+_ROWS_JUDGED = 500
 _FEW_CATEGORIES = 20
 ALIKE = 0.7  # how closely a typical sample follows the others, by `likeness_to_rest`
 _FEWEST_TO_COMPARE = 20  # rows
@@ -80,7 +81,8 @@ def find_block(
 
 def find_corner(cells: Cells, header: int) -> Corner | None:
     """Find the rows above the header that each hold a label, then a value for every sample."""
-    labels, starts = [], []
+    labels = []
+    starts = []
     for row in range(header - 1, -1, -1):
         filled = np.flatnonzero(cells.filled[row])
         if len(filled) < 4 or not cells.is_text[row, filled[0]]:
@@ -95,7 +97,8 @@ def find_corner(cells: Cells, header: int) -> Corner | None:
 
 def wordy_columns(body: Cells, headings: list[str], among: np.ndarray) -> np.ndarray:
     """Mark the columns that hold text or nothing, unless text is what was measured."""
-    numbers, texts = body.is_number.sum(axis=0), body.is_text.sum(axis=0)
+    numbers = body.is_number.sum(axis=0)
+    texts = body.is_text.sum(axis=0)
     share = numbers / np.maximum(1, numbers + texts)
     wordy = share < max(0.5 * share[among].max(initial=0), 1e-9)
     uses = Counter(headings)

@@ -9,7 +9,8 @@ from relief_core.reading.formats.cells import Cells, from_numbers
 from relief_core.reading.formats.numbers import Kind
 
 _PRESSURE = re.compile(r"(?i)([4-9]\d|[12]\d\d) ?[/／] ?([2-9]\d|1\d\d) ?(mm ?hg)?")
-_NEARLY_ALL, _MOST_TRIED = 0.9, 500
+_NEARLY_ALL = 0.9
+_MOST_TRIED = 500
 _PARTS = ("systolic", "diastolic")
 
 

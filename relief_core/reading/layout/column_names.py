@@ -12,7 +12,8 @@ def has_two_rows(cells: Cells, header: int, start: int) -> bool:
     """Whether merged headings cover several columns each, which the row below tells apart."""
     if header + 1 >= start:
         return False
-    names, below = cells.row_texts(header), cells.row_texts(header + 1)
+    names = cells.row_texts(header)
+    below = cells.row_texts(header + 1)
     given = list(filter(None, names))
     return len(set(given)) < len(given) and any(below) and not _are_units(below)
 
@@ -21,7 +22,8 @@ def column_names(
     profile: Profile, cells: Cells, header: int, start: int, is_joined: bool
 ) -> tuple[list[str], pd.DataFrame | None]:
     """Give the names, and each column's unit or description if a row holds those."""
-    names, about = cells.row_texts(header), None
+    names = cells.row_texts(header)
+    about = None
     below = cells.row_texts(header + 1) if header + 1 < start else []
     if any(below):
         pairs = list(zip(names, below, strict=True))

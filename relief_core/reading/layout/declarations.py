@@ -13,12 +13,14 @@ _ROLES |= dict.fromkeys(["m", "meta", "i", "ignore", "w", "weight"], "ignored")
 
 def as_declared(sheet: Sheet) -> Sheet:
     """Give the sheet the names, types and roles that its first three rows declare, if they do."""
-    cells, reading = sheet.cells, sheet.reading
+    cells = sheet.cells
+    reading = sheet.reading
     if sheet.names is not None or reading.header_row is not None or cells.shape[0] < 4:
         return sheet
     if reading.samples_in == "columns" or cells.rows[1] != 2 or cells.is_number[1].any():
         return sheet
-    names, types = cells.row_texts(0), cells.row_texts(1)
+    names = cells.row_texts(0)
+    types = cells.row_texts(1)
     flags = cells.row_texts(2) if cells.rows[2] == 3 else [""] * len(names)
     words = [[word for word in flag.split() if "=" not in word] for flag in flags]
     plain = sum(kind in {*_OTHER_TYPES, "d", "discrete"} for kind in types)

@@ -7,7 +7,9 @@ import numpy as np
 
 from relief_core.reading.formats.cells import Cells
 
-_ROWS_SHOWN, _COLUMNS_SHOWN = (12, 3), (8, 3)  # from the start, and on each side of an edge
+# from the start, and on each side of an edge
+_ROWS_SHOWN = (12, 3)
+_COLUMNS_SHOWN = (8, 3)
 
 
 @dataclass(frozen=True, eq=False)

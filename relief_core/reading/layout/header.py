@@ -9,11 +9,19 @@ from relief_core.reading.formats.cells import Cells
 from relief_core.reading.notes import Note
 from relief_core.runtime.wording import joined
 
-_ROWS_SEARCHED, _EDGE_COLUMNS, _FOOTER_ROWS = 50, 150, 12
-_CELLS_PROFILED, _FEWEST_EDGE_COLUMNS = 1_000_000, 10
+_ROWS_SEARCHED = 50
+_EDGE_COLUMNS = 150
+_FOOTER_ROWS = 12
+_CELLS_PROFILED = 1_000_000
+_FEWEST_EDGE_COLUMNS = 10
 _SPARSE = 0.45  # of a typical row's cells
-_MOSTLY_OUTSIDE, _OFTEN_ORDERED, _MOSTLY_AGREEING = 0.8, 0.2, 0.7  # shares of the cells
-_FEWEST_FOR_A_RANGE, _LONG_SERIES = 10, 12  # rows, and numbers that rise by no chance
+# shares of the cells
+_MOSTLY_OUTSIDE = 0.8
+_OFTEN_ORDERED = 0.2
+_MOSTLY_AGREEING = 0.7
+# rows, and numbers that rise by no chance
+_FEWEST_FOR_A_RANGE = 10
+_LONG_SERIES = 12
 _MOST_EXTRA_ROWS = 5  # of units under a header, or of summaries under a block
 
 
@@ -46,9 +54,12 @@ class Profile:
 
     def votes(self, row: int) -> tuple[int, int]:
         """How many of a row's cells are unlike their columns, and how many are like them."""
-        cells, (recurs, repetitive) = self.cells, self._recurring
+        cells = self.cells
+        (recurs, repetitive) = self._recurring
         own = cells.take(slice(row, row + 1))
-        is_text, is_number, shared = own.is_text[0], own.is_number[0], recurs[row]
+        is_text = own.is_text[0]
+        is_number = own.is_number[0]
+        shared = recurs[row]
         if (is_text & self.numeric).sum() > is_number.sum():
             # A header that is repeated further down does not make its words usual.
             copies = (cells.ids[:, is_text] == own.ids[0, is_text]).all(axis=1)
@@ -68,7 +79,8 @@ class Profile:
     def _numbers_are_names(self, row: int, beside_a_name: bool) -> bool:
         """Years, wavelengths, probe ids, or pandas' 0, 1, 2."""
         columns = self.cells.is_number[row] & self.numeric
-        own, below = self.cells.numbers[row, columns], self.cells.numbers[row + 1 :, columns]
+        own = self.cells.numbers[row, columns]
+        below = self.cells.numbers[row + 1 :, columns]
         if (
             not len(own)
             or not len(below)
@@ -86,10 +98,8 @@ class Profile:
             (own < np.fmin.reduce(below)) | (own > np.fmax.reduce(below))
         ).mean() > _MOSTLY_OUTSIDE
         whole = not (own % 1).any() and (below % 1 > 0).mean() > 0.5
-        steps, ordered_below = (
-            np.diff(own),
-            (np.diff(below) > 0).all(axis=1).mean() > _OFTEN_ORDERED,
-        )
+        steps = np.diff(own)
+        ordered_below = (np.diff(below) > 0).all(axis=1).mean() > _OFTEN_ORDERED
         ordered = len(own) > 2 and ((steps > 0).all() or (steps < 0).all()) and not ordered_below
         if beside_a_name:
             return bool(
@@ -125,7 +135,8 @@ def find_header(profile: Profile) -> tuple[int | None, int]:
 
 def first_sample(profile: Profile, header: int) -> int:
     """Past any rows of units or descriptions."""
-    row, last = header + 1, min(header + _MOST_EXTRA_ROWS, len(profile.filled) - 2)
+    row = header + 1
+    last = min(header + _MOST_EXTRA_ROWS, len(profile.filled) - 2)
     while (
         row < last and (votes := profile.votes(row))[0] > votes[1] and not _is_sample(profile, row)
     ):
@@ -192,7 +203,8 @@ def _close_blocks(numbers: np.ndarray, texts: list[str], named: np.ndarray) -> b
 
 def _adds_up(block: np.ndarray, below: np.ndarray) -> bool:
     """Whether one of the rows below holds the block's sums or means."""
-    sums, counts = np.nansum(block, axis=0), np.isfinite(block).sum(axis=0).clip(1)
+    sums = np.nansum(block, axis=0)
+    counts = np.isfinite(block).sum(axis=0).clip(1)
     agree = np.isclose(below, sums, rtol=5e-3) | np.isclose(below, sums / counts, rtol=5e-3)
     return bool(
         (
@@ -212,7 +224,8 @@ def _is_footer(profile: Profile, row: int) -> bool:
 
 
 def is_total(cells: Cells, row: int) -> bool:
-    above, own = cells.take(slice(row)), cells.numbers[row]
+    above = cells.take(slice(row))
+    own = cells.numbers[row]
     sums = above.numbers.sum(axis=0, where=above.is_number)
     telling = (above.numbers > 0).sum(axis=0) + (above.numbers < 0).sum(axis=0) > 2
     agree = np.isclose(own, sums, rtol=1e-3) & telling

@@ -29,7 +29,8 @@ def read_labels(source: Source) -> Table:
 
 def with_labels(table: Table, labels: Table) -> Table:
     """The labels file's columns can be targets, but are no features unless the user says so."""
-    own, theirs = _ids(table), _ids(labels) if len(labels.names) > 1 else {}
+    own = _ids(table)
+    theirs = _ids(labels) if len(labels.names) > 1 else {}
     ids = {(a, b): matched_ids(own[a], theirs[b]) for a in own for b in theirs}
     n_matched = {pair: len(set(left) & set(right)) for pair, (left, right) in ids.items()}
     pairs = [pair for pair in ids if n_matched[pair] > 1]
@@ -39,7 +40,8 @@ def with_labels(table: Table, labels: Table) -> Table:
         are_named = not table.unnamed[pair[0]] and not labels.unnamed[pair[1]]
         return are_named or _is_text(table, pair[0]), n_matched[pair]
 
-    roles, columns = dict(table.roles), list(range(len(labels.names)))
+    roles = dict(table.roles)
+    columns = list(range(len(labels.names)))
     notes = [*table.notes, *(note for note in labels.notes if note.level == "check")]
     if pairs:
         a, b = max(pairs, key=fitness)
@@ -47,7 +49,8 @@ def with_labels(table: Table, labels: Table) -> Table:
         roles[table.names[a]] = "id"
         columns.remove(b)
     elif own and theirs:
-        a, b = next(iter(own)), next(iter(theirs))
+        a = next(iter(own))
+        b = next(iter(theirs))
         raise DataError(
             f"No sample ids match. The table has {listed(table.cells.column_texts(a), 3)}; the "
             f"labels file has {listed(labels.cells.column_texts(b), 3)}. Spell them alike, or set "
@@ -56,7 +59,9 @@ def with_labels(table: Table, labels: Table) -> Table:
     else:
         rows = _by_position(table, labels, notes)
     added = labels.cells.take(rows.clip(0), columns)  # a list takes a copy
-    added.kinds[rows < 0], added.numbers[rows < 0], added.ids[rows < 0] = Kind.BLANK, np.nan, -1
+    added.kinds[rows < 0] = Kind.BLANK
+    added.numbers[rows < 0] = np.nan
+    added.ids[rows < 0] = -1
     names = ["label" if labels.unnamed[column] else labels.names[column] for column in columns]
     return replace(table, notes=notes, roles=roles).with_annotations(names, added)
 
@@ -67,15 +72,18 @@ def _is_text(table: Table, column: int) -> bool:
 
 def _ids(table: Table) -> dict[int, list[str]]:
     """The columns that may hold sample ids, in a spelling that does not depend on the format."""
-    cells, by_column = table.cells, {}
+    cells = table.cells
+    by_column = {}
     texts = np.flatnonzero(cells.is_text.mean(axis=0) > 0.5)[:_ID_COLUMNS_TRIED]
     for column in sorted({*range(min(_ID_COLUMNS_TRIED, len(table.names))), *texts}):
-        numbers, name = cells.numbers[:, column], table.names[column]
+        numbers = cells.numbers[:, column]
+        name = table.names[column]
         ids = [
             id_key(text if np.isnan(number) or number > 1e15 else number_text(number))
             for text, number in zip(cells.column_texts(column), numbers, strict=True)
         ]
-        distinct, whole = len(set(ids)) / len(ids), not (numbers % 1 > 0).any()
+        distinct = len(set(ids)) / len(ids)
+        whole = not (numbers % 1 > 0).any()
         leading = column == 0 and (
             len(table.names) <= 3 or (table.unnamed[0] and not table.unnamed.all())
         )
@@ -121,7 +129,8 @@ def _join(
 
 
 def _by_position(table: Table, labels: Table, notes: list[Note]) -> np.ndarray:
-    n_samples, n_labels = table.cells.shape[0], labels.cells.shape[0]
+    n_samples = table.cells.shape[0]
+    n_labels = labels.cells.shape[0]
     if n_samples != n_labels:
         raise DataError(
             f"The table has {n_samples:,} samples, but the labels file has {n_labels:,} labels and "

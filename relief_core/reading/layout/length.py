@@ -9,7 +9,8 @@ from relief_core.reading.formats.numbers import matches
 from relief_core.reading.formats.row_batches import STRING
 from relief_core.reading.formats.sheet import Sheet
 
-_NUMBERED, _LEADING_LINES = r".*\d.*", 5
+_NUMBERED = r".*\d.*"
+_LEADING_LINES = 5
 
 
 def check_length(sheet: Sheet) -> None:

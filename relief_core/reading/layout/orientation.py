@@ -16,12 +16,20 @@ from relief_core.samples.spelling import canonical
 
 _FOR_COLUMNS = 4  # points; with fewer, the samples are in rows, as in most tables
 _DOUBTFUL = range(2, 6)
-_FEWEST_ROWS, _FEWEST_COLUMNS, _FEWEST_SAMPLES = 3, 4, 3
-_LEADING_COLUMNS, _EDGE_ROWS = 6, 8
-_MOST_COMPARED, _MOST_IDS, _MOST_ROWS = 200, 2000, 5000
+_FEWEST_ROWS = 3
+_FEWEST_COLUMNS = 4
+_FEWEST_SAMPLES = 3
+_LEADING_COLUMNS = 6
+_EDGE_ROWS = 8
+_MOST_COMPARED = 200
+_MOST_IDS = 2000
+_MOST_ROWS = 5000
 _TALL = 5  # rows for each column
-_MOST_CLASSES, _MANY_FEATURES = 20, 20
-_NEARLY_ALL, _SOME_IDS = 0.8, 0.1  # shares
+_MOST_CLASSES = 20
+_MANY_FEATURES = 20
+# shares
+_NEARLY_ALL = 0.8
+_SOME_IDS = 0.1
 
 
 def orientation(
@@ -50,7 +58,9 @@ class Grid:
     def __init__(
         self, grid: Cells, top: int, header: int | None, target: object, label_ids: set[str]
     ) -> None:
-        self._grid, self._header, self._label_ids = grid, header, label_ids
+        self._grid = grid
+        self._header = header
+        self._label_ids = label_ids
         self._cells = grid.take(slice(top, None))
         self._names_row = top if header is None else header
         self._headings = grid.row_texts(self._names_row)
@@ -85,7 +95,8 @@ class Grid:
         corner = None if self._header is None else find_corner(self._grid, self._header)
         if corner is None or not any(map(vocabulary.describes_samples, corner.labels)):
             return False
-        body, last = self._body, corner.start - 1
+        body = self._body
+        last = corner.start - 1
         measured = body.take(columns=slice(corner.start, None))
         if measured.is_text.sum() > measured.is_number.sum():
             return False
@@ -137,7 +148,8 @@ class Grid:
 
     def columns_are_alike(self) -> bool:
         """Samples rank the features alike."""
-        n_rows, n_columns = len(self._side) - 1, len(self._measured)
+        n_rows = len(self._side) - 1
+        n_columns = len(self._measured)
         if not self._naming or n_columns < _FEWEST_SAMPLES:
             return False
         if n_rows <= max(_MANY_FEATURES, n_columns) or self.differ_in_scale:
@@ -176,7 +188,8 @@ class Grid:
             texts = self._body.column_texts(column)
             return len(set(texts)) <= min(_MOST_CLASSES, len(texts) / 2)
 
-        headings, last = self._headings, len(self._headings) - 1
+        headings = self._headings
+        last = len(self._headings) - 1
         ends = [column for column in (1, last) if headings.count(headings[column]) == 1]
         return any(map(few, ends)) and not (few(last // 2) and few(last // 2 + 1))
 
@@ -187,7 +200,8 @@ class Grid:
     @cached_property
     def _label_rows(self) -> list[int]:
         """The rows near an end that hold a few values throughout."""
-        cells, n_rows = self._cells, len(self._side)
+        cells = self._cells
+        n_rows = len(self._side)
         if not self._has_row_names or cells.is_text[1:, 0].mean() < 0.5:
             return []
         near_an_end = [row for row in range(n_rows) if min(row, n_rows - 1 - row) < _EDGE_ROWS]

@@ -17,14 +17,17 @@ from relief_core.reading.notes import Note
 from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
 
-_SHEETS_TRIED, _KEYS_TRIED, _EDGE_COLUMNS = 6, 6, 50
+_SHEETS_TRIED = 6
+_KEYS_TRIED = 6
+_EDGE_COLUMNS = 50
 
 
 class OtherSheets:
     """The sheets beside a table's own. They are read only if the table lacks something."""
 
     def __init__(self, source: Source, table: Table) -> None:
-        self.source, self.table = source, table
+        self.source = source
+        self.table = table
 
     @cached_property
     def tables(self) -> list[Table]:
@@ -87,7 +90,8 @@ def _best_target(table: Table) -> int:
         return _NAMED
     grades = [_NONE]
     for column in (c for c in range(size) if min(c, size - 1 - c) < _EDGE_COLUMNS):
-        name, values = table.names[column], set(table.cells.column_texts(column)) - {""}
+        name = table.names[column]
+        values = set(table.cells.column_texts(column)) - {""}
         few = min(20, len(table.cells.rows) / 2) if table.cells.is_text[:, column].any() else 2
         if 2 <= len(values) <= few and not vocabulary.is_background(name):
             grades.append(_NAMED if vocabulary.suggests_a_target(name) else _UNNAMED)

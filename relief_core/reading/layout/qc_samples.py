@@ -20,16 +20,20 @@ _POOL_OR_BLANK = re.compile(
     rf"(?i)(\d+[-_. ])*(pool(ed)?|((solvent|process|extraction)[-_. ]?)?blank|空白){_NUMBERED}"
 )
 _PLACES = {"province", "state", "region", "location"}  # where QC is Quebec
-_COLUMNS_TRIED, _FEWEST_ANALYTES = 50, 10
+_COLUMNS_TRIED = 50
+_FEWEST_ANALYTES = 10
 
 
 def without_qc(table: Table, reading: Reading) -> Table:
     if reading.keep_qc:
         return table
-    cells, roles = table.cells, dict(table.roles)
-    injections, markers = np.zeros(cells.shape[0], bool), []
+    cells = table.cells
+    roles = dict(table.roles)
+    injections = np.zeros(cells.shape[0], bool)
+    markers = []
     for column in np.flatnonzero(cells.is_text.any(axis=0))[:_COLUMNS_TRIED].tolist():
-        name, texts = table.names[column], np.array(cells.column_texts(column), object)
+        name = table.names[column]
+        texts = np.array(cells.column_texts(column), object)
         marked = _marked(texts, len(table.names) > _FEWEST_ANALYTES)
         if not marked.any() or _PLACES.intersection(vocabulary.words(name)):
             continue
@@ -45,7 +49,8 @@ def without_qc(table: Table, reading: Reading) -> Table:
         f"Left out {counted(injections.sum(), 'QC, pool or blank injection')}, as marked in "
         f"{listed(markers)}: {table.where(np.flatnonzero(injections))}."
     )
-    keep, why = Remedy("Keep them", reading={"keep_qc": True}), "were QC, pool or blank injections"
+    keep = Remedy("Keep them", reading={"keep_qc": True})
+    why = "were QC, pool or blank injections"
     note = Note(text, "set aside", tuple(markers), keep, left_out=(int(injections.sum()), why))
     return replace(table, cells=cells.take(~injections), roles=roles, notes=[*table.notes, note])
 

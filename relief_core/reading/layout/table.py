@@ -107,7 +107,8 @@ def lay_out(sheet: Sheet, labels: Table | None = None) -> Table:
     if not sheet.cells.filled.any():
         raise DataError("The table is empty." + (" Choose another sheet." if sheet.sheets else ""))
     check_length(sheet)
-    sheet, parts = as_declared(sheet), None
+    sheet = as_declared(sheet)
+    parts = None
     if sheet.names is None:
         sheet, parts = _lay_out_grid(sheet, labels)
     elif not sheet.upright:
@@ -117,18 +118,22 @@ def lay_out(sheet: Sheet, labels: Table | None = None) -> Table:
 
 def _named(sheet: Sheet, parts: GridParts | None) -> Table:
     """Give every column a name of its own, and mark those outside the block."""
-    given, notes = [tidy(name) for name in sheet.names or []], list(sheet.notes)
+    given = [tidy(name) for name in sheet.names or []]
+    notes = list(sheet.notes)
     line = "row" if parts and sheet.reading.samples_in == "columns" else "column"
     names = [name or f"{line} {n}" for name, n in zip(given, sheet.cells.columns, strict=True)]
     repeated = [name for name, count in Counter(names).items() if count > 1]
     if repeated:
         notes.append(Note(f"Numbered the columns that share a name: {listed(repeated)}."))
-    names, roles, annotations = distinct_names(names), sheet.roles, sheet.annotations
+    names = distinct_names(names)
+    roles = sheet.roles
+    annotations = sheet.annotations
     unnamed = set(compress(names, (not name or name.startswith("Unnamed: ") for name in given)))
     cut_off = frozenset[str]()
     if parts is not None:
         first, last = parts.edges[:2] if line == "row" else parts.edges[2:]
-        lines, header = sheet.cells.columns, (sheet.reading.header_row or 0) * (line == "row")
+        lines = sheet.cells.columns
+        header = (sheet.reading.header_row or 0) * (line == "row")
         outside = ((lines < first) | (lines > last)) & (lines != header)
         roles = dict.fromkeys(compress(names, outside), "ignored")
         is_measured = (lines > header) & ~sheet.cells.is_text.any(axis=0)
@@ -165,7 +170,9 @@ def _lay_out_named(sheet: Sheet, labels: Table | None) -> Sheet:
 
 
 def _lay_out_grid(sheet: Sheet, labels: Table | None) -> tuple[Sheet, GridParts | None]:
-    cells, reading, notes = sheet.cells, sheet.reading, list(sheet.notes)
+    cells = sheet.cells
+    reading = sheet.reading
+    notes = list(sheet.notes)
     cells = cells.take(cells.filled.any(axis=1), cells.filled.any(axis=0))
     profile = Profile(cells)
     header, start = _header(profile, reading)
@@ -194,8 +201,11 @@ def _lay_out_grid(sheet: Sheet, labels: Table | None) -> tuple[Sheet, GridParts 
 def _upright(
     sheet: Sheet, profile: Profile, header: int | None, start: int
 ) -> tuple[Sheet, GridParts | None]:
-    cells, edges, notes = sheet.cells, sheet.reading.block, list(sheet.notes)
-    names, about = [""] * cells.shape[1], None
+    cells = sheet.cells
+    edges = sheet.reading.block
+    notes = list(sheet.notes)
+    names = [""] * cells.shape[1]
+    about = None
     if header is not None:
         names, about = column_names(
             profile, cells, header, start, bool(sheet.reading.joined_header)
@@ -211,7 +221,8 @@ def _upright(
     elif not edges:
         body = without_footer(body, notes)
     used = body.filled.any(axis=0) | np.array(list(map(bool, names)))
-    body, parts = body.take(columns=used), None
+    body = body.take(columns=used)
+    parts = None
     if body.kinds.size:
         columns = np.array(edges[2:]) if edges else body.columns
         parts = GridParts.of(cells, body.rows, columns, names_line=sheet.reading.header_row)
@@ -221,11 +232,13 @@ def _upright(
 
 def _header(profile: Profile, reading: Reading) -> tuple[int | None, int]:
     """Give the header's row, if there is one, and the first row of data."""
-    rows, chosen = profile.cells.rows, reading.header_row
+    rows = profile.cells.rows
+    chosen = reading.header_row
     if chosen is None:
         header, start = find_header(profile)
     elif chosen == 0:
-        header, start = None, int(np.argmin(profile.sparse))
+        header = None
+        start = int(np.argmin(profile.sparse))
     elif chosen in rows:
         header = int(np.searchsorted(rows, chosen))
         start = first_sample(profile, header)
@@ -246,7 +259,8 @@ def _orientation(
     if reading.samples_in:
         return reading.samples_in, []
     if labels is not None and len(labels.names) == 1:  # no ids, so only its length can tell
-        n_labels, (n_rows, n_columns) = labels.cells.shape[0], cells.shape
+        n_labels = labels.cells.shape[0]
+        (n_rows, n_columns) = cells.shape
         if (fits_rows := 0 <= n_rows - top - n_labels <= 1) != (0 <= n_columns - n_labels <= 2):
             return "rows" if fits_rows else "columns", []
     return orientation(cells, top, header, reading.target, _label_ids(labels))
@@ -266,7 +280,8 @@ def _aligned(sheet: Sheet, cells: Cells, header: int | None) -> Cells:
     """R writes no name above the row names, so its header is one field short."""
     if sheet.fields is None or header is None or header + 1 == len(cells.rows):
         return cells
-    fields, below = sheet.fields[cells.rows - 1], cells.take(slice(header + 1, None))
+    fields = sheet.fields[cells.rows - 1]
+    below = cells.take(slice(header + 1, None))
     one_short = (fields[header + 1 :] == fields[header] + 1).all() and cells.columns[-1] > fields[
         header
     ]
@@ -285,7 +300,8 @@ def _check_fields(
     """A line with too many fields has its values under the wrong names."""
     if sheet.fields is None or start >= len(cells.rows):
         return
-    fields, body = sheet.fields[cells.rows[start:] - 1], cells.take(slice(start, None))
+    fields = sheet.fields[cells.rows[start:] - 1]
+    body = cells.take(slice(start, None))
     usual = expected = np.bincount(fields).argmax()
     if header is not None:
         named = cells.columns[cells.filled[header]].max()

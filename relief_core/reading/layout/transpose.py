@@ -18,7 +18,9 @@ from relief_core.runtime.wording import counted, listed
 
 def turned(sheet: Sheet, header: int | None, label_ids: set[str]) -> tuple[Sheet, GridParts]:
     """Make columns of the sample annotations too, and keep the feature annotations apart."""
-    cells, reading, notes = sheet.cells, sheet.reading, list(sheet.notes)
+    cells = sheet.cells
+    reading = sheet.reading
+    notes = list(sheet.notes)
     headings = [""] * cells.shape[1] if header is None else cells.row_texts(header)
     rows = _feature_rows(cells, header, reading.block)
     corner = None if header is None else find_corner(cells, header)

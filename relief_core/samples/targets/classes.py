@@ -19,7 +19,10 @@ IMBALANCE = 3  # past this ratio of class sizes, plain accuracy rewards ignoring
 class Classes(Indicators):
     """`values` holds each sample's place in `names`."""
 
-    task, description, has_classes, is_stratified = "classes", "classes", True, True
+    task = "classes"
+    description = "classes"
+    has_classes = True
+    is_stratified = True
     measures: ClassVar = {
         "accuracy": ACCURACY,
         "balanced_accuracy": BALANCED_ACCURACY,
@@ -84,7 +87,8 @@ class Classes(Indicators):
         return logistic_probabilities(terms, self.matrix)
 
     def _like(self, columns: list[tuple[Any, pd.Series | np.ndarray]]) -> Self:
-        new, known = self.of(columns), [as_text(name) for name in self.names]
+        new = self.of(columns)
+        known = [as_text(name) for name in self.names]
         places = places_among(known, [as_text(name) for name in new.names])
         if (places == UNSEEN).any():
             unknown = np.array(new.names, object)[places == UNSEEN]

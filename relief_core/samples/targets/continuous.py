@@ -20,7 +20,8 @@ _ROWS_PER_TERM = 4
 class Continuous(Target):
     """`values` holds the numbers themselves."""
 
-    task, description = "continuous", "a continuous value"
+    task = "continuous"
+    description = "a continuous value"
     measures: ClassVar = {"r2": R2, "rmse": RMSE, "mae": MAE}
     baseline = "the mean"
 

@@ -38,7 +38,8 @@ def mean_where(values: np.ndarray, defined: np.ndarray) -> np.ndarray:
 
 def f1_by_label(truth: TruthLike, predicted: np.ndarray) -> np.ndarray:
     """NaN for a label that neither occurs nor is predicted."""
-    y, weights = truth.matrix, truth.cell_weights
+    y = truth.matrix
+    weights = truth.cell_weights
     with np.errstate(invalid="ignore"):
         return 2 * (weights * y * predicted).sum(axis=-2) / (weights * (y + predicted)).sum(axis=-2)
 
@@ -71,7 +72,8 @@ def _roc_auc(truth: TruthLike, predictions: Predictions) -> np.ndarray:
     y, weights, scores = np.broadcast_arrays(
         truth.matrix, truth.cell_weights, predictions.confidence
     )
-    pairs, in_order = _pairs(truth), 0.0
+    pairs = _pairs(truth)
+    in_order = 0.0
     for ties in (y, -y):
         order = np.lexsort((ties, scores), axis=-2)
         own, others = (np.take_along_axis(weights * each, order, -2) for each in (y, 1 - y))

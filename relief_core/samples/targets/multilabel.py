@@ -13,7 +13,8 @@ from relief_core.samples.targets.measures import ACCURACY, MACRO_F1, ROC_AUC
 class MultiLabel(Indicators):
     """`values` is a matrix of 0 and 1, with a column for each of `names`."""
 
-    task, description = "multilabel", "yes/no labels"
+    task = "multilabel"
+    description = "yes/no labels"
     measures: ClassVar = {"macro_f1": MACRO_F1, "accuracy": ACCURACY, "roc_auc": ROC_AUC}
     n_columns = None
 

@@ -15,7 +15,8 @@ from relief_core.samples.hazards import RiskSets, fit_cox
 from relief_core.samples.targets.base import Regression, Target
 from relief_core.samples.targets.measures import Measure, Predictions, TruthLike
 
-_WEAK_PENALTY, _LEAST_VARIANCE = 0.1, 1e-6
+_WEAK_PENALTY = 0.1
+_LEAST_VARIANCE = 1e-6
 _FEWEST_CENSORED = 10  # fewer are not worth spreading over the folds
 _PAIRS_AT_ONCE = 200_000
 
@@ -23,14 +24,19 @@ _PAIRS_AT_ONCE = 200_000
 def _concordance(truth: TruthLike, predictions: Predictions) -> np.ndarray:
     """Harrell's C. With covariates, a pair counts by how much its order surprises their model."""
     target = truth.target
-    events, times, risks = target.events, target.times, predictions.values[..., 0]
-    firsts, in_order, total = np.flatnonzero(events), np.zeros(risks.shape[:-1]), 0.0
+    events = target.events
+    times = target.times
+    risks = predictions.values[..., 0]
+    firsts = np.flatnonzero(events)
+    in_order = np.zeros(risks.shape[:-1])
+    total = 0.0
     for span in spans(len(firsts), max(1, _PAIRS_AT_ONCE // len(times))):
         own = firsts[span, None]
         weights = (times > times[own]) | ((times == times[own]) & ~events)
         weights = weights * expit(target.log_risks - target.log_risks[own])
         signs = np.sign((risks[..., own] - risks[..., None, :]).round(9))
-        in_order, total = in_order + (signs * weights).sum(axis=(-2, -1)), total + weights.sum()
+        in_order = in_order + (signs * weights).sum(axis=(-2, -1))
+        total = total + weights.sum()
     return 0.5 + in_order / 2 / (total or np.nan)
 
 
@@ -45,12 +51,19 @@ class Survival(Target):
 
     offsets: np.ndarray | None = None  # the log of each sample's risk by its covariates
 
-    task, description, n_columns = "survival", "a time to an event", 2
+    task = "survival"
+    description = "a time to an event"
+    n_columns = 2
     measures: ClassVar = {"concordance": Measure("C-index", _concordance)}
-    baseline, amount = "equal risks", "Events beyond those expected"
-    predicted, prediction = "the risk score, which is the log of the relative hazard", "risk"
+    baseline = "equal risks"
+    amount = "Events beyond those expected"
+    predicted = "the risk score, which is the log of the relative hazard"
+    prediction = "risk"
     scored_beyond = "Pairs of samples were weighted so that {} could not predict their order."
-    has_linear_test, is_stratified, has_own_null, panel_models = False, True, True, ("cox",)
+    has_linear_test = False
+    is_stratified = True
+    has_own_null = True
+    panel_models = ("cox",)
 
     @classmethod
     def recognises(cls, columns: list[tuple[Any, pd.Series | np.ndarray]]) -> bool:
@@ -133,7 +146,8 @@ class Survival(Target):
         Shuffling would not do, as a long follow-up has a wider residual than a short one.
         """
         own = self.adjusted(terms)
-        risks, expected = np.exp(own.log_risks), own.expected[:, None]
+        risks = np.exp(own.log_risks)
+        expected = own.expected[:, None]
 
         def draw(count: int, rng: np.random.Generator) -> np.ndarray:
             return own.risk_sets.redraw(risks, count, rng) - expected

@@ -27,17 +27,22 @@ def of_categories(codes: np.ndarray, targets: np.ndarray) -> tuple[Traces, np.nd
 @summing_kernel
 def _unit_vectors(ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Scale each feature to length 1. Also return its Σx², Σx⁴, Σx⁶ and (Σx³)²."""
-    x, sums = np.empty_like(ranks), np.zeros((4, len(ranks)))
+    x = np.empty_like(ranks)
+    sums = np.zeros((4, len(ranks)))
     for f in range(len(ranks)):
         second = third = fourth = sixth = 0.0
         for i in range(ranks.shape[1]):
             x[f, i] = ranks[f, i] if ranks[f, i] == ranks[f, i] else 0
             rank = np.float64(x[f, i])
-            second, third = second + rank**2, third + rank**3
-            fourth, sixth = fourth + rank**4, sixth + rank**6
+            second = second + rank**2
+            third = third + rank**3
+            fourth = fourth + rank**4
+            sixth = sixth + rank**6
         if second > 0:
-            sums[0, f], sums[1, f] = 1, fourth / second**2
-            sums[2, f], sums[3, f] = sixth / second**3, third**2 / second**3
+            sums[0, f] = 1
+            sums[1, f] = fourth / second**2
+            sums[2, f] = sixth / second**3
+            sums[3, f] = third**2 / second**3
             factor = np.float32(1 / np.sqrt(second))
             for i in range(ranks.shape[1]):
                 x[f, i] *= factor
@@ -46,8 +51,10 @@ def _unit_vectors(ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @kernel
 def _by_category(codes: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    (_, n_columns, n_shuffles), flat = targets.shape, targets.reshape(len(targets), -1)
-    statistics, traces = np.zeros((len(codes), n_shuffles), np.float32), np.zeros((5, len(codes)))
+    (_, n_columns, n_shuffles) = targets.shape
+    flat = targets.reshape(len(targets), -1)
+    statistics = np.zeros((len(codes), n_shuffles), np.float32)
+    traces = np.zeros((5, len(codes)))
     for f in range(len(codes)):
         present = np.flatnonzero(~np.isnan(codes[f]))
         sizes = np.bincount(codes[f][present].astype(np.int64))
@@ -75,9 +82,16 @@ def _add(row: np.ndarray, total: np.ndarray) -> None:
 @inlined
 def _category_traces(sizes: np.ndarray, out: np.ndarray) -> None:
     """A's entry is 1 / size within a category, less 1 / n throughout."""
-    n, rank = float(sizes.sum()), len(sizes) - 1.0
+    n = float(sizes.sum())
+    rank = len(sizes) - 1.0
     d2 = d3 = cubes = 0.0
     for size in sizes:
         d = 1 / size - 1 / n
-        d2, d3, cubes = d2 + size * d**2, d3 + size * d**3, cubes + size**2 * (d**3 + n**-3)
-    out[0], out[1], out[2], out[3], out[4] = rank, d2, d3, cubes - 1 / n, d2 - rank**2 / n
+        d2 = d2 + size * d**2
+        d3 = d3 + size * d**3
+        cubes = cubes + size**2 * (d**3 + n**-3)
+    out[0] = rank
+    out[1] = d2
+    out[2] = d3
+    out[3] = cubes - 1 / n
+    out[4] = d2 - rank**2 / n

@@ -37,17 +37,22 @@ def closeness_and_sums(
     With u for the rows' means and q for their sums of squares, those are ΣA², ΣA³, trace(A³),
     Σu², Σu³, u · q and u A u.
     """
-    (width, n_rows), n_strips = ranks.shape, -(-len(ranks) // WIDTH)
+    (width, n_rows) = ranks.shape
+    n_strips = -(-len(ranks) // WIDTH)
     closeness = aligned(n_strips * len(pairs)).reshape(n_strips, len(pairs), WIDTH)
-    sums, rows, means = np.zeros((7, n_strips * WIDTH)), aligned(n_rows), aligned(n_rows)
+    sums = np.zeros((7, n_strips * WIDTH))
+    rows = aligned(n_rows)
+    means = aligned(n_rows)
     diffs = aligned(links.shape[1])
     for strip in range(n_strips):
-        first, a = strip * WIDTH, closeness[strip]
+        first = strip * WIDTH
+        a = closeness[strip]
         rows[:] = 0
         for lane in range(min(WIDTH, width - first)):
             for row in range(n_rows):
                 rows[row, lane] = ranks[first + lane, row] * scale[first + lane]
-        a[:], means[:] = 0, 0
+        a[:] = 0
+        means[:] = 0
         for query in range(len(links)):
             _add_query(rows, pairs, links, query, diffs, a, means)
         _sum_up(a, means, pairs, triangles, sums, first)
@@ -68,7 +73,9 @@ def _add_query(
 
     A query's entries add up to 0, so only its neighbours' rows of A change their means.
     """
-    zero, one, own = splat(0), splat(1), load(rows, query, 0)
+    zero = splat(0)
+    one = splat(1)
+    own = load(rows, query, 0)
     total = count = zero
     for place in range(links.shape[1]):
         pair = links[query, place]
@@ -77,7 +84,8 @@ def _add_query(
             store(diffs, place, 0, diff)
             total = plus(total, or_if_nan(diff, zero))
             count = plus(count, or_if_nan(plus(minus(diff, diff), one), zero))
-    mean, share = over(total, count), splat(1 / len(means))
+    mean = over(total, count)
+    share = splat(1 / len(means))
     for place in range(links.shape[1]):
         pair = links[query, place]
         if pair >= 0:
@@ -93,23 +101,21 @@ def _sum_up(
 ) -> None:
     squares = cubes = around = u2 = u3 = uq = uau = splat(0)
     for pair in range(len(pairs)):
-        own, first, second = (
-            load(a, pair, 0),
-            load(u, pairs[pair, 0], 0),
-            load(u, pairs[pair, 1], 0),
-        )
+        own = load(a, pair, 0)
+        first = load(u, pairs[pair, 0], 0)
+        second = load(u, pairs[pair, 1], 0)
         square = times(own, own)
-        squares, cubes = plus(squares, square), plus(cubes, times(square, own))
-        uq, uau = (
-            plus(uq, times(square, plus(first, second))),
-            plus(uau, times(own, times(first, second))),
-        )
+        squares = plus(squares, square)
+        cubes = plus(cubes, times(square, own))
+        uq = plus(uq, times(square, plus(first, second)))
+        uau = plus(uau, times(own, times(first, second)))
     for t in range(len(triangles)):
         two = times(load(a, triangles[t, 0], 0), load(a, triangles[t, 1], 0))
         around = plus(around, times(two, load(a, triangles[t, 2], 0)))
     for row in range(len(u)):
         square = times(load(u, row, 0), load(u, row, 0))
-        u2, u3 = plus(u2, square), plus(u3, times(square, load(u, row, 0)))
+        u2 = plus(u2, square)
+        u3 = plus(u3, times(square, load(u, row, 0)))
     # A pair stands on both sides of the diagonal, and a triangle can be walked in six ways.
     twice = splat(2)
     sums = times(squares, twice), times(cubes, twice), times(around, splat(6)), u2, u3, uq

@@ -60,7 +60,8 @@ class Moderated:
         sums = self.left[features] @ targets.reshape(len(targets), -1)
         explained = np.square(sums).reshape(len(features), -1, targets.shape[2]).sum(axis=1)
         root = np.cbrt(self._ratios(explained, features))
-        first, second = 2 / 9 / self.n_terms, 2 / 9 / self.freedom[features, None]
+        first = 2 / 9 / self.n_terms
+        second = 2 / 9 / self.freedom[features, None]
         return ((1 - second) * root - 1 + first) / np.sqrt(first + second * root**2)
 
     def _ratios(self, explained: np.ndarray, features: np.ndarray | slice) -> np.ndarray:
@@ -75,7 +76,8 @@ def moderated(samples: Samples, is_logged: bool) -> Moderated | None:
         return None
     values, scale = on_a_log_scale(samples, is_logged)
     subjects = _by_subject(samples.derive(("logged", is_logged), values=values))
-    n, terms = subjects.n_rows, design_terms(subjects)
+    n = subjects.n_rows
+    terms = design_terms(subjects)
     terms = np.full((n, 1), n**-0.5) if terms is None else terms
     columns = subjects.target.to_test[subjects.row_order]
     basis = orthonormal(residuals(columns, terms), np.linalg.norm(columns))
@@ -99,9 +101,11 @@ def moderated(samples: Samples, is_logged: bool) -> Moderated | None:
 
 def on_a_log_scale(samples: Samples, is_logged: bool) -> tuple[np.ndarray, Scale]:
     """Take the base-2 logs of intensities and counts."""
-    values, measured = samples.columns(slice(None)), samples.is_measured
+    values = samples.columns(slice(None))
+    measured = samples.is_measured
     some = values[:, samples.in_column_order(np.flatnonzero(measured))[:2000]]
-    positive, negative = some[some > 0], -some[some < 0]
+    positive = some[some > 0]
+    negative = -some[some < 0]
     if is_logged or len(positive) <= 1.5 * len(negative):
         return values, Scale.LOGGED if is_logged else Scale.PLAIN
     middle, high = np.quantile(positive, [0.5, 0.99])
@@ -109,7 +113,8 @@ def on_a_log_scale(samples: Samples, is_logged: bool) -> tuple[np.ndarray, Scale
         look_logged = middle > _LOGGED[0] and high < _LOGGED[1]
         return values, Scale.TAKEN_AS_LOGGED if look_logged else Scale.PLAIN
     if not len(negative) and np.quantile(positive, 0.01) > _FAR_FROM_ZERO:
-        values[(values == 0) & measured], some = np.nan, positive
+        values[(values == 0) & measured] = np.nan
+        some = positive
     # Values below 0 show how far the noise reaches, and the log straightens out from there.
     reach = (
         np.median(negative) if len(negative) else (some == 0).any() * np.quantile(positive, 0.01)
@@ -126,18 +131,21 @@ def _by_subject(samples: Samples) -> Samples:
     """Average a subject's rows of one target. Subjects with several targets become a covariate."""
     if samples.groups is None:
         return samples
-    order, keys = samples.row_order, samples.groups * samples.n_rows + samples.target.codes
+    order = samples.row_order
+    keys = samples.groups * samples.n_rows + samples.target.codes
     cells = pd.factorize(keys[order])[0]
     first = samples.take(order[np.unique(cells, return_index=True)[1]])
     means = pd.DataFrame(samples.values[order]).groupby(cells).mean().to_numpy()
-    subjects, covariates = pd.factorize(first.units)[0], first.covariates
+    subjects = pd.factorize(first.units)[0]
+    covariates = first.covariates
     if subjects.max() + 1 < len(subjects):
         known = (
             Covariates(np.empty((len(subjects), 0)), Encoding(0))
             if covariates is None
             else covariates
         )
-        width, levels = known.encoding.n_features, known.encoding.levels
+        width = known.encoding.n_features
+        levels = known.encoding.levels
         encoding = Encoding(width + 1, levels=levels | {width: []})
         covariates = Covariates(np.column_stack([known.values, subjects]), encoding)
     values = np.where(samples.nominal, first.values, means)
@@ -152,23 +160,25 @@ def _regress(
     Return its residuals on the terms, the sum of squares that the basis explains of them, the
     degrees of freedom that are left, and the slopes on the basis.
     """
-    known, left = ~np.isnan(values), values.copy()
+    known = ~np.isnan(values)
+    left = values.copy()
     centre(left.T)
-    both, gappy = np.hstack([terms, basis]), np.flatnonzero(~known.all(axis=1))
-    own, mask = left[gappy, :, None], known[gappy, :, None]
+    both = np.hstack([terms, basis])
+    gappy = np.flatnonzero(~known.all(axis=1))
+    own = left[gappy, :, None]
+    mask = known[gappy, :, None]
     left = residuals(left.T, terms).T
     slopes = left @ basis
-    explained, freedom = np.square(slopes).sum(axis=1), known.sum(axis=1) - both.shape[1]
+    explained = np.square(slopes).sum(axis=1)
+    freedom = known.sum(axis=1) - both.shape[1]
     if len(gappy):
         left[gappy] = (own - (mask * terms) @ (np.linalg.pinv(mask * terms, 1e-9) @ own))[..., 0]
         inverse = np.linalg.pinv(mask * both, 1e-9)
         fit = inverse @ left[gappy, :, None]
         explained[gappy] = np.square((mask * both) @ fit).sum(axis=(1, 2))
         ranks = np.einsum("fki,fik->f", inverse, mask * both).round()
-        freedom[gappy], slopes[gappy] = (
-            known[gappy].sum(axis=1) - ranks,
-            fit[:, terms.shape[1] :, 0],
-        )
+        freedom[gappy] = known[gappy].sum(axis=1) - ranks
+        slopes[gappy] = fit[:, terms.shape[1] :, 0]
     return left, explained, freedom, slopes
 
 

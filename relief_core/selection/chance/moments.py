@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import stats
 
-_LEAST_SKEW, _MOST_TRUSTED_SKEW = 0.02, 3.0
+_LEAST_SKEW = 0.02
+_MOST_TRUSTED_SKEW = 3.0
 
 # A power of the statistic sums products of entries. Products whose indices coincide in like ways
 # form a term: how many different rows they involve, how many such ways there are, and their total
@@ -113,7 +114,8 @@ class Null(NamedTuple):
         Without it, the long tails of rare-valued features would set every shuffle's maximum.
         """
         mean, spread, skew = self
-        slope, shift = skew / 2 / spread, np.minimum(skew, _MOST_TRUSTED_SKEW) / 6 - 6 / skew
+        slope = skew / 2 / spread
+        shift = np.minimum(skew, _MOST_TRUSTED_SKEW) / 6 - 6 / skew
         terms = np.array([slope, 1 - mean * slope, 6 / skew, shift], np.float32)[..., None]
         z = statistics * terms[0]
         z += terms[1]

@@ -42,8 +42,11 @@ class Graph(NamedTuple):
 
     @classmethod
     def of(cls, variant: ReliefBase, samples: Samples, row_order: np.ndarray) -> "Graph":
-        n, places, distances = len(row_order), np.argsort(row_order), variant.geometry(samples)[1]
-        size, n_queries = neighbourhood_size(variant, n), variant.n_queries or n
+        n = len(row_order)
+        places = np.argsort(row_order)
+        distances = variant.geometry(samples)[1]
+        size = neighbourhood_size(variant, n)
+        n_queries = variant.n_queries or n
         queries = np.sort(row_order[: min(n_queries, MOST_LINKS // size)])
         search = Search(distances, np.zeros(n, np.int32), size)
         search.expect(len(queries))
@@ -59,10 +62,8 @@ class Graph(NamedTuple):
             np.sort(neighbours[np.argsort(places[queries])]),
             np.arange(len(neighbours))[:, None],
         )
-        keys, links = (
-            np.minimum(own, neighbours) * n + np.maximum(own, neighbours),
-            np.full(neighbours.shape, -1),
-        )
+        keys = np.minimum(own, neighbours) * n + np.maximum(own, neighbours)
+        links = np.full(neighbours.shape, -1)
         keys, links[neighbours >= 0] = np.unique(keys[neighbours >= 0], return_inverse=True)
         pairs = np.column_stack(np.divmod(keys, n))
         return cls(pairs, links, *_triangles(pairs, n))
@@ -85,7 +86,9 @@ class Graph(NamedTuple):
 
         With `variance_parts`, the first labelling is the real one, and is put on the others' scale.
         """
-        ranks, width, n = every.of(features), len(features), len(every.row_order)
+        ranks = every.of(features)
+        width = len(features)
+        n = len(every.row_order)
         scale = np.where(every.nominal[features], 1, 1 / n).astype(np.float32)
         closeness, sums = closeness_and_sums(ranks, scale, self.pairs, self.links, self.triangles)
         statistics = (closeness.transpose(0, 2, 1) @ likeness).reshape(-1, likeness.shape[1])
@@ -113,10 +116,13 @@ def _exactly(
     """Keep `size` neighbours of each query. A hash breaks ties for the last place."""
     neighbours = np.full((len(own), size), -1, np.int64)
     for q in range(len(own)):
-        first, stop = lists.starts[q], lists.starts[q + 1]
-        n_sure, last_taken = min(size, stop - first), -1.0
+        first = lists.starts[q]
+        stop = lists.starts[q + 1]
+        n_sure = min(size, stop - first)
+        last_taken = -1.0
         if stop - first > size:
-            n_sure, farthest = 0, lists.distances[first + size - 1]
+            n_sure = 0
+            farthest = lists.distances[first + size - 1]
             while tie_reach(lists.distances[first + n_sure], slack) < farthest:
                 n_sure += 1
         for place in range(n_sure):
@@ -126,7 +132,8 @@ def _exactly(
             for tied in range(first + n_sure, stop):
                 priority = _tie_break_hash(own[q], places[lists.rows[tied]])
                 if last_taken < priority < lowest:
-                    lowest, neighbours[q, place] = priority, places[lists.rows[tied]]
+                    lowest = priority
+                    neighbours[q, place] = places[lists.rows[tied]]
             last_taken = lowest
     return neighbours
 
@@ -149,7 +156,10 @@ def _triangles(pairs: np.ndarray, n_rows: int) -> tuple[np.ndarray, int]:
 @kernel
 def _list_triangles(pairs: np.ndarray, starts: np.ndarray, thinning: int, out: np.ndarray) -> int:
     """Write every so many to `out`, while it has room. Return how many there are."""
-    pair_with, count, written, due = np.full(len(starts), -1), 0, 0, thinning
+    pair_with = np.full(len(starts), -1)
+    count = 0
+    written = 0
+    due = thinning
     for row in range(len(starts) - 1):
         for first in range(starts[row], starts[row + 1]):
             pair_with[pairs[first, 1]] = first
@@ -158,8 +168,11 @@ def _list_triangles(pairs: np.ndarray, starts: np.ndarray, thinning: int, out: n
                 third = pair_with[np.uint64(pairs[second, 1])]
                 count += third >= starts[row]
                 if count == due and written < len(out):
-                    out[written, 0], out[written, 1], out[written, 2] = first, second, third
-                    written, due = written + 1, due + thinning
+                    out[written, 0] = first
+                    out[written, 1] = second
+                    out[written, 2] = third
+                    written = written + 1
+                    due = due + thinning
     return count
 
 
@@ -169,7 +182,8 @@ def _products(pairs: np.ndarray, targets: np.ndarray) -> np.ndarray:
     for pair in range(len(pairs)):
         out = products[pair]
         for column in range(targets.shape[1]):
-            own, other = targets[pairs[pair, 0], column], targets[pairs[pair, 1], column]
+            own = targets[pairs[pair, 0], column]
+            other = targets[pairs[pair, 1], column]
             for s in range(len(out)):
                 out[s] += 2 * own[s] * other[s]  # the pair stands on both sides of the diagonal
     return products

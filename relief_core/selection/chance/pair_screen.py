@@ -25,8 +25,10 @@ def contrasts(ranks: Ranks, features: np.ndarray) -> tuple[np.ndarray, np.ndarra
     The contrasts are the ranks and their square, or the two commonest categories, made
     uncorrelated and of variance 1. A gap is 0. For a genotype they span the whole table.
     """
-    values, nominal = ranks.of(features), ranks.nominal[features]
-    both, are_few = np.empty((2, *values.shape), np.float32), np.empty(len(features), np.bool_)
+    values = ranks.of(features)
+    nominal = ranks.nominal[features]
+    both = np.empty((2, *values.shape), np.float32)
+    are_few = np.empty(len(features), np.bool_)
     _fill_contrasts(values, nominal, both[0], both[1], are_few)
     return both, are_few
 
@@ -44,17 +46,20 @@ def screen(both: np.ndarray, are_few: np.ndarray, errors: np.ndarray) -> Shortli
     weights = (errors.T / np.sqrt(n_rows)).astype(np.float32)
 
     def with_later_tiles(place: int) -> tuple[np.ndarray, np.ndarray]:
-        best, partners = np.zeros(n_features, np.float32), np.full(n_features, -1)
+        best = np.zeros(n_features, np.float32)
+        partners = np.full(n_features, -1)
         own = (weights[:, None] * parts[place]).reshape(-1, n_rows)
         for tile, part in zip(tiles[place:], parts[place:], strict=True):
             _note_best(own @ part.T, tiles[place], tile, best, partners)
         return best, partners
 
-    best, partners = np.zeros(n_features, np.float32), np.full(n_features, -1)
+    best = np.zeros(n_features, np.float32)
+    partners = np.full(n_features, -1)
     with one_blas_thread():
         for own, others in threaded(with_later_tiles, range(len(tiles))):
             is_better = own > best
-            best[is_better], partners[is_better] = own[is_better], others[is_better]
+            best[is_better] = own[is_better]
+            partners[is_better] = others[is_better]
     order = np.argsort(-best, kind="stable")[: (partners >= 0).sum()]
     pairs = np.sort(np.column_stack([order, partners[order]]))
     firsts = np.sort(np.unique(pairs @ [n_features, 1], return_index=True)[1])
@@ -66,7 +71,8 @@ def _note_best(
     sums: np.ndarray, rows: np.ndarray, columns: np.ndarray, best: np.ndarray, partners: np.ndarray
 ) -> None:
     """`sums` has a block for each combination of contrasts, whose squares add up."""
-    width, totals = len(columns), np.empty(len(columns), np.float32)
+    width = len(columns)
+    totals = np.empty(len(columns), np.float32)
     for i, row in enumerate(rows):
         totals[:] = 0
         for line in range(i, len(sums), len(rows)):
@@ -76,9 +82,11 @@ def _note_best(
                     totals[j] += own[j] * own[j]
         for j, column in enumerate(columns):
             if totals[j] > best[row] and column != row:
-                best[row], partners[row] = totals[j], column
+                best[row] = totals[j]
+                partners[row] = column
             if totals[j] > best[column] and column != row:
-                best[column], partners[column] = totals[j], row
+                best[column] = totals[j]
+                partners[column] = row
 
 
 @kernel
@@ -89,9 +97,13 @@ def _fill_contrasts(
     seconds: np.ndarray,
     few: np.ndarray,
 ) -> None:
-    seen, known = np.empty(_FEW_VALUES + 1, np.float32), np.empty(values.shape[1], np.float32)
+    seen = np.empty(_FEW_VALUES + 1, np.float32)
+    known = np.empty(values.shape[1], np.float32)
     for f in range(len(values)):
-        x, first, second, n_seen = values[f], firsts[f], seconds[f], 0
+        x = values[f]
+        first = firsts[f]
+        second = seconds[f]
+        n_seen = 0
         for value in x:
             is_new = value == value
             for place in range(n_seen):
@@ -100,7 +112,9 @@ def _fill_contrasts(
             n_seen += is_new
             if n_seen > _FEW_VALUES:
                 break
-        few[f], commonest, next_commonest = nominal[f] or n_seen <= _FEW_VALUES, -1, -1
+        few[f] = nominal[f] or n_seen <= _FEW_VALUES
+        commonest = -1
+        next_commonest = -1
         if nominal[f]:
             sizes = np.zeros(len(x) + 1, np.int64)
             for value in x:
@@ -109,7 +123,8 @@ def _fill_contrasts(
             sizes[commonest] = -1
             next_commonest = int(sizes.argmax())
         for i, value in enumerate(x):
-            known[i], own = value == value, value if value == value else np.float32(0)
+            known[i] = value == value
+            own = value if value == value else np.float32(0)
             first[i] = value == commonest if nominal[f] else own
             second[i] = value == next_commonest if nominal[f] else own * own
         _standardise(first, known, known)
@@ -121,8 +136,12 @@ def _standardise(x: np.ndarray, known: np.ndarray, other: np.ndarray) -> None:
     """Centre the known values, take off what `other` explains, and scale to a mean square of 1."""
     total = count = before = 0.0
     for i in range(len(x)):
-        total, count, before = total + x[i], count + known[i], before + np.float64(x[i]) ** 2
-    mean, shared, after = total / max(count, 1), 0.0, 0.0
+        total = total + x[i]
+        count = count + known[i]
+        before = before + np.float64(x[i]) ** 2
+    mean = total / max(count, 1)
+    shared = 0.0
+    after = 0.0
     for i in range(len(x)):
         shared += (x[i] - mean) * other[i]
     for i in range(len(x)):

@@ -25,8 +25,12 @@ from relief_core.selection.chance.ranks import ranks_of
 
 MOST_SCANNED = 5e9  # rows × features²
 N_BEST = 300  # in a larger table, so many by weight are scanned among themselves
-_MOST_TESTED, _MOST_MAIN_EFFECTS, _MOST_LEVELS = 50, 8, 12
-_ROWS_PER_TERM, _ROWS_PER_KNOT, _MOST_KNOTS = 10, 40, 7
+_MOST_TESTED = 50
+_MOST_MAIN_EFFECTS = 8
+_MOST_LEVELS = 12
+_ROWS_PER_TERM = 10
+_ROWS_PER_KNOT = 40
+_MOST_KNOTS = 7
 _STRONG = 0.02  # the share of the target's variance from which a main effect is fitted
 _MOST_TERMS = 100  # of the main effects, over all classes
 _MARGIN = 0.6
@@ -71,7 +75,8 @@ def scan_pairs(samples: Samples, among: np.ndarray | None, settled: np.ndarray |
         return Pairs.none(samples.n_features)
     n_tests = int(varying.sum()) * (int(varying.sum()) - 1)  # two for each pair
     pairs, fitted, strong = _shortlist(samples, among, n_tests)
-    pairs, additive = pairs[is_open[pairs].any(axis=1)], _Additive(samples, fitted)
+    pairs = pairs[is_open[pairs].any(axis=1)]
+    additive = _Additive(samples, fitted)
     with uncounted():
         outcomes = [
             additive.test(pair, bool(np.isin(pair, strong).any()), n_tests) for pair in pairs
@@ -87,10 +92,12 @@ def _shortlist(
     samples: Samples, among: np.ndarray | None, n_tests: int
 ) -> tuple[np.ndarray, list[int], np.ndarray]:
     """Return the pairs worth testing, the main effects to fit, and the strong ones beside those."""
-    varying, n = np.flatnonzero(samples.bounds.varying), samples.n_rows
+    varying = np.flatnonzero(samples.bounds.varying)
+    n = samples.n_rows
     features = samples.in_column_order(varying if among is None else np.intersect1d(among, varying))
     both, are_few = contrasts(ranks_of(samples), features)
-    additive, places = _Additive(samples, []), list[int]()
+    additive = _Additive(samples, [])
+    places = list[int]()
     most_terms = additive.terms.shape[1] + min(
         n // _ROWS_PER_TERM, _MOST_TERMS // samples.target.n_outputs
     )
@@ -131,8 +138,11 @@ class _Additive:
     """The target's model by the design and the strongest main effects."""
 
     def __init__(self, samples: Samples, fitted: list[int]) -> None:
-        self._samples, self._fitted, n = samples, fitted, samples.n_rows
-        self._target, design = samples.target.take(samples.row_order), target_model(samples)
+        self._samples = samples
+        self._fitted = fitted
+        n = samples.n_rows
+        self._target = samples.target.take(samples.row_order)
+        design = target_model(samples)
         self._centred = self._target.to_test - self._target.to_test.mean(axis=0)
         self.terms = np.full((n, 1), n**-0.5) if design is None else design.terms
 
@@ -171,7 +181,8 @@ class _Additive:
         # The scale comes from the plain residuals, which a few surprising rows cannot rule.
         errors = orthonormal(roots * residuals(model.residuals / roots, basis), np.sqrt(len(roots)))
         errors *= np.sqrt(model.variances.mean()) / roots
-        left, freedom = residuals(products * roots, basis), len(roots) - basis.shape[1]
+        left = residuals(products * roots, basis)
+        freedom = len(roots) - basis.shape[1]
         outcomes = []
         for columns in (left[:, :1], left):
             spanned = orthonormal(columns, 10 * np.linalg.norm(products * roots))

@@ -11,17 +11,16 @@ from relief_core.samples.model_matrix import centre
 from relief_core.samples.ranking import rank_rows, ranks_among
 from relief_core.samples.samples import Samples
 
-_MOST_HELD_CELLS, _CELLS_PER_TASK = 64_000_000, 100_000
+_MOST_HELD_CELLS = 64_000_000
+_CELLS_PER_TASK = 100_000
 _LEAST_PART = 4  # a quarter of the rows
 
 
 class Ranks:
     def __init__(self, samples: Samples) -> None:
-        self.row_order, self.nominal, self._values = (
-            samples.row_order,
-            samples.nominal,
-            samples.values,
-        )
+        self.row_order = samples.row_order
+        self.nominal = samples.nominal
+        self._values = samples.values
         self.terms = design_terms(samples)
         self._in_time: np.ndarray | None = None
         if samples.is_series:
@@ -29,7 +28,8 @@ class Ranks:
         self._held: np.ndarray | None = None
         part = samples.lineage.part
         if part is not None and not part.is_prepared and self._can_come_from(part.whole):
-            known, rows = ranks_of(part.whole), part.rows
+            known = ranks_of(part.whole)
+            rows = part.rows
             places = np.argsort(known.row_order)[rows[self.row_order]]
             self._held = ranks_among(known.of(slice(None)), places, self.nominal)
         elif samples.values.size <= _MOST_HELD_CELLS:
@@ -66,12 +66,15 @@ class Ranks:
 
 def innovations(series: np.ndarray) -> np.ndarray:
     """Return what each centred column's own past does not predict, by Burg's autoregression."""
-    forward, backward = series.copy(), series.copy()
+    forward = series.copy()
+    backward = series.copy()
     for lag in range(1, n_lags(len(series)) + 1):
-        later, earlier = forward[lag:], backward[:-lag]
+        later = forward[lag:]
+        earlier = backward[:-lag]
         energy = np.einsum("ij,ij->j", later, later) + np.einsum("ij,ij->j", earlier, earlier)
         reflection = 2 * np.einsum("ij,ij->j", later, earlier) / energy.clip(1e-12)
-        forward[lag:], backward[:-lag] = later - reflection * earlier, earlier - reflection * later
+        forward[lag:] = later - reflection * earlier
+        backward[:-lag] = earlier - reflection * later
         forward[:lag] *= np.sqrt((1 - reflection**2).clip(0))  # these rows have too short a past
     return forward
 

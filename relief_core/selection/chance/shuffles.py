@@ -92,10 +92,13 @@ class Shuffles:
 
 @cache_latest
 def shuffles_of(samples: Samples, count: int, seed: int) -> Shuffles:
-    ranks, rng = ranks_of(samples), np.random.default_rng(seed)
-    model, columns = target_model(samples), samples.target.to_test[ranks.row_order]
+    ranks = ranks_of(samples)
+    rng = np.random.default_rng(seed)
+    model = target_model(samples)
+    columns = samples.target.to_test[ranks.row_order]
     if model is None:
-        basis, strata = orthonormal(columns - columns.mean(axis=0)), np.zeros(samples.n_rows, int)
+        basis = orthonormal(columns - columns.mean(axis=0))
+        strata = np.zeros(samples.n_rows, int)
     else:
         basis = orthonormal(model.refitted(model.residuals), np.sqrt(samples.n_rows))
         strata = _strata(samples, model)
@@ -105,13 +108,15 @@ def shuffles_of(samples: Samples, count: int, seed: int) -> Shuffles:
             drawn = model.draw(count, rng)
         else:  # the model's rows are independent, so whole groups change their sign instead
             drawn = basis * rng.choice([-1, 1], (groups.max() + 1, count))[groups]
-        orders, drawn = _within(strata, count, rng), np.hstack([basis, drawn])
+        orders = _within(strata, count, rng)
+        drawn = np.hstack([basis, drawn])
         return Shuffles(
             basis, orders, drawn=drawn, is_grouped=samples.groups is not None, model=model
         )
     if groups is None:
         return Shuffles(basis, _within(strata, count, rng), model=model)
-    sizes, leaders = np.bincount(groups), np.unique(groups, return_index=True)[1]
+    sizes = np.bincount(groups)
+    leaders = np.unique(groups, return_index=True)[1]
     members = sparse.csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))
     between = (members @ basis / sizes[:, None])[groups]
     within = basis - between
@@ -156,7 +161,8 @@ def _strata(samples: Samples, model: Regression) -> np.ndarray:
 
     Categories are kept apart too, as long as most rows keep a partner.
     """
-    strata, units = np.zeros(samples.n_rows, int), samples.units[samples.row_order]
+    strata = np.zeros(samples.n_rows, int)
+    units = samples.units[samples.row_order]
     if samples.covariates is not None:
         values, encoding = samples.covariates
         for column in filter(encoding.nominal.__getitem__, np.argsort(encoding.names)):
@@ -186,9 +192,11 @@ def _depend_within(samples: Samples, members: sparse.csr_array, within: np.ndarr
     """
     numeric = samples.column_order[~samples.nominal[samples.column_order]][:_MOST_PROBED]
     values = np.nan_to_num(ranks_of(samples).of(numeric)).T.astype(float)
-    y, sizes = within[:, np.square(within).sum(axis=0).argmax()], members.sum(axis=1)
+    y = within[:, np.square(within).sum(axis=0).argmax()]
+    sizes = members.sum(axis=1)
     spread = (members @ values**2 - (members @ values) ** 2 / sizes[:, None]).sum(axis=0)
-    weights, sums = members @ y**2, members @ (y[:, None] * values[:, spread > 1e-6])
+    weights = members @ y**2
+    sums = members @ (y[:, None] * values[:, spread > 1e-6])
     freedom = (weights > 1e-12).sum() - 1
     if freedom < 1 or not sums.size:
         return False

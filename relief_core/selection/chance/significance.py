@@ -100,7 +100,8 @@ class Significance:
 
     @property
     def p_fdr(self) -> np.ndarray:
-        tested, adjusted = self.alone.z > -np.inf, np.ones(len(self.alone.z))
+        tested = self.alone.z > -np.inf
+        adjusted = np.ones(len(self.alone.z))
         if tested.any():
             adjusted[tested] = false_discovery_control(self.p_values[tested])
         return adjusted
@@ -113,7 +114,8 @@ class Significance:
 def significance(
     scorer: Scorer, prepared: Prepared, draws: Permutations, all_pairs: bool
 ) -> Significance:
-    samples, tested = prepared.scaled, as_tested(scorer, prepared.scaled.n_rows)
+    samples = prepared.scaled
+    tested = as_tested(scorer, prepared.scaled.n_rows)
     with stages(3) as next_stage:
         alone = evidence_alone(samples, draws, prepared.steps.is_logged)
         if isinstance(alone, Bonferroni):  # the other tests could find nothing in so few samples
@@ -133,7 +135,8 @@ def assumes_normal_errors(test: Moderated | None) -> bool:
     """Whether there are too few subjects to take the moderated test's null from shuffles."""
     if test is None:
         return False
-    n_rows, model = test.subjects.n_rows, shuffles_of(test.subjects, 1, 0).model
+    n_rows = test.subjects.n_rows
+    model = shuffles_of(test.subjects, 1, 0).model
     return n_rows - (0 if model is None else model.terms.shape[1] - 1) < _ENOUGH_TO_SHUFFLE
 
 
@@ -150,10 +153,12 @@ def evidence_alone(samples: Samples, draws: Permutations, is_logged: bool = Fals
 
 def _moderated(test: Moderated, draws: Permutations) -> Evidence:
     """Categories and yes/no features keep the test on ranks."""
-    subjects, tested = test.subjects, np.flatnonzero(test.is_tested)
+    subjects = test.subjects
+    tested = np.flatnonzero(test.is_tested)
     others = np.flatnonzero(~test.is_tested & subjects.bounds.varying)
     if assumes_normal_errors(test):
-        p_values, z = test.p_values, np.full(subjects.n_features, -np.inf)
+        p_values = test.p_values
+        z = np.full(subjects.n_features, -np.inf)
         if len(others):
             few_valued = replace(subjects.select(others), is_small_experiment=False)
             p_values[others] = evidence_alone(few_valued, draws._replace(level=None)).p_values
@@ -164,7 +169,8 @@ def _moderated(test: Moderated, draws: Permutations) -> Evidence:
     z_scores = _z_scores(subjects, draws)
     if len(others):
         run_alone(ranks_of(subjects), z_scores, others)
-    every, targets = slice(0, len(z_scores.shuffles)), z_scores.shuffles.targets(slice(None))
+    every = slice(0, len(z_scores.shuffles))
+    targets = z_scores.shuffles.targets(slice(None))
     for block in np.array_split(tested, len(tested) // 2000 + 1):
         z_scores.add(block, test.z(targets, block), every)
     z_scores.tail[tested] = test.p_values[tested]
@@ -180,7 +186,8 @@ def _among(
     draws: Permutations,
     is_logged: bool,
 ) -> Evidence:
-    z_scores, early_stop = _z_scores(samples, draws), None
+    z_scores = _z_scores(samples, draws)
+    early_stop = None
     if draws.level is not None and z_scores.shuffles.is_free:
         alone = evidence_alone(samples, draws, is_logged)
         failing = np.flatnonzero(alone.z <= alone.line(draws.level * Shares().alone))
@@ -204,7 +211,8 @@ def _evidence(z_scores: ZScores, samples: Samples, draws: Permutations) -> Evide
 
 def _single_p_values(z_scores: ZScores, samples: Samples) -> np.ndarray:
     """All features' shuffles are pooled, which is fine enough for the false discovery rate."""
-    shuffles, null = z_scores.shuffles, z_scores.z[samples.bounds.varying, 1:].ravel()
+    shuffles = z_scores.shuffles
+    null = z_scores.z[samples.bounds.varying, 1:].ravel()
     p_values = _share_reaching(null, z_scores.z[:, 0])
     if z_scores.is_on_one_scale:  # smaller p-values come from a three-moment approximation
         beyond = p_values * (len(null) + 1) < 1.5

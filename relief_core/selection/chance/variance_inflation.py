@@ -14,7 +14,8 @@ _WITHOUT_TIES = (8 / 180, 1 / 180)  # `_diff_variances` of evenly spread values,
 
 def inflation(parts: np.ndarray, ranks: np.ndarray, nominal: np.ndarray) -> np.ndarray:
     """Return each feature's factor, of at least 1. The first column of `parts` is the real one."""
-    n, mixes = ranks.shape[1], np.tile(_WITHOUT_TIES, (len(ranks), 1))
+    n = ranks.shape[1]
+    mixes = np.tile(_WITHOUT_TIES, (len(ranks), 1))
     untied = ~nominal & (np.einsum("ij,ij->i", ranks, ranks) > 0.999 * n * (n * n - 1) / 12)
     if not untied.all():
         mixes[~untied] = _diff_variances(np.sort(ranks[~untied]), nominal[~untied])
@@ -29,18 +30,22 @@ def weight_parts(
     """Return two sums of squares for each labelling: of the pairs' weights, and of the rows'."""
     parts = np.zeros((2, likeness.shape[1]))
     for s in range(likeness.shape[1]):
-        own, by_pair, by_row = likeness[:, s].copy(), np.zeros(len(pairs)), np.zeros(n_rows)
+        own = likeness[:, s].copy()
+        by_pair = np.zeros(len(pairs))
+        by_row = np.zeros(n_rows)
         for query in range(len(links)):
             total = count = 0.0
             for pair in links[query]:
                 if pair >= 0:
-                    total, count = total + own[pair], count + 1
+                    total = total + own[pair]
+                    count = count + 1
             mean = total / count
             for pair in links[query]:
                 if pair >= 0:
                     by_pair[pair] += own[pair] - mean
                     by_row[pairs[pair, 0] + pairs[pair, 1] - query] += own[pair] - mean
-        parts[0, s], parts[1, s] = np.square(by_pair).sum(), np.square(by_row).sum()
+        parts[0, s] = np.square(by_pair).sum()
+        parts[1, s] = np.square(by_row).sum()
     return parts
 
 
@@ -50,19 +55,25 @@ def _diff_variances(ordered: np.ndarray, nominal: np.ndarray) -> np.ndarray:
     variances = np.zeros((len(ordered), 2))
     for f in range(len(ordered)):
         x = ordered[f, : np.searchsorted(ordered[f], np.inf)]  # gaps sort last
-        n, each, start = len(x), 1 / np.float64(len(x)), 0
-        centre, below = x.sum() * each, 0.0
+        n = len(x)
+        each = 1 / np.float64(len(x))
+        start = 0
+        centre = x.sum() * each
+        below = 0.0
         mean = row_squares = squares = 0.0
         while start < n:
-            stop, value = start + 1, np.float64(x[start])
+            stop = start + 1
+            value = np.float64(x[start])
             while stop < n and x[stop] == x[start]:
                 stop += 1
             share = (stop - start) * each
             to_others = value * (2 * start - n) * each + centre - 2 * below
             to_others = 1 - share if nominal[f] else to_others
-            mean, row_squares = mean + share * to_others, row_squares + share * to_others**2
+            mean = mean + share * to_others
+            row_squares = row_squares + share * to_others**2
             squares += share * (to_others if nominal[f] else 2 * (value - centre) ** 2)
-            start, below = stop, below + share * value
+            start = stop
+            below = below + share * value
         of_row = row_squares - mean**2
         variances[f] = squares - mean**2 - 2 * of_row, of_row
     return variances

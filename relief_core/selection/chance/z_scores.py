@@ -23,7 +23,9 @@ from relief_core.selection.chance.shuffles import Shuffles
 ROUNDING = 2e-3
 _CELLS_PER_TASK = 300_000
 _FEWEST_AT_ONCE = 64  # features; fewer would leave vector lanes idle
-_REAL, _SOME_SHUFFLES, _FEW_SHUFFLES = slice(0, 1), slice(1, 16), 67
+_REAL = slice(0, 1)
+_SOME_SHUFFLES = slice(1, 16)
+_FEW_SHUFFLES = 67
 
 
 class ZScores:
@@ -76,7 +78,8 @@ class EarlyStop(NamedTuple):
 
 
 def run_alone(ranks: Ranks, z_scores: ZScores, chosen: np.ndarray) -> None:
-    shuffles, nominal = z_scores.shuffles, ranks.nominal
+    shuffles = z_scores.shuffles
+    nominal = ranks.nominal
     size = _CELLS_PER_TASK // (len(ranks.row_order) + len(shuffles))
     blocks = [*_blocks(chosen[nominal[chosen]], size), *_blocks(chosen[~nominal[chosen]], size)]
 
@@ -156,7 +159,8 @@ def _test_view(
     if not len(graph.pairs):
         return
 
-    size, targets = 4 * _CELLS_PER_TASK // len(graph.pairs), z_scores.shuffles.targets
+    size = 4 * _CELLS_PER_TASK // len(graph.pairs)
+    targets = z_scores.shuffles.targets
     own = batches[0].start  # the labels that these neighbours were found under
     parts = graph.variance_parts(np.dstack([targets(slice(own, own + 1)), targets(_SOME_SHUFFLES)]))
 
@@ -181,8 +185,10 @@ def _test_view(
 def _blocks(features: np.ndarray, size: int, growing: bool = False) -> list[np.ndarray]:
     """Growing blocks start small and double, for work that may stop early."""
     size = max(1, size // _FEWEST_AT_ONCE) * _FEWEST_AT_ONCE
-    blocks, next_size = [], min(size, 2 * _FEWEST_AT_ONCE) if growing else size
+    blocks = []
+    next_size = min(size, 2 * _FEWEST_AT_ONCE) if growing else size
     while len(features):
         blocks.append(features[:next_size])
-        features, next_size = features[next_size:], min(size, 2 * next_size)
+        features = features[next_size:]
+        next_size = min(size, 2 * next_size)
     return blocks

@@ -70,19 +70,19 @@ def _own_data() -> None:
     if not analysis.samples.target.has_classes:
         st.info("The step-through needs a target of classes.")
         return
-    recipe, ids = analysis.recipe, analysis.data.ids
+    recipe = analysis.recipe
+    ids = analysis.data.ids
     order = work.run("Ranking", lambda: recipe.scores(analysis.samples).order)
-    names, key = analysis.data.X.columns, f"own sample {analysis.settings.origin.sha256} {len(ids)}"
+    names = analysis.data.X.columns
+    key = f"own sample {analysis.settings.origin.sha256} {len(ids)}"
     first, second, third = st.columns(3)
     sample = first.number_input("Sample", 1, len(ids), key=key, help="Or click a point.")
     with second:
         across = controls.feature("Across", names[order], analysis.lookup, "across")
     with third:
         up = controls.feature("Up", names[order], analysis.lookup, "up", default=1)
-    features, samples = (
-        [names.get_loc(across), names.get_loc(up)],
-        recipe.prepare(analysis.samples).samples,
-    )
+    features = [names.get_loc(across), names.get_loc(up)]
+    samples = recipe.prepare(analysis.samples).samples
     scorer = steps.as_relieff(recipe)
     step = steps.step(scorer, samples, sample - 1, features)
     left, right = st.columns([3, 2])

@@ -36,7 +36,8 @@ def settled(state: Session) -> Reading:
 
 
 def target(state: Session) -> None:
-    table, reading = state.draft.table, settled(state)
+    table = state.draft.table
+    reading = settled(state)
     if table is None:
         return
     named = reading.target if isinstance(reading.target, list) else [reading.target]
@@ -85,7 +86,8 @@ def target(state: Session) -> None:
 
 
 def layout(state: Session) -> None:
-    draft, reading = state.draft, settled(state)
+    draft = state.draft
+    reading = settled(state)
 
     def set_to(name: str) -> Any:
         def write(value: Any) -> None:
@@ -165,7 +167,8 @@ def _note(state: Session, note: Note) -> None:
 
 
 def remedies(state: Session, note: Note, place: Any, **look: Any) -> None:
-    recipe, always = state.analysis.recipe, state.analysis.settings.panel.always or ()
+    recipe = state.analysis.recipe
+    always = state.analysis.settings.panel.always or ()
     for remedy in filter(None, (note.remedy, note.alternative)):
         suits = catalog.addressed(recipe, remedy.recipe).keys() <= recipe.get_params().keys()
         is_in_panel = bool(remedy.always) and set(remedy.always) <= set(always)

@@ -39,7 +39,8 @@ def groups(state: Session) -> None:
 
 def covariates(state: Session) -> None:
     analysis = state.analysis
-    data, parts = analysis.data, explanations.part_columns(analysis.data, analysis.samples)
+    data = analysis.data
+    parts = explanations.part_columns(analysis.data, analysis.samples)
     controls.columns(
         "Adjust for",
         [] if data.covariates is None else list(data.covariates.columns),

@@ -53,7 +53,8 @@ def event_by(state: Session) -> None:
 
 def _states(state: Session) -> list[str]:
     """Return the classes of the event's column, as they have been renamed."""
-    table, reading = state.draft.table, settled(state)
+    table = state.draft.table
+    reading = settled(state)
     assert table is not None
     in_file = previews.file_classes(table, str(reading.target), reading).index
     return list(filter(None, dict.fromkeys(reading.classes.get(name, name) for name in in_file)))

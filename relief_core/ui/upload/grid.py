@@ -40,7 +40,9 @@ def layout_tab(state: Session) -> None:
 def _block_controls(
     state: Session, edges: list[int], names_line: int, families: tuple[str, ...]
 ) -> None:
-    draft, reading, move = state.draft, settled(state), state.move_block
+    draft = state.draft
+    reading = settled(state)
+    move = state.move_block
 
     def edge(place: int) -> Any:
         def write(line: int) -> None:

@@ -16,7 +16,8 @@ from relief_core.ui.session import Session
 from relief_core.ui.upload import events, grid, sample_checks
 from relief_core.ui.upload.choices import settled
 
-_MOST_CLASSES, _MOST_LISTED = 200, 2000
+_MOST_CLASSES = 200
+_MOST_LISTED = 2000
 
 
 def tabs(state: Session) -> None:
@@ -73,7 +74,8 @@ def _target(state: Session) -> None:
 
 
 def _class_editor(state: Session) -> None:
-    table, reading = state.draft.table, settled(state)
+    table = state.draft.table
+    reading = settled(state)
     if table is None or not isinstance(reading.target, str) or table.find(reading.target) is None:
         return
     sizes = previews.file_classes(table, reading.target, reading)
@@ -99,7 +101,8 @@ def _class_editor(state: Session) -> None:
 
 
 def _columns(state: Session) -> None:
-    table, token = _column_table(state), state.work.token
+    table = _column_table(state)
+    token = state.work.token
     first, second = st.columns(2)
     part = first.text_input(
         "Name contains", key=f"name {token}", help="Narrows the list, to change many at once."
@@ -141,13 +144,16 @@ def _columns(state: Session) -> None:
 
 
 def _column_table(state: Session) -> pd.DataFrame:
-    data, samples = state.analysis.data, state.analysis.samples
+    data = state.analysis.data
+    samples = state.analysis.samples
     return cached(previews.column_table)(data, samples)
 
 
 def _missing(state: Session) -> None:
-    samples, table = state.analysis.samples, _column_table(state)
-    missing, constant = table.set_index("column")["missing"], (table["values"] < 2).sum()
+    samples = state.analysis.samples
+    table = _column_table(state)
+    missing = table.set_index("column")["missing"]
+    constant = (table["values"] < 2).sum()
     st.markdown(
         f"{missing.sum() / samples.values.size:.1%} of the cells are missing, in "
         f"{counted((missing > 0).sum(), 'feature')}, and no sample is dropped for that. "

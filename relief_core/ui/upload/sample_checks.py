@@ -14,8 +14,10 @@ _ON_TOTALS = "Totals that differ by class make every feature differ, unless they
 
 def samples_tab(state: Session) -> None:
     analysis = state.analysis
-    data, samples = analysis.data, analysis.samples
-    colourings, totals = explanations.colourings(data, samples), explanations.sample_totals(samples)
+    data = analysis.data
+    samples = analysis.samples
+    colourings = explanations.colourings(data, samples)
+    totals = explanations.sample_totals(samples)
     left, right = st.columns(2)
     with left:
         name = st.selectbox("Colour by", [_TARGET, *colourings], help="A covariate, or a batch.")
