@@ -35,6 +35,10 @@ class Weighting(NamedTuple):
 
     @cached
     def significance(self, samples: Samples, draws: Permutations, all_pairs: bool) -> Significance:
-        # The whole study decides how far the scan of pairs goes, so its folds do as its fit does.
-        all_pairs = all_pairs or is_within_reach(self.prepare(samples.whole).scaled)
+        all_pairs = all_pairs or self._can_scan_all_pairs(samples.whole)
         return significance(self.prepared_scorer, self.prepare(samples), draws, all_pairs)
+
+    @cached
+    def _can_scan_all_pairs(self, study: Samples) -> bool:
+        """The whole study decides this, so that its folds run the same procedure as its fit."""
+        return is_within_reach(self.prepare(study).scaled)
