@@ -29,6 +29,8 @@ from relief_core import (
     validate,
     validate_on,
 )
+from relief_core.samples.inputs import as_samples
+from relief_core.samples.resampling import as_folds
 from tests.tables import SHARED, csv, needs_shared, planted
 
 CV = StratifiedKFold(4, shuffle=True, random_state=1)
@@ -44,6 +46,11 @@ def pipeline(recipe, model):
     return make_pipeline(recipe, StandardScaler(), model)
 
 
+def in_our_order(cv, X, y):
+    """A forest's bootstrap depends on the order of the rows, so both sides get the same."""
+    return as_folds(cv, as_samples(X, y))
+
+
 @pytest.mark.parametrize("model", MODELS)
 def test_equals_a_pipeline(model):
     X, y = planted(70, 25, shift=1, n_classes=3)
@@ -54,7 +61,8 @@ def test_equals_a_pipeline(model):
         "macro_f1": "f1_macro",
     }
     names |= {} if model == "svm" else {"roc_auc": "roc_auc_ovr"}
-    expected = cross_validate(pipeline(recipe, MODELS[model]), X, y, cv=CV, scoring=names)
+    cv = in_our_order(CV, X, y)
+    expected = cross_validate(pipeline(recipe, MODELS[model]), X, y, cv=cv, scoring=names)
     result = validate(recipe, X, y, cv=CV, model=model, counts=[2], n_neighbors=3)
     for name in names:
         assert_allclose(result.measures.loc[name, "score"], expected[f"test_{name}"].mean())
@@ -79,7 +87,8 @@ def test_each_label_has_a_forest_of_its_own():
     recipe, plain = Recipe(cut=TopN(6)), make_pipeline(StandardScaler(), MODELS["forest"])
     found = validate(recipe, X, labels, cv=cv, model="forest", counts=[6]).held_out.confidence
     for shares, (_, label) in zip(found.T, labels.items(), strict=True):
-        expected = cross_val_predict(plain, X, label, cv=cv, method="predict_proba")[:, 1]
+        folds = in_our_order(cv, X, labels)
+        expected = cross_val_predict(plain, X, label, cv=folds, method="predict_proba")[:, 1]
         assert_allclose(shares, expected, atol=0.025)  # equal splits may swap in a tree or two
 
 
