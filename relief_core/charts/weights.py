@@ -169,7 +169,9 @@ def evidence(table: pd.DataFrame, analysis: Analysis) -> go.Figure:
             hovertext=style.texts(analysis.labels(part.index)),
             hovertemplate="%{hovertext}: %{x:.1f}, %{y:.1f}<extra></extra>",
         )
-    for line, upright in zip(analysis.test.verdict(tests).lines, (True, False), strict=True):
+    for line, upright in zip(
+        analysis.test.verdict(tests).critical_values, (True, False), strict=True
+    ):
         if np.isfinite(line):
             basic.add_level(figure, line, "chance lines", upright=upright)
             figure.layout.shapes[-1].showlegend = len(figure.layout.shapes) == 1

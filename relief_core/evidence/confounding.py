@@ -13,7 +13,7 @@ from relief_core.runtime.cache import cached
 from relief_core.samples.adjustment import Basis, regress
 from relief_core.samples.samples import Samples
 from relief_core.samples.truth import Truth, truth_of
-from relief_core.selection.chance.significance import Permutations, evidence_alone
+from relief_core.selection.chance.significance import Draws, evidence_alone
 from relief_core.selection.recipe import Recipe
 
 
@@ -53,7 +53,7 @@ def covariate_table(samples: Samples) -> pd.DataFrame:
     """List how closely each covariate tracks the outcome."""
     own = as_features(samples)
     shares = [explained_share(samples, np.array([c])).mean() for c in range(own.n_features)]
-    columns = {"explains": shares, "p": evidence_alone(own, Permutations()).p_values}
+    columns = {"explains": shares, "p": evidence_alone(own, Draws()).p_values}
     return pd.DataFrame(columns, pd.Index(own.names, name="covariate"))
 
 

@@ -212,7 +212,7 @@ def plan(
 ) -> Plan:
     """A panel brings its own model, and a recipe gets the one that is given."""
     if isinstance(method, Panel):
-        return method.plan(samples, inner)
+        return method.choose(samples, inner)
     return Plan(method.select(samples).kept, model)
 
 

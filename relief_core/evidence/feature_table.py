@@ -11,7 +11,7 @@ from relief_core.runtime.cache import cached
 from relief_core.samples.model_matrix import centre
 from relief_core.samples.samples import Samples
 from relief_core.selection.chance.moderated import moderated
-from relief_core.selection.cuts import shuffle_test
+from relief_core.selection.cuts import chance_cut
 from relief_core.selection.preparation import Prepared
 from relief_core.selection.recipe import Recipe
 
@@ -82,7 +82,7 @@ def weight_table(recipe: Recipe, samples: Samples, p_values: bool) -> pd.DataFra
     direction = _directions(recipe.prepare(samples).adjusted)
     columns = {"rank": scores.ranking, "weight": scores.weights, "direction": direction}
     if p_values:
-        test = shuffle_test(recipe.cut)
+        test = chance_cut(recipe.cut)
         tests = test.significance(recipe, samples)
         verdict = test.verdict(tests)
         passes = np.array([None, ALONE, AMONG_OTHERS, BOTH])[verdict.alone + 2 * verdict.among]

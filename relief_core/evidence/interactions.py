@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from relief_core.evidence.cross_validator import read
-from relief_core.selection.cuts import shuffle_test
+from relief_core.selection.cuts import chance_cut
 from relief_core.selection.recipe import Recipe
 
 
@@ -31,7 +31,7 @@ def interactions(
     ['x1', 'x2']
     """
     samples = read(recipe, X, y, groups, covariates)
-    test = shuffle_test(recipe.cut)
+    test = chance_cut(recipe.cut)
     tests = test.significance(recipe, samples)
     selection = recipe.select(samples)
     pairs = tests.pairs

@@ -17,7 +17,7 @@ from relief_core.runtime.cache import cached
 from relief_core.runtime.private_imports import Interval
 from relief_core.samples.resampling import Folds
 from relief_core.samples.samples import Samples
-from relief_core.selection.cuts import AboveChance, Cut, ShuffleCut, TopN
+from relief_core.selection.cuts import AboveChance, ChanceCut, Cut, TopN
 from relief_core.selection.recipe import Recipe
 
 
@@ -114,7 +114,7 @@ class Stable(Cut):
         return replace(recipe.with_own_list, cut=self.cut or AboveChance())
 
     @property
-    def own_test(self) -> ShuffleCut | None:
+    def own_test(self) -> ChanceCut | None:
         return (self.cut or AboveChance()).own_test
 
     def describe(self) -> str:

@@ -23,8 +23,8 @@ from relief_core.runtime.wording import counted, listed, mid_sentence
 from relief_core.samples.resampling import Folds
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
+from relief_core.selection.chance.moderated import assumes_normal_errors
 from relief_core.selection.chance.pairs import N_BEST
-from relief_core.selection.chance.significance import assumes_normal_errors
 from relief_core.selection.cuts import AboveChance
 from relief_core.selection.normalisation import NORMALISATIONS
 from relief_core.selection.recipe import Recipe
@@ -168,7 +168,7 @@ def _tests(analysis: Analysis, cite: Bibliography) -> Iterator[str]:
         return
     yield (
         f"Each feature was tested alone {alone}, and among neighbours that were found without the "
-        f"labels, against {test.draws.n_shuffles} permutations of the "
+        f"labels, against {test.draws.n_permutations} permutations of the "
         f"target and with a correction for all features ({cite(catalog.CUTS[type(test)].source)})."
     )
     if samples.target.has_own_null and samples.groups is None:

@@ -14,7 +14,7 @@ from relief_core.project.analysis import Analysis
 from relief_core.project.study_summary import left_out_columns, left_out_samples
 from relief_core.reading.vocabulary import is_demographic
 from relief_core.runtime.wording import listed
-from relief_core.selection.chance.significance import assumes_normal_errors
+from relief_core.selection.chance.moderated import assumes_normal_errors
 
 _MOST_RELATED = 10
 _MOST_LISTED = 1000

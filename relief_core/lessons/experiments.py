@@ -41,8 +41,7 @@ NOISE_COUNTS = (0, 10, 30, 100, 300, 1000, 3000)
 def buried_pair(n_noise: int) -> tuple[pd.Series, bool, list[str]]:
     """For XOR in noise: the pair's ranks, whether neighbours pass it, and what the scan finds."""
     toy = toys.pattern("XOR", 200, n_noise)
-    test = AboveChance()
-    verdict = test.verdict(test.enough_to_decide(Recipe(), toy))
+    verdict = AboveChance().decide(Recipe(), toy)
     ranks = pd.Series(Recipe().scores(toy).ranking[:2], ["x", "y"])
     return ranks, bool(verdict.among[:2].all()), list(toy.names[verdict.paired])
 
@@ -129,7 +128,7 @@ def chance(n_shuffles: int) -> tuple[pd.Series, pd.Series, np.ndarray, float | N
     test = AboveChance().significance(Recipe(), toy).alone
     so_far = replace(test, maxima=test.maxima[:n_shuffles])
     z = pd.Series(test.z, toy.names).sort_values(ascending=False)
-    line = so_far.line(0.05)
+    line = so_far.critical_value(0.05)
     return weights(ReliefF(), toy), z, so_far.maxima, line if np.isfinite(line) else None
 
 

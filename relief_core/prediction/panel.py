@@ -26,7 +26,7 @@ from relief_core.prediction.planning import (
     Plan,
     Winner,
     candidates,
-    choose,
+    find_winner,
     panel_models,
 )
 from relief_core.prediction.predictor import ModelChoice
@@ -123,7 +123,7 @@ class Panel(Learner):
         return self.fit_samples(self._read_to_fit(X, y, groups, covariates))
 
     def fit_samples(self, samples: Samples) -> Self:
-        features, model, self.search_ = self.plan(samples)
+        features, model, self.search_ = self.choose(samples)
         if not len(features):
             raise DataError("No feature varies, so there is no panel to make.")
         calculator = Calculator.fit(samples, self.prepare(samples), features, model)
@@ -221,7 +221,7 @@ class Panel(Learner):
         return searches._replace(names=FOR_SURVIVAL) if Cox.suits(samples.target) else searches
 
     @cached
-    def plan(self, samples: Samples, inner: InnerFolds | None = None) -> Plan:
+    def choose(self, samples: Samples, inner: InnerFolds | None = None) -> Plan:
         """Decide the features, the model and its calibration, from these samples alone."""
         searches = self.searches(samples)
         target = samples.target
@@ -240,7 +240,7 @@ class Panel(Learner):
             return Plan(orders[first.search][:largest], model, first.search)
         inner = inner or InnerFolds.of(samples)
         quicker = searches.for_inner_folds(outer)
-        winner = choose(quicker, samples, inner, tried, sizes, largest)
+        winner = find_winner(quicker, samples, inner, tried, sizes, largest)
         model = winner.candidate.choice(target)._replace(calibration=winner.calibration)
         search = winner.candidate.search
         return Plan(

@@ -91,7 +91,7 @@ def candidates(target: Target, searches: Searches, model: str) -> list[Candidate
     return [*every, Candidate(MARGIN, "knn", True)] if "knn" in names else every
 
 
-def choose(
+def find_winner(
     searches: Searches,
     samples: Samples,
     inner: InnerFolds,

@@ -9,8 +9,8 @@ from relief_core.prediction.linear_search import STRONG_PENALTY, WEAK_PENALTY, R
 from relief_core.runtime.cache import cached
 from relief_core.runtime.progress import stages
 from relief_core.samples.samples import Samples
-from relief_core.selection.chance.significance import Permutations, Shares, evidence_alone
-from relief_core.selection.cuts import AboveChance, shuffle_test
+from relief_core.selection.chance.significance import Draws, Shares, evidence_alone
+from relief_core.selection.cuts import AboveChance, chance_cut
 from relief_core.selection.recipe import Recipe
 
 MARGIN = "margin"
@@ -96,13 +96,13 @@ class Searches(NamedTuple):
     def _tested(self, samples: Samples) -> tuple[np.ndarray, ...]:
         """Return the list, each z alone, who shows only with others, and who does in a pair."""
         recipe = self.recipe
-        test = shuffle_test(self.recipe.cut)
+        test = chance_cut(self.recipe.cut)
         if self.tests_alone:
             prepared = recipe.prepare(samples)
             order = recipe.scores(samples).order
-            draws = Permutations(_FEW_SHUFFLES, level=test.alpha)
+            draws = Draws(_FEW_SHUFFLES, level=test.alpha)
             alone = evidence_alone(prepared.scaled, draws, prepared.steps.is_logged)
-            passing = order[alone.z[order] > alone.line(test.alpha * Shares().alone)]
+            passing = order[alone.z[order] > alone.critical_value(test.alpha * Shares().alone)]
             nobody = np.zeros(samples.n_features, bool)
             return recipe.prune(samples, passing).kept, alone.z, nobody, nobody
         kept = recipe.select(samples).kept

@@ -35,11 +35,11 @@ from relief_core.runtime.cache import cached
 from relief_core.runtime.wording import counted, joined, listed
 from relief_core.samples.inputs import as_samples
 from relief_core.samples.samples import Samples
-from relief_core.selection.chance.moderated import Moderated, moderated
+from relief_core.selection.chance.moderated import Moderated, assumes_normal_errors, moderated
 from relief_core.selection.chance.pairs import N_BEST
-from relief_core.selection.chance.shuffles import shuffles_of
-from relief_core.selection.chance.significance import Significance, assumes_normal_errors
-from relief_core.selection.cuts import AboveChance, ShuffleCut, shuffle_test
+from relief_core.selection.chance.permutations import permutations_of
+from relief_core.selection.chance.significance import Significance
+from relief_core.selection.cuts import AboveChance, ChanceCut, chance_cut
 from relief_core.selection.recipe import Recipe, Selection
 
 # subjects
@@ -122,8 +122,8 @@ class Analysis:
         return f"{label} that weighs the classes equally" if validator.model.balanced else label
 
     @property
-    def test(self) -> ShuffleCut:
-        return shuffle_test(self.recipe.cut)
+    def test(self) -> ChanceCut:
+        return chance_cut(self.recipe.cut)
 
     def selection(self) -> Selection:
         return self.recipe.select(self.samples)
@@ -206,7 +206,9 @@ class Analysis:
             return False
         draws = self.test.draws
         scaled = self.recipe.prepare(self.samples).scaled
-        return 2 * shuffles_of(scaled, draws.n_shuffles, draws.seed).repeated > self.test.alpha
+        return (
+            2 * permutations_of(scaled, draws.n_permutations, draws.seed).repeated > self.test.alpha
+        )
 
     def n_above_chance(self) -> int:
         return int(self.features()["passes"].count())

@@ -10,8 +10,7 @@ from relief_core.project import catalog
 from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
 from relief_core.runtime.wording import counted, listed
-from relief_core.selection.chance.moderated import Scale
-from relief_core.selection.chance.significance import assumes_normal_errors
+from relief_core.selection.chance.moderated import Scale, assumes_normal_errors
 from relief_core.selection.cuts import TopN
 
 POSITIVE_WEIGHTS = "Noise also gets small positive weights, so go by the test against chance."

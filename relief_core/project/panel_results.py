@@ -73,12 +73,12 @@ class PanelResults:
 
     @property
     def features(self) -> np.ndarray:
-        return self.panel.plan(self.analysis.samples).features
+        return self.panel.choose(self.analysis.samples).features
 
     @property
     def model(self) -> str:
         samples = self.analysis.samples
-        return mid_sentence(self.panel.plan(samples).model.label(samples.target))
+        return mid_sentence(self.panel.choose(samples).model.label(samples.target))
 
     @property
     def winner(self) -> str:

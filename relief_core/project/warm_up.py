@@ -15,7 +15,7 @@ from relief_core.reading.examples import load_example
 from relief_core.relief.explain import explain, suspects
 from relief_core.samples.inputs import as_samples
 from relief_core.selection.chance.pairs import scan_pairs
-from relief_core.selection.chance.significance import Permutations, evidence_alone
+from relief_core.selection.chance.significance import Draws, evidence_alone
 from relief_core.selection.recipe import Recipe
 
 
@@ -24,7 +24,7 @@ def warm_up() -> None:
     recipe = Recipe()
     samples = as_samples(wine.X, wine.y)
     # The first page compiles Relief's own kernels meanwhile, and needs these next.
-    evidence_alone(samples, Permutations())
+    evidence_alone(samples, Draws())
     scan_pairs(samples, None, None)
     validate(Panel(), samples, cv=2)
     agreement(recipe, samples)

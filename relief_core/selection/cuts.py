@@ -11,7 +11,7 @@ import numpy as np
 from relief_core.base import COUNT, SEED, Configured
 from relief_core.runtime.private_imports import Interval
 from relief_core.samples.samples import Samples
-from relief_core.selection.chance.significance import N_SHUFFLES, Permutations, Shares, Significance
+from relief_core.selection.chance.significance import N_PERMUTATIONS, Draws, Shares, Significance
 from relief_core.selection.redundancy import Pruning
 from relief_core.selection.weighting import Weighting
 
@@ -37,7 +37,7 @@ class Cut(Configured, ABC):
         """Complete the sentence "We kept …" of a methods section."""
 
     @property
-    def own_test(self) -> "ShuffleCut | None":
+    def own_test(self) -> "ChanceCut | None":
         """The test against chance that the cut rests on, if any."""
         return None
 
@@ -49,7 +49,7 @@ class Verdict(NamedTuple):
     among: np.ndarray
     pairs: np.ndarray  # a mask of the pairs that were tested
     paired: np.ndarray  # the features in those
-    lines: tuple[float, float]
+    critical_values: tuple[float, float]
 
     @classmethod
     def of(
@@ -58,11 +58,11 @@ class Verdict(NamedTuple):
         alone: np.ndarray,
         among: np.ndarray,
         alpha: float,
-        lines: tuple[float, float],
+        critical_values: tuple[float, float],
     ) -> "Verdict":
         pairs = tests.pairs.p_family <= alpha * tests.shares.pairs
         paired = np.isin(np.arange(len(alone)), tests.pairs.features[pairs])
-        return cls(alone, among, pairs, paired, lines)
+        return cls(alone, among, pairs, paired, critical_values)
 
     @property
     def passes(self) -> np.ndarray:
@@ -70,11 +70,11 @@ class Verdict(NamedTuple):
 
 
 @dataclass(repr=False, eq=False)
-class ShuffleCut(Cut):
+class ChanceCut(Cut):
     """A cut by the tests against chance."""
 
     alpha: float = 0.05
-    n_shuffles: int = N_SHUFFLES
+    n_shuffles: int = N_PERMUTATIONS
     random_state: int = 0
     all_pairs: bool = False
 
@@ -86,15 +86,15 @@ class ShuffleCut(Cut):
     }
 
     @property
-    def draws(self) -> Permutations:
+    def draws(self) -> Draws:
         """With more shuffles than were asked for, if those could not reach alpha."""
-        return Permutations(
+        return Draws(
             max(self.n_shuffles, ceil(round(1 / Shares().among / self.alpha, 9)) - 1),
             self.random_state,
         )
 
     @property
-    def own_test(self) -> "ShuffleCut":
+    def own_test(self) -> "ChanceCut":
         return self
 
     @abstractmethod
@@ -107,11 +107,14 @@ class ShuffleCut(Cut):
         """Return evidence that settles who passes alone, and who only among others."""
         return self.significance(recipe, samples)
 
+    def decide(self, recipe: Ranker, samples: Samples) -> Verdict:
+        return self.verdict(self.enough_to_decide(recipe, samples))
+
     def keep(self, recipe: Ranker, samples: Samples) -> np.ndarray:
-        return self.verdict(self.enough_to_decide(recipe, samples)).passes
+        return self.decide(recipe, samples).passes
 
 
-class AboveChance(ShuffleCut):
+class AboveChance(ChanceCut):
     """Keep the features that matter alone, among neighbours or in a pair.
 
     Parameters
@@ -139,14 +142,14 @@ class AboveChance(ShuffleCut):
         return f"the features with a family-wise p-value of at most {self.alpha:g}"
 
     def verdict(self, tests: Significance) -> Verdict:
-        alone = tests.alone.line(self.alpha * tests.shares.alone)
-        among = tests.among.line(self.alpha * tests.shares.among)
+        alone = tests.alone.critical_value(self.alpha * tests.shares.alone)
+        among = tests.among.critical_value(self.alpha * tests.shares.among)
         return Verdict.of(
             tests, tests.alone.z > alone, tests.among.z > among, self.alpha, (alone, among)
         )
 
 
-class FalseDiscoveryRate(ShuffleCut):
+class FalseDiscoveryRate(ChanceCut):
     """Keep as many features as possible, of which a share alpha is expected to be false.
 
     Parameters
@@ -170,11 +173,14 @@ class FalseDiscoveryRate(ShuffleCut):
         highest = tests.p_values[tests.p_fdr <= self.alpha].max(initial=-1)
         alone = tests.alone.p_values <= highest * tests.shares.alone * (1 + 1e-9)
         among = tests.among.p_values <= highest * tests.shares.among * (1 + 1e-9)
-        lines = tests.alone.z[alone].min(initial=np.inf), tests.among.z[among].min(initial=np.inf)
-        return Verdict.of(tests, alone, among, self.alpha, lines)
+        critical_values = (
+            tests.alone.z[alone].min(initial=np.inf),
+            tests.among.z[among].min(initial=np.inf),
+        )
+        return Verdict.of(tests, alone, among, self.alpha, critical_values)
 
 
-def shuffle_test(cut: Cut | None) -> ShuffleCut:
+def chance_cut(cut: Cut | None) -> ChanceCut:
     """Return the cut's own test, or the default one where it has none."""
     return (cut and cut.own_test) or AboveChance()
 

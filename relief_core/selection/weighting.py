@@ -6,7 +6,7 @@ from relief_core.base import Scorer, Scores
 from relief_core.runtime.cache import cached
 from relief_core.samples.samples import Samples
 from relief_core.selection.chance.pairs import is_within_reach
-from relief_core.selection.chance.significance import Permutations, Significance, significance
+from relief_core.selection.chance.significance import Draws, Significance, significance
 from relief_core.selection.preparation import Preparation, Prepared
 
 
@@ -34,7 +34,7 @@ class Weighting(NamedTuple):
         return scores if filtered is None else scores.without(filtered)
 
     @cached
-    def significance(self, samples: Samples, draws: Permutations, all_pairs: bool) -> Significance:
+    def significance(self, samples: Samples, draws: Draws, all_pairs: bool) -> Significance:
         all_pairs = all_pairs or self._can_scan_all_pairs(samples.whole)
         return significance(self.prepared_scorer, self.prepare(samples), draws, all_pairs)
 

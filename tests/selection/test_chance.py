@@ -14,8 +14,8 @@ from relief_core.samples.inputs import as_samples
 from relief_core.selection.chance import alone, variance_inflation
 from relief_core.selection.chance.moments import Null
 from relief_core.selection.chance.neighbours import Graph
+from relief_core.selection.chance.permutations import permutations_of
 from relief_core.selection.chance.ranks import ranks_of
-from relief_core.selection.chance.shuffles import shuffles_of
 from tests.tables import SHARED, mixed, needs_shared, planted, xor
 
 
@@ -43,7 +43,7 @@ def statistics(samples, targets):
 def test_the_moments_equal_those_of_every_permutation(y):
     X, nominal, _ = mixed(2, n_rows=7)
     samples = as_samples(X, y).with_nominal(nominal)
-    shuffles = shuffles_of(samples, 1, 0)
+    shuffles = permutations_of(samples, 1, 0)
     targets = shuffles.basis[list(permutations(range(7)))].transpose(1, 2, 0)
     for traces, every in statistics(samples, np.ascontiguousarray(targets, np.float32)).values():
         null, every = Null.of(traces, shuffles.traces, 7), every.astype(float)
@@ -60,7 +60,7 @@ def test_the_test_alone_is_kruskal_wallis_spearman_and_chi_square():
 
     def observed(target):
         samples = as_samples(X, target)
-        found = statistics(samples, shuffles_of(samples, 1, 0).targets(slice(1)))
+        found = statistics(samples, permutations_of(samples, 1, 0).targets(slice(1)))
         return found["numbers"][1][:, 0], found["categories"][1][0, 0]
 
     numbers, category = observed(y)

@@ -13,7 +13,7 @@ from scipy import optimize, special
 
 from relief_core.runtime.cache import cache_latest
 from relief_core.samples.adjustment import natural_spline
-from relief_core.samples.design import design_terms
+from relief_core.samples.design import design_terms, target_model
 from relief_core.samples.encoding import Encoding
 from relief_core.samples.linear import orthonormal, residuals
 from relief_core.samples.model_matrix import centre
@@ -23,6 +23,7 @@ _SKEWED = 6  # amounts are logged if their 99th percentile is so many times thei
 _LOGGED = (2, 40)  # values whose median and maximum lie within these are taken for base-2 logs
 _FAR_FROM_ZERO = 30  # where nearly all other values are above this, a 0 means not detected
 _MOST_FREEDOM = 1e6
+_ENOUGH_TO_PERMUTE = 16  # subjects, less one for each pair or batch
 
 
 class Scale(Enum):
@@ -97,6 +98,15 @@ def moderated(samples: Samples, is_logged: bool) -> Moderated | None:
     return Moderated(
         subjects, is_tested, left, explained, squares, freedom, basis.shape[1], effects, scale
     )
+
+
+def assumes_normal_errors(test: Moderated | None) -> bool:
+    """Whether there are too few subjects to take the moderated test's null from permutations."""
+    if test is None:
+        return False
+    model = target_model(test.subjects)
+    n_design_terms = 0 if model is None else model.terms.shape[1] - 1
+    return test.subjects.n_rows - n_design_terms < _ENOUGH_TO_PERMUTE
 
 
 def on_a_log_scale(samples: Samples, is_logged: bool) -> tuple[np.ndarray, Scale]:

@@ -13,10 +13,10 @@ from relief_core.relief.wrappers import Wrapper
 from relief_core.runtime.cache import cached
 from relief_core.runtime.progress import stages
 from relief_core.samples.samples import Samples
-from relief_core.selection.chance.moderated import Moderated, moderated
+from relief_core.selection.chance.moderated import Moderated, assumes_normal_errors, moderated
 from relief_core.selection.chance.pairs import N_BEST, Pairs, scan_pairs
+from relief_core.selection.chance.permutations import permutations_of
 from relief_core.selection.chance.ranks import ranks_of
-from relief_core.selection.chance.shuffles import shuffles_of
 from relief_core.selection.chance.z_scores import (
     ROUNDING,
     EarlyStop,
@@ -27,8 +27,7 @@ from relief_core.selection.chance.z_scores import (
 )
 from relief_core.selection.preparation import Prepared
 
-N_SHUFFLES = 199
-_ENOUGH_TO_SHUFFLE = 16  # subjects, less one for each pair or batch
+N_PERMUTATIONS = 199
 
 
 class Shares(NamedTuple):
@@ -39,10 +38,10 @@ class Shares(NamedTuple):
     pairs: float = 0.1
 
 
-class Permutations(NamedTuple):
+class Draws(NamedTuple):
     """The shuffles, and how much is asked of them."""
 
-    n_shuffles: int = N_SHUFFLES
+    n_permutations: int = N_PERMUTATIONS
     seed: int = 0
     # With a level, only the features that pass at it are asked for. Then there are no single
     # p-values, and the test among neighbours stops once it can add no feature.
@@ -66,7 +65,7 @@ class Evidence:
         """Return how many shuffles must do as well as a feature for it to fail."""
         return int(alpha * (len(self.maxima) + 1) + 1e-9)
 
-    def line(self, alpha: float) -> float:
+    def critical_value(self, alpha: float) -> float:
         """Return the z above which the family-wise p-value is at most alpha."""
         allowed = self.n_beating(alpha)
         return float(np.sort(self.maxima)[-allowed]) + ROUNDING if allowed else np.inf
@@ -79,7 +78,7 @@ class Bonferroni(Evidence):
     def p_family(self) -> np.ndarray:
         return np.minimum(1, ndtr(-self.z) * np.isfinite(self.z).sum().clip(1))
 
-    def line(self, alpha: float) -> float:
+    def critical_value(self, alpha: float) -> float:
         return float(-ndtri(alpha / np.isfinite(self.z).sum().clip(1)))
 
 
@@ -111,9 +110,7 @@ class Significance:
         return np.min([p / share for p, share in tests if share], axis=0).clip(max=1)
 
 
-def significance(
-    scorer: Scorer, prepared: Prepared, draws: Permutations, all_pairs: bool
-) -> Significance:
+def significance(scorer: Scorer, prepared: Prepared, draws: Draws, all_pairs: bool) -> Significance:
     samples = prepared.scaled
     tested = as_tested(scorer, prepared.scaled.n_rows)
     with stages(3) as next_stage:
@@ -127,21 +124,14 @@ def significance(
         among = _among(tested, samples, prepared.adjusted, draws, prepared.steps.is_logged)
         next_stage()
         best = None if all_pairs else np.sort(scorer.scores(prepared.samples).order[:N_BEST])
-        settled = alone.z > alone.line(draws.level * Shares().alone) if draws.level else None
+        settled = (
+            alone.z > alone.critical_value(draws.level * Shares().alone) if draws.level else None
+        )
         return Significance(alone, among, scan_pairs(samples, best, settled), Shares())
 
 
-def assumes_normal_errors(test: Moderated | None) -> bool:
-    """Whether there are too few subjects to take the moderated test's null from shuffles."""
-    if test is None:
-        return False
-    n_rows = test.subjects.n_rows
-    model = shuffles_of(test.subjects, 1, 0).model
-    return n_rows - (0 if model is None else model.terms.shape[1] - 1) < _ENOUGH_TO_SHUFFLE
-
-
 @cached
-def evidence_alone(samples: Samples, draws: Permutations, is_logged: bool = False) -> Evidence:
+def evidence_alone(samples: Samples, draws: Draws, is_logged: bool = False) -> Evidence:
     """This test does not depend on the scorer, so a new k does not repeat it."""
     if test := moderated(samples, is_logged):
         return _moderated(test, draws)
@@ -151,7 +141,7 @@ def evidence_alone(samples: Samples, draws: Permutations, is_logged: bool = Fals
     return _evidence(z_scores, samples, draws)
 
 
-def _moderated(test: Moderated, draws: Permutations) -> Evidence:
+def _moderated(test: Moderated, draws: Draws) -> Evidence:
     """Categories and yes/no features keep the test on ranks."""
     subjects = test.subjects
     tested = np.flatnonzero(test.is_tested)
@@ -183,26 +173,26 @@ def _among(
     scorer: ReliefBase | Wrapper,
     samples: Samples,
     adjusted: Samples,
-    draws: Permutations,
+    draws: Draws,
     is_logged: bool,
 ) -> Evidence:
     z_scores = _z_scores(samples, draws)
     early_stop = None
     if draws.level is not None and z_scores.shuffles.is_free:
         alone = evidence_alone(samples, draws, is_logged)
-        failing = np.flatnonzero(alone.z <= alone.line(draws.level * Shares().alone))
+        failing = np.flatnonzero(alone.z <= alone.critical_value(draws.level * Shares().alone))
         early_stop = EarlyStop(failing, alone.n_beating(draws.level * Shares().among))
     if z_scores.shuffles.basis.size:
         run_among(scorer, adjusted, ranks_of(samples), z_scores, early_stop)
     return _evidence(z_scores, samples, draws)
 
 
-def _z_scores(samples: Samples, draws: Permutations) -> ZScores:
-    shuffles = shuffles_of(samples, draws.n_shuffles, draws.seed)
+def _z_scores(samples: Samples, draws: Draws) -> ZScores:
+    shuffles = permutations_of(samples, draws.n_permutations, draws.seed)
     return ZScores(samples.n_features, shuffles, draws.level is None or not shuffles.is_free)
 
 
-def _evidence(z_scores: ZScores, samples: Samples, draws: Permutations) -> Evidence:
+def _evidence(z_scores: ZScores, samples: Samples, draws: Draws) -> Evidence:
     if not z_scores.is_on_one_scale:
         z_scores.maxima = _standardised(z_scores.z).max(axis=0)
     p_values = _single_p_values(z_scores, samples) if draws.level is None else np.empty(0)

@@ -16,8 +16,8 @@ from relief_core.samples.samples import Samples
 from relief_core.selection.chance import alone
 from relief_core.selection.chance.moments import Null, Traces
 from relief_core.selection.chance.neighbours import Graph, neighbourhood_size
+from relief_core.selection.chance.permutations import Permutations
 from relief_core.selection.chance.ranks import Ranks
-from relief_core.selection.chance.shuffles import Shuffles
 
 # A shuffle may repeat the real labels. Rounding must not put its z below theirs.
 ROUNDING = 2e-3
@@ -31,7 +31,7 @@ _FEW_SHUFFLES = 67
 class ZScores:
     """The z of each feature, which is -inf where it has no test. The real labels come first."""
 
-    def __init__(self, n_features: int, shuffles: Shuffles, keeps_all: bool) -> None:
+    def __init__(self, n_features: int, shuffles: Permutations, keeps_all: bool) -> None:
         self.shuffles = shuffles
         self.z = np.full((n_features, len(shuffles) if keeps_all else 1), -np.inf, np.float32)
         self.maxima = np.full(len(shuffles), -np.inf, np.float32)

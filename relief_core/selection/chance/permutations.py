@@ -23,7 +23,7 @@ _CELLS_AT_ONCE = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Shuffles:
+class Permutations:
     """The first shuffle is the real labels.
 
     The target is an orthonormal basis of its columns, in two parts: each group's mean, and what
@@ -91,7 +91,7 @@ class Shuffles:
 
 
 @cache_latest
-def shuffles_of(samples: Samples, count: int, seed: int) -> Shuffles:
+def permutations_of(samples: Samples, count: int, seed: int) -> Permutations:
     ranks = ranks_of(samples)
     rng = np.random.default_rng(seed)
     model = target_model(samples)
@@ -110,11 +110,11 @@ def shuffles_of(samples: Samples, count: int, seed: int) -> Shuffles:
             drawn = basis * rng.choice([-1, 1], (groups.max() + 1, count))[groups]
         orders = _within(strata, count, rng)
         drawn = np.hstack([basis, drawn])
-        return Shuffles(
+        return Permutations(
             basis, orders, drawn=drawn, is_grouped=samples.groups is not None, model=model
         )
     if groups is None:
-        return Shuffles(basis, _within(strata, count, rng), model=model)
+        return Permutations(basis, _within(strata, count, rng), model=model)
     sizes = np.bincount(groups)
     leaders = np.unique(groups, return_index=True)[1]
     members = sparse.csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))
@@ -122,7 +122,7 @@ def shuffles_of(samples: Samples, count: int, seed: int) -> Shuffles:
     within = basis - between
     donors = _within(_crossed(_size_bands(sizes), strata[leaders]), count, rng)
     orders = leaders[donors][groups]
-    grouped = Shuffles(between, orders, is_grouped=True, model=model)
+    grouped = Permutations(between, orders, is_grouped=True, model=model)
     varying = members @ np.square(within).sum(axis=1) > 1e-12
     if not varying.any():
         return grouped
