@@ -115,6 +115,21 @@ _FEATURE_HEADS = re.compile(
     r"(?i)id_ref|alignment id|m/z|(wave ?(number|length)|raman shift|波数|波长).*|基因|探针|特征"
 )
 _ACCESSION = re.compile(r"ENS[A-Z]*[GTP]\d{6}.*|\d+\w*_at|(ILMN_|[NX][MR]_|cg|rs)\d{3}.*|hsa-.+")
+# The accessions of GEO, the read archives, BioSample and TCGA, and plain numbering.
+_SAMPLE_ID = re.compile(r"(GSM|[SED]R[RSX]|SAM[NED]A?)\d{3}|TCGA[-.]|(?i:sample|patient)[ _.-]?\d")
+_VARIABLES = re.compile(
+    r"(var(iable)?|attribute|field|parameter)s?( id| name)?|(变量|指标|字段)名?称?"
+)
+_FEATURE_MATRIX = re.compile(r"(?i)(train|test)?_?(x|fea(t|tures?)?)_?(train|test)?\d*")
+_SPLIT = re.compile(
+    r"(?i)((is|in)[ _.]?)?(train|hold.?out)|(is|in)[ _.]?(test|training)|train.?test|"
+    r"(train(ing)?|test|validation)[ _.]?(set|flag)"
+)
+_FOLD = re.compile(r"(?i)(k|cv)?[ _.-]?(fold|split)([ _.]?id)?")
+_SUBSET = re.compile(
+    r"(?i)(train(ing)?|test(ing)?|val(id(ation)?)?|cal(ibration)?|dev|hold.?out)([ _]?set)?|"
+    r"(训练|测试|验证)集?"
+)
 _ABOUT_FEATURES = re.compile(
     r"(?i)chr(om(osome)?)?|(peptide.?)?sequence.*|accession|start|end|strand|(gene.?)?length|basemean|aveexpr|log2?.?(fc|fold.?change)|lfcse|"
     r"stat|[pq].?val(ue)?|padj|adj.p.val|fdr|entrez.*|"
@@ -163,6 +178,11 @@ def is_target_name(name: str) -> bool:
 
 def names_classes(name: str) -> bool:
     return _CLASSES.search(" ".join(words(name))) is not None
+
+
+def names_only_classes(name: str) -> bool:
+    """Whether the name is like "class_label", and says no more, as "age at diagnosis" does."""
+    return names_classes(name) and all(map(names_classes, words(name)))
 
 
 def is_measured_outcome(name: str) -> bool:
@@ -280,6 +300,11 @@ def ends_in_id(name: str) -> bool:
     return last.endswith("id") and _ORDINARY_ID_WORDS.search(last) is None
 
 
+def ends_in_id_word(name: str) -> bool:
+    """Whether the name is like "EmployeeNumber". So is "Mach number", so the values must agree."""
+    return not _ID_WORDS.isdisjoint(words(name)[-1:])
+
+
 def is_subject(name: str) -> bool:
     """An id of what was measured, so that a repeated value means a repeated measure."""
     parts = "".join(words(name))
@@ -319,6 +344,40 @@ def lists_features(name: str) -> bool:
     named = _ANALYTES.intersection(word.removesuffix("s") for word in words(name))
     named |= {word for word in _ANALYTES if not word.isascii() and word in name}
     return bool(named) or heads_features(name) or name.casefold() == "accession"
+
+
+def lists_variables(name: str) -> bool:
+    """Whether the name heads a column of other columns' names, as in a data dictionary."""
+    return _VARIABLES.fullmatch(" ".join(words(name))) is not None
+
+
+def is_melted_key(name: str) -> bool:
+    """Whether the name heads the column of a long table that says what each row measured."""
+    is_generic = name.casefold() in ("name", "key", "assay", "marker", "measure", "measurement")
+    return is_generic or lists_variables(name) or lists_features(name)
+
+
+def is_feature_matrix(name: str) -> bool:
+    """Whether a variable is named like "X", which by convention holds no labels."""
+    return _FEATURE_MATRIX.fullmatch(name.split(".")[-1]) is not None
+
+
+def flags_a_split(name: str) -> bool:
+    """A plain "test" may be a diagnostic one, and "training" a treatment."""
+    return _SPLIT.fullmatch(name) is not None
+
+
+def is_fold(name: str) -> bool:
+    return _FOLD.fullmatch(name) is not None
+
+
+def is_subset(label: str) -> bool:
+    """Whether a value names a part of a split, as "train" does."""
+    return _SUBSET.fullmatch(label) is not None
+
+
+def is_sample_id(text: str) -> bool:
+    return _SAMPLE_ID.match(text) is not None
 
 
 def describes_samples(name: str) -> bool:

@@ -6,7 +6,9 @@ import pytest
 
 from relief_core import DataError, load_dataset
 from relief_core.reading.formats.sheet import Source
-from tests.reading.forms import CLEAN, FEATURES, ROWS, text, xlsx
+from relief_core.runtime.errors import LabelsNeeded
+from tests.reading.forms import CLEAN, FEATURES, ROWS, mat, text, xlsx
+from tests.tables import csv
 
 _rng = np.random.default_rng(0)
 VALUES = _rng.lognormal(_rng.normal(10, 2, (30, 1)), 0.3, (30, 6)).round()
@@ -198,3 +200,124 @@ def test_a_cls_file_says_how_its_classes_were_named():
     assert (data.y[0], data.annotations["Description"].tolist()) == ("WT", KINDS)
     (note,) = [each for each in data.notes if "GSEA" in each.text]
     assert load(gct, labels=cls, **note.remedy.reading).y[0] == "MUT"
+
+
+X, Y = CLEAN[FEATURES].to_numpy(float), (CLEAN["class"] == "ill").to_numpy() + 1.0
+WORDS = CLEAN["class"].to_numpy(object)
+BARE_MATRICES = {
+    "X": mat(X=X),
+    "turned": mat(features=X.T),
+    "text": text(X, " "),
+    "turned text": text(X.T),
+    "header": text([FEATURES, *X]),
+}
+BARE_LABELS = {
+    "column": mat(Y=Y[:, None]),
+    "row": mat(anything=Y),
+    "cells": mat(labels=WORDS),
+    "indicators": mat(T=np.eye(2)[Y.astype(int) - 1].T),
+    "class names": mat(classNames=np.array(["well", "ill"], object), Y=Y, seed=1),
+    "several": mat(fold=np.arange(24) % 3, Y=Y, weight=X[:, 0]),
+    "two lengths": mat(Ytrain=np.tile(Y, 2), Ytest=Y),
+    "lines": text(Y[:, None]),
+    "one line": text([Y], " "),
+    "words": text(WORDS[:, None]),
+    "header": text([["diagnosis"], *WORDS[:, None]]),
+    "two columns": text([["class", "weight"], *zip(WORDS, X[:, 0], strict=True)]),
+}
+
+
+@pytest.mark.parametrize("labels", BARE_LABELS)
+@pytest.mark.parametrize("matrix", BARE_MATRICES)
+def test_labels_without_ids_are_joined_by_position(matrix, labels):
+    data = load(BARE_MATRICES[matrix], labels=BARE_LABELS[labels])
+    np.testing.assert_array_equal(data.X, X)
+    np.testing.assert_array_equal(pd.factorize(data.y)[0], pd.factorize(Y)[0])
+
+
+@pytest.mark.parametrize("labels", [mat(Y=Y[1:]), text(Y[1:, None])], ids=["mat", "text"])
+def test_too_few_labels_are_counted(labels):
+    with pytest.raises(DataError, match="24 samples, but the labels file has 23"):
+        load_dataset(mat(X=X), labels=labels)
+
+
+@pytest.mark.parametrize("name", ["X", "X_train", "fea"])
+def test_a_matrix_of_features_asks_for_its_labels(name):
+    with pytest.raises(LabelsNeeded):
+        load_dataset(mat(**{name: X}))
+    assert load(mat(**{name: X}), target="x1").X.shape == (24, 3)
+
+
+def test_a_matrix_may_hold_its_own_target():
+    assert load(mat(X=np.column_stack([X, Y]))).y.tolist() == Y.tolist()
+    assert load(mat(data=X)).y.tolist() == X[:, -1].tolist()
+
+
+@pytest.mark.parametrize("form", ["GSM90{}_{}", "SRR123{}.{}", "Sample {} ({})"])
+@pytest.mark.parametrize("corner", ["id", "", "name"])
+def test_a_few_genes_in_rows_are_known_by_the_samples_ids(form, corner):
+    samples = [form.format(n, name) for n, name in enumerate(WORDS, 10)]
+    data = load(text(rows({corner: NAMES[:4]}, samples, values=X.T)))
+    assert (list(data.X), data.y.tolist()) == (NAMES[:4], list(WORDS))
+
+
+def test_the_samples_of_a_signal_are_features():
+    header = ["name", *(f"sample{n}" for n in range(4)), "class"]
+    content = text([header, *([i, *row] for i, row in zip(_IDS, ROWS[1:], strict=True))])
+    assert load(content).X.shape == (24, 4)
+
+
+def melted(sample="SampleID", key="Assay"):
+    return CLEAN.assign(**{sample: _IDS}).melt([sample, "class"], var_name=key)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        melted(),
+        melted("id", "variable").sample(frac=0.9, random_state=0),
+        melted("patient", "name").drop(columns="class"),
+        melted("样本", "基因").assign(scaled=lambda table: table["value"] / 7, limit=0.1),
+    ],
+)
+def test_a_long_table_is_refused_with_the_advice_to_pivot_it(table):
+    with pytest.raises(DataError, match=r"long format.*Pivot.*“value”"):
+        load_dataset(csv(table))
+    assert len(load_dataset(csv(table), samples_in="rows").X) == len(table)
+
+
+def test_repeated_measures_are_no_long_table():
+    assert len(load(csv(melted("patient", "visit"))).X) == 96
+    assert len(load(csv(melted("patient", "compound")), target="value").X) == 96
+    measured = melted("patient", "compound").assign(a=_rng.random(96), b=_rng.random(96))
+    assert len(load(csv(measured)).X) == 96
+
+
+@pytest.mark.parametrize(
+    ("heading", "ids"), [("Variable ID", False), ("Name", False), ("Attribute", True)]
+)
+def test_a_data_dictionary_holds_no_labels(heading, ids):
+    names = [f"V-{n}" for n in range(4)]
+    table = pd.DataFrame(X, columns=names)
+    if ids:
+        table.insert(0, "id", _IDS)
+    about = [["Type", heading], *zip(["physical", "economic"] * 2, names, strict=True)]
+    data = load(xlsx(data=[list(table), *table.to_numpy().tolist()], about=about))
+    assert (len(data.X), data.reading.labels_sheet) == (24, None)
+    assert data.annotations["Type"]["V-0"] == "physical"
+
+
+@pytest.mark.parametrize("separator", ["\t", ",", ";", " "])
+@pytest.mark.parametrize("end", ["", ";;"])
+@pytest.mark.parametrize("header", [[], [[f'""{name}""' for name in ROWS[0]]]])
+def test_lines_that_are_quoted_whole_are_split(separator, end, header):
+    lines = text([*header, *ROWS[1:]], separator).decode().splitlines()
+    data = load("".join(f'"{line}"{end}\n' for line in lines).encode())
+    np.testing.assert_array_equal(data.X, X)
+
+
+@pytest.mark.parametrize("label", ["stage {} tumour", "tumour, stage {}", "{},5", "{},000,000"])
+def test_a_column_of_quoted_labels_stays_one(label):
+    labels = text([[f'"{label.format(int(code))}"'] for code in Y])
+    data = load(mat(X=X), labels=labels)
+    assert (data.y.nunique(), data.others.shape[1]) == (2, 0)

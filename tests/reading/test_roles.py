@@ -114,3 +114,65 @@ def test_a_row_counter_is_still_one_once_rows_are_dropped():
 @pytest.mark.parametrize("name", ["Remarks", "comment", "备注"])
 def test_remarks_are_no_feature_even_if_they_repeat(name):
     assert list(load(CLEAN, {name: ["checked", "redo", "checked"] * 8}).X) == FEATURES
+
+
+@pytest.mark.parametrize(
+    "split",
+    [
+        {"train": [1] * 18 + [0] * 6},
+        {"is_test": [True, False, False] * 8},
+        {"Set": ["Training", "Validation", "Test"] * 8},
+        {"数据集": ["训练集", "测试集"] * 12},
+        {"kfold": np.arange(24) % 5},
+    ],
+    ids=lambda split: next(iter(split)),
+)
+def test_a_split_is_no_target_and_no_feature(split):
+    data = load({"Nt": X["glucose"]}, split, SPECTRUM)
+    assert (data.y.name, list(data.X)) == ("Nt", list(SPECTRUM))
+    assert load(split, SPECTRUM, target=next(iter(split))).task == "classes"
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        {"test": [0, 0, 1] * 8},
+        {"training": [0, 0, 1] * 8},
+        {"train": PORTS},
+        {"fold": [1, 2, 4, 8] * 6},
+        {"arm": ["test", "test", "control"] * 8},
+    ],
+    ids=lambda column: next(iter(column)),
+)
+def test_a_column_that_only_sounds_like_a_split_stays(column):
+    assert next(iter(column)) in load(column, CLEAN).X
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "is_id"),
+    [
+        ("EmployeeNumber", np.arange(24) * 3 // 2 + 2, True),
+        ("Roll No.", _rng.permutation(30)[:24] + 2101, True),
+        ("Reynolds number", np.arange(1, 25) * 500, False),
+        ("copy number", np.arange(24) % 7, False),
+        ("height", _rng.permutation(30)[:24] + 160, False),
+    ],
+)
+def test_a_serial_number_is_set_aside_wherever_it_stands(name, values, is_id):
+    assert (name not in load(CLEAN, {name: values}, SPECTRUM).X) == is_id
+
+
+@pytest.mark.parametrize(
+    ("name", "task", "asks"),
+    [
+        ("label", "classes", True),
+        ("class_label", "classes", True),
+        ("age at diagnosis", "continuous", True),
+        ("price", "continuous", False),
+    ],
+)
+def test_many_codes_with_gaps_are_classes_if_named_so(name, task, asks):
+    codes = np.repeat([*range(10), *range(65, 87)], [3, 6] * 16)
+    features = pd.DataFrame(_rng.normal(size=(len(codes), 3))).add_prefix("m")
+    data = load(features, {name: codes}, target=name)
+    assert (data.task, bool(data.questions)) == (task, asks)

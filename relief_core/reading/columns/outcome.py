@@ -16,9 +16,9 @@ from relief_core.runtime.wording import counted, listed
 from relief_core.samples.spelling import canonical, tidy, usual_spellings
 from relief_core.samples.targets import KINDS, Target, are_numbered, as_target, guess_task, kind_of
 
-# numbered classes are seldom so many and so unlike in size
-_FEW_CLASSES = 5
-_UNEVEN = 4
+_FEW_CLASSES = 5  # up to so many whole numbers are classes without a doubt
+_UNEVEN = 4  # numbered classes seldom differ in size by more than this factor
+_SMALL_CLASS = 3  # samples; values that repeat less often, on average, are an amount
 
 
 class Labels(NamedTuple):
@@ -52,21 +52,25 @@ def _guess_task(y: pd.Series, is_wide: bool, notes: list[Note]) -> str:
     task = guess_task(y)
     name = str(y.name)
     sizes = y.value_counts()
-    if task != "classes" or y.dtype != float or len(sizes) <= _FEW_CLASSES:
+    if y.dtype != float or len(sizes) <= _FEW_CLASSES:
         return task
     is_numbered = are_numbered(sizes.index.to_numpy())
-    is_even = sizes.min() >= sizes.max() / _UNEVEN
-    is_benchmark = is_wide and vocabulary.is_target_name(name)  # such as the Y of a MATLAB file
-    if vocabulary.names_classes(name) or (is_numbered and (is_even or is_benchmark)):
+    is_benchmark = is_numbered and is_wide and vocabulary.is_target_name(name)  # a MATLAB file's Y
+    sounds_like_classes = vocabulary.names_classes(name) or is_benchmark
+    if task == "classes":
+        if sounds_like_classes or (is_numbered and sizes.min() >= sizes.max() / _UNEVEN):
+            return task
+    elif not sounds_like_classes or sizes.mean() < _SMALL_CLASS or (y % 1 > 0).any():
         return task
+    task = "classes" if vocabulary.names_only_classes(name) else "continuous"
     text = (
-        f"Is “{name}” an amount, such as a score or a count? Its {len(sizes)} values, from "
-        f"{y.min():g} to {y.max():g}, were taken so, but they could be codes for classes."
+        f"Is “{name}” an amount, such as a score or a count, or are its {len(sizes)} values, from "
+        f"{y.min():g} to {y.max():g}, codes for classes? It was taken as {KINDS[task].description}."
     )
-    no = Remedy("No, they are classes", reading={"task": "classes"})
-    yes = Remedy("Yes", reading={"task": "continuous"})
-    notes.append(Note(text, "check", (name,), no, alternative=yes, is_question=True))
-    return "continuous"
+    classes = Remedy("They are classes", reading={"task": "classes"})
+    amount = Remedy("It is an amount", reading={"task": "continuous"})
+    notes.append(Note(text, "check", (name,), classes, alternative=amount, is_question=True))
+    return task
 
 
 def _labels(columns: Columns, column: int, reading: Reading, notes: list[Note]) -> pd.Series:

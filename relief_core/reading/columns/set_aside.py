@@ -9,6 +9,7 @@ from relief_core.reading import vocabulary
 from relief_core.reading.columns.values import FEW_VALUES, Columns
 from relief_core.reading.layout.blood_pressure import pressures
 from relief_core.reading.layout.table import Table
+from relief_core.samples.targets import are_numbered
 
 _SHORTEST_COUNTER = 10  # of one that is shuffled or has gaps
 
@@ -24,6 +25,7 @@ class Reason(Enum):
     AFTER_OUTCOME = "is known only after the outcome"
     RUN_ORDER = "gives the order of measuring"
     BOOKKEEPING = "is a program's bookkeeping"
+    PARTITION = "marks a split into training and test samples"
     ARTEFACT = "is flagged as a contaminant or a decoy hit"
     SPLIT = "is split into its two numbers"
     RECODES = "only restates the target"
@@ -46,6 +48,7 @@ _STACKED_INDEX = 0.3  # the share of distinct values in the index of up to three
 _PROSE_SPACES = 3
 _PROSE_CHARACTERS = 12
 _DENSE = 1.25  # the most that a counter with gaps spans, in rows
+_TIES_BY_CHANCE = 5  # a measurement with so many expected has none less than once in 100
 _LONG_NUMBER = 1e5
 _SERIAL_NUMBER = 1e10
 _DAY_NUMBER = 1e4
@@ -75,8 +78,22 @@ def reasons(columns: Columns) -> dict[int, Reason]:
     for column, name in enumerate(columns.names):
         if name in parents or vocabulary.is_bookkeeping(name):
             reasons[column] = Reason.BOOKKEEPING
+        elif undecided[column] and _marks_a_split(columns, column):
+            reasons[column] = Reason.PARTITION
     reasons |= dict.fromkeys(_flagged(columns.table), Reason.ARTEFACT)
     return {column: reason for column, reason in sorted(reasons.items()) if reason}
+
+
+def _marks_a_split(columns: Columns, column: int) -> bool:
+    name = columns.names[column]
+    if vocabulary.flags_a_split(name) and columns.count(column) == 2:
+        return True
+    if not columns.numeric[column]:
+        levels = columns.categories(column).categories
+        return len(levels) > 1 and all(map(vocabulary.is_subset, levels))
+    if not vocabulary.is_fold(name) or not 1 < columns.count(column) <= FEW_VALUES:
+        return False
+    return are_numbered(np.unique(columns.cells.numbers[:, column]))
 
 
 def _are_numbered_replicates(columns: Columns, column: int) -> bool:
@@ -169,6 +186,9 @@ def _of_whole_numbers(columns: Columns, column: int) -> Reason | None:
         return Reason.DATES
     is_serial = values.min() > _SERIAL_NUMBER and values.max() < _DENSE * values.min()
     if share == 1 and is_serial and column < _LEADING_COLUMNS:
+        return Reason.IDENTIFIER
+    expected_ties = n * (n - 1) / 2 / (np.ptp(values) + 1)
+    if share == 1 and expected_ties >= _TIES_BY_CHANCE and vocabulary.ends_in_id_word(name):
         return Reason.IDENTIFIER
     if columns.table.unnamed.all():  # without a header, only long numbers give an id away
         return (

@@ -12,6 +12,7 @@ from relief_core.reading import vocabulary
 from relief_core.reading.columns.follow_up import Endpoints
 from relief_core.reading.columns.set_aside import Reason
 from relief_core.reading.columns.values import Columns
+from relief_core.reading.layout.table import Table
 from relief_core.reading.notes import Note
 from relief_core.reading.options import Reading
 from relief_core.reading.signs import Evidence, Sign
@@ -61,12 +62,23 @@ def choose_target(
         if not vocabulary.names_the_target(name):
             notes.append(Note(f"“{name}” was taken as the target: {reason}."))
         return TargetChoice([best])
+    if not is_like_an_outcome and _is_feature_matrix(endpoints.columns.table):
+        raise LabelsNeeded(
+            "The file holds a matrix of features, but no labels. Add the labels file, such as "
+            "Y.mat, or choose the column that is the target."
+        )
     rivals = f" It could also be {listed(possible[1:])}." if possible[1:] else ""
     if not is_like_an_outcome:
         rivals += " If the labels are in a second file, add that."
     text = f"Which column is the outcome? The target, “{name}”, is a guess: {reason}.{rivals}"
     notes.append(Note(text, "check", possible, is_question=True))
     return TargetChoice([best], possible, is_like_an_outcome)
+
+
+def _is_feature_matrix(table: Table) -> bool:
+    """A MATLAB or R variable stands in for a sheet, and has no header row."""
+    is_variable = table.reading.header_row is None
+    return is_variable and vocabulary.is_feature_matrix(str(table.reading.sheet))
 
 
 def _named(endpoints: Endpoints) -> list[int]:

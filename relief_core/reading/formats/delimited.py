@@ -30,13 +30,14 @@ _ONE_NUMBER = re.compile(r"[+-]?(\d*|\d{1,3}([.,]\d{3})+)([.,]\d+)?([eE][+-]?\d+
 _REMARK = re.compile(r"(?i)[#*†]|(notes?|sources?|注|备注|说明) ?[:：]")
 _LINE = re.compile(r"(?m)^.*")
 _STATED = re.compile(r' *"?sep=(.)"? *(?:\n|$)')
+_QUOTED_LINE = re.compile(r'(?m)^"((?:[^"\n]++|"")*+)"[,;\t ]*$')
 _END = "\0end"
 _EVEN_LINES = 0.8  # the share of lines with the usual number of fields
 
 
 def read_delimited(text: Text, reading: Reading) -> Sheet:
     """Read a grid of cells, with the separator that is set, stated or likeliest."""
-    content = text.content
+    content = _without_line_quotes(text.content)
     end = content.find("\n", len(content.rstrip(_NO_CONTENT)))
     stated = _STATED.match(content)
     delimiter = reading.delimiter or (
@@ -49,6 +50,27 @@ def read_delimited(text: Text, reading: Reading) -> Sheet:
         _check_last_line(cells, fields)
     reading = replace(reading, encoding=text.encoding, delimiter=delimiter)
     return Sheet(cells, reading, fields=fields, notes=notes)
+
+
+def _without_line_quotes(content: str) -> str:
+    """A spreadsheet that held each line in one cell saves it in quotes, as if it were one value."""
+    start = content[: _LINES_SAMPLED * _CHARACTERS_SAMPLED].split("\n", _LINES_SAMPLED)[:-1]
+    start = list(filter(None, start)) or [content.partition("\n")[0]]
+    quoted = [match[1] for match in map(_QUOTED_LINE.fullmatch, start) if match]
+    if len(quoted) <= len(start) / 2 or all(map(_ONE_NUMBER.fullmatch, quoted)):
+        return content
+    lines = [line.replace('""', '"') for line in quoted]
+    delimiter = _likeliest_delimiter(lines)
+    rows = _split_lines(lines, delimiter)
+    fields = list(chain.from_iterable(rows))
+    # One column of labels, such as “Smith, J” or “stage 2 tumour”, keeps its quotes.
+    is_wide = delimiter not in ", " or len(fields) > 2 * len(lines)
+    are_words = (
+        delimiter == " " and sum(map(bool, map(_NUMBER.fullmatch, fields))) < len(fields) / 2
+    )
+    if not rows or not is_wide or are_words or _n_alike(rows) < _EVEN_LINES * len(lines):
+        return content
+    return _QUOTED_LINE.sub(lambda match: match[1].replace('""', '"'), content)
 
 
 def _lines(content: str, end: int) -> Iterator[str]:

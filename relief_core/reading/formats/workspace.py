@@ -1,6 +1,7 @@
 """A table from named variables, as MATLAB and R save them: a matrix and the vectors that fit it."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 from os.path import commonprefix
 from typing import Any
@@ -33,8 +34,8 @@ def from_variables(variables: Variables, reading: Reading) -> Sheet:
     tables = {name: value for name, value in variables.items() if value.ndim == 2}
     if "X" in variables and "X" not in tables:
         tables["X"] = variables["X"].to_numpy()[:, None]
-    if not tables:
-        return from_frame(_vectors_as_table(variables), replace(reading, samples_in="rows"))
+    if all(key != "X" and _is_one_hot(table) for key, table in tables.items()):
+        return _from_vectors(variables, reading)
     name = chosen_sheet({key: _size(key, table) for key, table in tables.items()}, reading.sheet)
     table, reading = _dense(tables[name]), replace(reading, sheet=name)
     own = {
@@ -52,17 +53,31 @@ def from_variables(variables: Variables, reading: Reading) -> Sheet:
     return replace(sheet, sheets=tuple(tables))
 
 
-def _vectors_as_table(vectors: Variables) -> pd.DataFrame:
-    lengths = [len(vector) for vector in vectors.values()]
-    usual = max(lengths, key=lambda length: length * (lengths.count(length) - 1), default=0)
-    if lengths.count(usual) < 2:
+def _from_vectors(variables: Variables, reading: Reading) -> Sheet:
+    """Without a matrix of features, the vectors of each length are the columns of one table."""
+    by_length: dict[int, Variables] = defaultdict(dict)
+    for name, value in variables.items():
+        length = max(value.shape)
+        if length > 1:
+            by_length[length] |= _label_columns(name, variables, length)
+    if not by_length:
         raise DataError(
             "The file holds no matrix, table or data frame. Save the features as X and the "
             "labels as Y, or save the table as CSV."
         )
-    columns = {name: vector for name, vector in vectors.items() if len(vector) == usual}
-    row_names = next(iter(columns.values())).index
-    return pd.DataFrame({name: _in_order(vector, row_names) for name, vector in columns.items()})
+    tables = {}
+    sizes: dict[str, float] = {}
+    for length, vectors in by_length.items():
+        first = next(iter(vectors))
+        tables[first] = vectors
+        # A lone vector counts only if it is named as the labels.
+        has_labels = any(np.isfinite(_priority(name)) for name in vectors)
+        sizes[first] = length * (len(vectors) - 1 + has_labels)
+    name = chosen_sheet(sizes, reading.sheet)
+    row_names = pd.Series(tables[name][name]).index
+    columns = {key: _in_order(pd.Series(each), row_names) for key, each in tables[name].items()}
+    sheet = from_frame(pd.DataFrame(columns), replace(reading, sheet=name, samples_in="rows"))
+    return replace(sheet, sheets=tuple(tables))
 
 
 def _size(name: str, table: Any) -> float:
@@ -210,7 +225,7 @@ def _label_columns(name: str, variables: Variables, n_rows: int) -> dict[str, An
         labels = pd.Series(labels.argmax(axis=1) + 1)
     for key, names in variables.items():
         lists_classes = re.search(r"(?i)class_?(es|names)$", key) and names.ndim == 1
-        if lists_classes and set(labels) == set(range(1, len(names) + 1)):
+        if lists_classes and key != name and set(labels) == set(range(1, len(names) + 1)):
             return {name: labels.map(dict(enumerate(names, 1)))}
     return {name: labels}
 

@@ -1,4 +1,4 @@
-"""Labels from a second file, joined by sample id."""
+"""Labels from a second file, joined by sample id or else by position."""
 
 from dataclasses import replace
 
@@ -20,8 +20,15 @@ _ID_COLUMNS_TRIED = 20
 _MOSTLY_DISTINCT = 0.8
 
 
-def read_labels(source: Source) -> Table:
-    sheet = read_sheet(source, Reading(samples_in="rows"))
+def read_labels(source: Source, shape: tuple[int, ...]) -> Table:
+    """`shape` is that of the cells to be labelled, whichever way round they are."""
+    reading = Reading(samples_in="rows")
+    sheet = read_sheet(source, reading)
+    counts = {*shape, shape[0] - 1}  # one row may be a header
+    n_labels, n_columns = sheet.cells.shape
+    if sheet.names and n_columns == 1 and n_labels not in counts:  # another variable may fit
+        others = (read_sheet(source, replace(reading, sheet=name)) for name in sheet.sheets)
+        sheet = next((other for other in others if other.cells.shape[0] in counts), sheet)
     if sheet.names is None and sheet.cells.filled.any(axis=1).sum() <= 2:  # written across
         sheet = replace(sheet, cells=sheet.cells.transposed(), fields=None)
     return lay_out(sheet)

@@ -7,8 +7,9 @@ from dataclasses import replace
 from relief_core.reading import vocabulary
 from relief_core.reading.formats import read_sheet
 from relief_core.reading.formats.cells import from_texts
-from relief_core.reading.formats.sheet import Source
+from relief_core.reading.formats.sheet import Sheet, Source
 from relief_core.reading.layout.labels_file import read_labels, with_labels
+from relief_core.reading.layout.long_format import check_not_long
 from relief_core.reading.layout.other_sheets import OtherSheets
 from relief_core.reading.layout.sample_names import classes_in
 from relief_core.reading.layout.table import Table, lay_out
@@ -25,10 +26,13 @@ def open_table(source: Source, labels: Source | None, reading: Reading) -> Table
     known = None
     if labels is not None:
         with _blaming(labels):
-            known = read_labels(labels)
+            known = read_labels(labels, sheet.cells.shape)
+        if reading.samples_in is None and _labels_fit_the_columns(sheet, known):
+            sheet = read_sheet(source, replace(reading, samples_in="columns"))
     table = lay_out(sheet, known)
     if not table.cells.kinds.size:  # no fault of the labels
         return table
+    check_not_long(table, reading)
     others = OtherSheets(source, table)
     if labels is not None and known is not None:
         with _blaming(labels):
@@ -46,6 +50,13 @@ def open_table(source: Source, labels: Source | None, reading: Reading) -> Table
     settled = replace(table.reading, labels_sheet=name)
     table = replace(table, reading=settled, notes=[*table.notes, note])
     return others.describing(with_labels(table, known))
+
+
+def _labels_fit_the_columns(sheet: Sheet, labels: Table) -> bool:
+    """A MATLAB or R matrix has no headings, so only the labels' count tells that it is turned."""
+    is_matrix = sheet.upright and bool(sheet.sheets) and not sheet.targets
+    n_rows, n_columns = sheet.cells.shape
+    return is_matrix and n_rows != labels.cells.shape[0] == n_columns
 
 
 @contextmanager

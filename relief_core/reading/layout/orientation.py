@@ -121,6 +121,10 @@ class Grid:
         accessions = map(vocabulary.is_accession, self._side[1:_MOST_COMPARED])
         return self._has_row_names and bool(np.mean(list(accessions)) > _NEARLY_ALL)
 
+    def has_sample_ids(self) -> bool:
+        are_ids = [vocabulary.is_sample_id(name) for name in self._measured.values()]
+        return bool(self._naming) and sum(are_ids) > _NEARLY_ALL * len(are_ids)
+
     def lists_analytes(self) -> bool:
         """Proteins or compounds may be samples too, so this alone does not settle it."""
         return any(map(vocabulary.lists_features, self._naming))
@@ -252,6 +256,7 @@ SIGNS = (
     Sign(10, "a row is named as the target", Grid.has_named_label_row),
     Sign(6, "a row holds a few words throughout", Grid.has_row_of_words),
     Sign(6, "the rows have the ids of genes or probes", Grid.has_accessions),
+    Sign(4, "the headings are the ids of samples", Grid.has_sample_ids),
     Sign(4, "the first column is headed like features", Grid.is_headed_by_features),
     Sign(3, "the rows are listed as genes, proteins or compounds", Grid.lists_analytes),
     Sign(3, "some columns are headed like facts about features", Grid.describes_features),

@@ -20,6 +20,7 @@ from relief_core.runtime.errors import DataError
 _SHEETS_TRIED = 6
 _KEYS_TRIED = 6
 _EDGE_COLUMNS = 50
+_FEWEST_MATCHES = 3
 
 
 class OtherSheets:
@@ -48,17 +49,28 @@ class OtherSheets:
         if len(table.sheets) < 2 or (own := _best_target(table)) == _NAMED:
             return None
         ids = {id_key(text) for c in _keys(table) for text in table.cells.column_texts(c)}
-        across = set(map(id_key, table.names))
-        for other in (other for other in self.tables if _best_target(other) > own):
-            for key in _keys(other):
-                theirs = set(map(id_key, other.cells.column_texts(key))) - {""}
-                down = set.intersection(*map(set, matched_ids(list(ids), list(theirs))))
-                if max(len(down), len(theirs & across)) < max(3, len(theirs) / 2):
-                    continue
-                # The features are listed on such sheets too, but the samples go by other names.
-                if not vocabulary.lists_features(other.names[key]):
-                    return other
+        for other in self.tables:
+            is_better = _best_target(other) > own
+            if is_better and any(self._lists_samples(other, key, ids) for key in _keys(other)):
+                return other
         return None
+
+    def _lists_samples(self, other: Table, key: int, ids: set[str]) -> bool:
+        """Whether a column of another sheet names the table's rows, or its columns as samples."""
+        heading = other.names[key]
+        if vocabulary.lists_features(heading):
+            return False
+        theirs = set(map(id_key, other.cells.column_texts(key))) - {""}
+        enough = max(_FEWEST_MATCHES, len(theirs) / 2)
+        down, listed = matched_ids(list(ids), list(theirs))
+        if len(set(down) & set(listed)) >= enough:
+            return True
+        # A data dictionary lists the columns too. Unlike a list of samples it includes the first,
+        # which in a turned table holds the features' names.
+        across = [id_key(name) for name in self.table.names]
+        lists_the_first = across[0] in theirs and not vocabulary.is_subject(heading)
+        is_dictionary = lists_the_first or vocabulary.lists_variables(heading)
+        return len(theirs.intersection(across)) >= enough and not is_dictionary
 
     def describing(self, table: Table) -> Table:
         """Add the annotations of a sheet that lists the features, where their names are codes."""

@@ -193,9 +193,18 @@ def _lay_out_grid(sheet: Sheet, labels: Table | None) -> tuple[Sheet, GridParts 
     header_row = 0 if header is None else int(cells.rows[header])
     reading = replace(reading, header_row=header_row, samples_in=samples_in)
     sheet = replace(sheet, cells=cells, reading=reading, notes=tuple(notes))
-    if samples_in == "columns":
-        return turned(sheet, header, _label_ids(labels))
-    return _upright(sheet, profile, header, start)
+    if samples_in == "rows":
+        return _upright(sheet, profile, header, start)
+    has_label_for_each = labels is not None and labels.cells.shape[0] == cells.shape[1]
+    if has_label_for_each and _is_bare(cells, header) and not reading.names_column:
+        names = [f"x{row}" for row in cells.rows]  # as no column is left to hold them
+        return replace(sheet, cells=cells.transposed(), names=names), None
+    return turned(sheet, header, _label_ids(labels))
+
+
+def _is_bare(cells: Cells, header: int | None) -> bool:
+    """Whether the grid is a matrix of numbers alone, as MATLAB and NumPy write it."""
+    return header is None and not cells.is_text.any()
 
 
 def _upright(
@@ -258,10 +267,13 @@ def _orientation(
 ) -> tuple[str, list[Note]]:
     if reading.samples_in:
         return reading.samples_in, []
-    if labels is not None and len(labels.names) == 1:  # no ids, so only its length can tell
+    # Without ids on both sides, only the number of labels can tell.
+    if labels is not None and (len(labels.names) == 1 or _is_bare(cells, header)):
         n_labels = labels.cells.shape[0]
-        (n_rows, n_columns) = cells.shape
-        if (fits_rows := 0 <= n_rows - top - n_labels <= 1) != (0 <= n_columns - n_labels <= 2):
+        n_rows, n_columns = cells.shape
+        fits_rows = 0 <= n_rows - top - n_labels <= 1  # beside a header
+        fits_columns = 0 <= n_columns - n_labels <= 2  # beside a name and a description
+        if fits_rows != fits_columns:
             return "rows" if fits_rows else "columns", []
     return orientation(cells, top, header, reading.target, _label_ids(labels))
 
