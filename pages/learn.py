@@ -2,9 +2,13 @@
 
 import streamlit as st
 
+from relief_core.ui import bookmarks
 from relief_core.ui.lessons import LESSONS
 from relief_core.ui.lessons.components import tabs
 
-lesson = LESSONS[tabs("Lesson", list(LESSONS), "lesson", within=["points"])]  # the sandbox's
-st.title(lesson.QUESTION, anchor=False)
-lesson.show_lesson()
+title = tabs("Lesson", list(LESSONS), "lesson")
+st.title(LESSONS[title].QUESTION, anchor=False)
+LESSONS[title].show_lesson()
+# A click in a chart reaches the address only while the lesson is drawn.
+bookmarks.save(title)
+bookmarks.save(bookmarks.LATEST)

@@ -5,6 +5,8 @@ from typing import Any
 
 import streamlit as st
 
+from relief_core.ui import bookmarks
+
 # By heading, and then by script name: title and icon.
 SECTIONS = {
     "": {"overview": ("Overview", "home"), "upload": ("Upload", "upload_file")},
@@ -38,10 +40,15 @@ def start(folder: Path) -> Any:
         for name, (title, _) in PAGES.items()
     }
     st.session_state["pages"] = pages
-    return st.navigation(list(pages.values()), position="hidden")
+    page = st.navigation(list(pages.values()), position="hidden")
+    if page.title == pages["learn"].title:
+        bookmarks.save(bookmarks.LATEST)
+    return page
 
 
 def link(name: str, label: str | None = None, **query: str) -> None:
     title, icon = PAGES[name]
     page = st.session_state["pages"][name]
+    if name == "learn":
+        query = bookmarks.address(query.get("lesson", bookmarks.LATEST)) | query
     st.page_link(page, label=label or title, icon=f":material/{icon}:", query_params=query or None)

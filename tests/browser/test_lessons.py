@@ -88,8 +88,7 @@ def test_back_returns_to_each_lesson_as_it_was_left(visit):
     for lesson in ("Sandbox", "Classes"):
         with user.rerun():
             user.main.get_by_role("link", name=lesson).click()
-        assert link(user)["lesson"] == lesson
-        assert link(user).keys() <= {"lesson", "points"}  # the sandbox keeps its toy
+        assert link(user) == {"lesson": lesson}
         with user.rerun():
             press(user, "XOR") if lesson == "Sandbox" else user.nudge("Samples in a third class")
 
@@ -101,6 +100,59 @@ def test_back_returns_to_each_lesson_as_it_was_left(visit):
     expect(user.main.locator("[aria-current=page]")).to_have_text(["One update", "Three rows"])
     user.page.evaluate("history.go(2)")
     expect(user.main.get_by_test_id("stSliderThumbValue")).to_have_text("6")
+
+
+def open_tab(user, name):
+    with user.rerun():
+        user.main.get_by_role("link", name=name, exact=True).click()
+
+
+def test_a_toy_and_an_answer_outlast_other_lessons_and_pages(visit):
+    toy = "A20-20_A30-60_B50-90_B90-70"
+    user = visit(f"learn?lesson=Sandbox&points={toy}")
+    with user.rerun():
+        user.main.get_by_label("Neighbours k").select_option("2")
+    with user.rerun():
+        user.page.mouse.click(*spot(user, 50, 90))
+    with user.rerun():
+        user.main.get_by_text("Less", exact=True).click()
+
+    def expect_as_left():
+        expect_query(user, expect_points(user, toy, k=2), 3)
+        expect(user.main.get_by_role("radio", name="Less")).to_be_checked()
+        assert link(user) == {"lesson": "Sandbox", "points": toy, "near": "2", "sample": "3"}
+
+    open_tab(user, "Classes")
+    open_tab(user, "Sandbox")
+    expect_as_left()
+    user.go("Upload")
+    user.go("Learn")
+    expect_as_left()
+
+
+def test_controls_outlast_other_lessons_and_pages_and_stay_in_their_own(visit):
+    user = visit("learn?on=Three+rows&hit1=0.5")
+    open_tab(user, "A toy")
+    open_tab(user, "Three rows")
+    expect(user.main.get_by_label("Hit, first", exact=True)).to_have_value("0.5")
+
+    # Clones and Interactions both call a slider `noise`.
+    sliders = user.main.get_by_test_id("stSliderThumbValue")
+    open_tab(user, "Clones")
+    with user.rerun():
+        user.nudge("Noise features")
+    user.go("Interactions")
+    with user.rerun():
+        user.main.get_by_role("link", name="The lesson on this").click()
+    expect(user.main.locator("h1")).to_have_text(LESSONS["Interactions"].QUESTION)
+    expect(sliders).to_have_text(["10"])
+    open_tab(user, "Clones")
+    expect(sliders).to_have_text(["0", "100", "1"])
+    user.go("Upload")
+    user.go("Learn")
+    expect(sliders).to_have_text(["0", "100", "1"])
+    open_tab(user, "One update")
+    expect(user.main.get_by_label("Hit, first", exact=True)).to_have_value("0.5")
 
 
 def test_the_sandbox_follows_clicks_that_outrun_the_server(visit, served):

@@ -70,9 +70,12 @@ def test_leakage_explains_a_leak_only_if_something_is_selected(page, keep, leaks
     assert ("nothing can leak" in page.text) != leaks
 
 
-def test_the_tabs_keep_the_sandboxs_points(page):
-    parts = page.follow(lesson="Sandbox", points="A10-10").app.get("bidi_component")
-    assert json.loads(parts[0].proto.json)["kept"] == {"points": "A10-10"}
+def test_a_tab_leads_to_the_address_at_which_its_lesson_was_left(page):
+    page.follow(lesson="Sandbox", points="A10-10", near="2")
+    tabs = page.follow(lesson="Classes").app.get("bidi_component")[0]
+    addresses = dict(zip(LESSONS, json.loads(tabs.proto.json)["addresses"], strict=True))
+    assert addresses["Sandbox"] == {"lesson": "Sandbox", "points": "A10-10", "near": "2"}
+    assert addresses["Clones"] == {"lesson": "Clones"}
 
 
 def test_the_sums_on_my_data_follow_from_the_table_and_the_range(page):

@@ -8,6 +8,7 @@ import streamlit as st
 
 from relief_core.charts import style
 from relief_core.lessons import points
+from relief_core.ui import bookmarks
 
 _KS = ["1", "2", "3", "4", "5"]
 # Misses raise a weight and hits lower it, as in the lessons' other pictures.
@@ -25,10 +26,8 @@ _PALETTE = {
 def _component(name: str, *needs: str) -> Callable[..., Any]:
     """An inline script cannot import another, so it is joined to the files that it needs."""
     files = [Path(__file__).parent / "web" / file for file in ("page.js", *needs, f"{name}.js")]
-    js, css = (
-        "\n".join(file.read_text("utf-8") for file in files if file.suffix == suffix)
-        for suffix in (".js", ".css")
-    )
+    js = "\n".join(file.read_text("utf-8") for file in files if file.suffix == ".js")
+    css = "\n".join(file.read_text("utf-8") for file in files if file.suffix == ".css")
     return st.components.v2.component(f"relief_{name}", js=js, css=css)
 
 
@@ -40,12 +39,21 @@ _editor = _component("editor", "board.js", "board.css")
 def tabs(label: str, options: Sequence[str], key: str, within: Sequence[str] = ()) -> str:
     """A choice that the browser's Back undoes, which a bound widget's is not.
 
-    Each option is a link that keeps only the parameters named in `within`.
+    Each option is a link to the address at which it was left. On a first visit it keeps only the
+    parameters named in `within`.
     """
     chosen = _in_address(key, options)
+    bookmarks.save(chosen)
     kept = {name: st.query_params[name] for name in within if name in st.query_params}
+    addresses = [bookmarks.address(option) | kept | {key: option} for option in options]
     # `chosen` is sent so that the links hear of a change that a link elsewhere has made.
-    data = {"label": label, "options": options, "chosen": chosen, "key": key, "kept": kept}
+    data = {
+        "label": label,
+        "options": options,
+        "chosen": chosen,
+        "key": key,
+        "addresses": addresses,
+    }
     _tabs(key=f"{key} tabs", data=data)
     return chosen
 
@@ -56,7 +64,7 @@ def chosen_k() -> int:
 
 
 def player(scene: dict[str, Any]) -> None:
-    """Step or play through a scene's queries, without a word to the server."""
+    """Step or play through a scene's queries, without waiting for the server."""
     _player(key="player", data=_for_board(scene))
 
 

@@ -23,16 +23,29 @@ def pick(label: str, options: Sequence[str], key: str, **more: Any) -> str:
 def slide(
     label: str, options: Sequence[int], default: int, key: str, about: str, **more: Any
 ) -> int:
+    # Streamlit keeps a hidden slider's value, and would hand it to another lesson's of this key.
+    lesson = st.query_params.get("lesson")
+    if st.session_state.get(f"{key} lesson", lesson) != lesson:
+        st.session_state.pop(key, None)
+    st.session_state[f"{key} lesson"] = lesson
     return st.select_slider(
         label, options, default, key=key, bind="query-params", help=about, **more
     )
 
 
 def predict(question: str, answers: Sequence[str], right: int, reveal: Callable[[], str]) -> bool:
-    """True once the learner has committed to an answer."""
+    """True once the learner has committed to an answer.
+
+    The answer stays out of the address, so that a shared link does not give it away.
+    """
     with st.container(border=True):
         guess = st.radio(
-            f"**Predict.** {question}", answers, index=None, horizontal=True, key=question
+            f"**Predict.** {question}",
+            answers,
+            index=None,
+            horizontal=True,
+            key=question,
+            persist_state="session",
         )
         if guess is not None:
             verdict = (

@@ -14,7 +14,7 @@ QUESTION = "What does one sample tell Relief?"
 
 def show_lesson() -> None:
     views = {"A toy": _toy, "Three rows": _three_rows, "My data": _own_data}
-    views[components.tabs("Data", list(views), "on", within=["lesson", "points"])]()
+    views[components.tabs("Data", list(views), "on", within=["lesson"])]()
     st.markdown(
         "Relief takes one sample, the **query**. It finds the nearest samples of the same class "
         "(**hits**) and of other classes (**misses**). A feature gains what it differs from the "
@@ -76,7 +76,9 @@ def _own_data() -> None:
     names = analysis.data.X.columns
     key = f"own sample {analysis.settings.origin.sha256} {len(ids)}"
     first, second, third = st.columns(3)
-    sample = first.number_input("Sample", 1, len(ids), key=key, help="Or click a point.")
+    sample = first.number_input(
+        "Sample", 1, len(ids), key=key, persist_state="session", help="Or click a point."
+    )
     with second:
         across = controls.feature("Across", names[order], analysis.lookup, "across")
     with third:

@@ -20,8 +20,10 @@ function sampleInAddress(count) {
   return Math.max(0, Math.min(parseInt(address.read("sample")) || 1, count) - 1);
 }
 
+// The server is told, so that it can bookmark the lesson.
 function writeSample(query) {
   address.write("sample", query > 0 ? query + 1 : null);
+  address.announce();
 }
 
 // The server works out the scene for the new k.

@@ -82,7 +82,6 @@ export default component((root, scene) => {
     hint.textContent = TOOLS[tool];
     address.write("points", link);
     writeSample(query);
-    address.announce();
     draw();
   }
 

@@ -20,8 +20,8 @@ export default component((root, { label, options, key }, signal) => {
   // The mark moves at once, without waiting for the server.
   addEventListener("popstate", mark, { signal });
 
-  return ({ kept }) => {
-    for (const link of links) link.href = `?${new URLSearchParams({ ...kept, [key]: link.text })}`;
+  return ({ addresses }) => {
+    links.forEach((link, n) => (link.href = `?${new URLSearchParams(addresses[n])}`));
     mark();
   };
 });
