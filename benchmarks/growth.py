@@ -19,9 +19,10 @@ from relief_core.base import Scorer
 from relief_core.export.files import CALCULATOR_FILE, report_files
 from relief_core.export.findings import Findings
 from relief_core.export.panel_workbook import panel_workbook
-from relief_core.project.draft import Draft
 from relief_core.project.panel_results import PanelResults
 from relief_core.project.project import Project
+from relief_core.project.project_file import encode
+from relief_core.project.record import Draft
 from relief_core.reading.formats.sheet import Source
 from relief_core.runtime.progress import listening
 
@@ -112,7 +113,7 @@ def downloads(content: bytes) -> Iterator[Work]:
     for file in report_files(findings):
         if file.name != CALCULATOR_FILE:  # only some panels have one
             yield file.label, file.content
-    yield "Save project", project.snapshot().to_bytes
+    yield "Save project", partial(encode, project.snapshot())
 
 
 def timed(work: Callable[[], Any]) -> str:

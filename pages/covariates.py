@@ -25,8 +25,8 @@ def beyond_covariates() -> confounding.Gain:
 
 
 design.covariates(state)
-if state.draft.error and state.draft.source is state.loaded.source:
-    st.error(plain(state.draft.error))
+if state.refusal and state.draft.source is state.record.files.table:
+    st.error(plain(state.refusal.message))
 if not present:
     lead.markdown("The features are not adjusted for anything.")
     st.info(

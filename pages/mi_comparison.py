@@ -59,8 +59,8 @@ def adoption(count: int) -> None:
     st.button(
         "This is the final list" if in_force else "Adopt this list",
         type="primary" if n_passing else "secondary",
-        on_click=state.use,
-        args=(recipe,),
+        on_click=state.adopt_list,
+        args=(rivals, name, count),
         disabled=in_force or not features,
     )
 
@@ -68,12 +68,12 @@ def adoption(count: int) -> None:
 def rival_methods(count: int) -> None:
     suiting = catalog.suiting(catalog.RIVALS, analysis.samples.target)
     kinds = {catalog.label(kind): kind for kind in suiting}
-    chosen = [name for name in state.work.questions.rivals if name in kinds]
+    chosen = [name for name in state.record.views.rivals if name in kinds]
     controls.bound(
         st.multiselect,
         "Methods",
         chosen,
-        lambda names: state.ask(rivals=tuple(names)),
+        lambda names: state.view(rivals=tuple(names)),
         options=list(kinds),
         help="\n\n".join(f"**{each.label}**: {each.hint}" for each in catalog.RIVALS.values()),
     )
@@ -102,12 +102,12 @@ def rival_methods(count: int) -> None:
 show.other_list()
 n_passing = int(work.run("Testing against chance", analysis.features)["passes"].count())
 at_first = min(n_passing, MOST_AT_FIRST) or max(1, min(20, n_features // 2))
-count = min(state.work.questions.top or at_first, n_features)
+count = min(state.record.views.top or at_first, n_features)
 controls.bound(
     st.number_input,
     "Compare the top",
     count,
-    lambda top: state.ask(top=top),
+    lambda top: state.view(top=top),
     min_value=1,
     max_value=n_features,
     width=200,

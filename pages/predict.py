@@ -1,5 +1,7 @@
 """Use a panel on samples that have no labels."""
 
+from functools import partial
+
 import streamlit as st
 
 from relief_core.prediction.models.cox import Cox
@@ -19,20 +21,21 @@ from relief_core.ui.markdown import code, plain
 
 state = session.current()
 analysis = state.analysis
+files = state.record.files
 lead = show.heading("New samples")
 
 
 def receive_panel(file: Source) -> None:
     try:
         load_panel(file)
-        state.work.saved_panel = file
+        state.attach("saved_panel", file)
     except DataError as error:
         st.error(plain(error))
 
 
 def present_panel() -> Panel:
-    if state.work.saved_panel is not None:
-        return load_panel(state.work.saved_panel)
+    if files.saved_panel is not None:
+        return load_panel(files.saved_panel)
     return panel_method(analysis).fit_samples(analysis.samples)
 
 
@@ -40,7 +43,7 @@ left, right = st.columns(2)
 with left:
     controls.upload(
         "New samples",
-        lambda file: setattr(state.work, "new_samples", file),
+        partial(state.attach, "new_samples"),
         help="It needs no labels, and only the panel's columns, in any order or orientation.",
     )
 with right:
@@ -49,35 +52,31 @@ with right:
     )
 with st.container(horizontal=True):
     for name in ("new_samples", "new_covariates", "saved_panel"):
-        if file := getattr(state.work, name):
+        if file := getattr(files, name):
             st.button(
                 f"Remove {code(file.name)}",
                 key=name,
-                on_click=setattr,
-                args=(state.work, name, None),
+                on_click=state.attach,
+                args=(name, None),
             )
-if state.work.saved_panel is None and not can_have_panel(analysis):
+if files.saved_panel is None and not can_have_panel(analysis):
     st.info("This data set makes no panel. Upload a saved one.")
     show.onward("report", "The best ten")
     raise work.Halt
 
-panel = work.run("Fitting the panel", present_panel, hash(state.work.saved_panel))
-origin = (
-    code(state.work.saved_panel.name)
-    if state.work.saved_panel
-    else show.data_name(analysis.settings)
-)
+panel = work.run("Fitting the panel", present_panel, hash(files.saved_panel))
+origin = code(files.saved_panel.name) if files.saved_panel else show.data_name(analysis.settings)
 lead.markdown(f"The panel from **{origin}** has {counted(len(panel.features_), 'feature')}.")
 show.name_list("**Columns that it needs**", panel.calculator_.columns, 30)
-covariates = state.work.new_covariates
-times = state.work.questions.times
+covariates = files.new_covariates
+times = state.record.views.times
 if isinstance(model := panel.calculator_.predictor.model, Cox):
     shown = [f"{time:g}" for time in times or model.usual_times]
     controls.bound(
         st.multiselect,
         "Chance of surviving to",
         shown,
-        lambda typed: state.ask(times=as_times(typed)),
+        lambda typed: state.view(times=as_times(typed)),
         options=shown,
         accept_new_options=True,
         help="Type any times, in the units of the follow-up.",
@@ -85,15 +84,15 @@ if isinstance(model := panel.calculator_.predictor.model, Cox):
 if len(panel.calculator_.encodings) > 1:
     controls.upload(
         "The new samples' covariates, if in a second file",
-        lambda file: setattr(state.work, "new_covariates", file),
+        partial(state.attach, "new_covariates"),
         help="It is joined by the samples' ids.",
     )
-if (file := state.work.new_samples) is None:
+if (file := files.new_samples) is None:
     st.info("Upload a table with these columns, to get each sample's prediction.")
 elif called := work.attempt(
     "Scoring the new samples",
     lambda: call_new_samples(panel, file, covariates, times),
-    hash((file, covariates, times, state.work.saved_panel)),
+    hash((file, covariates, times, files.saved_panel)),
 ):
     calls, notes = called
     lead.markdown(
@@ -106,9 +105,9 @@ elif called := work.attempt(
         "calls",
         lambda: calls,
         hash((file, covariates, times)),
-        hash(state.work.saved_panel),
+        hash(files.saved_panel),
     )
-if state.work.saved_panel is None and (
+if files.saved_panel is None and (
     panel_results := work.attempt("Making a panel", lambda: PanelResults.of(analysis))
 ):
     st.caption(plain(panel_results.sentence))

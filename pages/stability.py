@@ -73,8 +73,7 @@ with st.container(horizontal=True):
         "The stable set is the cut" if in_force else "Adopt the stable set",
         type="primary",
         disabled=in_force or not stable or analysis.recipe.overrides_list,
-        on_click=state.use,
-        args=(analysis.with_stable_cut(),),
+        on_click=state.adopt_stable_set,
         help="It becomes the cut, and is found anew inside every fold. Validation gets slower.",
     )
     show.download_csv("Stability (CSV)", "stability", table.reset_index)

@@ -25,7 +25,7 @@ cv_options = analysis.settings.cv_options
 
 
 def planned(known: dict[str, Axis]) -> SweepPlan:
-    swept = [name for name in state.work.questions.swept if name in known][:2] or list(known)[:1]
+    swept = [name for name in state.record.views.swept if name in known][:2] or list(known)[:1]
     first, second = (*swept, NOTHING)[:2]
     chosen = {}
     for label, name, options, write in (
@@ -44,17 +44,17 @@ def planned(known: dict[str, Axis]) -> SweepPlan:
 
 
 def vary(*names: str) -> None:
-    state.ask(swept=tuple(dict.fromkeys(name for name in names if name != NOTHING)))
+    state.view(swept=tuple(dict.fromkeys(name for name in names if name != NOTHING)))
 
 
 def values_of(name: str, axis: Axis) -> list[str]:
-    asked = state.work.questions.swept_values
+    asked = state.record.views.swept_values
     values = [each for each in asked.get(name, axis.defaults) if axis.number or each in axis.values]
     controls.bound(
         st.multiselect,
         "Over these values",
         values,
-        lambda new: state.ask(swept_values=asked | {name: new}),
+        lambda new: state.view(swept_values=asked | {name: new}),
         options=list(dict.fromkeys([*axis.values, *values])),
         key=f"values of {name}",
         accept_new_options=axis.number is not None,
@@ -116,11 +116,6 @@ def scores(table: pd.DataFrame, in_force: int | None) -> None:
 
 
 def adoption(result: Sweep, plan: SweepPlan, best: int, in_force: int | None) -> None:
-    def adopt(place: int) -> None:
-        state.use(result.recipes[place])
-        if MODEL_K in result.settings[place]:
-            state.validate_with(n_neighbors=result.settings[place][MODEL_K])
-
     def workbook() -> bytes:
         by_feature = {"Weights": result.weights, "Ranks": result.ranks, "Kept": result.support}
         sheets = {
@@ -141,8 +136,8 @@ def adoption(result: Sweep, plan: SweepPlan, best: int, in_force: int | None) ->
         st.button(
             "In force" if place == in_force else "Adopt it",
             type="primary",
-            on_click=adopt,
-            args=(place,),
+            on_click=state.change,
+            args=(result.settings[place],),
             disabled=place == in_force,
         )
         show.download("Sweep (xlsx)", "sweep.xlsx", workbook, plan.labels, plan.index.names)
@@ -151,10 +146,10 @@ def adoption(result: Sweep, plan: SweepPlan, best: int, in_force: int | None) ->
 def pinned() -> None:
     with st.container(horizontal=True):
         st.button("Pin the present recipe", on_click=state.pin)
-        if state.work.pinned is not None:
+        if state.record.pinned is not None:
             st.button("Go back to the pinned one", on_click=state.return_to_pinned)
-    pin = state.work.pinned and state.work.pinned.to_json()
-    then = work.run("Reading the pinned one", state.work.as_pinned, pin)
+    pin = state.record.pinned and state.record.pinned.to_json()
+    then = work.run("Reading the pinned one", state.pinned_analysis, pin)
     if then.settings.to_json() == analysis.settings.to_json():
         st.caption("Pin it, change any setting here or on another page, and see what moved.")
         return

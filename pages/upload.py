@@ -15,11 +15,11 @@ lead.markdown(f"**{name}** has {analysis.size()}. {plain(analysis.target_sentenc
 
 summary.questions(state)
 files.sources(state)
-if draft.error:
-    files.refusal(state)
+if state.refusal:
+    files.refusal(state, state.refusal)
     choices.target(state)
     events.event_by(state)
-    with st.expander("Change how the file is read", expanded=not draft.needs_labels):
+    with st.expander("Change how the file is read", expanded=not state.refusal.needs_labels):
         choices.layout(state)
     inspection.unread(state)
 else:

@@ -66,8 +66,8 @@ if counts:
         st.button(
             f"The best {count} are kept" if in_force else f"Keep the best {count}",
             help="By weight, whether or not they are above chance.",
-            on_click=state.use,
-            args=(analysis.with_count(count),),
+            on_click=state.keep_count,
+            args=(count,),
             disabled=in_force,
         )
 if max(counts, default=0) < result.curve["n_features"].max():

@@ -14,10 +14,11 @@ from relief_core.export.tables import csv_bytes
 from relief_core.prediction.panel import load_panel
 from relief_core.project.analysis import Analysis
 from relief_core.project.calls import call_new_samples
-from relief_core.project.draft import Draft
+from relief_core.project.loader import Loader
 from relief_core.project.panel_results import PanelResults, can_have_panel
+from relief_core.project.project_file import decode, is_project
+from relief_core.project.record import Draft
 from relief_core.project.settings import Settings
-from relief_core.project.snapshot import Snapshot, is_project
 from relief_core.project.test_file_scores import score_all, second_table
 from relief_core.reading.dataset import opened
 from relief_core.runtime.errors import DataError
@@ -130,22 +131,25 @@ def _report(options: argparse.Namespace) -> None:
 
 def _analysis(options: argparse.Namespace) -> Analysis:
     file = opened(options.file)
-    draft = (
-        Draft.of_snapshot(Snapshot.from_bytes(file.content)) if is_project(file) else Draft(file)
-    )
+    draft = Draft.reopening(decode(file.content)) if is_project(file) else Draft(file)
     if options.labels:
         draft = replace(draft, labels=opened(options.labels))
     differences = []
     if options.settings:
         saved = Settings.from_json(opened(options.settings).content)
-        draft, differences = draft.under(saved), saved.origin.differences(draft.origin)
-    if options.target and options.target != draft.reading.target:
-        draft = draft.reread(draft.reading.aimed_at(options.target))
-    if options.task:
-        draft = draft.reread(replace(draft.reading, task=options.task))
+        differences = saved.origin.differences(draft.origin)
+        draft = draft.under(saved)
+    if options.target or options.task:
+        reading = draft.required or draft.reading
+        if options.target not in (None, reading.target):
+            reading = reading.aimed_at(options.target)
+        reading = replace(reading, task=options.task or reading.task)
+        draft = replace(draft.read_as(reading), needed=tuple(reading.columns))
     settings = draft.settings or Settings()
     settings = replace(settings, most_rows=None) if options.all_rows else settings
-    analysis = _step("Reading", lambda: draft.analysed(settings))
+    analysis = _step("Reading", lambda: Loader().analysis(draft, settings))
+    if draft.saved is not None:
+        analysis = replace(analysis, test_files=draft.saved.files.for_testing)
     if not analysis.data.has_likely_target:
         raise DataError(
             "No column looks like an outcome. Name it with --target. The likeliest are "

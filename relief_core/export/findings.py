@@ -140,7 +140,11 @@ class Findings:
     @property
     def settings(self) -> pd.DataFrame:
         settings = self.analysis.settings
-        every = asdict(settings.origin) | settings.reading.choices | settings.recipe.get_params()
+        every = (
+            asdict(settings.origin)
+            | self.analysis.data.reading.choices
+            | settings.recipe.get_params()
+        )
         every |= {f"panel {k}": v for k, v in settings.panel.get_params().items() if k != "recipe"}
         every |= {f"validation {k}": v for k, v in settings.cv_options.options.items()}
         every |= {f"stability {k}": v for k, v in structs.asdict(settings.stability).items()}

@@ -29,9 +29,9 @@ def script(analysis: Analysis, tests: Sequence[SecondFile] = ()) -> str:
         return _call("load_dataset", paths[: 1 + (labels is not None)], options, names)
 
     if origin.is_example:
-        data = _call("load_example", [repr(origin.file)], settings.reading.choices, names)
+        data = _call("load_example", [repr(origin.file)], analysis.data.reading.choices, names)
     else:
-        data = loading("", origin.file, origin.labels, settings.reading.choices)
+        data = loading("", origin.file, origin.labels, analysis.data.reading.choices)
     lines = [f"data = {data}"]
     if analysis.is_sampled:
         names.add("sample_rows")

@@ -63,7 +63,7 @@ class Analysis:
     def of(cls, whole: Dataset, settings: Settings) -> "Analysis":
         data = sample_rows(whole, settings.most_rows)
         samples = as_samples(data)
-        return cls(whole, data, samples, _suited(settings, samples))
+        return cls(whole, data, samples, settings).under(settings)
 
     @property
     def recipe(self) -> Recipe:
@@ -96,7 +96,8 @@ class Analysis:
     def under(self, settings: Settings) -> "Analysis":
         if settings.most_rows != self.settings.most_rows:
             return replace(self.of(self.whole, settings), test_files=self.test_files)
-        return replace(self, settings=_suited(settings, self.samples))
+        settings = replace(suited(settings, self.samples), as_read=self.data.reading)
+        return replace(self, settings=settings)
 
     def using(self, recipe: Recipe, cv_options: CVOptions | None = None) -> "Analysis":
         cv_options = cv_options or self.settings.cv_options
@@ -379,7 +380,7 @@ class Analysis:
         return pd.concat([data.ids, groups, data.order, data.covariates, table, data.y], axis=1)
 
 
-def _suited(settings: Settings, samples: Samples) -> Settings:
+def suited(settings: Settings, samples: Samples) -> Settings:
     """Drop the choices that these samples rule out, and make the shared ones agree."""
     target = samples.target
     recipe = catalog.suited(settings.recipe, target)

@@ -1,99 +1,116 @@
-"""One user's work: opening files, changing the settings, and going back."""
+"""Everything that a user can do. Each action makes one new record, which Undo takes back.
+
+An action takes only what the user chose, and looks the rest up when it runs. So a button holds no
+data, and one that was drawn earlier acts on the work as it is now.
+"""
 
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 import msgspec
 
 from relief_core.base import Scorer
 from relief_core.evidence.refitted_cuts import Stable
-from relief_core.evidence.sweeps import with_settings
-from relief_core.project import catalog
-from relief_core.project.analysis import Analysis
-from relief_core.project.draft import Draft
+from relief_core.evidence.sweeps import MODEL_K, with_settings
+from relief_core.project import alternatives, catalog
 from relief_core.project.explanations import role_unadjusted
+from relief_core.project.history import History
+from relief_core.project.record import Draft, Record
 from relief_core.project.remembered import Remembered
-from relief_core.project.settings import Settings
-from relief_core.project.snapshot import Snapshot
-from relief_core.project.work import Work
+from relief_core.project.settings import Settings, StabilityOptions
 from relief_core.reading.columns.id_parts import repeating_parts
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.notes import Remedy
-from relief_core.runtime.errors import DataError, LabelsNeeded
-from relief_core.selection.cuts import AboveChance
+from relief_core.reading.options import TARGET_OPTIONS, Reading
+from relief_core.selection.cuts import AboveChance, TopN
 from relief_core.selection.recipe import Recipe
 
-FIRST_EXAMPLE = "khan"
 
+class Project(History):
+    # Files
 
-class Project:
-    """A data set with every choice that was made for it, and the file that is on its way in."""
+    def upload(self, file: Source) -> None:
+        """A small file that follows a table without labels is first tried as its labels."""
+        alone = Draft(file)
+        present = self.draft
+        refusal = self.refusal
+        is_unlabelled = (
+            refusal.needs_labels if refusal else not self.analysis.data.has_likely_target
+        )
+        is_small = 2 * len(file.content) < len(present.source.content)
+        if is_unlabelled and is_small and present.labels is None:
+            self.open(replace(present, labels=file, fallback=alone))
+        else:
+            self.open(alone)
 
-    def __init__(self) -> None:
-        self.start_again()
-
-    def start_again(self) -> None:
-        draft, first = _first_example()
-        self.draft = replace(draft, is_read=True)
-        self.work = Work(self.draft, Analysis.of(first.whole, first.settings))
-        self.previous: Snapshot | None = None  # the work before the last loading
-        self.waiting: Settings | None = None  # saved settings whose file has not come yet
-
-    @property
-    def analysis(self) -> Analysis:
-        return self.work.analysis
-
-    @property
-    def loaded(self) -> Draft:
-        return self.work.loaded
-
-    def snapshot(self) -> Snapshot:
-        return self.work.snapshot()
+    def open_example(self, name: str) -> None:
+        self.open(Draft.of_example(name))
 
     def open(self, draft: Draft) -> None:
-        saved = self.waiting
+        """Saved settings that were waiting for this file come into force with it."""
+        saved = self.record.waiting
         if saved is not None and saved.origin.is_same_file(draft.origin):
-            draft = draft.under(saved)
-            self.waiting = None
-        self.draft = draft
+            self._update(draft=draft.under(saved), waiting=None)
+        else:
+            self._update(draft=draft)
 
     def label_with(self, file: Source | None) -> None:
-        """Other labels end the choices about columns, unless saved settings asked for them."""
-        draft = self.draft
-        kept = draft.reading if draft.settings else draft.reading.layout
-        self.open(Draft(draft.source, file, kept, settings=draft.settings))
+        """New labels bring the target. Every other choice stays."""
+        draft = replace(self.draft, labels=file)
+        loaded = self.record.files
+        if draft.source is loaded.table and file is loaded.labels:
+            self.discard_draft()
+        elif file is not None and draft.settings is None:
+            self.open(draft.read_as(draft.reading.aimed_at(None)))
+        else:
+            self.open(draft)
 
-    def reopen(self, saved: Snapshot) -> None:
-        self.draft = Draft.of_snapshot(saved)
-        self.waiting = None
+    def discard_draft(self) -> None:
+        self._update(draft=None)
+
+    def attach(self, role: str, file: Source | None) -> None:
+        """Add or remove one of the `Files` that need no draft. Test labels go with their table."""
+        changes: dict[str, Any] = {role: file}
+        if role == "test_table":
+            changes["test_labels"] = None
+        self._update(files=self.record.files._replace(**changes))
+
+    def reopen(self, saved: Record) -> None:
+        self._update(draft=Draft.reopening(saved))
+
+    def restore(self, saved: Settings) -> None:
+        """The method applies at once. The reading belongs to one file, and waits for it."""
+        is_example = saved.origin.is_example and self.record.settings.origin.is_example
+        draft = Draft.of_example(saved.origin.file) if is_example else self.draft
+        if saved.origin.is_same_file(draft.origin):
+            self._update(draft=draft.under(saved), waiting=None)
+        else:
+            method = replace(saved, recipe=catalog.without_columns(saved.recipe))
+            self._update(settings=self._with_method(method), waiting=saved, is_method_restored=True)
+
+    # How the table is read. A choice about a column counts wherever the table has that column.
+
+    def read_as(self, reading: Reading) -> None:
+        self._update(draft=self.draft.read_as(reading))
 
     def amend_reading(self, **changes: Any) -> None:
-        self.draft = self.draft.reread(self.draft.reading.amended(**changes))
+        self.read_as(self._amended(changes))
 
     def aim_at(self, target: str | list[str]) -> None:
-        self.draft = self.draft.reread(self.draft.reading.aimed_at(target))
+        """A name that was typed must be in the table."""
+        reading = self.draft.reading.aimed_at(target)
+        self._update(
+            draft=replace(self.draft.read_as(reading), needed=tuple(reading.target_columns))
+        )
+
+    def rename_classes(self, classes: dict[Any, Any]) -> None:
+        self.read_as(replace(self._amended({"classes": {}}), classes=classes))
 
     def leave_out(self, names: list[str]) -> None:
         """Make these the columns that the user excludes."""
         reading = self.draft.reading
         roles = {name: role for name, role in reading.roles.items() if role != "ignored"}
-        self.draft = self.draft.reread(
-            replace(reading, roles=roles | dict.fromkeys(names, "ignored"))
-        )
-
-    def apply(self, remedy: Remedy) -> None:
-        self.change(catalog.addressed(self.analysis.recipe, remedy.recipe))
-        if "samples_in" in remedy.reading:
-            self.draft = self.draft.reread(self.draft.reading.laid_out(**remedy.reading))
-        elif remedy.reading:
-            self.amend_reading(**remedy.reading)
-        if remedy.always:
-            # Past the check of the names, as some may become features only with the new reading.
-            settings = self.analysis.settings
-            always = list(dict.fromkeys([*(settings.panel.always or ()), *remedy.always]))
-            settings = replace(settings, panel=replace(settings.panel, always=always))
-            self.work.analysis = replace(self.analysis, settings=settings)
+        self.read_as(replace(reading, roles=roles | dict.fromkeys(names, "ignored")))
 
     def group_by(self, name: str | bool, parts: list[int] | None = None) -> None:
         """Ids that never repeat start from their longest part that does."""
@@ -105,154 +122,162 @@ class Project:
     def adjust_for(self, chosen: list[str]) -> None:
         """Make these the covariates. One that the user had added gets its former role back."""
         data = self.analysis.data
-        reading = self.loaded.reading
-        former = self.work.remembered.roles
+        reading = self.record.settings.reading
+        remembered = self.record.remembered
         present = [] if data.covariates is None else list(data.covariates.columns)
-        former |= {name: reading.roles.get(name) for name in chosen if name not in present}
-        ended = {n: former.get(n, role_unadjusted(data, n)) for n in present if n not in chosen}
-        wishes = reading.roles | ended | {n: "covariate" for n in chosen if n not in present}
-        roles = {name: role for name, role in wishes.items() if role is not None}
-        self.draft = self.loaded.reread(replace(reading, roles=roles))
+        added = [name for name in chosen if name not in present]
+        ended = [name for name in present if name not in chosen]
+        former = remembered.roles | {name: reading.roles.get(name) for name in added}
+        roles = (
+            reading.roles
+            | {name: former.get(name, role_unadjusted(data, name)) for name in ended}
+            | dict.fromkeys(added, "covariate")
+        )
+        reading = replace(reading, roles={name: role for name, role in roles.items() if role})
+        self._update(
+            draft=Draft.of(self.record).read_as(reading),
+            remembered=replace(remembered, roles=former),
+        )
 
     def move_block(self, **changes: Any) -> None:
-        """Every other choice stays, and counts wherever its column is still in the table."""
-        draft = self.draft
-        settled = self.analysis.data.reading if draft is self.loaded else draft.reading
-        samples_in = draft.table.reading.samples_in if draft.table else settled.samples_in
-        kept = replace(
-            draft.reading, samples_in=samples_in, target=settled.target, task=settled.task
-        )
-        self.draft = draft.reread(replace(kept, **changes))
+        """The edges are places in the file, so the table must stay the same way round."""
+        assert self.table is not None
+        samples_in = self.table.reading.samples_in
+        self.read_as(replace(self.draft.reading, samples_in=samples_in, **changes))
 
-    def read(self) -> None:
-        """Make the draft the data set. If it cannot be read, the present one stays."""
-        draft = self.draft
-        work = self.work
-        before = work.analysis
-        is_new = draft.source is not work.loaded.source or draft.snapshot is not None
-        carried = work.method_for_another_file() if is_new else before.settings
-        try:
-            analysis = draft.analysed(draft.settings or carried)
-        except DataError as error:
-            draft.error = str(error)
-            draft.needs_labels = isinstance(error, LabelsNeeded)
-            draft.is_read = True
-            return
-        if draft is not self.draft:  # a later click has overtaken this run
-            return
-        if is_new or draft.settings or draft.labels is not work.loaded.labels:
-            self.previous = work.snapshot()
-        if draft.settings is None and not analysis.data.X.columns.equals(before.data.X.columns):
-            analysis = analysis.using(catalog.without_columns(analysis.recipe))
-        if is_new:
-            work = Work.of(draft, analysis)
-        else:
-            work.move_to(replace(analysis, test_files=before.test_files))
-            if draft.settings is None:
-                work.analysis = work.remembered.on_return(work.analysis)
-            if draft.labels is not work.loaded.labels:  # the pinned analysis has lost its labels
-                work.pinned = None
-        if draft.settings:
-            work.differences = draft.settings.origin.differences(draft.origin)
-        work.loaded, self.work = draft, work
-        draft.settings = None
-        draft.snapshot = None
-        draft.is_read = True
+    def apply(self, remedy: Remedy) -> None:
+        record = self.record
+        if remedy.recipe:
+            record = self._with_parameters(catalog.addressed(self.analysis.recipe, remedy.recipe))
+        if remedy.always:
+            panel = record.settings.panel
+            always = list(dict.fromkeys([*(panel.always or ()), *remedy.always]))
+            record = _with_settings(record, panel=replace(panel, always=always))
+        if remedy.reading:
+            record = replace(record, draft=self.draft.read_as(self._amended(remedy.reading)))
+        self.advance(record)
 
-    def pin(self) -> None:
-        self.work.pinned = self.analysis.settings
-
-    def return_to_pinned(self) -> None:
-        pinned = self.work.pinned or self.analysis.settings
-        if pinned.reading == self.analysis.settings.reading:
-            self.take_method(pinned)
-        else:
-            self.open(self.loaded.under(pinned))
-
-    def restore(self, saved: Settings) -> None:
-        """The method applies at once. The reading belongs to one file, and waits for it."""
-        self.waiting = saved
-        if saved.origin.is_example and self.loaded.is_example:
-            self.open(Draft.of_example(saved.origin.file))
-        elif saved.origin.is_same_file(self.draft.origin):
-            self.open(self.draft)
-        else:
-            self.previous = self.snapshot()
-            self.take_method(replace(saved, recipe=catalog.without_columns(saved.recipe)))
-            self.work.has_restored_method = True
-
-    def take_method(self, other: Settings) -> None:
-        """Take every setting but those that say which file is read, and how."""
-        own = self.analysis.settings
-        self._apply(replace(other, reading=own.reading, origin=own.origin))
-
-    def set(self, **changes: Any) -> None:
-        self._apply(replace(self.analysis.settings, **changes))
-
-    def use(self, recipe: Recipe) -> None:
-        self.set(recipe=recipe)
+    # The method
 
     def change(self, parameters: dict[str, Any]) -> None:
-        self.use(with_settings(self.analysis.recipe, parameters))
+        """Set parameters of the recipe, or the model's k, by their names in a sweep's grid."""
+        self.advance(self._with_parameters(parameters))
+
+    def use(self, recipe: Recipe) -> None:
+        self.advance(self._with_recipe(recipe))
 
     def switch_algorithm(self, kind: type) -> None:
-        remembered = self.work.remembered
-        recipe = self.analysis.recipe
-        remembered.note(self.analysis)
-        self.use(with_settings(recipe, {catalog.variant_path(recipe): remembered.algorithm(kind)}))
+        self.change({catalog.variant_path(self.analysis.recipe): self._remembered.algorithm(kind)})
 
     def switch_cut(self, kind: type) -> None:
         """A count from the validation curve ends here, as it would hide what the rule does."""
-        cut = self.work.remembered.method(kind)
+        cut = self._remembered.method(kind)
         if kind is Stable:
-            cut = replace(cut, **msgspec.structs.asdict(self.analysis.settings.stability))
-            cut = replace(cut, cut=cut.cut or AboveChance())
+            options = msgspec.structs.asdict(self.record.settings.stability)
+            cut = replace(cut, cut=cut.cut or AboveChance(), **options)
         self.change({"cut": cut, "n_kept": None})
 
-    def switch_redundancy(self, threshold: float | None, stage: Scorer | None) -> None:
-        """A second stage takes over a count from the validation curve."""
-        recipe = self.analysis.recipe
-        if stage is not None and recipe.n_kept is not None:
-            stage = replace(stage, n_features_to_select=recipe.n_kept)
-            recipe = replace(recipe, n_kept=None)
-        self.use(replace(recipe, max_correlation=threshold, second_stage=stage))
+    def switch_stable_rule(self, kind: type) -> None:
+        self.change({"cut__cut": self._remembered.method(kind)})
 
-    def undo(self) -> None:
-        """Take back the last change of the settings or of the reading."""
-        if self.draft is self.loaded:
-            self.work.undo()
-        self.draft = self.loaded
+    def switch_redundancy(self, stage: type | None, prunes: bool) -> None:
+        """A second stage takes over a count from the validation curve, and gives it back."""
+        recipe = self.analysis.recipe
+        remembered = self._remembered
+        count = recipe.n_kept if recipe.second_stage is None else remembered.n_kept
+        picker = None if stage is None else remembered.method(stage)
+        if picker and recipe.n_kept:
+            picker = replace(picker, n_features_to_select=recipe.n_kept)
+        recipe = replace(
+            recipe,
+            max_correlation=remembered.max_correlation if prunes else None,
+            second_stage=picker,
+            n_kept=None if picker else count,
+        )
+        self.advance(
+            replace(self._with_recipe(recipe), remembered=replace(remembered, n_kept=count))
+        )
+
+    def keep_count(self, count: int) -> None:
+        self.use(self.analysis.with_count(count))
+
+    def adopt_list(self, rivals: dict[str, Scorer], name: str, count: int) -> None:
+        self.use(alternatives.adopted(self.analysis.recipe, rivals, name, count))
+
+    def adopt_stable_set(self) -> None:
+        self.use(self.analysis.with_stable_cut())
+
+    def use_own_list(self) -> None:
+        self.use(self.analysis.recipe.with_own_list)
+
+    def explore_top(self, count: int) -> None:
+        self.use(replace(self.analysis.recipe.with_own_list, cut=TopN(count)))
 
     def validate_with(self, **changes: Any) -> None:
-        self.set(cv_options=replace(self.analysis.settings.cv_options, **changes))
+        self.set(cv_options=replace(self.record.settings.cv_options, **changes))
 
     def change_panel(self, **changes: Any) -> None:
-        self.set(panel=replace(self.analysis.settings.panel, **changes))
+        self.set(panel=replace(self.record.settings.panel, **changes))
 
     def change_stability(self, **changes: Any) -> None:
         if isinstance(self.analysis.recipe.cut, Stable):
             self.change({f"cut__{name}": value for name, value in changes.items()})
         else:
-            self.set(stability=msgspec.structs.replace(self.analysis.settings.stability, **changes))
+            self.set(stability=msgspec.structs.replace(self.record.settings.stability, **changes))
 
-    def ask(self, **changes: Any) -> None:
-        self.work.questions = msgspec.structs.replace(self.work.questions, **changes)
-
-    def test_on(self, files: tuple[Source, Source | None] | None) -> None:
-        self.work.analysis = replace(self.analysis, test_files=files)
+    def set(self, **changes: Any) -> None:
+        self.advance(_with_settings(self.record, **changes))
 
     def reset(self) -> None:
-        self.take_method(Settings())
-        self.work.remembered = Remembered()
-        self.waiting = None
-        self.work.has_restored_method = False
+        """Go back to the default method. The data stay as they are read."""
+        self._update(settings=self._with_method(Settings()), waiting=None, is_method_restored=False)
 
-    def _apply(self, settings: Settings) -> None:
-        self.work.move_to(self.analysis.under(settings))
+    # What the pages compare
+
+    def view(self, **changes: Any) -> None:
+        self._update(views=msgspec.structs.replace(self.record.views, **changes))
+
+    def pin(self) -> None:
+        self._update(pinned=self.analysis.settings)
+
+    def return_to_pinned(self) -> None:
+        if self.record.pinned is not None:
+            self._update(draft=Draft.of(self.record).under(self.record.pinned))
+
+    # The new records that the actions are made of
+
+    @property
+    def _remembered(self) -> Remembered:
+        return self.record.remembered.including(self.analysis.recipe)
+
+    def _update(self, **changes: Any) -> None:
+        self.advance(replace(self.record, **changes))
+
+    def _amended(self, changes: dict[str, Any]) -> Reading:
+        """A choice about the target's classes or its kind also settles which column that is."""
+        reading = self.draft.reading
+        if reading.target is None and self.record.draft is None and changes.keys() & TARGET_OPTIONS:
+            reading = replace(reading, target=self.analysis.data.reading.target)
+        return reading.amended(**changes)
+
+    def _with_method(self, other: Settings) -> Settings:
+        own = self.record.settings
+        return replace(other, reading=own.reading, as_read=None, origin=own.origin)
+
+    def _with_parameters(self, parameters: dict[str, Any]) -> Record:
+        record = self._with_recipe(with_settings(self.analysis.recipe, parameters))
+        if MODEL_K not in parameters:
+            return record
+        cv_options = replace(record.settings.cv_options, n_neighbors=parameters[MODEL_K])
+        return _with_settings(record, cv_options=cv_options)
+
+    def _with_recipe(self, recipe: Recipe) -> Record:
+        """The Stability page shares its options with the stable-set cut."""
+        stability = self.record.settings.stability
+        if isinstance(recipe.cut, Stable):
+            stability = StabilityOptions(recipe.cut.threshold, recipe.cut.n_subsamples)
+        return _with_settings(self.record, recipe=recipe, stability=stability)
 
 
-@cache
-def _first_example() -> tuple[Draft, Analysis]:
-    """It is read once for all users. Each has samples of their own, as those hold the results."""
-    draft = Draft.of_example(FIRST_EXAMPLE)
-    return draft, draft.analysed(Settings())
+def _with_settings(record: Record, **changes: Any) -> Record:
+    return replace(record, settings=replace(record.settings, **changes))

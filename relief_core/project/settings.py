@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -25,7 +25,7 @@ from relief_core.samples.targets import KINDS
 from relief_core.selection.recipe import Recipe
 
 FORMAT = "relief-lab-settings"
-VERSION = 3
+VERSION = 4
 MOST_FOLDS = 20
 MOST_REPEATS = 10
 FIRST_ROWS = 3000  # a tall table is sampled down to this, until all its rows are asked for
@@ -85,7 +85,8 @@ class _Stored(msgspec.Struct, forbid_unknown_fields=True):
     format: str
     version: int
     origin: Origin
-    reading: dict[str, Any]
+    reading: dict[str, Any]  # with the reader's choices filled in
+    chosen: dict[str, Any]  # the options of the reading that the user set
     recipe: dict[str, Any]
     panel: dict[str, Any]
     validation: _Validation
@@ -97,11 +98,12 @@ class _Stored(msgspec.Struct, forbid_unknown_fields=True):
 class Settings:
     recipe: Recipe = field(default_factory=Recipe)
     cv_options: CVOptions = field(default_factory=lambda: CVOptions(cv=Folds()))
-    reading: Reading = field(default_factory=Reading)
+    reading: Reading = field(default_factory=Reading)  # the user's own choices
     origin: Origin = field(default_factory=Origin)
     panel: Panel = field(default_factory=Panel)  # it takes `recipe` in place of its own
     stability: StabilityOptions = field(default_factory=StabilityOptions)
     most_rows: int | None = FIRST_ROWS
+    as_read: Reading | None = None  # `reading` with the reader's choices, once the file is read
 
     def to_json(self) -> str:
         """Every parameter is written, so that a later change of a default changes nothing."""
@@ -114,8 +116,11 @@ class Settings:
             FORMAT,
             VERSION,
             self.origin,
-            vars(self.reading),
-            _encoded(self.recipe),
+            vars(self.as_read or self.reading),
+            self.reading.choices,
+            _encoded(
+                replace(self.recipe, scorer=self.recipe.used_scorer, cut=self.recipe.used_cut)
+            ),
             _encoded(self.panel),
             validation,
             self.stability,
@@ -131,7 +136,8 @@ class Settings:
             stored = msgspec.convert(_migrated(parts), _Stored)
             if stored.origin.is_example and stored.origin.file not in EXAMPLES:
                 raise ValueError(f"there is no example “{stored.origin.file}”.")
-            reading = Reading.of(stored.reading, "reading.")
+            as_read = Reading.of(stored.reading, "reading.")
+            reading = Reading.of(stored.chosen, "chosen.")
             recipe = _checked(stored.recipe, Recipe)
             panel = _checked(stored.panel, Panel)
         except (TypeError, ValueError, RecursionError) as error:
@@ -147,15 +153,17 @@ class Settings:
             panel,
             stored.stability,
             stored.most_rows,
+            as_read,
         )
 
 
 def _migrated(parts: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 had no panel, and never normalised or sampled rows."""
-    if parts["version"] > 1:
-        return parts
-    recipe = {"normalise": None} | parts.get("recipe", {})
-    return parts | {"recipe": recipe, "panel": {"class": "Panel"}}
+    if parts["version"] < 2:  # it had no panel, and never normalised or sampled rows
+        recipe = {"normalise": None} | parts.get("recipe", {})
+        parts = parts | {"recipe": recipe, "panel": {"class": "Panel"}}
+    if parts["version"] < 4:  # it did not tell the user's choices from the reader's
+        parts = parts | {"chosen": parts.get("reading", {})}
+    return parts
 
 
 def _encoded(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """The choices that turn a file into a data set."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from typing import Annotated, Any, Literal
 
@@ -17,6 +18,8 @@ BLOCK_OPTIONS = ("block", "family", "names_column")
 _TABLE_OPTIONS = ("sheet", "labels_sheet", "header_row", "joined_header", "samples_in")
 _TEXT_OPTIONS = ("encoding", "delimiter", "decimal")
 LAYOUT_OPTIONS = _TABLE_OPTIONS + _TEXT_OPTIONS + BLOCK_OPTIONS
+TARGET_OPTIONS = ("task", "classes", "follow_up", "event", "event_by")
+_COLUMN_OPTIONS = ("groups", "order", "follow_up")  # each can name a column
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,14 @@ class Reading:
         return reading
 
     def amended(self, **changes: Any) -> "Reading":
-        """Roles and classes are added to those set. A group or an order replaces the former."""
+        """Roles and classes are added to those set. A group or an order replaces the former.
+
+        Another sheet has a layout of its own, and a table that is turned has another block.
+        """
+        if "sheet" in changes:
+            changes = dict.fromkeys(LAYOUT_OPTIONS) | changes
+        if changes.keys() & {"samples_in", "delimiter"}:
+            changes = dict.fromkeys(BLOCK_OPTIONS) | changes
         roles = self.roles
         for option, single in (("groups", "group"), ("order", "order")):
             if single in changes.get("roles", {}).values():
@@ -85,30 +95,41 @@ class Reading:
         changes["classes"] = self.classes | changes.get("classes", {})
         return replace(self, **changes)
 
-    def aimed_at(self, target: str | list[str]) -> "Reading":
+    def aimed_at(self, target: str | list[str] | None) -> "Reading":
         """The choices that belonged to the former target end with it."""
-        roles = {name: role for name, role in self.roles.items() if role != "target"}
-        ended: dict[str, Any] = dict.fromkeys(("task", "follow_up", "event", "event_by"))
-        return replace(self, target=target, classes={}, roles=roles, **ended)
-
-    def laid_out(self, **changes: Any) -> "Reading":
-        """Change the layout, and drop the choices that name what the change may take away."""
-        is_ascii = repr(self).isascii()  # such names read alike in every encoding
-        if set(changes) <= ({"decimal", "encoding"} if is_ascii else {"decimal"}):
-            return replace(self, **changes)
-        kept = Reading() if "sheet" in changes else self.layout
-        found_again: dict[str, Any] = dict.fromkeys(BLOCK_OPTIONS)
-        return replace(kept, **found_again | changes)
-
-    def within(self, columns: list[str]) -> "Reading":
-        """Drop the choices about columns that are not among these."""
-        known = set(columns)
-        named: dict[str, Any] = {
-            name: getattr(self, name) for name in ("groups", "order", "follow_up")
+        ended: dict[str, Any] = {name: getattr(_NONE, name) for name in TARGET_OPTIONS}
+        aimed = replace(self, target=target, **ended)
+        roles = {
+            name: role
+            for name, role in self.roles.items()
+            if role != "target" and name not in aimed.target_columns
         }
-        gone = {name: None for name, value in named.items() if value and value not in known}
-        roles = {name: role for name, role in self.roles.items() if name in known}
-        return replace(self, roles=roles).amended(**gone)
+        return replace(aimed, roles=roles)
+
+    def within(self, has_column: Callable[[Any], bool]) -> "Reading":
+        """Drop the choices about columns that the table lacks."""
+        reading = self
+        if not all(map(has_column, self.target_columns)):
+            reading = reading.aimed_at(None)
+        lacking = [name for name, column in reading._named.items() if not has_column(column)]
+        roles = {name: role for name, role in reading.roles.items() if has_column(name)}
+        return replace(reading, roles=roles).amended(**dict.fromkeys(lacking))
+
+    @property
+    def target_columns(self) -> list[Any]:
+        """The columns that the target is named by. One that is given by position has no name."""
+        named = self.target if isinstance(self.target, list) else [self.target]
+        return [name for name in named if isinstance(name, str)]
+
+    @property
+    def columns(self) -> list[Any]:
+        """Every column that a choice names."""
+        return [*self.target_columns, *self.roles, *self._named.values()]
+
+    @property
+    def _named(self) -> dict[str, str]:
+        values = {name: getattr(self, name) for name in _COLUMN_OPTIONS}
+        return {name: value for name, value in values.items() if isinstance(value, str)}
 
     @property
     def layout(self) -> "Reading":

@@ -8,10 +8,13 @@ from relief_core.evidence.refitted_cuts import Stable
 from relief_core.prediction.models import models_for
 from relief_core.prediction.thresholds import RULES
 from relief_core.project import catalog
-from relief_core.project.analysis import Analysis
+from relief_core.project.analysis import Analysis, suited
+from relief_core.project.record import Draft, Record
 from relief_core.project.settings import Settings
 from relief_core.reading.options import Reading
+from relief_core.runtime.wording import joined
 from relief_core.samples.resampling import Folds
+from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
 from relief_core.selection.cuts import AboveChance
 from relief_core.ui.markdown import code, plain
@@ -29,6 +32,12 @@ _LABELS = {name: spec.label for name, spec in PARAMETERS.items()} | {
     "n_folds": "Folds",
     "n_repeats": "Repeats",
     "keep_qc": "Keep QC samples",
+    "top": "Compare the top",
+    "rivals": "Rival methods",
+    "swept": "What is varied",
+    "swept_values": "Values of the sweep",
+    "times": "Times of survival",
+    "most_rows": "Rows analysed",
 }
 _OF_READING = (
     "classes",
@@ -54,7 +63,7 @@ def of_data(analysis: Analysis, wishes: Reading) -> Iterator[str]:
         yield _line(f"Role {role}", [name for name, own in wishes.roles.items() if own == role])
     yield from (_line(name, chosen[name]) for name in _OF_READING if name in chosen)
     if analysis.settings.most_rows != Settings().most_rows:
-        yield _line("Rows analysed", analysis.settings.most_rows or "all")
+        yield _line("most_rows", analysis.settings.most_rows or "all")
     if analysis.test_files is not None:
         yield f"Test file: {code(analysis.test_files[0].name)}"
 
@@ -68,6 +77,46 @@ def of_study(analysis: Analysis) -> list[str]:
         _line("covariates", analysis.design_columns),
         _line("groups", [] if data.groups is None else [data.groups.name]),
     ]
+
+
+def between(before: Record, after: Record, samples: Samples) -> str:
+    """Name the action that led from one record to the next, to follow "Undo"."""
+    old = before.draft or Draft.of(before)
+    new = after.draft or Draft.of(after)
+    if new.source is not old.source:
+        if new.source is before.files.table:
+            return f"discarding {code(old.source.name)}"
+        return f"loading {code(new.source.name)}"
+    for former, present in [(old.labels, new.labels), *zip(before.files, after.files, strict=True)]:
+        if present is not None and present is not former:
+            return f"adding {code(present.name)}"
+        if present is None and former is not None:
+            return f"removing {code(former.name)}"
+    if after.waiting is not before.waiting and after.waiting is not None:
+        return "loading the settings"
+    if after.pinned is not before.pinned:
+        return "pinning the recipe"
+    settings = [suited(record.settings, samples) for record in (before, after)]
+    was, now = (of_method(each, samples.target) for each in settings)
+    changed = [*_reading_lines(old.reading, new.reading), *(n for n in now if n not in was)]
+    if before.settings.most_rows != after.settings.most_rows:
+        changed.append(_line("most_rows", after.settings.most_rows or "all"))
+    changed = changed or [f"{line.partition(':')[0]}: default" for line in was if line not in now]
+    for name in after.views.__struct_fields__:
+        if getattr(before.views, name) != getattr(after.views, name):
+            changed.append(_LABELS[name])
+    if before.draft is not None and after.draft is None:
+        return "keeping the data set"
+    return f"“{joined(changed, 2)}”" if changed else "the last change"
+
+
+def _reading_lines(old: Reading, new: Reading) -> Iterator[str]:
+    for name in old.roles | new.roles:
+        if old.roles.get(name) != new.roles.get(name):
+            yield f"Role of {plain(name)}: {new.roles.get(name, 'automatic')}"
+    for name, value in vars(new).items():
+        if name != "roles" and value != getattr(old, name):
+            yield _line(name, "automatic" if value is None else value)
 
 
 def _method_lines(settings: Settings, target: Target) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from relief_core.project.lookup import Lookup
-from relief_core.project.snapshot import MOST_FILES, is_project
+from relief_core.project.project_file import MOST_FILES, is_project
 from relief_core.reading.formats.sheet import Source
 from relief_core.ui import internals
 from relief_core.ui.markdown import code

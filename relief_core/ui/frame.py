@@ -8,6 +8,8 @@ from typing import Any
 import streamlit as st
 
 from relief_core.charts.saving import SAVING_SCRIPT
+from relief_core.project import project_file
+from relief_core.project.project import Project
 from relief_core.project.settings import FIRST_ROWS
 from relief_core.reading.limits import MOST_DASHBOARD_CELLS, cell_limit
 from relief_core.runtime.background import Job, prioritised
@@ -28,6 +30,7 @@ _STYLE = """<style>
 }
 .st-key-changes [data-testid="stCaptionContainer"] { margin-bottom: 0 }
 .st-key-changes p { margin: 0; overflow-wrap: anywhere }
+.st-key-undo button { text-align: left }
 .st-key-lead p { font-size: 1.15rem }
 /* On a touch screen a table's toolbar is always shown, and would cover what is above it. */
 @media (hover: none) { [data-testid="stDataFrame"] { margin-top: 1.75rem } }
@@ -42,7 +45,6 @@ def run(folder: Path) -> None:
     st.html(f"<script>{SAVING_SCRIPT}</script>", unsafe_allow_javascript=True)
     state = session.current()
     _read(state)
-    state.work.checkpoint()
     session.keep()
     work.begin()
     funnel = _sidebar(state)
@@ -55,7 +57,7 @@ def run(folder: Path) -> None:
     # The lessons do not wait for an analysis that they do not show.
     is_lesson = page.title == navigation.PAGES["learn"][0]
     # Counts that would have taken too long are tried again once the page's own work is done.
-    progress = work.is_waiting(), len(state.approved)
+    progress = work.is_waiting(), len(session.shared().approved)
     counting = None if is_lesson else work.start("Counting", state.analysis.funnel, progress)
     work.fill_in(partial(_draw_funnel, funnel, state, counting))
 
@@ -68,25 +70,27 @@ def show_unexpected(_error: Exception) -> bool:
     return True
 
 
-def _read(state: session.Session) -> None:
+def _read(state: Project) -> None:
     bar = st.empty()
     way_out = st.empty()
 
     @cache  # a button can be drawn only once in a run
     def offer_to_cancel() -> None:
-        if state.draft.snapshot is None:  # kept work that is on its way back must not be dropped
-            way_out.button("Cancel", on_click=state.open, args=(state.loaded,))
+        if len(state.records) > 1:  # kept work that is on its way back must not be dropped
+            way_out.button("Cancel", on_click=state.undo)
 
     def draw(done: float, seconds: float) -> None:
         bar.progress(done, f"Reading {code(state.draft.source.name)}: {seconds:.0f} s")
         offer_to_cancel()
 
-    state.reader.wait(state, draw)
+    session.shared().reader.wait(state, draw)
     bar.empty()
     way_out.empty()
+    with st.spinner("Reading the file again"):  # Undo can go back past the tables that are kept
+        session.analysis()
 
 
-def _sidebar(state: session.Session) -> Any:
+def _sidebar(state: Project) -> Any:
     analysis = state.analysis
     with st.sidebar:
         st.header("Relief Lab", anchor=False)
@@ -105,17 +109,21 @@ def _sidebar(state: session.Session) -> Any:
     return funnel
 
 
-def _changed_settings(state: session.Session) -> None:
+def _changed_settings(state: Project) -> None:
     analysis = state.analysis
     of_method = changes.of_method(analysis.settings, analysis.samples.target)
-    lines = [*of_method, *changes.of_data(analysis, state.loaded.reading)]
+    lines = [*of_method, *changes.of_data(analysis, state.record.settings.reading)]
     with st.container(gap=None, key="changes"):
         st.caption("  \n".join(["**Not the default**", *lines]) if lines else "Default settings")
         with st.container(horizontal=True):
-            if len(state.work.history) > 1 and state.draft.snapshot is None:
-                about = "Takes back your last change of a setting, or of how the file is read."
+            if len(state.records) > 1:
                 st.button(
-                    "Undo", type="tertiary", icon=":material/undo:", help=about, on_click=state.undo
+                    f"Undo {changes.between(state.records[-2], state.record, analysis.samples)}",
+                    key="undo",
+                    type="tertiary",
+                    icon=":material/undo:",
+                    help="Each click goes back one more step.",
+                    on_click=state.undo,
                 )
             if of_method or analysis.settings.most_rows != FIRST_ROWS:
                 st.button(
@@ -127,15 +135,15 @@ def _changed_settings(state: session.Session) -> None:
                 )
 
 
-def _saving(state: session.Session) -> None:
+def _saving(state: Project) -> None:
     saved = state.snapshot()
     with st.container(horizontal=True, gap="xsmall"):
         show.download(
             "Save project",
             "project.relieflab",
-            saved.to_bytes,
-            saved.index(),
-            hash(tuple(saved.files.values())),
+            partial(project_file.encode, saved),
+            project_file.index_of(saved),
+            hash(saved.files),
             help="One file with your data and every choice. The Upload page takes it back, under "
             "“saved work” if it is large.",
         )
@@ -148,12 +156,14 @@ def _saving(state: session.Session) -> None:
             st.button("Forget my data now", type="primary", on_click=session.forget)
 
 
-def _draw_funnel(place: Any, state: session.Session, counting: Job | None) -> bool:
+def _draw_funnel(place: Any, state: Project, counting: Job | None) -> bool:
     """Return whether the counts are still to come."""
     is_running = counting is not None and not counting.ended.wait(_MOMENT)
     if counting is not None and not is_running and counting.result:
-        state.funnels = {state.analysis.digest: counting.result}
-    counts = state.funnels.get(state.analysis.digest, [state.analysis.samples.n_features])
+        session.shared().funnels = {state.analysis.digest: counting.result}
+    counts = session.shared().funnels.get(
+        state.analysis.digest, [state.analysis.samples.n_features]
+    )
     shown = [*(f"{n:,}" for n in counts), "…", "…"][:3]
     place.markdown(f"**{' → '.join(shown)}**", help="All features → past the cut → the final list")
     return is_running

@@ -4,13 +4,21 @@ import sys
 from functools import cache
 
 from starlette.formparsers import MultiPartParser
-from streamlit import config
+from streamlit import config, runtime
+from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 from streamlit.web.cli import main as command_line
 
-__all__ = ["UploadedFile", "command_line", "file_limit", "prepare_uploads", "release"]
+__all__ = [
+    "UploadedFile",
+    "command_line",
+    "file_limit",
+    "prepare_uploads",
+    "release",
+    "remove_downloads",
+]
 
 
 @cache
@@ -30,3 +38,16 @@ def release(file: UploadedFile) -> None:
     context = get_script_run_ctx()
     if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
         context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+
+
+def remove_downloads(file_names: set[str]) -> None:
+    """Streamlit would serve a file that was downloaded until its second sweep for unused ones."""
+    if not runtime.exists():
+        return
+    manager = runtime.get_instance().media_file_mgr
+    storage = manager._storage
+    assert isinstance(storage, MemoryMediaFileStorage)
+    with manager._lock:
+        for file_id, file in list(storage._files_by_id.items()):
+            if file.filename in file_names:
+                manager._delete_file(file_id)

@@ -146,7 +146,7 @@ def cut() -> None:
                 "Rule in each subsample",
                 _labels(kind for kind in catalog.CUTS if kind is not Stable),
                 type(present.cut or AboveChance()),
-                lambda kind: state.change({"cut__cut": state.work.remembered.method(kind)}),
+                state.switch_stable_rule,
             )
     st.caption(catalog.CUTS[type(present)].hint)
 
@@ -154,16 +154,11 @@ def cut() -> None:
 def redundancy() -> None:
     state = session.current()
     recipe = state.analysis.recipe
-    remembered = state.work.remembered
     stage = recipe.second_stage
     present = type(stage) if stage else _KEEP_ALL if recipe.max_correlation is None else _PRUNE
 
     def write(kind: Any) -> None:
-        threshold = (
-            None if kind == _KEEP_ALL else recipe.max_correlation or remembered.max_correlation
-        )
-        stage = None if isinstance(kind, str) else remembered.method(kind)
-        state.switch_redundancy(threshold, stage)
+        state.switch_redundancy(None if isinstance(kind, str) else kind, kind != _KEEP_ALL)
 
     first, second, third = st.columns(3)
     with first:

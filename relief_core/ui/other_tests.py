@@ -40,16 +40,16 @@ def second_file(analysis: Analysis, method: Method | None = None) -> None:
     left, right = st.columns(2)
     with left:
         about = "Other samples, with the same feature names and target."
-        controls.upload("Test file", lambda file: state.test_on((file, None)), help=about)
+        controls.upload("Test file", partial(state.attach, "test_table"), help=about)
     if files is None:
         return
     with right:
         controls.upload(
             "Its labels, if in a second file",
-            lambda labels: state.test_on((files[0], labels)),
+            partial(state.attach, "test_labels"),
             help="As on the Upload page.",
         )
-    st.button(f"Remove {code(files[0].name)}", on_click=state.test_on, args=(None,))
+    st.button(f"Remove {code(files[0].name)}", on_click=state.attach, args=("test_table", None))
     score = partial(score_second_file, analysis, method)
     scored = work.attempt("Scoring the test file", score, method is None)
     if scored is not None:

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from contextvars import copy_context
 from time import monotonic
 
-from relief_core.project.draft import Draft
+from relief_core.project.history import Refusal
 from relief_core.project.project import Project
+from relief_core.project.record import Draft
 from relief_core.runtime.progress import listening
 
-# seconds; a rerun or a reload is back within the second
-_REDRAW = 0.3
-_GRACE = 2.0
+_REDRAW = 0.3  # seconds
+_GRACE = 2.0  # seconds without a watcher; a rerun or a reload is back within one
 
 
 class _Unwanted(Exception):
@@ -31,7 +31,7 @@ class Reader:
         watcher = object()
         self._watchers.add(watcher)
         try:
-            while not project.draft.is_read:
+            while not project.is_read:
                 thread = self._running(project)
                 thread.join(_REDRAW)
                 if thread.is_alive():
@@ -42,22 +42,25 @@ class Reader:
 
     def _running(self, project: Project) -> threading.Thread:
         with self._lock:
-            if self._thread is None or not (self._thread.is_alive() or project.draft.is_read):
+            if self._thread is None or not (self._thread.is_alive() or project.is_read):
                 self._done = 0.0
                 self._started = monotonic()
                 # The context carries the limit on a table's size.
-                arguments = self._read, project, project.draft
+                arguments = self._read, project, project.record.draft
                 self._thread = threading.Thread(
                     target=copy_context().run, args=arguments, daemon=True
                 )
                 self._thread.start()
             return self._thread
 
-    def _read(self, project: Project, draft: Draft) -> None:
+    def _read(self, project: Project, draft: Draft | None) -> None:
+        if draft is None:
+            return
+
         def advance(done: float) -> None:
             self._done = min(done, 1.0)
             is_deserted = not self._watchers and monotonic() - self._left > _GRACE
-            if is_deserted or draft is not project.draft:
+            if is_deserted or project.record.draft not in (draft, draft.fallback):
                 raise _Unwanted
 
         try:
@@ -67,5 +70,5 @@ class Reader:
             pass
         except Exception:  # or every page, after every reload, would try this file again
             logging.getLogger(__name__).exception("A file could not be read.")
-            draft.error = "The terminal that runs Relief Lab has the details for a bug report."
-            draft.is_read = True
+            advice = "The terminal that runs Relief Lab has the details for a bug report."
+            project.refuse(Refusal(project.draft, advice))

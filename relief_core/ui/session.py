@@ -7,8 +7,10 @@ import streamlit as st
 
 from relief_core.project.analysis import Analysis
 from relief_core.project.project import Project
+from relief_core.project.record import Record
 from relief_core.runtime.background import Queue
 from relief_core.runtime.errors import DataError
+from relief_core.ui import internals
 from relief_core.ui.reader import Reader
 from relief_core.ui.session_store import COOKIE, SessionStore, as_token
 
@@ -20,36 +22,56 @@ class Download:
         self.content: Callable[[], bytes | str] | None = content
 
     def __call__(self) -> bytes | str:
-        if self.content is None:
+        content = self.content and self.content()
+        if content is None or self.content is None:  # also if it was forgotten in the meantime
             raise DataError("These data have been forgotten.")
-        return self.content()
+        return content
 
 
-class Session(Project):
-    def __init__(self) -> None:
+class Session:
+    """What the tabs of one browser share."""
+
+    def __init__(self, kept: Record | None = None) -> None:
+        self.project = Project(kept)
         self.reader = Reader()
         self.jobs = Queue()
         finalize(self, self.jobs.turn_to, "")  # no work outlasts the last tab
-        self.downloads: WeakSet[Download] = WeakSet()  # of all this browser's tabs
-        super().__init__()
-
-    def start_again(self) -> None:
-        super().start_again()
-        for download in list(self.downloads):
-            download.content = None
-        self.jobs.turn_to("")
         self.funnels: dict[str, tuple[int, int, int]] = {}  # the sidebar's latest, by digest
         self.approved: set[tuple[str, str]] = set()  # long work, by the analysis's digest and key
+        self._downloads: WeakSet[Download] = WeakSet()
+        self._file_names: set[str] = set()
+
+    def offer(self, file_name: str, content: Callable[[], bytes | str]) -> Download:
+        download = Download(content)
+        self._downloads.add(download)
+        self._file_names.add(file_name)
+        return download
+
+    def forget(self) -> None:
+        """The buttons of other tabs act on the former project, which nothing shows any more."""
+        self.project.clear()
+        self.project = Project()
+        self.jobs.turn_to("")
+        for download in list(self._downloads):
+            download.content = None
+        internals.remove_downloads(self._file_names)
+        self._file_names.clear()
+        self.funnels.clear()
+        self.approved.clear()
 
 
 store = SessionStore(Session)
 
 
-def current() -> Session:
+def shared() -> Session:
     if "session" not in st.session_state:
         token = _token()
-        st.session_state["session"] = Session() if token is None else store.project(token)
+        st.session_state["session"] = Session() if token is None else store.session(token)
     return st.session_state["session"]
+
+
+def current() -> Project:
+    return shared().project
 
 
 def analysis() -> Analysis:
@@ -62,8 +84,7 @@ def keep() -> None:
 
 
 def forget() -> None:
-    """The other tabs of this browser hold the same session, so they forget too."""
-    current().start_again()
+    shared().forget()
     keep()
 
 

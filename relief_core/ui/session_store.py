@@ -14,9 +14,9 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from relief_core.project.project import Project
-from relief_core.project.snapshot import Snapshot
+from relief_core.project.record import Record
 
-P = TypeVar("P", bound=Project)
+S = TypeVar("S")
 
 COOKIE = "relief_lab"
 HOURS = 24
@@ -55,41 +55,40 @@ class BrowserCookie:
         await self.app(scope, receive, send_with_cookie)
 
 
-class SessionStore(Generic[P]):
+class SessionStore(Generic[S]):
     """Holds each browser's files and choices. Results last only as long as a tab holds them."""
 
     def __init__(
         self,
-        new: Callable[[], P],
+        new: Callable[[Record | None], S],
         budget: int = BUDGET_BYTES,
         clock: Callable[[], float] = monotonic,
     ) -> None:
         self._new = new
         self._lock = threading.Lock()
-        self._open: WeakValueDictionary[str, P] = WeakValueDictionary()
-        self._kept: TTLCache[str, Snapshot] = TTLCache(
+        self._open: WeakValueDictionary[str, S] = WeakValueDictionary()
+        self._kept: TTLCache[str, Record] = TTLCache(
             budget, HOURS * 3600, clock, lambda kept: min(_ENTRY_BYTES + kept.n_bytes, budget)
         )
 
-    def project(self, token: str) -> P:
-        """All tabs of one browser get the same project."""
+    def session(self, token: str) -> S:
+        """All tabs of one browser get the same session."""
         with self._lock:
-            project = self._open.get(token)
+            session = self._open.get(token)
             kept = self._kept.get(token)
-        if project is not None:
-            return project
-        project = self._new()
-        if kept is not None:
-            project.reopen(kept)
+        if session is not None:
+            return session
+        session = self._new(kept)
         with self._lock:
-            return self._open.setdefault(token, project)
+            return self._open.setdefault(token, session)
 
-    def keep(self, token: str, project: P) -> None:
+    def keep(self, token: str, project: Project) -> None:
+        present = project.snapshot()
         with self._lock:
             kept = self._kept.get(token)
             # Work that could not be read again must not give way to the example that stands in.
-            is_unread = kept is not None and project.draft.snapshot is kept
-            self._kept[token] = kept if kept and is_unread else project.snapshot()
+            is_unread = kept is not None and project.draft.saved is kept
+            self._kept[token] = kept if kept and is_unread else present
 
     def expire(self) -> None:
         with self._lock:

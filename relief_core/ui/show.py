@@ -1,7 +1,6 @@
 """The parts that pages are made of."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -17,13 +16,11 @@ from relief_core.project import caveats
 from relief_core.project.row_sample import is_worth_sampling
 from relief_core.project.settings import FIRST_ROWS, Settings
 from relief_core.reading.examples import EXAMPLES
-from relief_core.selection.cuts import TopN
 from relief_core.ui import navigation, session, work
 from relief_core.ui.markdown import code, names, plain
 
-# characters, and pixels
-_WORDY_LENGTH = 45
-_WORDY_WIDTH = 230
+_WORDY_LENGTH = 45  # characters
+_WORDY_WIDTH = 230  # pixels
 
 
 def heading(title: str, with_questions: bool = True) -> Any:
@@ -130,7 +127,7 @@ def download(
     """Streamlit tells large downloads apart by name, so the name holds a digest of their origin."""
     stem, extension = file.split(".")
     name = f"{stem}_{session.analysis().digest_with(*options)}.{extension}"
-    session.current().downloads.add(on_click := session.Download(content))
+    on_click = session.shared().offer(name, content)
     st.download_button(label, on_click, name, on_click="ignore", icon=":material/download:", **look)
 
 
@@ -170,8 +167,7 @@ def other_list() -> None:
         source = work.run("Selecting", lambda: analysis.list_source)
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(f"The final list holds {plain(source)}.", width="stretch")
-            own = analysis.recipe.with_own_list
-            st.button("Go back to Relief's own list", on_click=state.use, args=(own,))
+            st.button("Go back to Relief's own list", on_click=state.use_own_list)
 
 
 def nothing_kept() -> None:
@@ -186,6 +182,6 @@ def nothing_kept() -> None:
     st.button(
         "Explore the top 20 anyway",
         help="Switches the cut to Top N. Validation stays honest.",
-        on_click=state.use,
-        args=(replace(analysis.recipe.with_own_list, cut=TopN(20)),),
+        on_click=state.explore_top,
+        args=(20,),
     )

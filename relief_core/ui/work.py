@@ -17,10 +17,9 @@ from relief_core.ui.markdown import plain
 T = TypeVar("T")
 
 PATIENCE = 60.0  # seconds of work that start without a click
-# seconds
-_FIRST_WAIT = 0.6
-_LATER_WAIT = 0.1
-_LOOK = 0.05
+_FIRST_WAIT = 0.6  # seconds; a result that comes sooner is drawn without a progress bar
+_LATER_WAIT = 0.1  # likewise, once the page shows a bar anyway
+_LOOK = 0.05  # seconds between two looks at the jobs
 _LOOKS_PER_REDRAW = 10  # a browser on the same machine takes the cores that it draws with
 # What the last run drew further down belongs to other settings.
 _HIDE_STALE = '<style>[data-testid="stMain"] [data-stale="true"] { display: none }</style>'
@@ -33,7 +32,7 @@ class Halt(Exception):
 def begin() -> None:
     """Call it before a page is drawn."""
     st.session_state["topic"] = _topic()
-    session.current().jobs.turn_to(_topic())
+    session.shared().jobs.turn_to(_topic())
     st.session_state["unfinished"] = []
     st.session_state["buttons"] = count()
 
@@ -60,7 +59,7 @@ def attempt(label: str, compute: Callable[[], T], *options: object) -> T | None:
     elif isinstance(job.error, DataError):
         st.warning(plain(job.error))
     elif job.error is not None:
-        session.current().jobs.drop(key)
+        session.shared().jobs.drop(key)
         raise job.error
     elif job.is_too_long:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
@@ -76,9 +75,9 @@ def start(label: str, compute: Callable[[], Any], *options: object) -> Job:
     """Start the work, or find it under way, without a word on the page."""
     if st.session_state["topic"] != _topic():  # another tab has changed the data or a setting
         st.rerun()
-    state = session.current()
+    state = session.shared()
     key = f"{label} {options}"
-    patience = inf if (state.analysis.digest, key) in state.approved else PATIENCE
+    patience = inf if (session.analysis().digest, key) in state.approved else PATIENCE
     return state.jobs.job(key, compute, patience)
 
 
@@ -108,13 +107,12 @@ def fill_in(on_redraw: Callable[[], bool]) -> None:
 
 
 def _topic() -> str:
-    state = session.current()
-    return f"{state.work.token} {state.analysis.digest}"
+    return session.analysis().digest
 
 
 def _approve(key: str) -> None:
-    state = session.current()
-    state.approved.add((state.analysis.digest, key))
+    state = session.shared()
+    state.approved.add((session.analysis().digest, key))
     state.jobs.drop(key)
 
 

@@ -101,9 +101,14 @@ def test_work_survives_a_reload_and_reaches_another_browser_only_as_a_saved_proj
     other.go("Weighting")
     expect(other.lead).to_have_text(user.lead.inner_text())
 
+    user.go("Learn")
+    with user.page.expect_download() as started:
+        user.page.get_by_role("button", name="Save project").click()
+    assert user.page.request.get(started.value.url).ok
     user.sidebar.get_by_role("button", name="Forget").click()
     with user.rerun():
         user.page.get_by_role("button", name="Forget my data now").click()
+    assert user.page.request.get(started.value.url).status == 404
     with user.rerun():
         user.page.reload()
     expect(user.sidebar).to_contain_text("Childhood tumours")

@@ -94,8 +94,8 @@ def test_a_new_target_goes_from_a_file_to_a_loaded_panel(seeds):
 
 def test_every_page_takes_a_new_target(seeds):
     page = Dashboard(seeds)
-    page.session.amend_reading(target=["grown", "sown"], task="proportion")
-    page.session.validate_with(cv=rc.Folds(3, 1))
+    page.project.amend_reading(target=["grown", "sown"], task="proportion")
+    page.project.validate_with(cv=rc.Folds(3, 1))
     for name in ANALYSIS_PAGES:
         assert not page.go(name).app.error
     assert page.analysis.data.task == "proportion"

@@ -144,8 +144,8 @@ def test_the_panels_chances_of_surviving_hold_on_new_samples():
 
 def test_every_page_and_every_file():
     page = Dashboard(trial())
-    page.session.validate_with(cv=rc.Folds(3, 1))
-    page.session.change_panel(always=["b"])
+    page.project.validate_with(cv=rc.Folds(3, 1))
+    page.project.change_panel(always=["b"])
     for name in ANALYSIS_PAGES:
         assert not page.go(name).app.error
         assert " nan" not in page.text

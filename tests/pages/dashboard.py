@@ -12,9 +12,12 @@ ANALYSIS_PAGES = [name for name in PAGES if name != "learn"]
 
 
 class Dashboard:
-    def __init__(self, table=None):
+    def __init__(self, table=None, beside=None):
+        """With `beside`, it is a second tab of that one's browser."""
         self.app = AppTest.from_file(Path(__file__).parents[1] / "entry.py", default_timeout=300)
         self.app.query_params = {}
+        if beside is not None:
+            self.app.session_state["session"] = beside.session
         self.go("upload")
         if table is not None:
             self.upload("study.csv", csv(table))
@@ -60,8 +63,12 @@ class Dashboard:
         return self.app.session_state["session"]
 
     @property
+    def project(self):
+        return self.session.project
+
+    @property
     def analysis(self):
-        return self.session.analysis
+        return self.project.analysis
 
     @property
     def text(self):

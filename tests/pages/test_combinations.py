@@ -70,12 +70,12 @@ def test_every_page_answers(table, recipe, model):
     if table == "multilabel":
         page.set("multiselect", "Further targets", ["second"])
     assert page.analysis.settings.origin.file == "study.csv", page.text
-    page.session.use(recipe)
-    page.session.validate_with(model=model, cv=Folds(3, 1))
-    page.session.change_stability(n_subsamples=3)
-    page.session.ask(swept_values={"n_neighbors": ["1", "5"], "algorithm": ["SURF", "Relief"]})
+    page.project.use(recipe)
+    page.project.validate_with(model=model, cv=Folds(3, 1))
+    page.project.change_stability(n_subsamples=3)
+    page.project.view(swept_values={"n_neighbors": ["1", "5"], "algorithm": ["SURF", "Relief"]})
     if hasattr(recipe.cut, "n_shuffles"):
-        page.session.change({"cut__n_shuffles": 19})
+        page.project.change({"cut__n_shuffles": 19})
     for name in ANALYSIS_PAGES:
         page.go(name)
         has_result = page.charts or page.app.dataframe

@@ -21,7 +21,7 @@ X, y = planted(40, 20, 14)
 @pytest.fixture
 def page():
     page = Dashboard(X.assign(label=y))
-    page.session.validate_with(cv=core.Folds(3, 1))
+    page.project.validate_with(cv=core.Folds(3, 1))
     return page
 
 
@@ -48,11 +48,11 @@ def test_the_sidebar_lists_what_is_not_the_default():
     page = Dashboard(X.assign(label=y))
     assert "Default settings" in sidebar(page)
     assert "Target: ` label `" in sidebar(page)
-    page.session.change({"scorer__scaling": "rank", "cut": core.TopN(3), "log": True})
-    page.session.validate_with(model="svm")
-    page.session.change_panel(size=2)
-    page.session.change_stability(threshold=0.7)
-    page.session.amend_reading(roles={"g19": "ignored"})
+    page.project.change({"scorer__scaling": "rank", "cut": core.TopN(3), "log": True})
+    page.project.validate_with(model="svm")
+    page.project.change_panel(size=2)
+    page.project.change_stability(threshold=0.7)
+    page.project.amend_reading(roles={"g19": "ignored"})
     page.run()
     for line in (
         "Scaling: Rank",
@@ -84,9 +84,9 @@ def test_an_adopted_count_stays_in_its_box_and_is_marked(page):
 
 
 def test_a_pin_covers_the_model_and_a_sweep_marks_the_setting_in_force(page):
-    page.session.ask(swept_values={"n_neighbors": ["3", "10"]})
+    page.project.view(swept_values={"n_neighbors": ["3", "10"]})
     assert marks(page.go("sweeps").click("Pin the present").charts[2])["in force"] == 1
-    page.session.validate_with(model="svm")
+    page.project.validate_with(model="svm")
     assert "with the pinned data, model" in page.run().text
     assert page.click("Go back to the pinned").analysis.settings.cv_options.model == "knn"
 
@@ -106,7 +106,7 @@ def test_redundancy_says_why_none_stays(page):
 
 
 def test_a_list_is_shown_adopted_and_given_up_with_the_users_method_intact(page):
-    page.session.change({"scorer": core.MultiSURF(), "cut": core.TopN(6), "max_correlation": 0.7})
+    page.project.change({"scorer": core.MultiSURF(), "cut": core.TopN(6), "max_correlation": 0.7})
     before = repr(page.analysis.recipe)
     page.go("mi_comparison").set("number_input", "Compare the top", 3)
     assert len(set(page.widget("selectbox", "List").options)) == 4
@@ -133,7 +133,7 @@ def test_a_kept_count_leaves_the_cut_and_shows_under_any_model(page):
 
 
 def test_the_stable_set_names_its_one_rule(page):
-    page.session.change_stability(n_subsamples=10)
+    page.project.change_stability(n_subsamples=10)
     for rule in ("Knee", "Stable set"):
         page.go("thresholding").app.selectbox(key="Rule").set_value(rule)
         page.run()
@@ -144,16 +144,15 @@ def test_the_stable_set_names_its_one_rule(page):
 
 
 def test_undo_takes_back_each_change_in_turn(page):
-    def undo():
-        next(each for each in page.app.sidebar.button if each.label == "Undo").click()
-        return page.run().analysis
+    def undo(what):
+        return page.click(f"Undo “{what}”").analysis
 
     page.go("weighting").set("slider", "Neighbours k", 3)
     page.go("upload").set("multiselect", "Also leave out", ["g0"])
     page.go("thresholding").set("selectbox", "Rule", "Knee")
-    assert isinstance(undo().recipe.cut, core.AboveChance)
-    assert "g0" in undo().data.X
-    assert undo().recipe.scorer.n_neighbors == 10
+    assert isinstance(undo("Rule: Knee").recipe.cut, core.AboveChance)
+    assert "g0" in undo("Role of g0: ignored").data.X
+    assert undo("Neighbours k: 3").recipe.scorer.n_neighbors == 10
 
 
 def test_a_feature_is_found_by_its_description_and_a_covariate_beyond_the_list():
@@ -167,20 +166,20 @@ def test_a_feature_is_found_by_its_description_and_a_covariate_beyond_the_list()
 
 
 def test_a_bad_value_in_a_sweep_gets_a_plain_message(page):
-    page.session.ask(swept_values={"n_neighbors": ["0", "3"]})
+    page.project.view(swept_values={"n_neighbors": ["0", "3"]})
     assert "Neighbours k cannot be 0. Usual values run from 1 to" in page.go("sweeps").text
 
 
 def test_a_list_that_is_cut_can_be_read_whole(page):
-    page.session.change({"cut": core.TopN(1)})
-    page.session.ask(swept_values={"n_neighbors": ["10"]})
-    page.go("sweeps").click("Pin the present").session.change({"cut__n": 20})
+    page.project.change({"cut": core.TopN(1)})
+    page.project.view(swept_values={"n_neighbors": ["10"]})
+    page.go("sweeps").click("Pin the present").project.change({"cut__n": 20})
     assert "and 7 more" in page.run().text
     assert len(page.app.code[0].value.split()) == 19
 
 
 def test_long_work_waits_for_a_click_and_so_do_its_downloads(page, monkeypatch):
-    page.session.validate_with(cv=core.Folds())
+    page.project.validate_with(cv=core.Folds())
     slow_down(monkeypatch)
     assert "Validating will take about" in page.go("validation").text
     waiting = [each for each in page.go("report").app.get("download_button") if each.proto.disabled]
@@ -189,14 +188,14 @@ def test_long_work_waits_for_a_click_and_so_do_its_downloads(page, monkeypatch):
 
 
 def test_the_funnel_fills_in_after_the_click(page, monkeypatch):
-    page.session.change({"cut": core.Stable()})
+    page.project.change({"cut": core.Stable()})
     slow_down(monkeypatch)
     assert "20 → … → …" in sidebar(page.go("redundancy"))
     assert "…" not in sidebar(page.click("Run it"))
 
 
 def test_compiling_is_not_taken_for_long_work(page, monkeypatch):
-    page.session.validate_with(cv=core.Folds())
+    page.project.validate_with(cv=core.Folds())
     slow_down(monkeypatch)
     monkeypatch.setattr(type(compilations), "count", property(lambda _: time.monotonic()))
     assert "reaches accuracy" in page.go("validation").text
@@ -217,7 +216,7 @@ def test_a_page_under_way_files_no_result_under_another_tabs_settings(page, monk
     def interrupted(*arguments):
         monkeypatch.setattr(show, "heading", heading)
         session.current().change({"cut": core.TopN(2)})
-        session.current().jobs.turn_to(work._topic())
+        session.shared().jobs.turn_to(work._topic())
         return heading(*arguments)
 
     monkeypatch.setattr(show, "heading", interrupted)

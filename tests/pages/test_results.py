@@ -232,7 +232,7 @@ def test_a_test_file_that_fails_can_be_removed_and_does_not_reach_the_report(pag
 def test_age_can_be_kept_in_the_panel_from_its_note():
     X, y = planted(80, 8, 2, shift=1)
     page = Dashboard(X.assign(age=(50 + 10 * X["g7"]).round(1), label=y).drop(columns="g7"))
-    page.session.change_panel(model="logistic")
+    page.project.change_panel(model="logistic")
     page.click("Keep in the panel").go("panel")
     assert "from “age” alone" in page.text
     assert page.table("coefficient")["term"].tolist()[:2] == ["(intercept)", "age"]

@@ -1,7 +1,6 @@
 import pytest
 
 from relief_core import DataError, TopN
-from relief_core.ui.session import Download
 from tests.pages.dashboard import Dashboard
 from tests.reading.forms import CLEAN, FORMS, ROWS, text, xlsx
 from tests.reading.real_files import REAL_FILES
@@ -73,7 +72,7 @@ def test_the_tabs_describe_the_data(tab, words):
 
 def test_saved_settings_come_back_before_or_after_their_file():
     first = Dashboard(CLEAN).set("selectbox", "Target", "glucose")
-    first.session.change({"cut": TopN(2), "scorer__n_neighbors": 4})
+    first.project.change({"cut": TopN(2), "scorer__n_neighbors": 4})
     saved = first.analysis.settings.to_json()
     after = Dashboard(CLEAN).upload("s.json", saved.encode(), "Saved settings")
     before = Dashboard().upload("s.json", saved.encode(), "Saved settings")
@@ -85,7 +84,7 @@ def test_saved_settings_come_back_before_or_after_their_file():
 
 def test_settings_dropped_on_the_table_are_taken_as_settings():
     page = Dashboard(CLEAN)
-    page.session.change({"cut": TopN(2)})
+    page.project.change({"cut": TopN(2)})
     saved = page.analysis.settings.to_json()
     other = Dashboard(CLEAN).upload("s.json", saved.encode())
     assert other.analysis.settings.to_json() == saved
@@ -134,7 +133,7 @@ def test_the_decimal_mark_keeps_the_target_and_the_roles():
 
 def test_the_role_of_group_holds_after_no_groups():
     page = Dashboard(CLEAN.assign(cage=list("abcdef") * 4))
-    page.session.amend_reading(groups=False)
+    page.project.amend_reading(groups=False)
     page.unfold("inspection", "Columns").widget("text_input", "Name contains").set_value("cage")
     page.widget("selectbox", "New role").set_value("group")
     page.unfold("inspection", "Columns").widget("button", "Give it to").click()
@@ -163,12 +162,24 @@ def test_the_filter_of_columns_ends_with_its_file():
 
 def test_forgetting_ends_the_downloads_of_every_tab():
     page = Dashboard(CLEAN)
-    of_another_tab = Download(page.session.snapshot().to_bytes)
-    page.session.downloads.add(of_another_tab)
+    of_another_tab = page.session.offer("table.csv", lambda: csv(CLEAN))
     assert of_another_tab()
     page.click("Forget my data")
     with pytest.raises(DataError, match="forgotten"):
         of_another_tab()
+
+
+def test_after_forgetting_no_button_of_a_stale_tab_brings_data_back():
+    first = Dashboard(CLEAN).upload("secret.csv", csv(CLEAN.assign(secret=1)))
+    first.set("multiselect", "Also leave out", ["ratio"])
+    stale = Dashboard(beside=first)
+    first.click("Forget my data")
+    assert {"Undo", "Read"} <= {button.label.split()[0] for button in stale.app.button}
+    for button in stale.app.button:
+        if not button.label.startswith("Forget"):
+            button.click()
+    assert "secret" not in stale.run().text
+    assert [record.files.table.name for record in stale.project.records] == ["khan"]
 
 
 def test_the_study_is_summed_up_and_each_line_can_be_changed():

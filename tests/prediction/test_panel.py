@@ -293,6 +293,18 @@ def test_panels_of_version_1_open(model):
     )
 
 
+@pytest.mark.parametrize("model", ["logistic", "lda", "knn", "ridge, adjusted", "cox"])
+def test_panels_of_version_2_predict_as_they_did(model):
+    stored = json.loads((Path(__file__).parent / "panels_v2.json").read_text("utf-8"))
+    panel = load_panel(json.dumps(stored["panels"][model]["file"]).encode())
+    new = pd.DataFrame(stored["new"])
+    if model == "cox":
+        predictions = panel.predict_survival(new, [5, 12])
+    else:
+        predictions = getattr(panel, "predict_proba", panel.predict)(new)
+    assert_allclose(predictions, stored["panels"][model]["predictions"])
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from relief_core.charts import basic, style, weights
-from relief_core.project.draft import Draft
+from relief_core.project.loader import Loader
 from relief_core.project.panel_results import PanelResults
+from relief_core.project.record import Draft
 from relief_core.project.settings import Settings
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.options import Reading
@@ -48,5 +49,5 @@ def test_a_panels_picture_has_a_row_for_each_category():
     sites = ["liver"] * 30 + ["brain", "skin"] * 15
     table = pd.DataFrame({"organ": sites, "x": np.arange(60) % 7, "class": ["a"] * 30 + ["b"] * 30})
     kept = Reading(roles={"organ": "nominal"})  # or it is set aside, as it refines the classes
-    analysis = Draft(Source("t.csv", csv(table)), reading=kept).analysed(Settings())
+    analysis = Loader().analysis(Draft(Source("t.csv", csv(table)), reading=kept), Settings())
     assert PanelResults.of(analysis).profiles.loc["organ: liver"].tolist() == [1] * 30 + [-1] * 30

@@ -7,8 +7,9 @@ from unittest.mock import Mock
 import pytest
 
 from relief_core import DataError
-from relief_core.project.draft import Draft
+from relief_core.project.loader import Loader
 from relief_core.project.project import Project
+from relief_core.project.record import Draft
 from relief_core.project.settings import Settings
 from relief_core.runtime.progress import listening, report
 from relief_core.ui import reader, session_store
@@ -22,23 +23,23 @@ def file_of(project):
 def test_work_comes_back_to_its_own_token_until_its_time_is_up():
     now = [0]
     store = session_store.SessionStore(Project, clock=lambda: now[0])
-    first = load(store.project("mine"), TABLE)
+    first = load(store.session("mine"), TABLE)
     first.change({"scorer__n_neighbors": 4})
     store.keep("mine", first)
-    assert store.project("mine") is first
-    assert file_of(store.project("yours")) == "khan"
+    assert store.session("mine") is first
+    assert file_of(store.session("yours")) == "khan"
     del first
     now[0] = session_store.HOURS * 3600 - 1
-    assert read(store.project("mine")).analysis.recipe.scorer.n_neighbors == 4
+    assert read(store.session("mine")).analysis.recipe.scorer.n_neighbors == 4
     now[0] += 2
-    assert file_of(store.project("mine")) == "khan"
+    assert file_of(store.session("mine")) == "khan"
 
 
 def test_beyond_the_budget_the_oldest_work_goes():
     store, project = session_store.SessionStore(Project, budget=150_000), load(Project(), TABLE)
     for token in "abc":
         store.keep(token, project)
-    assert [file_of(store.project(token)) for token in "abc"] == ["khan", "study.csv", "study.csv"]
+    assert [file_of(store.session(token)) for token in "abc"] == ["khan", "study.csv", "study.csv"]
 
 
 class Rerun(Exception):
@@ -52,16 +53,16 @@ def click(_done, _seconds):
 @pytest.fixture
 def slow(monkeypatch):
     """A project whose reading lasts until it is let go."""
-    project, analysed = Project(), Draft.analysed
+    project, analysed = Project(), Loader.analysis
     project.let_go, project.readers = threading.Event(), []
 
-    def slowly(draft, settings):
+    def slowly(loader, draft, settings):
         project.readers.append(threading.current_thread())
         while not project.let_go.wait(0.01):
             report(0.5)
-        return analysed(draft, settings)
+        return analysed(loader, draft, settings)
 
-    monkeypatch.setattr(Draft, "analysed", slowly)
+    monkeypatch.setattr(Loader, "analysis", slowly)
     monkeypatch.setattr(reader, "_REDRAW", 0.02)
     project.open(Draft(UNLABELLED, LABELS))
     yield project
@@ -90,14 +91,14 @@ def test_a_reading_stops_when_its_tab_has_closed(slow, monkeypatch):
 def test_reading_a_text_file_reports_its_progress():
     seen = []
     with listening(seen.append):
-        Draft(UNLABELLED, LABELS).analysed(Settings())
+        Loader().analysis(Draft(UNLABELLED, LABELS), Settings())
     assert len({done for done in seen if done < 0.5}) >= len(TABLE)
     assert seen[-1] == 1
 
 
 def test_a_reading_can_be_cancelled(slow):
     waiting = reader.Reader()
-    waiting.wait(slow, lambda _done, _seconds: slow.open(slow.loaded))
+    waiting.wait(slow, lambda _done, _seconds: slow.undo())
     slow.readers[0].join(30)
     assert not slow.readers[0].is_alive()
     assert slow.analysis.settings.origin.file == "khan"
@@ -107,10 +108,10 @@ def test_work_that_fails_to_reopen_stays_kept(monkeypatch):
     store = session_store.SessionStore(Project)
     store.keep("mine", load(Project(), TABLE))
     with monkeypatch.context() as patch:
-        patch.setattr(Draft, "analysed", Mock(side_effect=DataError("Out of memory.")))
-        failed = store.project("mine")
+        patch.setattr(Loader, "analysis", Mock(side_effect=DataError("Out of memory.")))
+        failed = store.session("mine")
         failed.read()
     store.keep("mine", failed)
     del failed
     gc.collect()
-    assert file_of(store.project("mine")) == "study.csv"
+    assert file_of(store.session("mine")) == "study.csv"

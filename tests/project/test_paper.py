@@ -23,8 +23,9 @@ from relief_core.export.html import html_report
 from relief_core.export.panel_workbook import panel_workbook
 from relief_core.project import catalog, caveats
 from relief_core.project.analysis import Analysis
-from relief_core.project.draft import Draft
+from relief_core.project.loader import Loader
 from relief_core.project.panel_results import PanelResults, can_have_panel
+from relief_core.project.record import Draft
 from relief_core.project.settings import CVOptions, Settings
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.options import Reading
@@ -35,7 +36,9 @@ SETTINGS = Settings(cv_options=CVOptions(cv=Folds(3, 1)))
 
 
 def findings_of(table, settings=SETTINGS, **reading):
-    analysis = Draft(Source("study.csv", csv(table)), reading=Reading(**reading)).analysed(settings)
+    analysis = Loader().analysis(
+        Draft(Source("study.csv", csv(table)), reading=Reading(**reading)), settings
+    )
     return Findings(analysis, panel=PanelResults.of(analysis) if can_have_panel(analysis) else None)
 
 
@@ -149,7 +152,9 @@ def arrays():
 
 
 def test_a_gene_has_one_fold_change(arrays):
-    analysis = Draft(Source("a.csv", csv(arrays[0].assign(label=arrays[1])))).analysed(SETTINGS)
+    analysis = Loader().analysis(
+        Draft(Source("a.csv", csv(arrays[0].assign(label=arrays[1])))), SETTINGS
+    )
     effects = effect_table(analysis.recipe, analysis.samples, np.arange(20), 1)
     tested = analysis.features()["log2_fold_change"][effects.index]
     assert np.log2(effects["size"]).tolist() == pytest.approx(tested.tolist())
@@ -159,7 +164,7 @@ def test_a_gene_has_one_fold_change(arrays):
 def test_a_protein_that_one_class_lacks_keeps_its_medians(arrays):
     cases = arrays[1][:8]
     table = (arrays[0][:8].abs() * 100 + 100).assign(p0=lambda t: t["p0"] * cases, label=cases)
-    analysis = Draft(Source("a.csv", csv(table))).analysed(SETTINGS)
+    analysis = Loader().analysis(Draft(Source("a.csv", csv(table))), SETTINGS)
     effects = effect_table(analysis.recipe, analysis.samples, np.arange(1), 1)
     assert effects.loc["p0", ["in 0", "auc"]].tolist() == [0, 1]
 

@@ -29,12 +29,13 @@ from relief_core import (
 from relief_core.evidence.comparison import CONSENSUS
 from relief_core.export.findings import Findings, matlab_file
 from relief_core.export.script import script
-from relief_core.project import alternatives
-from relief_core.project.draft import Draft
+from relief_core.project import alternatives, history
+from relief_core.project.loader import Loader
 from relief_core.project.project import Project
+from relief_core.project.project_file import decode, encode, index_of
+from relief_core.project.record import Draft, Views
 from relief_core.project.row_sample import FEWEST_OF_A_CLASS, sample_rows
 from relief_core.project.settings import Settings, StabilityOptions
-from relief_core.project.snapshot import Questions, Snapshot
 from relief_core.reading import limits
 from relief_core.reading.formats.sheet import Source
 from relief_core.runtime.cache import signature
@@ -60,26 +61,26 @@ def read(project, **changes):
     if changes:
         project.amend_reading(**changes)
     project.read()
-    assert project.draft.error is None
+    assert project.refusal is None
     return project
 
 
 def reopened(content):
     project = Project()
-    project.reopen(Snapshot.from_bytes(content))
+    project.reopen(decode(content))
     return read(project)
 
 
 def with_every_choice():
     project = read(load(Project(), UNLABELLED, labels=LABELS), roles={"g7": "ignored"})
-    project.work.pinned = project.analysis.settings
+    project.pin()
     project.change({"scorer__n_neighbors": 4, "cut": TopN(3)})
     project.validate_with(model="logistic", cv=Folds(3, 1))
     project.change_panel(size=2, positive="ill")
     project.change_stability(threshold=0.7, n_subsamples=10)
-    project.ask(top=4, rivals=("mRMR",), swept=("metric",), swept_values={"metric": ["manhattan"]})
-    project.test_on((Source("test.csv", csv(TABLE[:10])), None))
-    project.work.new_samples = Source("new.csv", csv(X[:3]))
+    project.view(top=4, rivals=("mRMR",), swept=("metric",), swept_values={"metric": ["manhattan"]})
+    project.attach("test_table", Source("test.csv", csv(TABLE[:10])))
+    project.attach("new_samples", Source("new.csv", csv(X[:3])))
     return project
 
 
@@ -90,25 +91,34 @@ def project():
 
 def test_a_saved_project_brings_back_every_file_and_choice():
     before = with_every_choice()
-    after = reopened(before.snapshot().to_bytes())
-    assert after.snapshot().index() == before.snapshot().index()
+    after = reopened(encode(before.snapshot()))
+    assert index_of(after.snapshot()) == index_of(before.snapshot())
     assert after.snapshot().files == before.snapshot().files
     assert after.analysis.digest == before.analysis.digest
     assert after.analysis.validation().score == before.analysis.validation().score
 
 
-def test_a_project_of_version_1_keeps_every_value():
-    project = reopened(STORED.read_bytes())
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_project_keeps_every_value(version):
+    project = reopened(STORED.with_stem(f"project_v{version}").read_bytes())
     settings, data = project.analysis.settings, project.analysis.data
     assert (list(data.X), list(data.y)) == (list(X)[:7], list(TABLE["label"]))
     assert signature(settings.recipe) == signature(Recipe(ReliefF(4), TopN(3)))
     assert (settings.cv_options.model, settings.cv_options.cv) == ("logistic", Folds(3, 1))
     assert (settings.panel.size, settings.panel.positive) == (2, "ill")
     assert settings.stability == StabilityOptions(0.7, 10)
-    assert project.work.questions == Questions(4, ("mRMR",), ("metric",), {"metric": ["manhattan"]})
-    assert project.work.pinned.recipe.scorer.n_neighbors == 10
+    times = (12.0,) if version > 1 else ()
+    assert project.record.views == Views(
+        4, ("mRMR",), ("metric",), {"metric": ["manhattan"]}, times
+    )
+    assert project.record.pinned.recipe.scorer.n_neighbors == 10
     assert project.analysis.test_files[0].name == "test.csv"
-    assert project.work.new_samples.name == "new.csv"
+    assert project.record.files.new_samples.name == "new.csv"
+    if version > 1:
+        files = project.record.files
+        assert (files.saved_panel.name, files.new_covariates.name) == ("panel.json", "sites.csv")
+        assert project.record.remedied == {"scorer__scaling"}
+        assert project.analysis.validation().score == pytest.approx(14 / 15)
 
 
 def with_index(**changes):
@@ -134,31 +144,31 @@ def with_index(**changes):
 )
 def test_a_bad_project_gets_a_clear_message(changes, cause):
     with pytest.raises(DataError, match=cause):
-        Snapshot.from_bytes(with_index(**changes))
+        decode(with_index(**changes))
 
 
 def test_a_project_that_is_cut_short_gets_a_clear_message():
     with pytest.raises(DataError, match="cut short"):
-        Snapshot.from_bytes(STORED.read_bytes()[:900])
+        decode(STORED.read_bytes()[:900])
 
 
 def test_the_size_limits_hold_inside_a_project(project, monkeypatch):
-    project.reopen(Snapshot.from_bytes(STORED.read_bytes()))
+    project.reopen(decode(STORED.read_bytes()))
     with limits.cell_limit(100):
         project.read()
-    assert "limit of 100 cells" in project.draft.error
+    assert "limit of 100 cells" in project.refusal.message
     monkeypatch.setattr(limits, "MOST_UNPACKED_BYTES", 1000)
     with pytest.raises(DataError, match="unpacks to more"):
-        Snapshot.from_bytes(STORED.read_bytes())
+        decode(STORED.read_bytes())
 
 
 def test_loading_another_file_can_be_undone():
     project = with_every_choice()
     before = project.snapshot()
     load(project, TABLE[:12], "other.csv")
-    assert (project.work.pinned, project.analysis.test_files) == (None, None)
-    project.reopen(project.previous)
-    assert read(project).snapshot().index() == before.index()
+    assert (project.record.pinned, project.analysis.test_files) == (None, None)
+    project.undo()
+    assert index_of(project.snapshot()) == index_of(before)
 
 
 def test_a_remedy_ends_with_its_file_and_other_choices_go_on():
@@ -180,9 +190,10 @@ def test_a_trip_through_another_algorithm_or_cut_loses_nothing(project):
 def test_a_trip_through_another_target_loses_nothing(project):
     project.change({"scorer__n_neighbors": 4, "max_correlation": 0.6})
     project.validate_with(scoring="roc_auc")
-    before = project.analysis.settings
+    project.aim_at("label")
+    before = read(project).analysis.settings
     for target in ("g0", "label"):
-        project.draft = project.draft.reread(project.draft.reading.aimed_at(target))
+        project.aim_at(target)
         read(project)
     assert project.analysis.settings.to_json() == before.to_json()
 
@@ -192,10 +203,10 @@ def test_restored_settings_ask_for_their_labels_and_notice_another_table():
     project.restore(saved)
     project.open(Draft(Source("study.csv", csv(X.assign(id=IDS, g0=X["g0"] + 1)))))
     project.read()
-    assert "“design.csv” belongs to these settings" in project.draft.error
+    assert "“design.csv” belongs to these settings" in project.refusal.message
     project.label_with(LABELS)
     assert "g7" not in read(project).analysis.data.X
-    (difference,) = project.work.differences
+    (difference,) = project.record.differences
     assert difference.startswith("The table “study.csv” differs")
 
 
@@ -227,7 +238,7 @@ def test_an_adopted_list_is_refitted_in_the_folds_and_saved(project, name):
     options = analysis.settings.cv_options.options
     compared = compare(analysis.recipe, analysis.samples, rivals=rivals, count=3, **options)
     project.use(alternatives.adopted(analysis.recipe, rivals, name, 3))
-    adopted = reopened(project.snapshot().to_bytes()).analysis
+    adopted = reopened(encode(project.snapshot())).analysis
     assert set(Findings(adopted).final.index) == set(compared.selected[name])
     assert adopted.validation().score == pytest.approx(compared.table["score"][name])
     of_relief = ["rank", "weight", "passes"]
@@ -288,7 +299,7 @@ def test_a_sample_of_rows_keeps_rare_classes_and_whole_groups():
 def test_the_script_and_the_report_of_a_tall_table_use_the_same_sample(tmp_path, monkeypatch):
     values, labels = planted(400, 4, 2, shift=1.0)
     file = Source("tall.csv", csv(values.assign(label=labels)))
-    analysis = Draft(file).analysed(replace(Settings(), most_rows=100))
+    analysis = Loader().analysis(Draft(file), replace(Settings(), most_rows=100))
     assert "sample of 100 of the 400 rows" in Findings(analysis).caveats[0]
     assert len(analysis.reduced(analysis.selection().kept)) == 400
     (tmp_path / file.name).write_bytes(file.content)
@@ -314,9 +325,9 @@ def test_a_remedy_ends_with_its_file_even_after_another_target_and_a_reload():
         ("rare", {"scorer__class_weight": "balanced"}),
         (TABLE.columns[-1], {}),
     ):
-        project.draft = project.draft.reread(project.draft.reading.aimed_at(target))
+        project.aim_at(target)
         read(project).change(parameters)
-    project.reopen(Snapshot.from_bytes(project.snapshot().to_bytes()))
+    project.reopen(decode(encode(project.snapshot())))
     assert read(project).analysis.recipe.scorer.class_weight == "balanced"
     assert load(project, TABLE, "other.csv").analysis.recipe.scorer.class_weight is None
 
@@ -329,7 +340,7 @@ def test_moving_the_block_keeps_the_roles():
         Draft(*(Source("a.csv", csv(t)) for t in (genes.reset_index(names="gene"), labels)))
     )
     read(project).amend_reading(roles={"batch": "ignored", "g3": "ignored", "g29": "nominal"})
-    first, last, *columns = read(project).draft.table.parts.edges
+    first, last, *columns = read(project).table.parts.edges
     project.move_block(block=[first, last - 1, *columns])
     data = read(project).analysis.data
     assert (data.covariates, data.roles["g3"], "g29" in data.X) == (None, "ignored", False)
@@ -368,3 +379,90 @@ def test_a_restored_method_serves_the_next_file_and_no_later_one():
     assert other.analysis.settings.panel.size == 2
     load(other, TABLE[:26], "third.csv")
     assert other.analysis.settings.panel.size is None
+
+
+def test_settings_of_version_3_open():
+    project = Project()
+    project.restore(Settings.from_json(Path(__file__).with_name("settings_v3.json").read_bytes()))
+    analysis = read(project).analysis
+    assert list(analysis.selection().kept) == [5, 11, 10]  # as the release that saved them chose
+    assert (analysis.settings.panel.always, analysis.scoring) == (["alcohol"], "macro_f1")
+    assert list(analysis.data.covariates) == ["ash"]
+
+
+def test_undo_goes_back_past_the_tables_that_are_kept(project):
+    for count in range(1, 7):
+        project.leave_out(list(X)[:count])
+        read(project)
+    for count in range(5, -1, -1):
+        project.undo()
+        assert list(project.analysis.data.X) == list(X)[count:]
+
+
+def test_the_history_holds_a_limited_amount_of_former_files(project, monkeypatch):
+    monkeypatch.setattr(history, "MOST_BYTES", 2.5 * len(csv(TABLE)))
+    for name in "abcd":
+        load(project, TABLE, name)
+    assert [record.files.table.name for record in project.records] == ["b", "c", "d"]
+
+
+def test_refused_labels_and_a_wrong_header_row_lose_no_choice(project):
+    project.aim_at("g0")
+    before = read(project, roles={"g1": "covariate", "label": "ignored"}).analysis.data
+    project.label_with(Source("labels.pdf", b"%PDF-1.4"))
+    project.read()
+    assert project.refusal
+    project.label_with(None)
+    for row in (2, 1):
+        project.amend_reading(header_row=row)
+        project.read()
+    assert read(project).analysis.data.roles.equals(before.roles)
+
+
+def test_a_typed_target_must_be_a_column(project):
+    project.aim_at("lable")
+    project.read()
+    assert "no column “lable”" in project.refusal.message
+
+
+def test_a_guessed_target_stays_a_question_when_saved_or_when_an_edge_moves():
+    table = X.assign(smoker=y, colour=list("abc") * 10)[["smoker", "colour", *X]]
+    project = load(Project(), table)
+    (question,) = project.analysis.data.questions
+    assert reopened(encode(project.snapshot())).analysis.data.questions == [question]
+    first, last, *columns = project.table.parts.edges
+    project.move_block(block=[first, last - 1, *columns])
+    assert read(project).analysis.data.questions == [question]
+
+
+def test_a_saved_reading_holds_where_the_reader_would_now_choose_otherwise(project):
+    saved = json.loads(project.analysis.settings.to_json())
+    saved["reading"]["target"], saved["reading"]["task"] = "g0", "continuous"
+    project.restore(Settings.from_json(json.dumps(saved)))
+    assert read(project).analysis.data.y.name == "g0"
+
+
+def test_a_count_and_the_panels_features_come_back(project):
+    project.keep_count(5)
+    project.change_panel(always=["g7"])
+    project.switch_redundancy(MRMR, True)
+    assert project.analysis.recipe.second_stage.n_features_to_select == 5
+    project.switch_redundancy(None, True)
+    project.adjust_for(["g7"])
+    assert read(project).analysis.settings.panel.always is None
+    project.adjust_for([])
+    settings = read(project).analysis.settings
+    assert (settings.recipe.n_kept, settings.panel.always) == (5, ["g7"])
+
+
+@pytest.mark.parametrize("is_its_labels", [True, False])
+def test_a_small_file_after_an_unlabelled_table_is_tried_as_its_labels(is_its_labels):
+    genes = planted(30, 200)[0].round(2).set_axis(IDS).T.reset_index(names="gene")
+    project = Project()
+    for file in (
+        Source("genes.csv", csv(genes)),
+        LABELS if is_its_labels else Source("a", csv(TABLE[:9])),
+    ):
+        project.upload(file)
+        project.read()
+    assert read(project).analysis.data.X.shape == ((30, 200) if is_its_labels else (9, 8))

@@ -31,8 +31,9 @@ from relief_core.export.references import REFERENCES
 from relief_core.export.script import script
 from relief_core.export.tables import csv_bytes, xlsx_bytes
 from relief_core.project import catalog
-from relief_core.project.draft import Draft
+from relief_core.project.loader import Loader
 from relief_core.project.panel_results import PanelResults, panel_method
+from relief_core.project.record import Draft
 from relief_core.project.settings import CVOptions, Origin, Settings
 from relief_core.project.test_file_scores import score_all, score_second_file, second_table
 from relief_core.reading.formats.sheet import Source
@@ -58,7 +59,7 @@ SETTINGS = [
 
 
 def analysed(settings=SETTINGS[0], reading=None):
-    return Draft(FILE, reading=reading or Reading()).analysed(settings)
+    return Loader().analysis(Draft(FILE, reading=reading or Reading()), settings)
 
 
 def final_list(analysis):
@@ -277,7 +278,7 @@ def test_a_test_file_with_only_the_panels_columns_and_one_class_is_scored(
 def test_a_test_files_score_names_the_covariates_that_it_goes_beyond():
     X, y = planted(80, 6, 2)
     table = X.assign(batch=list("aabb") * 20, label=y)
-    analysis = Draft(Source("data.csv", csv(table[:40]))).analysed(Settings())
+    analysis = Loader().analysis(Draft(Source("data.csv", csv(table[:40]))), Settings())
     assert ", beyond “batch” (" in score_second_file(with_test_file(analysis, table[40:])).sentence
 
 
@@ -290,7 +291,7 @@ def test_golubs_test_cohort_is_scored_from_its_own_files():
         "all_aml_test.cls",
     )
     table, labels, *test = (Source.of(SHARED / name) for name in names)
-    analysis = replace(Draft(table, labels).analysed(Settings()), test_files=tuple(test))
+    analysis = replace(Loader().analysis(Draft(table, labels), Settings()), test_files=tuple(test))
     found = score_second_file(analysis)
     assert found.result.measures.loc["accuracy", "low"] > found.result.baseline
     assert len(found.in_both) == 1
@@ -301,7 +302,7 @@ def test_tables_that_differ_in_one_cell_have_their_own_digest():
     other = awkward()
     other.iloc[17, 9] += 1
     assert (
-        replace(Draft(FILE), source=Source(FILE.name, csv(other))).analysed(SETTINGS[0]).digest
+        Loader().analysis(Draft(Source(FILE.name, csv(other))), SETTINGS[0]).digest
         != analysed().digest
     )
 
@@ -318,7 +319,7 @@ def test_a_panel_that_goes_beyond_the_final_list_says_so():
 
 def test_too_few_samples_are_not_called_a_thin_signal():
     X, y = planted(6, 40, 40, shift=4)
-    analysis = Draft(Source("six.csv", csv(X.assign(label=y)))).analysed(Settings())
+    analysis = Loader().analysis(Draft(Source("six.csv", csv(X.assign(label=y)))), Settings())
     assert analysis.validation().all_features == 1
     caveats = " ".join(Findings(analysis).caveats)
     assert "shuffled in too few ways" in caveats
@@ -328,7 +329,7 @@ def test_too_few_samples_are_not_called_a_thin_signal():
 def test_a_second_file_without_labels_is_not_scored_against_a_feature():
     X, y = planted(40, 6)
     table = X.assign(dose=np.arange(40.0), target=y + X["g0"])
-    analysis = Draft(Source("data.csv", csv(table))).analysed(Settings())
+    analysis = Loader().analysis(Draft(Source("data.csv", csv(table))), Settings())
     with pytest.raises(DataError, match="has no column “target”"):
         score_second_file(with_test_file(analysis, table.drop(columns="target")))
 
@@ -337,4 +338,7 @@ def test_groups_set_by_hand_reach_a_second_file():
     X, y = planted(40, 6)
     table = X.assign(ward=np.arange(40) // 4, label=y)
     draft = Draft(Source("data.csv", csv(table)), reading=Reading(roles={"ward": "group"}))
-    assert second_table(with_test_file(draft.analysed(Settings()), table)).groups.nunique() == 10
+    assert (
+        second_table(with_test_file(Loader().analysis(draft, Settings()), table)).groups.nunique()
+        == 10
+    )

@@ -9,8 +9,8 @@ import pytest
 import relief_core as rc
 from relief_core import DataError, load_dataset
 from relief_core.project.analysis import Analysis
-from relief_core.project.draft import Draft
 from relief_core.project.project import Project
+from relief_core.project.record import Draft
 from relief_core.project.settings import Settings
 from relief_core.reading.formats.sheet import Source
 from tests.tables import SHARED, csv, needs_shared
@@ -144,7 +144,7 @@ def test_saved_settings_with_a_grouping_that_did_nothing_still_open():
     saved["reading"]["groups"] = "sample"
     project.restore(Settings.from_json(json.dumps(saved)))
     project.read()
-    assert (project.draft.error, project.analysis.data.groups) == (None, None)
+    assert (project.refusal, project.analysis.data.groups) == (None, None)
 
 
 def walks(n=150):

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from relief_core.project import catalog
+from relief_core.project.project import Project
 from relief_core.reading.formats.delimited import DELIMITERS, ENCODINGS
 from relief_core.reading.notes import Note
 from relief_core.reading.options import Reading
@@ -14,7 +15,6 @@ from relief_core.reading.previews import likely_targets
 from relief_core.samples.targets import KINDS
 from relief_core.ui import controls, show
 from relief_core.ui.markdown import plain
-from relief_core.ui.session import Session
 
 _ICONS = {
     "read": ":gray[:material/info:]",
@@ -23,20 +23,16 @@ _ICONS = {
 }
 
 
-def settled(state: Session) -> Reading:
+def settled(state: Project) -> Reading:
     """The user's wishes, with the reader's choices as far as it got."""
-    draft = state.draft
-    if draft is state.loaded:
+    if state.refusal is None:
         return state.analysis.data.reading
-    return (
-        replace(draft.reading, **draft.table.reading.layout.choices)
-        if draft.table
-        else draft.reading
-    )
+    wishes = state.draft.reading
+    return replace(wishes, **state.table.reading.layout.choices) if state.table else wishes
 
 
-def target(state: Session) -> None:
-    table = state.draft.table
+def target(state: Project) -> None:
+    table = state.table
     reading = settled(state)
     if table is None:
         return
@@ -85,21 +81,17 @@ def target(state: Session) -> None:
             )
 
 
-def layout(state: Session) -> None:
-    draft = state.draft
+def layout(state: Project) -> None:
     reading = settled(state)
 
     def set_to(name: str) -> Any:
-        def write(value: Any) -> None:
-            state.draft = draft.reread(draft.reading.laid_out(**{name: value}))
-
-        return write
+        return lambda value: state.amend_reading(**{name: value})
 
     def choose(label: str, name: str, labels: dict[Any, str], about: str) -> None:
         automatic = {None: "Automatic"}
         controls.choice(label, automatic | labels, getattr(reading, name), set_to(name), help=about)
 
-    sheets = draft.sheets
+    sheets = state.sheets
     first, second, third = st.columns(3)
     with first:
         ways = {"rows": "Rows", "columns": "Columns"}
@@ -123,7 +115,7 @@ def layout(state: Session) -> None:
     with third:
         if len(sheets) > 1:
             choose("Sheet", "sheet", {name: name for name in sheets}, "The sheet with the data.")
-    if len(sheets) > 1 and draft.labels is None:
+    if len(sheets) > 1 and state.draft.labels is None:
         with first:
             others = {name: name for name in sheets if name != reading.sheet}
             about = "A sheet that lists the samples' ids with their classes."
@@ -136,7 +128,7 @@ def layout(state: Session) -> None:
             {".": "Point", ",": "Comma"},
             "The other mark then separates thousands.",
         )
-    if reading.encoding or draft.table is None:
+    if reading.encoding or state.table is None:
         with second:
             choose("Encoding", "encoding", ENCODINGS, "Change it if names look garbled.")
         with third:
@@ -144,20 +136,19 @@ def layout(state: Session) -> None:
             choose("Separator", "delimiter", separators, "What stands between the values of a row.")
 
 
-def notes(state: Session, levels: list[str]) -> None:
+def notes(state: Project, levels: list[str]) -> None:
     distinct = {note.text: note for note in state.analysis.data.notes if not note.is_question}
     for level in levels:
         for note in (note for note in distinct.values() if note.level == level):
             _note(state, note)
 
 
-def reset(state: Session) -> None:
+def reset(state: Project) -> None:
     if state.draft.reading != Reading():
-        again = state.draft.reread(Reading())
-        st.button("Read it again without my changes", on_click=state.open, args=(again,))
+        st.button("Read it again without my changes", on_click=state.read_as, args=(Reading(),))
 
 
-def _note(state: Session, note: Note) -> None:
+def _note(state: Project, note: Note) -> None:
     text, action = st.columns([4, 1], vertical_alignment="center")
     text.markdown(f"{_ICONS[note.level]} {plain(note)}")
     if len(note.columns) > 1 and not all(f"“{name}”" in note.text for name in note.columns):
@@ -166,7 +157,7 @@ def _note(state: Session, note: Note) -> None:
     remedies(state, note, action, width="stretch")
 
 
-def remedies(state: Session, note: Note, place: Any, **look: Any) -> None:
+def remedies(state: Project, note: Note, place: Any, **look: Any) -> None:
     recipe = state.analysis.recipe
     always = state.analysis.settings.panel.always or ()
     for remedy in filter(None, (note.remedy, note.alternative)):

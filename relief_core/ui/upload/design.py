@@ -3,13 +3,13 @@
 import streamlit as st
 
 from relief_core.project import explanations
+from relief_core.project.project import Project
 from relief_core.reading.columns.id_parts import IdParts
 from relief_core.runtime.wording import counted
 from relief_core.ui import controls
-from relief_core.ui.session import Session
 
 
-def groups(state: Session) -> None:
+def groups(state: Project) -> None:
     data = state.analysis.data
     st.markdown(
         "Was a patient, animal or plate measured more than once? Then its rows must stay in one "
@@ -37,7 +37,7 @@ def groups(state: Session) -> None:
         st.caption(f"{counted(n_groups, 'group')} in {counted(len(data.groups), 'row')}.")
 
 
-def covariates(state: Session) -> None:
+def covariates(state: Project) -> None:
     analysis = state.analysis
     data = analysis.data
     parts = explanations.part_columns(analysis.data, analysis.samples)
@@ -52,7 +52,7 @@ def covariates(state: Session) -> None:
     )
 
 
-def _parts(state: Session, name: str) -> None:
+def _parts(state: Project, name: str) -> None:
     data = state.analysis.data
     parts = IdParts(data.others[name].astype("str"))
     if len(parts) > 1:

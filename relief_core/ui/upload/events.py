@@ -4,13 +4,13 @@ from functools import partial
 
 import streamlit as st
 
+from relief_core.project.project import Project
 from relief_core.reading import previews
 from relief_core.ui import controls
-from relief_core.ui.session import Session
 from relief_core.ui.upload.choices import settled
 
 
-def follow_up_column(state: Session) -> None:
+def follow_up_column(state: Project) -> None:
     """Let the user name a follow-up time that the reader did not recognise."""
     data = state.analysis.data
     if data.task != "survival" and (data.task != "classes" or data.y.nunique() != 2):
@@ -27,7 +27,7 @@ def follow_up_column(state: Session) -> None:
     )
 
 
-def event_by(state: Session) -> None:
+def event_by(state: Project) -> None:
     reading = settled(state)
     if reading.follow_up is None and reading.event_by is None:
         return
@@ -41,7 +41,7 @@ def event_by(state: Session) -> None:
             placeholder="At any time",
             help="In the units of the follow-up time. Samples censored earlier are left out.",
         )
-    if state.draft is state.loaded:
+    if state.refusal is None:
         with second:
             controls.choice(
                 "The event is the class",
@@ -51,9 +51,9 @@ def event_by(state: Session) -> None:
             )
 
 
-def _states(state: Session) -> list[str]:
+def _states(state: Project) -> list[str]:
     """Return the classes of the event's column, as they have been renamed."""
-    table = state.draft.table
+    table = state.table
     reading = settled(state)
     assert table is not None
     in_file = previews.file_classes(table, str(reading.target), reading).index

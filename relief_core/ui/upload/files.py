@@ -4,19 +4,20 @@ from codecs import BOM_UTF8
 
 import streamlit as st
 
-from relief_core.project.draft import Draft
+from relief_core.project import project_file
+from relief_core.project.history import Refusal
+from relief_core.project.project import Project
+from relief_core.project.project_file import is_project
 from relief_core.project.settings import FORMAT, Settings
-from relief_core.project.snapshot import Snapshot, is_project
 from relief_core.reading.examples import EXAMPLES
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.layout.opening import LABELS_AT_FAULT
 from relief_core.runtime.errors import DataError
 from relief_core.ui import controls, session, show
 from relief_core.ui.markdown import code, names, plain
-from relief_core.ui.session import Session
 
 
-def sources(state: Session) -> None:
+def sources(state: Project) -> None:
     draft = state.draft
     left, right = st.columns([3, 2])
     with left:
@@ -31,10 +32,10 @@ def sources(state: Session) -> None:
             "Or an example",
             {name: example.title for name, example in EXAMPLES.items()},
             draft.source.name if draft.is_example else "Choose one",
-            lambda name: state.open(Draft.of_example(name)),
+            state.open_example,
             help="Real data sets, and simulations whose truth is known.",
         )
-    is_wanted = bool(draft.error) or not state.analysis.data.has_likely_target
+    is_wanted = bool(state.refusal) or not state.analysis.data.has_likely_target
     with st.expander("Labels in a second file, or saved work", expanded=is_wanted):
         left, right = st.columns(2)
         with left:
@@ -46,35 +47,26 @@ def sources(state: Session) -> None:
                 max_upload_size=controls.project_limit(),
                 help="The JSON file from the Report page, or any file from “Save project”.",
             )
-    if state.waiting is not None:
-        origin = state.waiting.origin
+    if state.record.waiting is not None:
+        origin = state.record.waiting.origin
         labels = f" and its labels {code(origin.labels)}" if origin.labels else ""
         st.info(
             "The saved method is in use, but on another table than it was saved for. Upload "
             f"{code(origin.file)}{labels} to have it read as it was then."
         )
-    show.warn(state.work.differences)
-    if state.previous is not None:
-        st.button(
-            f"Undo loading: back to {show.data_name(state.previous.settings)}",
-            type="tertiary",
-            icon=":material/undo:",
-            on_click=state.reopen,
-            args=(state.previous,),
-            help="With the choices that you had made for it.",
-        )
+    show.warn(state.record.differences)
 
 
-def refusal(state: Session) -> None:
+def refusal(state: Project, refused: Refusal) -> None:
     """Say which file was not loaded, and why."""
-    draft = state.draft
-    about_labels = str(draft.error).startswith(LABELS_AT_FAULT)
-    lead = "" if about_labels else f"{code(draft.source.name)} was not loaded. "
-    if draft.needs_labels:
-        st.info(f"**One more step.** {code(draft.source.name)} was read. {plain(draft.error)}")
+    name = code(refused.draft.source.name)
+    if refused.needs_labels:
+        st.info(f"**One more step.** {name} was read. {plain(refused.message)}")
+    elif refused.message.startswith(LABELS_AT_FAULT):
+        st.error(plain(refused.message))
     else:
-        st.error(lead + plain(draft.error))
-    st.button("Keep the data set that was loaded", on_click=state.open, args=(state.loaded,))
+        st.error(f"{name} was not loaded. {plain(refused.message)}")
+    st.button("Keep the data set that was loaded", on_click=state.discard_draft)
 
 
 def about_example(name: str) -> None:
@@ -83,7 +75,7 @@ def about_example(name: str) -> None:
     st.caption(example.about + truth)
 
 
-def _labels(state: Session) -> None:
+def _labels(state: Project) -> None:
     draft = state.draft
     controls.upload(
         "Labels",
@@ -101,13 +93,13 @@ def _take(file: Source) -> None:
     if is_project(file) or (is_json and FORMAT.encode() in file.content):
         _restore(file)
     else:
-        session.current().open(Draft(file))
+        session.current().upload(file)
 
 
 def _restore(file: Source) -> None:
     try:
         if is_project(file):
-            session.current().reopen(Snapshot.from_bytes(file.content))
+            session.current().reopen(project_file.decode(file.content))
         else:
             session.current().restore(Settings.from_json(file.content))
             st.toast("The settings are loaded.")

@@ -4,10 +4,10 @@ from typing import Any
 
 import streamlit as st
 
+from relief_core.project.project import Project
 from relief_core.reading import previews
 from relief_core.reading.options import BLOCK_OPTIONS
 from relief_core.ui import controls
-from relief_core.ui.session import Session
 from relief_core.ui.upload.choices import settled
 
 # Streamlit's name for each part's colour, and a tint of it that suits both themes.
@@ -20,12 +20,12 @@ _COLOURS = {
 _EDGES = ("First row", "Last row", "First column", "Last column")
 
 
-def layout_tab(state: Session) -> None:
-    table = state.draft.table
+def layout_tab(state: Project) -> None:
+    table = state.table
     if table is None or table.parts is None:
         st.caption("This format says where its measurements are, so there is nothing to move.")
         return
-    roles = state.analysis.data.roles if state.draft is state.loaded else None
+    roles = state.analysis.data.roles if state.refusal is None else None
     texts, parts = previews.grid_preview(table, table.parts, roles)
     styles = {part: f"background-color: {tint}" for part, (_, tint) in _COLOURS.items()}
     colours = parts.map(lambda part: styles.get(part, "color: rgb(128, 132, 149)"))
@@ -38,7 +38,7 @@ def layout_tab(state: Session) -> None:
 
 
 def _block_controls(
-    state: Session, edges: list[int], names_line: int, families: tuple[str, ...]
+    state: Project, edges: list[int], names_line: int, families: tuple[str, ...]
 ) -> None:
     draft = state.draft
     reading = settled(state)

@@ -1,18 +1,16 @@
 """Tabs to check the data set, and to edit its classes and roles."""
 
-from dataclasses import replace
-
 import pandas as pd
 import streamlit as st
 
 from relief_core.charts import basic, style, survival
+from relief_core.project.project import Project
 from relief_core.reading import previews
 from relief_core.reading.options import ROLES
 from relief_core.runtime.cache import cached
 from relief_core.runtime.wording import counted
 from relief_core.samples.targets.survival import Survival
 from relief_core.ui import show
-from relief_core.ui.session import Session
 from relief_core.ui.upload import events, grid, sample_checks
 from relief_core.ui.upload.choices import settled
 
@@ -20,7 +18,7 @@ _MOST_CLASSES = 200
 _MOST_LISTED = 2000
 
 
-def tabs(state: Session) -> None:
+def tabs(state: Project) -> None:
     bodies = {
         "Preview": _preview,
         "Layout": grid.layout_tab,
@@ -37,9 +35,9 @@ def tabs(state: Session) -> None:
                 body(state)
 
 
-def unread(state: Session) -> None:
+def unread(state: Project) -> None:
     """What helps to mend a table that has rows and columns, but makes no data set."""
-    table = state.draft.table
+    table = state.table
     if table is None:
         return
     if table.parts is None:
@@ -49,7 +47,7 @@ def unread(state: Session) -> None:
     _class_editor(state)
 
 
-def _preview(state: Session) -> None:
+def _preview(state: Project) -> None:
     st.dataframe(previews.preview(state.analysis.data), hide_index=True, height=320, placeholder="")
     st.caption(
         f"Up to {previews.PREVIEW_ROWS} samples and {previews.PREVIEW_COLUMNS} features, as they "
@@ -57,7 +55,7 @@ def _preview(state: Session) -> None:
     )
 
 
-def _target(state: Session) -> None:
+def _target(state: Project) -> None:
     target = state.analysis.samples.target
     if isinstance(target, Survival):
         everyone = pd.Categorical(["all samples"] * len(target.values))
@@ -73,8 +71,8 @@ def _target(state: Session) -> None:
     events.follow_up_column(state)
 
 
-def _class_editor(state: Session) -> None:
-    table = state.draft.table
+def _class_editor(state: Project) -> None:
+    table = state.table
     reading = settled(state)
     if table is None or not isinstance(reading.target, str) or table.find(reading.target) is None:
         return
@@ -96,13 +94,13 @@ def _class_editor(state: Session) -> None:
                 for old, _, new, use in edited.fillna("").to_numpy()
             }
             changed = {old: new for old, new in wishes.items() if new != old}
-            state.draft = state.draft.reread(replace(state.draft.reading, classes=changed))
+            state.rename_classes(changed)
             st.rerun()
 
 
-def _columns(state: Session) -> None:
+def _columns(state: Project) -> None:
     table = _column_table(state)
-    token = state.work.token
+    token = state.analysis.settings.origin
     first, second = st.columns(2)
     part = first.text_input(
         "Name contains", key=f"name {token}", help="Narrows the list, to change many at once."
@@ -143,13 +141,13 @@ def _columns(state: Session) -> None:
         )
 
 
-def _column_table(state: Session) -> pd.DataFrame:
+def _column_table(state: Project) -> pd.DataFrame:
     data = state.analysis.data
     samples = state.analysis.samples
     return cached(previews.column_table)(data, samples)
 
 
-def _missing(state: Session) -> None:
+def _missing(state: Project) -> None:
     samples = state.analysis.samples
     table = _column_table(state)
     missing = table.set_index("column")["missing"]

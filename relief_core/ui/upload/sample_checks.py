@@ -5,14 +5,14 @@ import streamlit as st
 
 from relief_core.charts import results, style, weights
 from relief_core.project import explanations
+from relief_core.project.project import Project
 from relief_core.ui import parameters, show, work
-from relief_core.ui.session import Session
 
 _TARGET = "(the target)"
 _ON_TOTALS = "Totals that differ by class make every feature differ, unless they are normalised."
 
 
-def samples_tab(state: Session) -> None:
+def samples_tab(state: Project) -> None:
     analysis = state.analysis
     data = analysis.data
     samples = analysis.samples

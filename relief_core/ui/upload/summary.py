@@ -2,17 +2,17 @@
 
 import streamlit as st
 
+from relief_core.project.project import Project
 from relief_core.project.study_summary import study_summary
 from relief_core.ui import controls
 from relief_core.ui.markdown import code, plain
-from relief_core.ui.session import Session
 from relief_core.ui.upload import choices, design, events
 
 
-def questions(state: Session) -> None:
+def questions(state: Project) -> None:
     """The other pages work meanwhile, on the reader's guess."""
     data = state.analysis.data
-    for note in data.questions if state.draft is state.loaded else ():
+    for note in data.questions if state.refusal is None else ():
         with st.container(border=True):
             st.markdown(f":orange[:material/help:] {plain(note)}")
             with st.container(horizontal=True):
@@ -21,7 +21,7 @@ def questions(state: Session) -> None:
                     st.button(code(name), key=f"aim at {name}", on_click=state.aim_at, args=(name,))
 
 
-def study(state: Session) -> None:
+def study(state: Project) -> None:
     editors = {
         "Samples": choices.layout,
         "Outcome": _outcome,
@@ -40,13 +40,13 @@ def study(state: Session) -> None:
                         editors[heading](state)
 
 
-def _outcome(state: Session) -> None:
+def _outcome(state: Project) -> None:
     choices.target(state)
     events.event_by(state)
     st.caption("To rename, merge or leave out classes, open the Target tab below.")
 
 
-def _set_aside(state: Session) -> None:
+def _set_aside(state: Project) -> None:
     data = state.analysis.data
     controls.columns(
         "Also leave out",
