@@ -3,6 +3,7 @@
 import streamlit as st
 
 from relief_core.charts import pairs as charts
+from relief_core.project import sentences
 from relief_core.ui import parameters, session, show, work
 from relief_core.ui.markdown import plain
 
@@ -10,7 +11,7 @@ analysis = session.analysis()
 lead = show.heading("Interactions")
 
 pairs = work.run("Scanning the pairs", analysis.interactions)
-lead.markdown(plain(analysis.pairs_sentence()))
+lead.markdown(plain(sentences.pairs(analysis)))
 is_partial = not analysis.significance().pairs.is_whole
 if analysis.recipe.cut is analysis.test and (is_partial or analysis.test.all_pairs):
     parameters.parameter("cut__all_pairs")

@@ -7,7 +7,7 @@ import streamlit as st
 
 from relief_core.charts import basic, results
 from relief_core.evidence.comparison import CONSENSUS, Comparison, agreement, compare
-from relief_core.project import alternatives, catalog, explanations
+from relief_core.project import alternatives, catalog, explanations, sentences
 from relief_core.rivals.information import MutualInformation
 from relief_core.runtime.cache import signature
 from relief_core.runtime.wording import counted
@@ -154,8 +154,8 @@ if n_passing and len(analysis.interactions()):
     navigation.link("interactions", "See which features act in pairs, as MI cannot")
 
 show.section("All three on the same folds")
-if analysis.why_no_score:
-    st.info(plain(analysis.why_no_score))
+if not analysis.can_be_validated:
+    st.info(plain(sentences.why_no_score(analysis)))
 compared("Validating the three lists", [MutualInformation], count)
 show.section("Rival methods")
 rival_methods(count)

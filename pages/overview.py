@@ -6,7 +6,7 @@ import streamlit as st
 
 from relief_core.charts import weights
 from relief_core.evidence.feature_table import related_first, weight_table
-from relief_core.project import caveats
+from relief_core.project import caveats, sentences
 from relief_core.project.panel_results import PanelResults, can_have_panel
 from relief_core.ui import navigation, session, show, work
 from relief_core.ui.markdown import names, plain
@@ -18,13 +18,13 @@ with st.container(horizontal=True):
     navigation.link("upload", "Use your own file")
     navigation.link("learn", "Learn how Relief works")
 
-lead.markdown(f"**{show.data_name(analysis.settings)}.** {plain(analysis.target_sentence())}")
+lead.markdown(f"**{show.data_name(analysis.settings)}.** {plain(sentences.target(analysis))}")
 
 show.section("Which features are related?")
 table = work.run("Weighting", partial(weight_table, analysis.recipe, analysis.samples, False))
 tested = work.attempt("Testing against chance", analysis.features)
 if tested is not None:
-    st.markdown(plain(analysis.named_related_sentence()))
+    st.markdown(plain(sentences.related(analysis)))
 best = (table if tested is None else related_first(tested)).head(12)
 show.chart(weights.ranked_bars(best, analysis.labels(best.index)), "best features")
 show.how_to_read(caveats.on_the_weights(analysis))
@@ -38,17 +38,17 @@ else:
     show.warn(caveats.on_the_design(analysis))
 show.warn(caveats.on_the_reading(analysis))
 if len(analysis.interactions()):
-    st.markdown(plain(analysis.pairs_sentence()))
+    st.markdown(plain(sentences.pairs(analysis)))
     navigation.link("interactions", "See the pairs")
 
 show.section("How well can we predict?")
-if analysis.why_no_score:
-    st.markdown(plain(analysis.why_no_score))
+if not analysis.can_be_validated:
+    st.markdown(plain(sentences.why_no_score(analysis)))
 elif not can_have_panel(analysis):
     if work.attempt("Validating", analysis.validation):
-        st.markdown(plain(analysis.score_sentence()))
+        st.markdown(plain(sentences.list_score(analysis)))
 elif panel_results := work.attempt("Making a panel", lambda: PanelResults.of(analysis)):
-    st.markdown(plain(panel_results.sentence))
+    st.markdown(plain(sentences.panel_score(panel_results)))
     if panel_results.validation.beats_baseline:
         st.markdown(f"**The panel:** {names(analysis.labels(panel_results.panel.features_), 30)}")
         navigation.link("panel", "See the panel")

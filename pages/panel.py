@@ -12,7 +12,7 @@ from relief_core.prediction.models import models_for
 from relief_core.prediction.planning import panel_models
 from relief_core.prediction.searches import DEPTH
 from relief_core.prediction.thresholds import RULES
-from relief_core.project import caveats
+from relief_core.project import caveats, sentences
 from relief_core.project.panel_results import (
     PanelResults,
     can_have_panel,
@@ -37,7 +37,7 @@ def choose(label: str, name: str, labels: dict, value: object, about: str) -> No
 
 if not can_have_panel(analysis):
     needs = "A panel needs one target, and features that vary."
-    st.info(plain(analysis.why_no_score or needs))
+    st.info(plain(sentences.why_no_score(analysis) or needs))
     show.warn(caveats.on_the_design(analysis))
     show.onward("report", "The best ten")
     raise work.Halt
@@ -70,7 +70,13 @@ controls.columns(
 )
 
 panel_results = work.run("Making a panel", lambda: PanelResults.of(analysis))
-lead.markdown(plain(" ".join(panel_results.sentences)))
+lead.markdown(
+    plain(
+        " ".join(
+            [sentences.panel_score(panel_results), *sentences.panel_comparisons(panel_results)]
+        )
+    )
+)
 show.warn(
     [
         *caveats.on_the_reading(analysis),
@@ -87,7 +93,8 @@ show.chart(
     lambda point: state.change_panel(size=int(point["x"])),
 )
 show.how_to_read(
-    f"{panel_results.winner} Every fold searches anew, without its held-out samples.",
+    f"{sentences.panel_winner(panel_results)} Every fold searches anew, without its "
+    "held-out samples.",
     None if wanted.size else "For the headline each fold picks its own size, unlike in the curve.",
     f"Click a point to take that size. {caveats.OTHER_PANELS}",
 )
@@ -113,7 +120,7 @@ if (coefficients := panel_results.coefficients) is not None:
         column_config=digits,
         height=show.fitted_height(len(coefficients)),
     )
-    st.caption(plain(panel_results.formula))
+    st.caption(plain(sentences.panel_formula(panel_results)))
 
 if (ratios := panel_results.hazard_ratios) is not None:
     show.table(ratios.reset_index(), height=show.fitted_height(len(ratios)))

@@ -6,7 +6,7 @@ import streamlit as st
 
 from relief_core.prediction.models.cox import Cox
 from relief_core.prediction.panel import Panel, load_panel
-from relief_core.project import caveats
+from relief_core.project import caveats, sentences
 from relief_core.project.calls import as_times, call_new_samples
 from relief_core.project.panel_results import (
     PanelResults,
@@ -110,6 +110,6 @@ elif called := work.attempt(
 if files.saved_panel is None and (
     panel_results := work.attempt("Making a panel", lambda: PanelResults.of(analysis))
 ):
-    st.caption(plain(panel_results.sentence))
+    st.caption(plain(sentences.panel_score(panel_results)))
     show.warn(caveats.on_the_panel(panel_results))
 show.onward("report", "The best ten")

@@ -5,7 +5,7 @@ import streamlit as st
 from relief_core.charts import results as charts
 from relief_core.export.files import File, report_files
 from relief_core.export.findings import Findings
-from relief_core.project import caveats
+from relief_core.project import caveats, sentences
 from relief_core.project.panel_results import PanelResults, can_have_panel
 from relief_core.ui import other_tests, session, show, work
 from relief_core.ui.markdown import plain
@@ -18,7 +18,7 @@ lead = show.heading("Report")
 
 work.run("Testing against chance", analysis.features)
 kept = analysis.selection().kept
-lead.markdown(plain(analysis.named_related_sentence()))
+lead.markdown(plain(sentences.related(analysis)))
 if not len(kept):
     show.nothing_kept()
 validation = work.attempt("Validating", analysis.validation) if analysis.can_be_validated else None

@@ -8,7 +8,7 @@ import streamlit as st
 from relief_core.charts import basic, results
 from relief_core.evidence.sweeps import MODEL_K, Sweep, sweep
 from relief_core.export.tables import xlsx_bytes
-from relief_core.project import caveats
+from relief_core.project import caveats, sentences
 from relief_core.project.alternatives import since
 from relief_core.project.axes import Axis, SweepPlan, axes
 from relief_core.runtime.cache import signature
@@ -161,7 +161,7 @@ def pinned() -> None:
     moved = work.attempt("Comparing the recipes", lambda: since(then, analysis), then.digest)
     if moved is None:
         return
-    if reason := then.why_no_score or analysis.why_no_score:
+    if reason := sentences.why_no_score(then) or sentences.why_no_score(analysis):
         st.markdown(plain(reason))
     elif moved.change is not None:
         st.markdown(
@@ -201,8 +201,8 @@ lead.markdown(finding)
 show.section("Score and size")
 best = 0
 in_force = place_in_force(result)
-if analysis.why_no_score:
-    st.info(plain(analysis.why_no_score))
+if not analysis.can_be_validated:
+    st.info(plain(sentences.why_no_score(analysis)))
 elif (scored := work.attempt("Validating each setting", run, plan)) is not None:
     result = scored
     table = scored.table.set_axis(plan.index)

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from relief_core.project import sentences
 from relief_core.ui import session, show
 from relief_core.ui.markdown import plain
 from relief_core.ui.upload import choices, events, files, inspection, summary
@@ -11,7 +12,7 @@ analysis = state.analysis
 draft = state.draft
 lead = show.heading("Upload", with_questions=False)
 name = show.data_name(analysis.settings)
-lead.markdown(f"**{name}** has {analysis.size()}. {plain(analysis.target_sentence())}")
+lead.markdown(f"**{name}** has {sentences.size(analysis)}. {plain(sentences.target(analysis))}")
 
 summary.questions(state)
 files.sources(state)

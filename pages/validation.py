@@ -4,7 +4,7 @@ import streamlit as st
 
 from relief_core.charts import results
 from relief_core.evidence.references import Difference
-from relief_core.project import caveats
+from relief_core.project import caveats, sentences
 from relief_core.project.panel_results import can_have_panel
 from relief_core.runtime.wording import counted
 from relief_core.ui import method_controls, other_tests, session, show, work
@@ -13,8 +13,8 @@ from relief_core.ui.markdown import plain
 state = session.current()
 analysis = state.analysis
 lead = show.heading("Validation")
-if analysis.why_no_score:
-    lead.markdown(plain(analysis.why_no_score))
+if not analysis.can_be_validated:
+    lead.markdown(plain(sentences.why_no_score(analysis)))
     show.warn(caveats.on_the_design(analysis))
     show.section("Score an independent test file")
     other_tests.second_file(analysis)
@@ -23,7 +23,7 @@ if analysis.why_no_score:
 method_controls.cv_options()
 
 result = work.run("Validating", analysis.validation)
-lead.markdown(plain(analysis.score_sentence()))
+lead.markdown(plain(sentences.list_score(analysis)))
 show.other_list()
 n_kept = len(work.run("Cutting", analysis.selection).kept)
 if not n_kept:
@@ -50,11 +50,7 @@ show.how_to_read(
 if reference is not None:
     against_all = Difference.of(result.fold_scores, reference, analysis.validator)
     if against_all.is_clear:
-        st.info(
-            f"Ridge regression on all features reaches {result.measure.in_a_sentence} "
-            f"{against_all.second.score:.3f}, which is clearly more. The signal is spread over "
-            "many features, or suits a linear model."
-        )
+        st.info(sentences.against_ridge(result, against_all))
 show.warn(
     work.attempt("Weighing the pruning", lambda: list(caveats.on_the_pruning(analysis))) or []
 )

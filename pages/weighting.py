@@ -4,7 +4,7 @@ import streamlit as st
 
 from relief_core.charts import weights
 from relief_core.evidence.feature_table import weight_table
-from relief_core.project import caveats
+from relief_core.project import caveats, sentences
 from relief_core.ui import controls, explanation, method_controls, session, show, work
 from relief_core.ui.markdown import plain
 
@@ -18,7 +18,7 @@ table = work.run("Weighting", lambda: weight_table(analysis.recipe, analysis.sam
 tested = work.attempt("Testing against chance", analysis.features)
 table = analysis.annotated(table) if tested is None else tested
 if tested is not None:
-    lead.markdown(plain(analysis.named_related_sentence()))
+    lead.markdown(plain(sentences.related(analysis)))
 
 
 def choose(place: int) -> None:

@@ -12,6 +12,7 @@ from relief_core.export.files import CALCULATOR_FILE, PANEL_FILE, report_files
 from relief_core.export.findings import Findings
 from relief_core.export.tables import csv_bytes
 from relief_core.prediction.panel import load_panel
+from relief_core.project import sentences
 from relief_core.project.analysis import Analysis
 from relief_core.project.calls import call_new_samples
 from relief_core.project.loader import Loader
@@ -100,7 +101,7 @@ def _parser() -> argparse.ArgumentParser:
 def _report(options: argparse.Namespace) -> None:
     analysis = _analysis(options)
     options.out.mkdir(parents=True, exist_ok=True)
-    _say(f"{analysis.size()}. {analysis.target_sentence()}")
+    _say(f"{sentences.size(analysis)}. {sentences.target(analysis)}")
     _say(*(note for note in analysis.data.notes if not note.is_question))
     _step("Weighting and cutting", analysis.features)
     if analysis.can_be_validated:

@@ -17,7 +17,7 @@ from relief_core.export.methods_text import methods_paragraphs
 from relief_core.export.references import Bibliography
 from relief_core.export.script import source
 from relief_core.export.tables import mat_bytes, xlsx_bytes
-from relief_core.project import caveats
+from relief_core.project import caveats, sentences
 from relief_core.project.analysis import Analysis
 from relief_core.project.calls import held_out_calls
 from relief_core.project.panel_results import PanelResults, positive_of
@@ -47,9 +47,9 @@ class Findings:
     def summary(self) -> list[str]:
         """Three sentences: the outcome, the related features, and the score."""
         analysis = self.analysis
-        outcome = analysis.target_sentence()
-        related = analysis.named_related_sentence()
-        score = self.panel.sentence if self.panel else analysis.score_sentence()
+        outcome = sentences.target(analysis)
+        related = sentences.related(analysis)
+        score = sentences.panel_score(self.panel) if self.panel else sentences.list_score(analysis)
         size = counted(analysis.samples.n_rows, "sample")
         return [f"In {size}, {mid_sentence(outcome)}", related, score]
 
@@ -57,34 +57,38 @@ class Findings:
     def on_the_list(self) -> list[str]:
         analysis = self.analysis
         ways = analysis.features()["passes"].value_counts()
-        sentences = ["No feature passes the tests against chance."]
+        said = ["No feature passes the tests against chance."]
         if len(ways):
             counts = joined(
                 f"{count:,} {'pass' if count > 1 else 'passes'} {_PASSING[way]}"
                 for way, count in ways.items()
             )
-            sentences = [f"In the tests against chance, {counts}."]
+            said = [f"In the tests against chance, {counts}."]
         if len(analysis.interactions()):
-            sentences.append(analysis.pairs_sentence())
-        return [*sentences, *([analysis.funnel_sentence()] if len(self.final) else [])]
+            said.append(sentences.pairs(analysis))
+        return [*said, *([sentences.funnel(analysis)] if len(self.final) else [])]
 
     @property
     def on_prediction(self) -> list[str]:
         panel = self.panel
-        tests = [test.sentence for test in self.tests[-1:]]
+        tests = [sentences.test_file_score(test) for test in self.tests[-1:]]
         if panel is None:
             return [self.summary[-1], *tests]
         if not self.has_useful_panel:
-            return ["No panel is shown to predict the target.", *panel.sentences[1:], *tests]
+            return [
+                "No panel is shown to predict the target.",
+                *sentences.panel_comparisons(panel),
+                *tests,
+            ]
         features = listed(self.analysis.labels(panel.panel.features_), 5)
-        sentences = [f"The panel's model is {panel.model}, on {features}."]
+        said = [f"The panel's model is {panel.model}, on {features}."]
         if diagnostics := panel.diagnostics:
             rates = diagnostics.rates["score"]
-            sentences.append(
+            said.append(
                 f"On held-out samples it finds “{panel.panel.positive_}” with a sensitivity of "
                 f"{rates['Sensitivity']:.2f} and a specificity of {rates['Specificity']:.2f}."
             )
-        return [*sentences, *panel.sentences[1:], *tests]
+        return [*said, *sentences.panel_comparisons(panel), *tests]
 
     @property
     def details(self) -> list[str]:
@@ -228,7 +232,7 @@ class Findings:
         yield from caveats.on_the_list(analysis)
         yield from caveats.on_the_pruning(analysis)
         for test in self.tests:
-            yield from test.caveats
+            yield from caveats.on_the_test_file(test)
         if self.panel:
             yield from caveats.on_the_panel(self.panel)
         if self.has_useful_panel and not self.tests:

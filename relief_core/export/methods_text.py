@@ -9,7 +9,7 @@ import numpy as np
 from relief_core.evidence.stability import Stability
 from relief_core.export.references import Bibliography
 from relief_core.prediction.searches import has_own_list
-from relief_core.project import catalog
+from relief_core.project import catalog, sentences
 from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
 from relief_core.project.row_sample import FEWEST_OF_A_CLASS
@@ -89,8 +89,8 @@ def _cited(method: object, cite: Bibliography) -> str:
 def _study(analysis: Analysis) -> Iterator[str]:
     """Yield what decided which samples and values count."""
     data = analysis.data
-    yield f"We analysed {analysis.size().replace(' ×', ' and')} with Relief Lab."
-    yield analysis.target_sentence()
+    yield f"We analysed {sentences.size(analysis).replace(' ×', ' and')} with Relief Lab."
+    yield sentences.target(analysis)
     classes = data.reading.classes
     for new in dict.fromkeys(new for new in classes.values() if new is not None):
         yield f"{listed([old for old in classes if classes[old] == new], 50)} counted as “{new}”."
@@ -204,7 +204,7 @@ def _panel(panel_results: PanelResults, cite: Bibliography) -> Iterator[str]:
         yield f"It always held {listed(panel.always, 50)}."
     yield (
         "An inner cross-validation of the whole procedure chose its "
-        f"{', '.join([*chosen, 'search'])} and calibration. {panel_results.winner}"
+        f"{', '.join([*chosen, 'search'])} and calibration. {sentences.panel_winner(panel_results)}"
     )
     if panel_results.analysis.samples.target.has_classes:
         yield "The classes were weighted equally in that choice, and none was oversampled."
@@ -285,7 +285,7 @@ def _pruning(analysis: Analysis, cite: Bibliography) -> str:
             ", with the one-standard-error rule," if isinstance(recipe.second_stage, Lasso) else ""
         )
         return f"From these, {_cited(recipe.second_stage, cite)}{rule} picked {n_kept:,}."
-    count = f"The final list held {analysis.list_source}." if recipe.n_kept else ""
+    count = f"The final list held {sentences.list_source(analysis)}." if recipe.n_kept else ""
     if recipe.max_correlation is None or not can_prune(analysis.samples) or not n_kept:
         return count
     pruning = (

@@ -18,9 +18,8 @@ from relief_core.prediction.panel import Panel
 from relief_core.samples.encoding import as_text
 
 N_ROWS = 200
-# the Model sheet's row and column
-_FIRST_TERM = 4
-_FIRST_SLOPE = 5
+_FIRST_TERM = 4  # a row of the Model sheet
+_FIRST_SLOPE = 5  # a column of it
 _HOW = (
     "Type or paste one sample in each row of the sheet Samples. The results appear on its right.",
     "Use the units of the training data. A blank, text in place of a number, or an unknown "

@@ -9,7 +9,7 @@ from relief_core.evidence.subgroups import by_subgroup
 from relief_core.evidence.validation import labelled
 from relief_core.export.findings import Findings
 from relief_core.export.headings import COLUMNS
-from relief_core.project import caveats
+from relief_core.project import caveats, sentences
 from relief_core.project.analysis import Analysis
 from relief_core.project.study_summary import left_out_columns, left_out_samples
 from relief_core.reading.vocabulary import is_demographic
@@ -37,7 +37,7 @@ def further_tables(findings: Findings) -> Iterator[Table]:
     if panel is not None and findings.has_useful_panel:
         if panel.coefficients is not None:
             terms = panel.coefficients.map("{:.6g}".format).reset_index()
-            yield Table("model", f"The panel's model. {panel.formula}", terms)
+            yield Table("model", f"The panel's model. {sentences.panel_formula(panel)}", terms)
         if (ratios := panel.hazard_ratios) is not None:
             yield Table("hazard ratios", caveats.HAZARD_RATIOS, ratios.reset_index())
         caption = (

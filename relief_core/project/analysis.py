@@ -30,22 +30,18 @@ from relief_core.reading.formats.sheet import Source
 from relief_core.reading.layout.annotations import UNIT
 from relief_core.relief.estimators import ReliefBase
 from relief_core.relief.wrappers import variant_of
-from relief_core.rivals.column_scores import Consensus
 from relief_core.runtime.cache import cached
-from relief_core.runtime.wording import counted, joined, listed
 from relief_core.samples.inputs import as_samples
 from relief_core.samples.samples import Samples
 from relief_core.selection.chance.moderated import Moderated, assumes_normal_errors, moderated
-from relief_core.selection.chance.pairs import N_BEST
 from relief_core.selection.chance.permutations import permutations_of
 from relief_core.selection.chance.significance import Significance
 from relief_core.selection.cuts import AboveChance, ChanceCut, chance_cut
 from relief_core.selection.recipe import Recipe, Selection
 
-# subjects
-_FEWEST_TO_VALIDATE = 12
-_FEWEST_OF_A_CLASS = 5
-_MOST_NAMED = 3
+# Subjects, in all and in each of the two largest classes. With fewer, a score is mostly chance.
+FEWEST_TO_VALIDATE = 12
+FEWEST_OF_A_CLASS = 5
 _feature_table = cached(feature_table)
 
 
@@ -84,7 +80,7 @@ class Analysis:
 
     @cached_property
     def digest(self) -> str:
-        """Of the whole files and every setting."""
+        """A checksum of the files and of every setting."""
         digest = hashlib.sha256(self.settings.to_json().encode())
         for file in filter(None, self.test_files or ()):
             digest.update(file.content)
@@ -166,40 +162,11 @@ class Analysis:
         return moderated(prepared.scaled, prepared.steps.is_logged)
 
     @property
-    def why_no_score(self) -> str | None:
-        """None where a cross-validated score is worth giving."""
-        sizes = np.sort(self.samples.units_by_stratum)
-        if cannot_be_separated(self.samples):
-            return (
-                "There is no cross-validated score, as it could all be due to "
-                f"{listed(self.design_columns)}."
-            )
-        if sizes.sum() < _FEWEST_TO_VALIDATE or sizes[-2:].min() < _FEWEST_OF_A_CLASS:
-            needed = f"{_FEWEST_TO_VALIDATE} subjects"
-            if self.samples.target.has_classes:
-                needed += f", with {_FEWEST_OF_A_CLASS} in each of two classes"
-            return f"There are too few subjects for a score or a panel, which need {needed}."
-        return None
-
-    @property
     def can_be_validated(self) -> bool:
-        return self.why_no_score is None
-
-    def pairs_sentence(self) -> str:
-        tests = self.significance()
-        pairs = self.interactions()
-        if not tests.shares.pairs:
-            return "These samples are too few to look for pairs."
-        scope = "all pairs"
-        if not tests.pairs.is_whole:
-            scope = f"the pairs among the best {N_BEST} features by weight"
-        if pairs.empty:
-            return f"Of {scope}, none tells more than its two features add up to."
-        named = joined(
-            f"“{a}” with “{b}”" for a, b in zip(pairs["first"], pairs["second"], strict=True)
-        )
-        verb = "acts" if len(pairs) == 1 else "act"
-        return f"Of {scope}, {len(pairs):,} {verb} together: {named}."
+        """Whether a cross-validated score is worth giving."""
+        sizes = np.sort(self.samples.units_by_stratum)
+        has_enough = sizes.sum() >= FEWEST_TO_VALIDATE and sizes[-2:].min() >= FEWEST_OF_A_CLASS
+        return bool(has_enough) and not cannot_be_separated(self.samples)
 
     def lacks_power(self) -> bool:
         """Whether no feature could pass the test against chance, however strong it were."""
@@ -211,8 +178,9 @@ class Analysis:
             2 * permutations_of(scaled, draws.n_permutations, draws.seed).repeated > self.test.alpha
         )
 
-    def n_above_chance(self) -> int:
-        return int(self.features()["passes"].count())
+    def related_features(self) -> list[str]:
+        """Return the features that are above chance, by weight."""
+        return list(self.features()["passes"].dropna().index)
 
     def validation(self) -> Validation:
         return cross_validate(self.recipe, self.validator)
@@ -242,18 +210,6 @@ class Analysis:
                 return replace(self.recipe, n_kept=None, **counted_picker)
         return replace(self.recipe, n_kept=count)
 
-    @property
-    def list_source(self) -> str:
-        """What the final list is, where that is not what the cut and the pruning leave."""
-        method = self.recipe.list_from
-        size = counted(len(self.selection().kept), "feature")
-        if method is None:
-            return f"the best {size}, a count that was chosen from the validation curve"
-        if isinstance(method, Consensus):
-            voters = joined(map(catalog.label, method.scorers))
-            return f"the {size} that most of these methods pick: {voters}"
-        return f"the {size} that {catalog.label(method)} picks"
-
     def with_stable_cut(self) -> Recipe:
         cut = self.recipe.used_cut
         options = msgspec.structs.asdict(self.settings.stability)
@@ -278,11 +234,6 @@ class Analysis:
         selection = self.selection()
         return self.samples.n_features, len(selection.candidates), len(selection.kept)
 
-    def size(self) -> str:
-        n_rows, n_features = self.samples.values.shape
-        part = f"{n_rows:,} of " if self.is_sampled else ""
-        return f"{part}{counted(len(self.whole.X), 'sample')} × {counted(n_features, 'feature')}"
-
     @property
     def design_columns(self) -> list[str]:
         """The covariates and the order of a series: what a finding or a score must go beyond."""
@@ -290,75 +241,6 @@ class Analysis:
         order = self.data.order
         names = [] if covariates is None else list(covariates)
         return names if order is None else [*names, str(order.name)]
-
-    @property
-    def beyond_design(self) -> str:
-        """The words that follow a score."""
-        return f", beyond {listed(self.design_columns)}" if self.design_columns else ""
-
-    def target_sentence(self) -> str:
-        return self.samples.target.sentence(str(self.target_names[0]))
-
-    def related_sentence(self) -> str:
-        n_related = self.n_above_chance()
-        every = counted(self.samples.n_features, "feature")
-        if cannot_be_separated(self.samples):
-            return f"The target cannot be separated from {listed(self.design_columns)}."
-        if self.lacks_power():
-            groups = self.data.groups
-            units = (
-                "samples" if groups is None else counted(self.samples.units.max() + 1, "subject")
-            )
-            return (
-                f"These {units} are too few to show which of the {every} are related to the target."
-            )
-        beyond = (
-            f", after adjusting for {listed(self.design_columns)}" if self.design_columns else ""
-        )
-        if self.moderated() is not None:
-            beyond += ", by a moderated test for small experiments"
-        if not n_related:
-            finding = f"None of the {every} stands out from chance{beyond}."
-            is_whole = self.significance().pairs.is_whole
-            return finding if is_whole else f"{finding} Only the best {N_BEST} were tried in pairs."
-        verb = "is" if n_related == 1 else "are"
-        return f"Of {every}, {n_related:,} {verb} related to the target{beyond}."
-
-    @property
-    def related_labels(self) -> list[str]:
-        """The first of the features that are above chance, by weight."""
-        related = self.features()["passes"].dropna().index[:_MOST_NAMED]
-        return [] if cannot_be_separated(self.samples) else self.labels(related)
-
-    def named_related_sentence(self) -> str:
-        sentence = self.related_sentence()
-        first = self.related_labels
-        link = "led by" if self.n_above_chance() > len(first) else "namely"
-        return f"{sentence[:-1]}, {link} {listed(first)}." if first else sentence
-
-    def funnel_sentence(self) -> str:
-        n_features, n_candidates, n_kept = self.funnel()
-        if self.recipe.overrides_list:
-            return f"Of {counted(n_features, 'feature')}, the final list holds {self.list_source}."
-        if not n_candidates:
-            return f"None of the {counted(n_features, 'feature')} passes the cut."
-        return (
-            f"Of {counted(n_features, 'feature')}, the cut keeps {n_candidates:,}, and the final "
-            f"list holds {n_kept:,}."
-        )
-
-    def score_sentence(self) -> str:
-        if self.why_no_score:
-            return self.why_no_score
-        result = self.validation()
-        low, high = result.interval
-        measure = result.measure.in_a_sentence
-        return (
-            f"On held-out samples the whole recipe reaches {measure} {result.score:.3f}"
-            f"{self.beyond_design} (95% interval {low:.3f} to {high:.3f}), against "
-            f"{result.all_features:.3f} with all features and {result.baseline:.3f} for "
-            f"{self.samples.target.baseline}."
-        )
 
     def reduced(
         self, features: np.ndarray, weighted: bool = False, every_row: bool = True
@@ -381,7 +263,7 @@ class Analysis:
 
 
 def suited(settings: Settings, samples: Samples) -> Settings:
-    """Drop the choices that these samples rule out, and make the shared ones agree."""
+    """Return the settings without the choices that these samples rule out."""
     target = samples.target
     recipe = catalog.suited(settings.recipe, target)
     cv_options = settings.cv_options

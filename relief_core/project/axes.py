@@ -18,7 +18,7 @@ from relief_core.selection.recipe import Recipe
 
 ALGORITHM = "algorithm"
 K = "n_neighbors"
-MOST_CELLS = 100
+MOST_CELLS = 100  # settings in one sweep on the page
 _CUT_AXES: dict[str, tuple[str, list[Any]]] = {
     "alpha": ("Significance level", [0.01, 0.05, 0.1, 0.2]),
     "n": ("Number kept", [2, 5, 10, 20, 50, 100]),

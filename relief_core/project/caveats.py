@@ -9,6 +9,7 @@ from relief_core.evidence.validation import Validation
 from relief_core.project import catalog
 from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
+from relief_core.project.test_file_scores import SecondFile
 from relief_core.runtime.wording import counted, listed
 from relief_core.selection.chance.moderated import Scale, assumes_normal_errors
 from relief_core.selection.cuts import TopN
@@ -192,3 +193,13 @@ def on_the_panel(panel_results: PanelResults) -> Iterator[str]:
             f"New samples need their covariates too: {covariates}. A prediction leaves out their "
             "own effect, and is for a sample in which they are average."
         )
+
+
+def on_the_test_file(scored: SecondFile) -> Iterator[str]:
+    if scored.in_both:
+        yield (
+            f"By values or by id, the test file repeats {counted(len(scored.in_both), 'sample')} "
+            f"of the first file: {listed(scored.in_both)}. To that extent the test is not "
+            "independent."
+        )
+    yield from scored.result.notes

@@ -18,9 +18,9 @@ from relief_core.samples.encoding import as_text
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target, as_target
 
-_EXTREMES = 5
-_FEWEST_SUMMED = 20
-_MOST_DOUBTED = 0.15  # of the samples
+_EXTREMES = 5  # samples that are shown at each end
+_FEWEST_SUMMED = 20  # features; a few columns are seldom amounts of one kind
+_MOST_DOUBTED = 0.15  # of the samples; more misfits mean that the classes overlap
 _suspects = cached(suspects)
 
 
@@ -48,7 +48,7 @@ def doubtful_samples(analysis: Analysis) -> pd.DataFrame | None:
     """
     kept = analysis.selection().kept
     recipe = analysis.recipe
-    if not len(kept) or not analysis.n_above_chance():
+    if not len(kept) or not analysis.related_features():
         return None
     scorer = replace(variant_of(recipe.weighting.prepared_scorer), distance_weights=None)
     misfits = _suspects(scorer, recipe.prepare(analysis.samples).samples.select(kept))

@@ -20,14 +20,14 @@ from relief_core.project.analysis import Analysis
 from relief_core.project.calls import held_out_calls
 from relief_core.reading.vocabulary import is_clinical
 from relief_core.runtime.progress import uncounted
-from relief_core.runtime.wording import counted, listed, mid_sentence, rounded
+from relief_core.runtime.wording import mid_sentence, rounded
 from relief_core.samples.model_matrix import ModelMatrix
 from relief_core.selection.association import associations, profiles
 
-STANDS_IN_FROM = 0.7
+STANDS_IN_FROM = 0.7  # a correlation from which two features share half their variance
 _MOST_STAND_INS = 3
-_MOST_COMPARED = 2000
-_MOST_CATEGORIES = 4
+_MOST_COMPARED = 2000  # candidates that are tried as stand-ins, which bounds the time
+_MOST_CATEGORIES = 4  # of one nominal feature in the heatmap
 
 
 def can_have_panel(analysis: Analysis) -> bool:
@@ -81,10 +81,6 @@ class PanelResults:
         return mid_sentence(self.panel.choose(samples).model.label(samples.target))
 
     @property
-    def winner(self) -> str:
-        return f"The {self.panel.search_} search won, and the model is {self.model}."
-
-    @property
     def coefficients(self) -> pd.DataFrame | None:
         table = getattr(self.panel, "coefficients_", None)
         if table is None:
@@ -95,68 +91,6 @@ class PanelResults:
     def hazard_ratios(self) -> pd.DataFrame | None:
         samples = self.analysis.recipe.prepare(self.analysis.samples).scaled
         return hazard_ratios(samples, self.features) if Cox.suits(samples.target) else None
-
-    @property
-    def formula(self) -> str:
-        """How to use the coefficients."""
-        panel = self.panel
-        steps = self.panel.calculator_.intake.steps
-        if hasattr(panel, "positive_"):
-            result = f"the log odds of “{panel.positive_}”"
-        elif hasattr(panel, "classes_"):
-            result = "each class's score, to whose exponential its probability is proportional"
-        else:
-            result = self.analysis.samples.target.predicted
-        units = "in its own units"
-        if steps.changes_values:
-            units = "as the recipe has normalised, logged, adjusted or encoded it"
-        return (
-            f"Multiply each feature, {units}, by its coefficient. The sum of all terms is {result}."
-        )
-
-    @property
-    def sentences(self) -> list[str]:
-        """The score, and what it is worth beside the features that must be in, and beside all."""
-        sentences = [self.sentence]
-        if self.gain is not None:
-            name, (alone, whole, change) = self.gain
-            sentences.append(
-                f"{self.analysis.samples.target.measures[name].label} is {alone.score:.3f} from "
-                f"{listed(self.panel.always or ())} alone, and {whole.score:.3f} from the whole "
-                f"panel: a gain of {change.score:+.3f} (95% interval {change.low:+.3f} to "
-                f"{change.high:+.3f})."
-            )
-        measure = self.validation.measure.in_a_sentence
-        score = self.against_all.second.score
-        reference = f"Ridge regression on all features reaches {measure} {score:.3f}"
-        if self.against_all.is_clear:
-            reference += ", which is clearly more: the signal is spread over many features"
-        return [*sentences, f"{reference}."]
-
-    @property
-    def sentence(self) -> str:
-        result = self.validation
-        size = counted(len(self.features), "feature")
-        target = self.analysis.samples.target
-        (low, high) = result.interval
-        score = (
-            f"{result.measure.in_a_sentence} {result.score:.3f} on held-out samples"
-            f"{self.analysis.beyond_design} (95% interval {low:.3f} to {high:.3f}), against "
-            f"{result.baseline:.3f} for {target.baseline}."
-        )
-        name = target.ranking_measure
-        if name not in (None, result.scoring) and result.measures.loc[name].notna().all():
-            value, low, high = result.measures.loc[name]
-            also = f"{target.measures[name].label} of {value:.3f} ({low:.3f} to {high:.3f})"
-            score = f"{score[:-1]}, and an {also}."
-        fewest = result.n_kept.min()
-        most = result.n_kept.max()
-        if not fewest == most == len(self.features):  # the score is that of the search
-            span = f"{fewest} to {most}" if fewest < most else most
-            size += f" ({span} in the folds)"
-        if result.beats_baseline:
-            return f"A panel of {size} reaches {score}"
-        return f"No panel predicts clearly better than chance: the search reaches {score}"
 
     @cached_property
     def table(self) -> pd.DataFrame:

@@ -9,8 +9,8 @@ from relief_core.reading.dataset import Dataset
 from relief_core.samples.inputs import as_samples, group_codes
 from relief_core.samples.resampling import stratified_draw
 
-FEWEST_OF_A_CLASS = 20
-_FEWEST_GROUPS = 100
+FEWEST_OF_A_CLASS = 20  # rows, so that each fold holds a few
+_FEWEST_GROUPS = 100  # in the sample; with fewer, rows are drawn from every group
 _BY_ROW = ("X", "y", "groups", "order", "covariates", "ids", "others")
 
 

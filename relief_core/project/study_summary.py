@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from relief_core.project import sentences
 from relief_core.project.analysis import Analysis
 from relief_core.reading.dataset import Dataset
 from relief_core.runtime.wording import counted, listed
@@ -18,7 +19,7 @@ def study_summary(analysis: Analysis) -> dict[str, str]:
     covariates = listed(analysis.design_columns)
     return {
         "Samples": _samples(data),
-        "Outcome": analysis.target_sentence(),
+        "Outcome": sentences.target(analysis),
         "Groups": _groups(data),
         "Covariates": f"The features are adjusted for {covariates}." if covariates else "None.",
         "Set aside": " ".join(set_aside) or "Nothing.",

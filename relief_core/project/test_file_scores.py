@@ -15,16 +15,10 @@ from relief_core.reading.formats.sheet import Source
 from relief_core.reading.options import FEATURE_ROLES, Reading
 from relief_core.runtime.cache import cache_latest, cached
 from relief_core.runtime.errors import DataError
-from relief_core.runtime.wording import counted, listed
+from relief_core.runtime.wording import listed
 from relief_core.samples.samples import Samples
 from relief_core.samples.spelling import canonical
 
-_ALSO = {
-    "roc_auc": "AUC",
-    "sensitivity": "sensitivity",
-    "specificity": "specificity",
-    "rmse": "RMSE",
-}
 _validate_on = cached(validate_on)
 
 
@@ -35,33 +29,6 @@ class SecondFile:
     result: IndependentTest
     in_both: list[str]  # the ids of the test samples that the first file has too
     covariates: list[str]
-
-    @property
-    def sentence(self) -> str:
-        result = self.result
-        if np.isnan(result.score):
-            return f"The test file “{self.name}” gives the {self.subject} no score."
-        _, low, high = result.measures.loc[result.scoring]
-        measure = result.held_out.target.measures[result.scoring].in_a_sentence
-        beyond = f", beyond {listed(self.covariates)}" if self.covariates else ""
-        sentence = (
-            f"On the test file “{self.name}”, the {self.subject} fitted on the first file reaches "
-            f"{measure} {result.score:.3f}{beyond} (95% interval {low:.3f} to {high:.3f}), "
-            f"against {result.baseline:.3f} without features."
-        )
-        also = result.measures.reindex([name for name in _ALSO if name != result.scoring]).dropna()
-        return sentence + "".join(
-            f" Its {_ALSO[name]} is {score:.3f} ({low:.3f} to {high:.3f})."
-            for name, score, low, high in also.itertuples()
-        )
-
-    @property
-    def caveats(self) -> list[str]:
-        shared = (
-            f"By values or by id, the test file repeats {counted(len(self.in_both), 'sample')} of "
-            f"the first file: {listed(self.in_both)}. To that extent the test is not independent."
-        )
-        return [shared, *self.result.notes] if self.in_both else self.result.notes
 
 
 def second_table(analysis: Analysis) -> Dataset:

@@ -7,7 +7,7 @@ from relief_core.base import Configured
 from relief_core.evidence.refitted_cuts import Stable
 from relief_core.prediction.models import models_for
 from relief_core.prediction.thresholds import RULES
-from relief_core.project import catalog
+from relief_core.project import catalog, sentences
 from relief_core.project.analysis import Analysis, suited
 from relief_core.project.record import Draft, Record
 from relief_core.project.settings import Settings
@@ -72,7 +72,7 @@ def of_study(analysis: Analysis) -> list[str]:
     """What tells two readings of one file apart, at a glance."""
     data = analysis.data
     return [
-        analysis.size(),
+        sentences.size(analysis),
         _line("target", analysis.target_names),
         _line("covariates", analysis.design_columns),
         _line("groups", [] if data.groups is None else [data.groups.name]),

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from relief_core.charts.saving import SAVING_SCRIPT
-from relief_core.project import project_file
+from relief_core.project import project_file, sentences
 from relief_core.project.project import Project
 from relief_core.project.settings import FIRST_ROWS
 from relief_core.reading.limits import MOST_DASHBOARD_CELLS, cell_limit
@@ -96,7 +96,7 @@ def _sidebar(state: Project) -> Any:
         st.header("Relief Lab", anchor=False)
         with st.container(border=True, gap=None):
             st.markdown(show.data_name(analysis.settings))
-            st.caption(f"{analysis.size()}  \nTarget: {names(analysis.target_names, 3)}")
+            st.caption(f"{sentences.size(analysis)}  \nTarget: {names(analysis.target_names, 3)}")
             funnel = st.empty()
         _changed_settings(state)
         for heading, pages in navigation.SECTIONS.items():

@@ -7,6 +7,7 @@ import streamlit as st
 
 from relief_core.charts import results
 from relief_core.evidence.cross_validator import Method
+from relief_core.project import caveats, sentences
 from relief_core.project.analysis import Analysis
 from relief_core.project.test_file_scores import SecondFile, score_all, score_second_file
 from relief_core.runtime.errors import DataError
@@ -53,8 +54,8 @@ def second_file(analysis: Analysis, method: Method | None = None) -> None:
     score = partial(score_second_file, analysis, method)
     scored = work.attempt("Scoring the test file", score, method is None)
     if scored is not None:
-        st.markdown(plain(scored.sentence))
-        show.warn(scored.caveats)
+        st.markdown(plain(sentences.test_file_score(scored)))
+        show.warn(caveats.on_the_test_file(scored))
         show.measures(scored.result)
         show.chart(results.predictions(scored.result.held_out), "test predictions")
 

@@ -12,7 +12,7 @@ from relief_core.evidence.independent import IndependentTest
 from relief_core.evidence.validation import Validation, labelled
 from relief_core.export.headings import COLUMNS, heading_of
 from relief_core.export.tables import csv_bytes
-from relief_core.project import caveats
+from relief_core.project import caveats, sentences
 from relief_core.project.row_sample import is_worth_sampling
 from relief_core.project.settings import FIRST_ROWS, Settings
 from relief_core.reading.examples import EXAMPLES
@@ -164,7 +164,7 @@ def other_list() -> None:
     state = session.current()
     analysis = state.analysis
     if analysis.recipe.overrides_list:
-        source = work.run("Selecting", lambda: analysis.list_source)
+        source = work.run("Selecting", lambda: sentences.list_source(analysis))
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(f"The final list holds {plain(source)}.", width="stretch")
             st.button("Go back to Relief's own list", on_click=state.use_own_list)

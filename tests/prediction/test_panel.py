@@ -23,6 +23,7 @@ from relief_core import DataError, Panel, Recipe, load_panel
 from relief_core.evidence.cross_validator import CVOptions
 from relief_core.export.panel_workbook import panel_workbook
 from relief_core.prediction.linear_search import RidgeSearch
+from relief_core.project import sentences
 from relief_core.project.analysis import Analysis
 from relief_core.project.calls import call_new_samples
 from relief_core.project.panel_results import PanelResults
@@ -188,7 +189,7 @@ def test_a_test_file_may_hold_one_class():
     cases = Source("cases.csv", csv(new.assign(label=labels)[labels == 1]))
     scored = score_second_file(replace(first, test_files=(cases, None)), Panel(size=3))
     assert scored.result.measures.loc["sensitivity", "score"] == scored.result.score > 0.8
-    assert "specificity" not in scored.sentence
+    assert "specificity" not in sentences.test_file_score(scored)
 
 
 def test_validation_equals_fitting_a_panel_in_each_fold():

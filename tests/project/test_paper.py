@@ -21,7 +21,7 @@ from relief_core.evidence.subgroups import by_subgroup
 from relief_core.export.findings import Findings
 from relief_core.export.html import html_report
 from relief_core.export.panel_workbook import panel_workbook
-from relief_core.project import catalog, caveats
+from relief_core.project import catalog, caveats, sentences
 from relief_core.project.analysis import Analysis
 from relief_core.project.loader import Loader
 from relief_core.project.panel_results import PanelResults, can_have_panel
@@ -69,7 +69,7 @@ def test_it_reads_as_a_paper(findings):
     assert re.findall(r"<b>Figure (\d)\.</b> \w", paper) == list("12345")
     assert re.search(r"as they had no label</td><td[^>]*>4<", paper)
     assert "“cost”, since it was excluded by choice" in findings.methods["Data"]
-    assert findings.analysis.target_sentence() in findings.methods["Data"]
+    assert sentences.target(findings.analysis) in findings.methods["Data"]
     assert not re.search(r"<th>[^<]*_", paper + appendix)
     assert not re.search("Set aside|Choose|Le et al", " ".join(findings.methods.values()))
     assert "TRIPOD+AI" in appendix
@@ -131,7 +131,8 @@ def test_no_interval_is_narrower_than_the_exact_one():
 
 def test_the_headline_gives_the_sizes_that_were_scored_and_the_rival_its_measure(findings):
     panel = replace(findings.panel.validation, fold_features=[range(1), range(20), range(4)])
-    headline, rival = replace(findings.panel, validation=panel).sentences
+    changed = replace(findings.panel, validation=panel)
+    headline, (rival,) = sentences.panel_score(changed), sentences.panel_comparisons(changed)
     assert "(1 to 20 in the folds) reaches accuracy" in headline
     assert "all features reaches accuracy" in rival
 
@@ -212,7 +213,7 @@ def test_the_curve_of_weights_hides_no_feature_that_fails():
     assert (np.array(dots.marker.color[:1000]) == style.KEPT).tolist() == table["passes"].notna()[
         :1000
     ].tolist()
-    assert np.diff(strip.x) @ strip.y[:-1] == pytest.approx(analysis.n_above_chance())
+    assert np.diff(strip.x) @ strip.y[:-1] == pytest.approx(len(analysis.related_features()))
 
 
 def test_a_passing_feature_without_a_positive_weight_is_explained(findings, monkeypatch):

@@ -30,7 +30,7 @@ from relief_core.export.html import html_report
 from relief_core.export.references import REFERENCES
 from relief_core.export.script import script
 from relief_core.export.tables import csv_bytes, xlsx_bytes
-from relief_core.project import catalog
+from relief_core.project import catalog, caveats, sentences
 from relief_core.project.loader import Loader
 from relief_core.project.panel_results import PanelResults, panel_method
 from relief_core.project.record import Draft
@@ -236,10 +236,14 @@ def test_the_report_and_the_script_hold_the_panel_the_test_file_and_every_caveat
         unescape(html_report(findings).decode()),
         pd.read_excel(io.BytesIO(findings.workbook()), None, engine="openpyxl"),
     )
-    assert "“row 2”" in tests[0].caveats[0]
+    assert "“row 2”" in next(caveats.on_the_test_file(tests[0]))
     assert "The panel was fitted on all" in findings.methods["Validation"]
     assert "On the final list," in replace(findings, tests=tests[:1]).methods["Validation"]
-    for sentence in (tests[1].sentence, findings.panel.sentence, *findings.caveats):
+    for sentence in (
+        sentences.test_file_score(tests[1]),
+        sentences.panel_score(findings.panel),
+        *findings.caveats,
+    ):
         assert sentence in page
         assert sentence in set(sheets["Summary"]["finding"])
     for name, content in (
@@ -265,7 +269,7 @@ def test_a_test_file_with_only_the_panels_columns_and_one_class_is_scored(
     analysis = with_test_file(analysis, cases)
     (test,) = tests = score_all(analysis, True)
     assert test.subject == "panel"
-    assert test.sentence in Findings(analysis, None, panel, tests).details
+    assert sentences.test_file_score(test) in Findings(analysis, None, panel, tests).details
     (tmp_path / "rerun.py").write_text(script(analysis, tests), "utf-8")
     (tmp_path / FILE.name).write_bytes(FILE.content)
     (tmp_path / "test.csv").write_bytes(csv(cases))
@@ -279,7 +283,9 @@ def test_a_test_files_score_names_the_covariates_that_it_goes_beyond():
     X, y = planted(80, 6, 2)
     table = X.assign(batch=list("aabb") * 20, label=y)
     analysis = Loader().analysis(Draft(Source("data.csv", csv(table[:40]))), Settings())
-    assert ", beyond “batch” (" in score_second_file(with_test_file(analysis, table[40:])).sentence
+    assert ", beyond “batch” (" in sentences.test_file_score(
+        score_second_file(with_test_file(analysis, table[40:]))
+    )
 
 
 @needs_shared

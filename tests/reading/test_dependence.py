@@ -8,6 +8,7 @@ import pytest
 
 import relief_core as rc
 from relief_core import DataError, load_dataset
+from relief_core.project import sentences
 from relief_core.project.analysis import Analysis
 from relief_core.project.project import Project
 from relief_core.project.record import Draft
@@ -99,7 +100,7 @@ def test_four_subjects_are_too_few(name):
     data = load_dataset(csv(subjects(4, 20, **{name: lambda s, r: "ABCD"[s - 1]})))
     assert data.groups.nunique() == 4
     assert not rc.Recipe().fit(data).candidates_.any()
-    assert "4 subjects are too few" in Analysis.of(data, Settings()).related_sentence()
+    assert "4 subjects are too few" in sentences.related(Analysis.of(data, Settings()))
 
 
 def test_a_quantity_or_a_category_is_no_subject():

@@ -1,0 +1,229 @@
+"""What was found, in words. The pages, the report and the command line all say it with these."""
+
+from typing import Any
+
+import numpy as np
+
+from relief_core.evidence.confounding import cannot_be_separated
+from relief_core.evidence.references import Difference
+from relief_core.evidence.validation import Validation
+from relief_core.project import catalog
+from relief_core.project.analysis import FEWEST_OF_A_CLASS, FEWEST_TO_VALIDATE, Analysis
+from relief_core.project.panel_results import PanelResults
+from relief_core.project.test_file_scores import SecondFile
+from relief_core.rivals.column_scores import Consensus
+from relief_core.runtime.wording import counted, joined, listed
+from relief_core.selection.chance.pairs import N_BEST
+
+_MOST_NAMED = 3
+_ALSO_ON_A_TEST_FILE = {
+    "roc_auc": "AUC",
+    "sensitivity": "sensitivity",
+    "specificity": "specificity",
+    "rmse": "RMSE",
+}
+
+# The study
+
+
+def size(analysis: Analysis) -> str:
+    n_rows, n_features = analysis.samples.values.shape
+    part = f"{n_rows:,} of " if analysis.is_sampled else ""
+    return f"{part}{counted(len(analysis.whole.X), 'sample')} × {counted(n_features, 'feature')}"
+
+
+def target(analysis: Analysis) -> str:
+    return analysis.samples.target.sentence(str(analysis.target_names[0]))
+
+
+# The features
+
+
+def related(analysis: Analysis) -> str:
+    """Say how many features are related to the target, and name the first."""
+    samples = analysis.samples
+    every = counted(samples.n_features, "feature")
+    design = listed(analysis.design_columns)
+    if cannot_be_separated(samples):
+        return f"The target cannot be separated from {design}."
+    if analysis.lacks_power():
+        units = "samples" if samples.groups is None else counted(samples.units.max() + 1, "subject")
+        return f"These {units} are too few to show which of the {every} are related to the target."
+    how = f", after adjusting for {design}" if design else ""
+    if analysis.moderated() is not None:
+        how += ", by a moderated test for small experiments"
+    names = analysis.related_features()
+    if not names:
+        finding = f"None of the {every} stands out from chance{how}."
+        is_whole = analysis.significance().pairs.is_whole
+        return finding if is_whole else f"{finding} Only the best {N_BEST} were tried in pairs."
+    verb = "is" if len(names) == 1 else "are"
+    link = "led by" if len(names) > _MOST_NAMED else "namely"
+    first = listed(analysis.labels(names[:_MOST_NAMED]))
+    return f"Of {every}, {len(names):,} {verb} related to the target{how}, {link} {first}."
+
+
+def pairs(analysis: Analysis) -> str:
+    tests = analysis.significance()
+    found = analysis.interactions()
+    if not tests.shares.pairs:
+        return "These samples are too few to look for pairs."
+    scope = "all pairs"
+    if not tests.pairs.is_whole:
+        scope = f"the pairs among the best {N_BEST} features by weight"
+    if found.empty:
+        return f"Of {scope}, none tells more than its two features add up to."
+    named = joined(f"“{pair.first}” with “{pair.second}”" for pair in found.itertuples())
+    verb = "acts" if len(found) == 1 else "act"
+    return f"Of {scope}, {len(found):,} {verb} together: {named}."
+
+
+def funnel(analysis: Analysis) -> str:
+    n_features, n_candidates, n_kept = analysis.funnel()
+    every = counted(n_features, "feature")
+    if analysis.recipe.overrides_list:
+        return f"Of {every}, the final list holds {list_source(analysis)}."
+    if not n_candidates:
+        return f"None of the {every} passes the cut."
+    return f"Of {every}, the cut keeps {n_candidates:,}, and the final list holds {n_kept:,}."
+
+
+def list_source(analysis: Analysis) -> str:
+    """Describe a final list that is not what the cut and the pruning leave."""
+    method = analysis.recipe.list_from
+    features = counted(len(analysis.selection().kept), "feature")
+    if method is None:
+        return f"the best {features}, a count that was chosen from the validation curve"
+    if isinstance(method, Consensus):
+        voters = joined(map(catalog.label, method.scorers))
+        return f"the {features} that most of these methods pick: {voters}"
+    return f"the {features} that {catalog.label(method)} picks"
+
+
+# Scores
+
+
+def interval(low: Any, high: Any, style: str = ".3f") -> str:
+    return f"95% interval {low:{style}} to {high:{style}}"
+
+
+def _score(measure: str, score: float, low: float, high: float, beyond: list[str]) -> str:
+    design = f", beyond {listed(beyond)}" if beyond else ""
+    return f"{measure} {score:.3f}{design} ({interval(low, high)})"
+
+
+def _held_out_score(analysis: Analysis, result: Validation) -> str:
+    measure = result.measure.in_a_sentence
+    return _score(measure, result.score, *result.interval, analysis.design_columns)
+
+
+def _baseline(analysis: Analysis, result: Validation) -> str:
+    return f"{result.baseline:.3f} for {analysis.samples.target.baseline}"
+
+
+def why_no_score(analysis: Analysis) -> str:
+    """Return nothing where there is a cross-validated score."""
+    if analysis.can_be_validated:
+        return ""
+    if cannot_be_separated(analysis.samples):
+        design = listed(analysis.design_columns)
+        return f"There is no cross-validated score, as it could all be due to {design}."
+    needed = f"{FEWEST_TO_VALIDATE} subjects"
+    if analysis.samples.target.has_classes:
+        needed += f", with {FEWEST_OF_A_CLASS} in each of two classes"
+    return f"There are too few subjects for a score or a panel, which need {needed}."
+
+
+def list_score(analysis: Analysis) -> str:
+    if not analysis.can_be_validated:
+        return why_no_score(analysis)
+    result = analysis.validation()
+    return (
+        f"On held-out samples the whole recipe reaches {_held_out_score(analysis, result)}, "
+        f"against {result.all_features:.3f} with all features and {_baseline(analysis, result)}."
+    )
+
+
+def against_ridge(result: Validation, difference: Difference) -> str:
+    """Set a list's or a panel's score against that of a linear model of all features."""
+    score = f"{result.measure.in_a_sentence} {difference.second.score:.3f}"
+    reference = f"Ridge regression on all features reaches {score}"
+    if not difference.is_clear:
+        return f"{reference}."
+    return (
+        f"{reference}, which is clearly more: the signal is spread over many features, or suits "
+        "a linear model."
+    )
+
+
+def test_file_score(scored: SecondFile) -> str:
+    result = scored.result
+    if np.isnan(result.score):
+        return f"The test file “{scored.name}” gives the {scored.subject} no score."
+    measure = result.held_out.target.measures[result.scoring].in_a_sentence
+    _, low, high = result.measures.loc[result.scoring]
+    sentences = [
+        f"On the test file “{scored.name}”, the {scored.subject} fitted on the first file reaches "
+        f"{_score(measure, result.score, low, high, scored.covariates)}, against "
+        f"{result.baseline:.3f} without features."
+    ]
+    others = [name for name in _ALSO_ON_A_TEST_FILE if name != result.scoring]
+    for name, score, low, high in result.measures.reindex(others).dropna().itertuples():
+        label = _ALSO_ON_A_TEST_FILE[name]
+        sentences.append(f"Its {label} is {score:.3f} ({low:.3f} to {high:.3f}).")
+    return " ".join(sentences)
+
+
+# The panel
+
+
+def panel_score(panel: PanelResults) -> str:
+    analysis = panel.analysis
+    result = panel.validation
+    score = f"{_held_out_score(analysis, result)}, against {_baseline(analysis, result)}"
+    name = analysis.samples.target.ranking_measure
+    if name not in (None, result.scoring) and result.measures.loc[name].notna().all():
+        value, low, high = result.measures.loc[name]
+        label = analysis.samples.target.measures[name].label
+        score += f", and an {label} of {value:.3f} ({low:.3f} to {high:.3f})"
+    if not result.beats_baseline:
+        return f"No panel predicts clearly better than chance: the search reaches {score}."
+    features = counted(len(panel.features), "feature")
+    fewest, most = result.n_kept.min(), result.n_kept.max()
+    if not fewest == most == len(panel.features):  # the score is that of the search
+        span = f"{fewest} to {most}" if fewest < most else most
+        features += f" ({span} in the folds)"
+    return f"On held-out samples a panel of {features} reaches {score}."
+
+
+def panel_comparisons(panel: PanelResults) -> list[str]:
+    """Set the panel against the features that must be in it, and against all features."""
+    ridge = against_ridge(panel.validation, panel.against_all)
+    if panel.gain is None:
+        return [ridge]
+    name, (alone, whole, change) = panel.gain
+    gain = (
+        f"{panel.analysis.samples.target.measures[name].label} is {alone.score:.3f} from "
+        f"{listed(panel.panel.always or ())} alone, and {whole.score:.3f} from the whole panel: "
+        f"a gain of {change.score:+.3f} ({interval(change.low, change.high, '+.3f')})."
+    )
+    return [gain, ridge]
+
+
+def panel_winner(panel: PanelResults) -> str:
+    return f"The {panel.panel.search_} search won, and the model is {panel.model}."
+
+
+def panel_formula(results: PanelResults) -> str:
+    """Say how to use the coefficients."""
+    panel = results.panel
+    if hasattr(panel, "positive_"):
+        total = f"the log odds of “{panel.positive_}”"
+    elif hasattr(panel, "classes_"):
+        total = "each class's score, to whose exponential its probability is proportional"
+    else:
+        total = results.analysis.samples.target.predicted
+    units = "in its own units"
+    if panel.calculator_.intake.steps.changes_values:
+        units = "as the recipe has normalised, logged, adjusted or encoded it"
+    return f"Multiply each feature, {units}, by its coefficient. The sum of all terms is {total}."
