@@ -19,7 +19,8 @@ MEASUREMENTS = "Measurements"
 NAMES = "Names"
 ABOUT_SAMPLES = "About the samples"
 ABOUT_FEATURES = "About the features"
-_LONGEST_CELL = 18
+_LONGEST_CELL = 18  # characters
+_EDGE_COLUMNS = 100  # at each end of a wide table, where a target usually stands
 
 
 def preview(data: Dataset) -> pd.DataFrame:
@@ -83,7 +84,8 @@ def file_classes(table: Table, target: str | int, reading: Reading) -> pd.Series
 
 
 def likely_targets(table: Table) -> list[str]:
-    """All names. Those of a wide table start with its text columns and its two ends."""
+    """List all columns, those of text and those near an end first."""
     places = np.arange(len(table.names))
-    is_inner = (np.minimum(places, places[::-1]) >= 100) & ~table.cells.is_text.any(axis=0)
+    from_an_end = np.minimum(places, places[::-1])
+    is_inner = (from_an_end >= _EDGE_COLUMNS) & ~table.cells.is_text.any(axis=0)
     return [table.names[place] for place in np.argsort(is_inner, kind="stable")]

@@ -157,6 +157,10 @@ def words(name: str) -> list[str]:
     return re.findall(r"n°|#|[^\W_]+", spaced.casefold())
 
 
+def _phrase(name: str) -> str:
+    return " ".join(words(name))
+
+
 def target_priority(name: str) -> float:
     """Low for a name that is just a word for the target, and infinite for any other."""
     return _PRIORITIES.get(name.strip().casefold(), np.inf)
@@ -167,7 +171,7 @@ def names_the_target(name: str) -> bool:
 
 
 def is_plain_target(name: str) -> bool:
-    """Whether the name settles it. A lone "y" may be a coordinate."""
+    """Whether the name alone makes a column the target. A lone "y" may be a coordinate."""
     return names_the_target(name) and len(name) > 1
 
 
@@ -177,7 +181,7 @@ def is_target_name(name: str) -> bool:
 
 
 def names_classes(name: str) -> bool:
-    return _CLASSES.search(" ".join(words(name))) is not None
+    return _CLASSES.search(_phrase(name)) is not None
 
 
 def names_only_classes(name: str) -> bool:
@@ -186,7 +190,7 @@ def names_only_classes(name: str) -> bool:
 
 
 def is_measured_outcome(name: str) -> bool:
-    return _MEASURED_OUTCOMES.search(" ".join(words(name))) is not None
+    return _MEASURED_OUTCOMES.search(_phrase(name)) is not None
 
 
 def hints_at_target(name: str) -> bool:
@@ -200,8 +204,7 @@ def suggests_a_target(name: str) -> bool:
 
 
 def is_outcome(name: str) -> bool:
-    parts = words(name)
-    return _OUTCOMES.search(" ".join(parts)) is not None and not is_background(name)
+    return _OUTCOMES.search(_phrase(name)) is not None and not is_background(name)
 
 
 def is_background(name: str) -> bool:
@@ -229,13 +232,13 @@ def is_bookkeeping(name: str) -> bool:
 
 def is_control(label: str) -> bool:
     """Whether a class is named like a control, as "placebo" is and "not healthy" is not."""
-    text = " ".join(words(label))
+    text = _phrase(label)
     return bool(re.search(_CONTROL, text)) and not _negates_a_control(text)
 
 
 def negativity(label: str) -> int:
     """Rank a class as the one without the condition: a control first, and then a plain "no"."""
-    text = " ".join(words(label))
+    text = _phrase(label)
     if _negates_a_control(text):
         return -1
     return 2 if is_control(label) else int(_NEGATIVE.fullmatch(text) is not None)
@@ -259,7 +262,7 @@ def is_plain_site(name: str) -> bool:
 
 
 def is_demographic(name: str) -> bool:
-    return _DEMOGRAPHIC.fullmatch(" ".join(words(name))) is not None
+    return _DEMOGRAPHIC.fullmatch(_phrase(name)) is not None
 
 
 def is_clinical(name: str) -> bool:
@@ -268,22 +271,20 @@ def is_clinical(name: str) -> bool:
 
 
 def is_follow_up(name: str) -> bool:
-    return _FOLLOW_UP.fullmatch(" ".join(words(name))) is not None
+    return _FOLLOW_UP.fullmatch(_phrase(name)) is not None
 
 
 def is_time(name: str) -> bool:
     """Whether the name is a time that does not say of what."""
-    return _BARE_TIME.fullmatch(" ".join(words(name))) is not None
+    return _BARE_TIME.fullmatch(_phrase(name)) is not None
 
 
 def is_event(name: str) -> bool:
-    return _EVENT.fullmatch(" ".join(words(name))) is not None
+    return _EVENT.fullmatch(_phrase(name)) is not None
 
 
 def is_about_death(name: str) -> bool:
-    return (
-        re.search(r"\b(os|overall|vital|death|dead)\b|死亡|生存", " ".join(words(name))) is not None
-    )
+    return re.search(r"\b(os|overall|vital|death|dead)\b|死亡|生存", _phrase(name)) is not None
 
 
 def is_id(name: str) -> bool:
@@ -306,7 +307,7 @@ def ends_in_id_word(name: str) -> bool:
 
 
 def is_subject(name: str) -> bool:
-    """An id of what was measured, so that a repeated value means a repeated measure."""
+    """Whether it is the id of a subject, so that a repeated value means a repeated measure."""
     parts = "".join(words(name))
     unit = parts in ("id", "pid", "mrn") or any(word in parts for word in _UNITS)
     return is_id(name) and (unit or not name.isascii())
@@ -317,27 +318,25 @@ def is_individual(name: str) -> bool:
 
 
 def is_date(name: str) -> bool:
-    return (
-        bool({"date", "dob", "datetime", "timestamp"}.intersection(words(name))) or "日期" in name
-    )
+    has_the_word = not {"date", "dob", "datetime", "timestamp"}.isdisjoint(words(name))
+    return has_the_word or "日期" in name
 
 
 def is_run_order(name: str) -> bool:
     """Whether the name is of the order in which the samples were measured."""
-    return _RUN_ORDER.fullmatch(" ".join(words(name))) is not None
+    return _RUN_ORDER.fullmatch(_phrase(name)) is not None
 
 
 def is_life_event(name: str) -> bool:
     """Whether a date is of the subject's birth or outcome, and not of the measuring."""
-    return _LIFE_EVENT.search(" ".join(words(name))) is not None or is_event(name)
+    return _LIFE_EVENT.search(_phrase(name)) is not None or is_event(name)
 
 
 def heads_features(name: str) -> bool:
     parts = words(name)
     listing = set(parts) <= _FEATURE_WORDS | _ID_WORDS | {"description", "accession", "set"}
-    return (listing and bool(_FEATURE_WORDS.intersection(parts))) or bool(
-        _FEATURE_HEADS.fullmatch(name)
-    )
+    names_features = listing and bool(_FEATURE_WORDS.intersection(parts))
+    return names_features or _FEATURE_HEADS.fullmatch(name) is not None
 
 
 def lists_features(name: str) -> bool:
@@ -348,7 +347,7 @@ def lists_features(name: str) -> bool:
 
 def lists_variables(name: str) -> bool:
     """Whether the name heads a column of other columns' names, as in a data dictionary."""
-    return _VARIABLES.fullmatch(" ".join(words(name))) is not None
+    return _VARIABLES.fullmatch(_phrase(name)) is not None
 
 
 def is_melted_key(name: str) -> bool:
@@ -391,12 +390,12 @@ def flags_artefacts(name: str) -> bool:
 
 
 def is_accession(text: str) -> bool:
-    """Of a gene, probe or variant."""
+    """Whether the text is the id of a gene, a probe or a variant."""
     return _ACCESSION.fullmatch(text) is not None
 
 
 def describes_features(name: str) -> bool:
-    """A column that stands beside the samples in an expression or peak table."""
+    """Whether the name is of a feature annotation in an expression or peak table."""
     return _ABOUT_FEATURES.fullmatch(name) is not None
 
 

@@ -207,6 +207,7 @@ WORDS = CLEAN["class"].to_numpy(object)
 BARE_MATRICES = {
     "X": mat(X=X),
     "turned": mat(features=X.T),
+    "turned, with names": mat(X=X.T, names=np.array(FEATURES, object)),
     "text": text(X, " "),
     "turned text": text(X.T),
     "header": text([FEATURES, *X]),
@@ -236,9 +237,25 @@ def test_labels_without_ids_are_joined_by_position(matrix, labels):
 
 
 @pytest.mark.parametrize("labels", [mat(Y=Y[1:]), text(Y[1:, None])], ids=["mat", "text"])
-def test_too_few_labels_are_counted(labels):
+@pytest.mark.parametrize("matrix", ["X", "text", "turned text"])
+def test_too_few_labels_are_counted(matrix, labels):
     with pytest.raises(DataError, match="24 samples, but the labels file has 23"):
-        load_dataset(mat(X=X), labels=labels)
+        load_dataset(BARE_MATRICES[matrix], labels=labels)
+
+
+def test_labels_do_not_make_an_index_of_the_first_whole_numbers():
+    pixels = np.random.default_rng(1).integers(0, 255, (24, 6))
+    np.testing.assert_array_equal(load(text(pixels), labels=mat(Y=Y)).X, pixels)
+
+
+def test_wavelengths_name_the_rows_of_a_bare_matrix():
+    spectra = np.column_stack([[400.5, 402.5, 404.5, 406.5], X.T])
+    assert list(load(text(spectra), labels=mat(Y=Y)).X) == ["400.5", "402.5", "404.5", "406.5"]
+
+
+def test_files_that_were_swapped_are_refused():
+    with pytest.raises(DataError, match="It holds the features"):
+        load_dataset(mat(Y=Y), labels=mat(X=X))
 
 
 @pytest.mark.parametrize("name", ["X", "X_train", "fea"])

@@ -14,14 +14,12 @@ from relief_core.runtime.wording import counted, joined, listed
 _NINES = [float("9" * length + end) for length in range(2, 13) for end in ("", ".9", ".99")]
 _ROUND = [1e6, 1e7, 1e8, 1e9, 1e10, 1e30, 1e36, 1e38, 1e99]  # codes only where they repeat
 _CODES = np.array([-9, *_NINES, *np.negative(_NINES), *_ROUND])
-# How many times the range of a column's other values a code lies outside it: to show that the file
-# has that code, and to count as one once another column has shown so.
-_FAR = 3
-_APART = 0.5
-_SHORT = 100
-_LONG = 9999
+_FAR = 3  # ranges of a column's other values; a number so far outside shows that it is a code
+_APART = 0.5  # ranges; enough once another column has shown the code
+_SHORT = 100  # 99 and -9 are often measurements, so they need more evidence
+_LONG = 9999  # the least code that a column without a range can show
 _PILED_UP = 3  # times as often as any other value of the column
-_BY_CHANCE = 0.05
+_BY_CHANCE = 0.05  # the most columns that may end on a code by chance, for each that does
 
 
 def without_missing_codes(table: Table, codes: list[float] | None) -> Table:
@@ -33,10 +31,11 @@ def without_missing_codes(table: Table, codes: list[float] | None) -> Table:
     every = np.array(table.names, object)
     used = np.unique(numbers[coded])
     names = tuple(every[coded.any(axis=0)])
-    methods = text = (
+    text = (
         f"Read {joined(f'{code:,.15g}' for code in used)} as missing in "
         f"{counted(coded.sum(), 'cell')} of {listed(names)}."
     )
+    methods = text.replace("Read", "We took", 1)
     undo = Remedy("Keep as numbers", reading={"missing_codes": []})
     everywhere = None
     if len(kept := every[(np.isin(numbers, used[used != 0]) & ~coded).any(axis=0)]):
@@ -44,7 +43,7 @@ def without_missing_codes(table: Table, codes: list[float] | None) -> Table:
         everywhere = Remedy("Missing everywhere", reading={"missing_codes": used.tolist()})
     kinds = np.where(coded, np.uint8(Kind.MISSING), table.cells.kinds)
     cells = replace(table.cells, kinds=kinds, numbers=np.where(coded, np.nan, numbers))
-    note = Note(text, "set aside", names, undo, methods.replace("Read", "We took", 1), everywhere)
+    note = Note(text, "set aside", names, undo, methods, everywhere)
     return replace(table, cells=cells, notes=[*table.notes, note])
 
 
@@ -67,7 +66,8 @@ def _found(table: Table) -> np.ndarray:
     for code, columns in places.items():
         # Among thousands of skewed columns, a few end on 999 by chance.
         similar = (ends / code > 0.5) & (ends / code < 2) & (ends != code)
-        if similar.sum() / (1.5 * abs(code)) < _BY_CHANCE * len(columns):
+        n_by_chance = similar.sum() / (1.5 * abs(code))  # the width from half the code to twice it
+        if n_by_chance < _BY_CHANCE * len(columns):
             for column in np.flatnonzero((numbers == code).any(axis=0)).tolist():
                 values = numbers[:, column]
                 is_id = vocabulary.is_id(table.names[column])

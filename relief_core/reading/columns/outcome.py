@@ -62,7 +62,7 @@ def _guess_task(y: pd.Series, is_wide: bool, notes: list[Note]) -> str:
             return task
     elif not sounds_like_classes or sizes.mean() < _SMALL_CLASS or (y % 1 > 0).any():
         return task
-    task = "classes" if vocabulary.names_only_classes(name) else "continuous"
+    task = "classes" if is_benchmark or vocabulary.names_only_classes(name) else "continuous"
     text = (
         f"Is “{name}” an amount, such as a score or a count, or are its {len(sizes)} values, from "
         f"{y.min():g} to {y.max():g}, codes for classes? It was taken as {KINDS[task].description}."
@@ -92,15 +92,12 @@ def _labels(columns: Columns, column: int, reading: Reading, notes: list[Note]) 
             notes.append(Note(f"{listed(spellings)} are one class, “{name}”."))
     labels = pd.Series([renamed.get(text or "") for text in texts], dtype="str")
     numbers = pd.to_numeric(labels, errors="coerce")
-    return (
-        numbers.astype(float)
-        if columns.numeric[column] and numbers.count() == labels.count()
-        else labels
-    )
+    are_numbers = columns.numeric[column] and numbers.count() == labels.count()
+    return numbers.astype(float) if are_numbers else labels
 
 
 def _renamed(usual: dict[str, str], wishes: dict[Any, Any]) -> dict[str, str | None]:
-    """A wish for one spelling goes before a wish for its class."""
+    """Give each spelling its new name. One set for the spelling beats one set for its class."""
     exact = {
         tidy(str(old)): None if new is None else tidy(str(new)) or None
         for old, new in wishes.items()

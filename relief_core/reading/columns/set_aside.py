@@ -11,8 +11,6 @@ from relief_core.reading.layout.blood_pressure import pressures
 from relief_core.reading.layout.table import Table
 from relief_core.samples.targets import are_numbered
 
-_SHORTEST_COUNTER = 10  # of one that is shuffled or has gaps
-
 
 class Reason(Enum):
     """Why a column is set aside. The value completes “it …”."""
@@ -38,36 +36,34 @@ class Reason(Enum):
 
 _FILE_NAME = re.compile(r"\S*\d\S*\.[a-z][a-z\d]{2,3}|.+\.(?i:txt|csv|jpe?g|png|tiff?|wav|gz|cel)")
 _PEDIGREE = ["FID", "IID", "PAT", "MAT"]  # PLINK's family, sample, father and mother
-_MANY_LEVELS = 20
-_LEADING_COLUMNS = 5
-# shares of the rows
-_NEARLY_ALL = 0.9
-_NEARLY_EMPTY = 0.05
+_MANY_LEVELS = 20  # with fewer, a "type_id" is a category
+_LEADING_COLUMNS = 5  # where ids usually stand
+_NEARLY_ALL = 0.9  # of the rows; a few ids may be missing or repeat
+_NEARLY_EMPTY = 0.05  # of the rows; so few cells without a heading are remarks in the margin
 _STACKED_INDEX = 0.3  # the share of distinct values in the index of up to three stacked tables
-# in English, and in Chinese
-_PROSE_SPACES = 3
-_PROSE_CHARACTERS = 12
+_PROSE_SPACES = 3  # four words or more
+_PROSE_CHARACTERS = 12  # for Chinese, which has no spaces
+_SHORTEST_COUNTER = 10  # of one that is shuffled or has gaps
 _DENSE = 1.25  # the most that a counter with gaps spans, in rows
 _TIES_BY_CHANCE = 5  # a measurement with so many expected has none less than once in 100
-_LONG_NUMBER = 1e5
-_SERIAL_NUMBER = 1e10
-_DAY_NUMBER = 1e4
+_LONG_NUMBER = 1e5  # six digits or more
+_SERIAL_NUMBER = 1e10  # as long as a barcode or a telephone number
+_DAY_NUMBER = 1e4  # 20240131 is above it, and so are Excel's day numbers since 1927
 
 
 def reasons(columns: Columns) -> dict[int, Reason]:
     """Judged without the target, so that no column goes for predicting too well."""
     n_rows = columns.cells.shape[0]
-    unnamed = columns.table.unnamed
-    remarks = unnamed & ~unnamed.all() & (columns.n_values < _NEARLY_EMPTY * n_rows)
+    unnamed = columns.table.unnamed & columns.table.has_names
+    remarks = unnamed & (columns.n_values < _NEARLY_EMPTY * n_rows)
     empty = ((columns.n_values == 0) & ~columns.numeric) | remarks
     reasons: dict[int, Reason | None] = dict.fromkeys(np.flatnonzero(empty).tolist(), Reason.EMPTY)
     reasons |= dict.fromkeys(np.flatnonzero(columns.dated & ~empty).tolist(), Reason.DATES)
     undecided = ~empty & ~columns.dated
     for column in np.flatnonzero(undecided & ~columns.numeric).tolist():
         reasons[column] = _of_text(columns, column)
-    for column in np.flatnonzero(
-        undecided & columns.whole & (columns.n_distinct_numbers > 3)
-    ).tolist():
+    varied = columns.n_distinct_numbers > 3
+    for column in np.flatnonzero(undecided & columns.whole & varied).tolist():
         reasons[column] = _of_whole_numbers(columns, column)
     decimals = undecided & columns.numeric & ~columns.whole
     for column in np.flatnonzero(decimals[:_LEADING_COLUMNS]).tolist():
@@ -115,49 +111,37 @@ def _flagged(table: Table) -> list[int]:
 
 
 def _of_text(columns: Columns, column: int) -> Reason | None:
+    name = columns.names[column]
     levels = columns.categories(column).categories
     share = len(levels) / columns.n_values[column]
     if pressures(columns.cells, column) is not None:
         return Reason.SPLIT
-    if vocabulary.is_remark(columns.names[column]) or (
-        share > 0.5
-        and len(levels) > 2
-        and np.mean([_is_prose(text) for text in levels[:200]]) > 0.5
-    ):
+    is_varied = share > 0.5 and len(levels) > 2
+    if vocabulary.is_remark(name) or (is_varied and np.mean([*map(_is_prose, levels[:200])]) > 0.5):
         return Reason.FREE_TEXT
     if share >= _NEARLY_ALL and len(levels) > 3:
-        return (
-            Reason.IDENTIFIER
-            if columns.n_values[column] > columns.cells.shape[0] / 2
-            or vocabulary.is_subject(columns.names[column])
-            else Reason.FREE_TEXT
-        )
+        is_filled = columns.n_values[column] > columns.cells.shape[0] / 2
+        return Reason.IDENTIFIER if is_filled or vocabulary.is_subject(name) else Reason.FREE_TEXT
     are_files = all(map(_FILE_NAME.fullmatch, levels))
-    return (
-        Reason.IDENTIFIER
-        if len(levels) > 4 and (are_files or _names_samples(columns, column))
-        else None
-    )
+    is_id = len(levels) > 4 and (are_files or _names_samples(columns, column))
+    return Reason.IDENTIFIER if is_id else None
 
 
 def _is_prose(text: str) -> bool:
-    return text.count(" ") >= _PROSE_SPACES or (
-        not text.isascii() and len(text) > _PROSE_CHARACTERS
-    )
+    is_long_chinese = not text.isascii() and len(text) > _PROSE_CHARACTERS
+    return text.count(" ") >= _PROSE_SPACES or is_long_chinese
 
 
 def _names_samples(columns: Columns, column: int) -> bool:
     name = columns.names[column]
-    unnamed = columns.table.unnamed
+    table = columns.table
     share = columns.count(column) / columns.n_values[column]
     if vocabulary.is_subject(name) or (share >= _NEARLY_ALL and vocabulary.is_id(name)):
         return True
-    if unnamed[column] and not unnamed.all():  # a saved index, perhaps of tables that were stacked
-        is_varied = share > _STACKED_INDEX or (
-            not columns.numeric[column] and columns.count(column) > FEW_VALUES
-        )
+    if table.unnamed[column] and table.has_names:  # a saved index, perhaps of stacked tables
+        has_many_words = not columns.numeric[column] and columns.count(column) > FEW_VALUES
+        is_varied = share > _STACKED_INDEX or has_many_words
         return (column < 2 and share >= _NEARLY_ALL) or (column == 0 and is_varied)
-    # With few levels, a "type_id" is a category.
     many = share >= _NEARLY_ALL or columns.count(column) > _MANY_LEVELS
     leads = column < _LEADING_COLUMNS or vocabulary.is_id(name)
     return many and leads and vocabulary.ends_in_id(name) and not vocabulary.is_technical(name)
@@ -178,11 +162,10 @@ def _of_whole_numbers(columns: Columns, column: int) -> Reason | None:
     dense = share == 1 and np.ptp(values) < _DENSE * n
     in_order = (steps > 0).all() or (steps < 0).all()
     exact = dense and np.ptp(values) == n - 1 and values.min() in (0, 1)
-    if (exact and in_order) or (
-        column == 0 and n >= _SHORTEST_COUNTER and (exact or (dense and in_order))
-    ):
+    leads = column == 0 and n >= _SHORTEST_COUNTER
+    if (exact and in_order) or (leads and (exact or (dense and in_order))):
         return Reason.COUNTER
-    if vocabulary.is_date(name) and values.min() > _DAY_NUMBER:  # 20240131, or Excel's day numbers
+    if vocabulary.is_date(name) and values.min() > _DAY_NUMBER:
         return Reason.DATES
     is_serial = values.min() > _SERIAL_NUMBER and values.max() < _DENSE * values.min()
     if share == 1 and is_serial and column < _LEADING_COLUMNS:
@@ -190,10 +173,8 @@ def _of_whole_numbers(columns: Columns, column: int) -> Reason | None:
     expected_ties = n * (n - 1) / 2 / (np.ptp(values) + 1)
     if share == 1 and expected_ties >= _TIES_BY_CHANCE and vocabulary.ends_in_id_word(name):
         return Reason.IDENTIFIER
-    if columns.table.unnamed.all():  # without a header, only long numbers give an id away
-        return (
-            Reason.IDENTIFIER
-            if column == 0 and share >= _NEARLY_ALL and np.median(values) > _LONG_NUMBER
-            else None
-        )
-    return Reason.IDENTIFIER if _names_samples(columns, column) else None
+    if columns.table.unnamed[column] and not columns.table.has_names:  # so only its size can tell
+        is_id = column == 0 and share >= _NEARLY_ALL and np.median(values) > _LONG_NUMBER
+    else:
+        is_id = _names_samples(columns, column)
+    return Reason.IDENTIFIER if is_id else None

@@ -11,8 +11,6 @@ import pandas as pd
 from relief_core.reading import vocabulary
 from relief_core.reading.columns.follow_up import Endpoints
 from relief_core.reading.columns.set_aside import Reason
-from relief_core.reading.columns.values import Columns
-from relief_core.reading.layout.table import Table
 from relief_core.reading.notes import Note
 from relief_core.reading.options import Reading
 from relief_core.reading.signs import Evidence, Sign
@@ -20,16 +18,16 @@ from relief_core.runtime.errors import DataError, LabelsNeeded
 from relief_core.runtime.wording import listed
 from relief_core.samples.targets import MOST_PLAIN_CLASSES
 
+_TAKEN_ROLES = ("ignored", "group", "id", "covariate")
 _CLEAR_LEAD = 5  # points by which the best must lead, to be taken without a question
 _LIKE_AN_OUTCOME = 4  # points that mere place cannot give
-_MOST_OFFERED = 5
-_MOST_NAMED_CLASSES = 100
-_MOST_CLASSES_PER_ROW = 2 / 3
-_SHORTEST_SERIES = 5
-_FEW_COLUMNS = 30
-# columns and samples, in the search for a cut
-_MOST_COMPARED = 50
-_FEWEST_ON_A_SIDE = 5
+_MOST_OFFERED = 5  # in the question
+_MOST_NAMED_CLASSES = 100  # words are classes more readily than numbers are
+_MOST_CLASSES_PER_ROW = 2 / 3  # with more, hardly any class has a second sample
+_SHORTEST_SERIES = 5  # columns with numbered names
+_FEW_COLUMNS = 30  # as in a clinical table, and not in one of genes
+_MOST_COMPARED = 50  # measurements; among more, one may well separate the classes
+_FEWEST_ON_A_SIDE = 5  # samples; a threshold can separate fewer by chance
 
 
 class TargetChoice(NamedTuple):
@@ -62,7 +60,7 @@ def choose_target(
         if not vocabulary.names_the_target(name):
             notes.append(Note(f"“{name}” was taken as the target: {reason}."))
         return TargetChoice([best])
-    if not is_like_an_outcome and _is_feature_matrix(endpoints.columns.table):
+    if not is_like_an_outcome and endpoints.columns.table.is_feature_matrix:
         raise LabelsNeeded(
             "The file holds a matrix of features, but no labels. Add the labels file, such as "
             "Y.mat, or choose the column that is the target."
@@ -73,12 +71,6 @@ def choose_target(
     text = f"Which column is the outcome? The target, “{name}”, is a guess: {reason}.{rivals}"
     notes.append(Note(text, "check", possible, is_question=True))
     return TargetChoice([best], possible, is_like_an_outcome)
-
-
-def _is_feature_matrix(table: Table) -> bool:
-    """A MATLAB or R variable stands in for a sheet, and has no header row."""
-    is_variable = table.reading.header_row is None
-    return is_variable and vocabulary.is_feature_matrix(str(table.reading.sheet))
 
 
 def _named(endpoints: Endpoints) -> list[int]:
@@ -98,17 +90,22 @@ class Candidates:
     """The columns that could be the target, and what the signs ask about each."""
 
     def __init__(self, endpoints: Endpoints, aside: dict[int, Reason]) -> None:
-        self._table = endpoints.columns
+        self._values = endpoints.columns
         self.names = endpoints.columns.names
         self.events = endpoints.events()
-        self._free = _free(self._table, endpoints.reading, aside)
+        roles = endpoints.reading.roles
+        self._free = [
+            column
+            for column in self._values.describing()
+            if column not in aside and roles.get(self.names[column]) not in _TAKEN_ROLES
+        ]
         self.columns = self._eligible(endpoints.reading)
         if not self.columns:
             raise self._why_none()
 
     def is_named(self, column: int) -> bool:
         name = self.names[column]
-        is_coordinate = name.casefold() == "y" and self._table.table.find("x") is not None
+        is_coordinate = name.casefold() == "y" and self._values.table.find("x") is not None
         return vocabulary.is_target_name(name) and not is_coordinate
 
     def sounds_like_one(self, column: int) -> bool:
@@ -120,19 +117,19 @@ class Candidates:
         return vocabulary.is_measured_outcome(name)
 
     def has_few_values(self, column: int) -> bool:
-        table = self._table
-        most = MOST_PLAIN_CLASSES if table.numeric[column] else _MOST_NAMED_CLASSES
-        most = min(most, max(2, table.n_values[column] * _MOST_CLASSES_PER_ROW))
-        return table.count(column) <= most and (table.whole[column] or not table.numeric[column])
+        values = self._values
+        most = MOST_PLAIN_CLASSES if values.numeric[column] else _MOST_NAMED_CLASSES
+        most = min(most, max(2, values.n_values[column] * _MOST_CLASSES_PER_ROW))
+        return values.count(column) <= most and (values.whole[column] or not values.numeric[column])
 
     def holds_classes(self, column: int) -> bool:
         return column in self._classes
 
     def holds_words(self, column: int) -> bool:
-        return self.holds_classes(column) and not self._table.numeric[column]
+        return self.holds_classes(column) and not self._values.numeric[column]
 
     def is_annotation(self, column: int) -> bool:
-        return self._table.table.is_annotation(column)
+        return self._values.table.is_annotation(column)
 
     def is_last(self, column: int) -> bool:
         return column == self._ends[-1]
@@ -141,35 +138,37 @@ class Candidates:
         return column == self._ends[0] != self._ends[-1]
 
     def is_only_classes(self, column: int) -> bool:
-        """At an end it must be the only one of any kind, and elsewhere the only one of words."""
+        """Whether no other column holds classes or, for an inner column, named classes."""
         return (self._studied if column in self._ends else self._studied_words) == {column}
 
     def has_fewest_classes(self, column: int) -> bool:
         if not (self.is_annotation(column) and column in self._studied and len(self._studied) > 1):
             return False
-        return self._table.count(column) == self._fewest_classes
+        return self._values.count(column) == self._fewest_classes
 
     def has_control(self, column: int) -> bool:
-        levels = self._table.categories(column).categories if self.holds_words(column) else []
+        levels = self._values.categories(column).categories if self.holds_words(column) else []
         return 0 < sum(map(vocabulary.is_control, levels)) < len(levels)
 
     def sorts_the_rows(self, column: int) -> bool:
         if column not in self._studied or self.is_annotation(column):
             return False
-        codes = self._table.categories(column).codes
-        return MOST_PLAIN_CLASSES > int(np.count_nonzero(np.diff(codes))) == codes.max() > 0
+        codes = self._values.categories(column).codes
+        n_changes = int(np.count_nonzero(np.diff(codes)))
+        return 0 < n_changes < MOST_PLAIN_CLASSES and n_changes == codes.max()
 
     def cuts_a_measurement(self, column: int) -> bool:
-        """As "low" does the birth weight."""
+        """Whether a threshold on a measurement gives its classes, as for a low birth weight."""
         if column not in self._ends or column not in self._studied or not self._measurements.size:
             return False
-        codes = self._table.categories(column).codes
+        codes = self._values.categories(column).codes
         a = self._measurements[codes == 0]
         b = self._measurements[codes == 1]
         if codes.max() != 1 or min(len(a), len(b)) < _FEWEST_ON_A_SIDE:
             return False
-        gaps = [np.fmin.reduce(high) - np.fmax.reduce(low) for low, high in ((a, b), (b, a))]
-        return bool((np.array(gaps) > 0).any())
+        is_above = np.fmin.reduce(a) > np.fmax.reduce(b)
+        is_below = np.fmax.reduce(a) < np.fmin.reduce(b)
+        return bool((is_above | is_below).any())
 
     def is_in_series(self, column: int) -> bool:
         return column in self._in_series
@@ -190,7 +189,7 @@ class Candidates:
         return is_narrow and vocabulary.is_treatment(self.names[column])
 
     def is_mostly_empty(self, column: int) -> bool:
-        return self._table.n_values[column] < self._table.cells.shape[0] / 2
+        return self._values.n_values[column] < self._values.cells.shape[0] / 2
 
     def offered(self, best: int, close: list[int]) -> list[int]:
         """Where there is a doubt at all, a measurement at either end is worth offering too."""
@@ -205,15 +204,15 @@ class Candidates:
         for column in columns[: 3 * _MOST_OFFERED]:
             key: bytes | int = column
             if self.has_few_values(column):
-                key = pd.factorize(self._table.categories(column))[0].tobytes()
+                key = pd.factorize(self._values.categories(column))[0].tobytes()
             distinct.setdefault(key, column)
         return list(distinct.values())[:_MOST_OFFERED]
 
     def _eligible(self, reading: Reading) -> list[int]:
         if reading.task == "survival" and self.events:
             return self.events
-        table = self._table
-        varying = [column for column in self._free if table.count(column) > 1]
+        values = self._values
+        varying = [column for column in self._free if values.count(column) > 1]
         annotations = list(filter(self.is_annotation, varying))
         # A labels file or the sample annotations hold the target, unless they hold only batches.
         if not all(map(self.is_background, annotations)):
@@ -221,14 +220,14 @@ class Candidates:
         # A named target with one value is kept, as its error says more than another guess.
         named = [c for c in self._free if vocabulary.is_plain_target(self.names[c])]
         own = sorted({*varying, *named, *self.events})
-        if table.table.reading.samples_in != "columns":
+        if values.table.reading.samples_in != "columns":
             return own
         # The rows of a turned table are measurements, unless something sets one apart.
         few = list(filter(self.has_few_values, own))
         return [
             column
             for column in own
-            if not table.numeric[column]
+            if not values.numeric[column]
             or self.is_annotation(column)
             or self.is_named(column)
             or (column in few and (self.sounds_like_one(column) or few == own[:1]))
@@ -243,17 +242,18 @@ class Candidates:
     @cached_property
     def _classes(self) -> set[int]:
         """Whole numbers that do not start at 0 or 1 are more often counts than codes."""
-        table = self._table
+        values = self._values
         return {
             column
             for column in filter(self.has_few_values, self.columns)
-            if table.count(column) <= 2
-            or not table.numeric[column]
-            or np.fmin.reduce(table.cells.numbers[:, column]) <= 1
+            if values.count(column) <= 2
+            or not values.numeric[column]
+            or np.fmin.reduce(values.cells.numbers[:, column]) <= 1
         }
 
     @cached_property
     def _studied(self) -> set[int]:
+        """The columns of classes that a study may be about."""
         return {c for c in self._classes - self._in_series if not self.is_background(c)}
 
     @cached_property
@@ -262,17 +262,18 @@ class Candidates:
 
     @cached_property
     def _fewest_classes(self) -> int:
-        return min(map(self._table.count, self._studied))
+        return min(map(self._values.count, self._studied))
 
     @cached_property
     def _measurements(self) -> np.ndarray:
-        numeric = [c for c in self.columns if self._table.numeric[c] and not self.has_few_values(c)]
-        return self._table.numbers(np.array(numeric if len(numeric) <= _MOST_COMPARED else [], int))
+        values = self._values
+        numeric = [c for c in self.columns if values.numeric[c] and not self.has_few_values(c)]
+        return values.numbers(np.array(numeric if len(numeric) <= _MOST_COMPARED else [], int))
 
     @cached_property
     def _in_series(self) -> set[int]:
-        """Those like wl1, wl2, …, but for the few whose values are of another kind."""
-        if self._table.table.unnamed.all():
+        """The columns named like wl1, wl2, …, except a minority among them that holds classes."""
+        if self._values.table.unnamed.all():
             return set()
         series = defaultdict(list)
         inside = set[int]()
@@ -291,7 +292,7 @@ class Candidates:
         constant = self.names[list(filter(self.is_annotation, self._free))]
         if len(constant):
             return DataError(f"The labels are the same for all samples, in {listed(constant)}.")
-        if self._table.table.reading.samples_in == "columns":
+        if self._values.table.reading.samples_in == "columns":
             return LabelsNeeded(
                 "The samples are in columns, but no row holds their labels. Add a labels file, or "
                 "choose the row that is the target."
@@ -321,12 +322,3 @@ SIGNS = (
     Sign(-3, "it is the arm of a trial", Candidates.is_arm_of_a_trial),
     Sign(-3, "it names a batch", Candidates.is_batch),
 )
-
-
-def _free(columns: Columns, reading: Reading, aside: dict[int, Reason]) -> list[int]:
-    taken = ("ignored", "group", "id", "covariate")
-    return [
-        column
-        for column in columns.describing()
-        if column not in aside and reading.roles.get(columns.names[column]) not in taken
-    ]

@@ -17,11 +17,11 @@ from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, joined, listed
 from relief_core.samples.spelling import usual_spellings
 
-FEW_VALUES = 10
-_EDGE_COLUMNS = 300
-# shares of a column's cells
-_NEARLY_ALL = 0.9
-_RARE_TYPOS = 0.05
+FEW_VALUES = 10  # so many numbers may be codes; more are a measurement
+_EDGE_COLUMNS = 300  # at each end; the numbers between are spared the slow checks
+_NEARLY_ALL = 0.9  # of a column's texts, which leaves room for typos
+_RARE_TYPOS = 0.05  # of a column's numbers
+_MOST_SHOWN = 20  # cells in one note
 _DAYS = [
     *(f"%{a}{mark}%{b}{mark}%{year}" for a, b in ("dm", "md") for mark in "/-" for year in "Yy"),
     *("%d.%m.%Y", "%d.%m.%y", "%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%d%b%Y", "%b %d, %Y"),
@@ -109,19 +109,18 @@ class Columns:
             texts = self.texts(column)
             usual = usual_spellings(Counter(filter(None, texts)))
             levels = sorted(set(usual.values()))
-            self._categories[column] = pd.Categorical(
-                [usual.get(text or "") for text in texts], levels
-            )
+            labels = [usual.get(text or "") for text in texts]
+            self._categories[column] = pd.Categorical(labels, levels)
         return self._categories[column]
 
     def count(self, column: int) -> int:
-        """Of distinct values."""
+        """Count the distinct values."""
         if self.numeric[column] and column not in self.quantities:
             return int(self.n_distinct_numbers[column])
         return len(self.categories(column).categories)
 
     def notes(self, numeric: np.ndarray, nominal: np.ndarray) -> list[Note]:
-        """On the cells that these columns could not take as they stand."""
+        """Report the cells of these columns that were not read as they stand."""
         notes = []
         cells = self.cells
         plain = numeric[~self.dated[numeric] & (self.n_values > self.n_numbers)[numeric]]
@@ -138,36 +137,33 @@ class Columns:
             shown = [
                 f"“{cells.text(row, column)}” in {self.table.where(np.array([row]))} of "
                 f"“{self.names[column]}”"
-                for row, column in zip(rows[:20], plain[places], strict=False)
+                for row, column in zip(rows[:_MOST_SHOWN], plain[places], strict=False)
             ]
-            more = f" and {len(rows) - 20:,} more" if len(rows) > 20 else ""
-            text = (
-                f"{counted(len(rows), 'cell')} held no number and became missing: "
-                f"{joined(shown, 20)}{more}."
-            )
+            more = f" and {len(rows) - len(shown):,} more" if len(rows) > len(shown) else ""
+            text = f"{counted(len(rows), 'cell')} held no number and became missing"
+            text += f": {joined(shown, _MOST_SHOWN)}{more}."
             notes.append(Note(text, "check", tuple(self.names[plain[unread.any(axis=0)]])))
         with_units = self.names[numeric[np.isin(numeric, list(self.quantities))]]
         if len(with_units):
-            notes.append(
-                Note(
-                    f"Read the numbers without their unit in {listed(with_units)}.",
-                    columns=tuple(with_units),
-                )
-            )
+            text = f"Read the numbers without their unit in {listed(with_units)}."
+            notes.append(Note(text, columns=tuple(with_units)))
         mixed = self.names[nominal[(self.n_numbers[nominal] > 0) & ~self.numeric[nominal]]]
         if len(mixed):
             text = f"Read as nominal, though some cells are numbers: {listed(mixed)}."
-            notes.append(
-                Note(text, "check", tuple(mixed), give_role("Read as numbers", mixed, "numeric"))
-            )
+            remedy = give_role("Read as numbers", mixed, "numeric")
+            notes.append(Note(text, "check", tuple(mixed), remedy))
         return notes
 
     def without_unit(self, text: str) -> float:
         """Return the 190 of “190 mg/dL”, or NaN if the text is no number with a unit."""
         match = _QUANTITY.fullmatch(text)
+        return float(self._parsed([match[2] if match else ""])[0])
+
+    def _parsed(self, numerals: list[str]) -> np.ndarray:
+        """Read numbers with the file's own decimal sign."""
         reading = self.table.reading
-        digits = [[match[2] if match else ""]]
-        return float(from_texts(digits, reading.decimal, reading.delimiter)[0].numbers[0, 0])
+        cells, _ = from_texts(([text] for text in numerals), reading.decimal, reading.delimiter)
+        return cells.numbers[:, 0]
 
     def _holds_codes(self, column: int) -> bool:
         """Whole numbers among several short codes, as in 7, A and 13B, are codes themselves."""
@@ -177,12 +173,10 @@ class Columns:
         return is_whole and len(codes) > max(2, len(set(texts)) / 2)
 
     def _limits(self, ids: np.ndarray) -> np.ndarray:
-        """The 0.01 of <0.01. As missing, the lowest values would count as average ones."""
+        """Read “<0.01” as 0.01. Were it missing, the lowest values would count as average ones."""
         distinct, places = np.unique(ids, return_inverse=True)
         texts = self.cells.texts.take(distinct).to_pylist()
-        digits = ([text.strip("<>≤≥=＜＞*＊ ")] for text in texts)
-        reading = self.table.reading
-        return from_texts(digits, reading.decimal, reading.delimiter)[0].numbers[places, 0]
+        return self._parsed([text.strip("<>≤≥=＜＞*＊ ") for text in texts])[places]
 
     def _quantities(self, column: int) -> np.ndarray | None:
         """Numbers that nearly all carry the same unit, as in 12 kg or 40%, or weeks and days."""
@@ -195,14 +189,10 @@ class Columns:
             in_weeks = [int(m[1]) + int(m[2] or 0) / 7 if m else np.nan for m in weeks]
             return np.fmin(in_weeks, self.cells.numbers[:, column])
         matches = [_QUANTITY.fullmatch(text) for text in texts]
-        units = Counter(
-            (match[1], match[3]) for match in matches if match and (match[1] or match[3])
-        )
+        units = Counter((m[1], m[3]) for m in matches if m and (m[1] or m[3]))  # before and after
         if len(units) != 1 or units.total() < _NEARLY_ALL * self.n_texts[column]:
             return None
-        digits = ([match[2] if match else ""] for match in matches)
-        reading = self.table.reading
-        return from_texts(digits, reading.decimal, reading.delimiter)[0].numbers[:, 0]
+        return self._parsed([match[2] if match else "" for match in matches])
 
     def date_readings(self, column: int) -> list[np.ndarray]:
         """Return the dates as days, in each style that fits them all."""
@@ -237,6 +227,6 @@ def are_whole(values: np.ndarray) -> np.ndarray:
 
 @columnwise
 def n_distinct(values: np.ndarray) -> np.ndarray:
-    """For each column, not counting NaN."""
+    """Count each column's distinct values, without NaN."""
     ordered = np.sort(np.ascontiguousarray(values.T))
     return (ordered[:, 1:] > ordered[:, :-1]).sum(axis=1) + ~np.isnan(ordered[:, :1]).all(axis=1)

@@ -31,14 +31,13 @@ def annotation_frame(
         annotations[heading or f"column {cells.columns[column]}"] = values
     if not annotations:
         return None
-    order = sorted(
-        annotations, key=lambda heading: _telling(heading, annotations[heading]), reverse=True
-    )
+    ranks = {heading: _descriptiveness(heading, values) for heading, values in annotations.items()}
+    order = sorted(ranks, key=lambda heading: ranks[heading], reverse=True)
     return pd.DataFrame(annotations)[order].set_axis(list(features))
 
 
-def _telling(heading: str, values: pd.Series) -> tuple[bool, bool, float]:
-    """Text goes first: that which is headed as a name, then that with most words of its own."""
+def _descriptiveness(heading: str, values: pd.Series) -> tuple[bool, bool, float]:
+    """Rank text above numbers, then by a heading such as "name", then by its distinct values."""
     if values.dtype == float:
         return False, False, 0
     worded = values[values.str.contains("[a-z]{3}|[一-鿿]", na=False)]

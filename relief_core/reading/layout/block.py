@@ -22,13 +22,13 @@ from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import listed
 
-_NAME_COLUMNS_TRIED = 8
-_ROWS_JUDGED = 500
-_FEW_CATEGORIES = 20
+_NAME_COLUMNS_TRIED = 8  # from the left, where the features' names stand
+_ROWS_JUDGED = 500  # to save time
+_FEW_CATEGORIES = 20  # text with no more distinct values may be a measurement, such as a genotype
 ALIKE = 0.7  # how closely a typical sample follows the others, by `likeness_to_rest`
-_FEWEST_TO_COMPARE = 20  # rows
-_UNLIKE = 0.6  # of the usual likeness
-_MOSTLY_FILLED = 0.7
+_FEWEST_TO_COMPARE = 20  # rows; the ranks of fewer can agree by chance
+_UNLIKE = 0.6  # of the usual likeness; an outer column with less is no sample
+_MOSTLY_FILLED = 0.7  # of an annotation's cells, as some samples may lack a value
 
 
 class Block(NamedTuple):
@@ -58,22 +58,23 @@ def find_block(
         inside = places >= (corner.start if corner else 0)
     wordy = wordy_columns(body, headings, inside)
     names = _names_column(body, headings, wordy | ~inside, reading.names_column)
-    described = np.array([_describes(heading) for heading in headings]) & (corner is None)
+    described = np.array([_describes(heading) for heading in headings])
+    described &= corner is None  # a corner says itself where the samples start
     if reading.block and inside.any():
         described[places[inside][[0, -1]]] = False
     possible = inside & ~wordy & ~described & (places != names)
     known = np.array([id_key(heading) in label_ids for heading in headings])
-    kin = possible & (known | _have_kin(headings))
+    like_samples = possible & (known | _come_in_sets(headings))
     families = find_families({column: headings[column] for column in places[possible].tolist()})
     members = [column for columns in families.values() for column in columns]
     if reading.family is not None and reading.family not in families:
         have = f"It has {listed(families)}." if families else "It has none."
         raise DataError(f"The table has no family of columns “{reading.family}”. {have}")
-    if families and (reading.family or len(members) >= np.delete(kin, members).sum()):
+    if families and (reading.family or len(members) >= np.delete(like_samples, members).sum()):
         family = reading.family or next(iter(families))
         return Block(names, np.array(list(families[family])), families, family)
     if not reading.block and corner is None:
-        possible &= kin | ~_stand_apart(body, possible, wordy)
+        possible &= like_samples | ~_stand_apart(body, possible, wordy)
     if not possible.any():
         raise DataError("No column holds a sample's measurements. Check the block's edges.")
     return Block(names, places[possible], {}, None)
@@ -128,9 +129,12 @@ def _names_column(body: Cells, headings: list[str], outside: np.ndarray, wish: i
         return int(np.searchsorted(body.columns, wish))
     corner = headings[0]
     first_names = not corner or vocabulary.heads_features(corner) or vocabulary.is_id(corner)
-    tried = [0] * first_names + np.flatnonzero(outside[:_NAME_COLUMNS_TRIED]).tolist()
+    tried = np.flatnonzero(outside[:_NAME_COLUMNS_TRIED]).tolist()
+    if first_names:
+        tried.insert(0, 0)
 
     def fitness(column: int) -> tuple[float, bool, int]:
+        """The most distinct values win, then text over numbers, then the fewest spaces."""
         texts = body.column_texts(column)
         distinct = round(len(set(texts) - {""}) / len(texts), 1)
         return distinct, bool(body.is_text[:, column].any()), -sum(" " in text for text in texts)
@@ -138,7 +142,7 @@ def _names_column(body: Cells, headings: list[str], outside: np.ndarray, wish: i
     return max(tried or [0], key=fitness)
 
 
-def _have_kin(headings: list[str]) -> np.ndarray:
+def _come_in_sets(headings: list[str]) -> np.ndarray:
     """Samples' names come in sets, such as S1 and S2, or the same class twice."""
     shapes = [re.sub(r"\d+", "0", heading) for heading in headings]
     uses = Counter(shapes)
@@ -146,7 +150,11 @@ def _have_kin(headings: list[str]) -> np.ndarray:
 
 
 def _stand_apart(body: Cells, possible: np.ndarray, wordy: np.ndarray) -> np.ndarray:
-    """Mark the numbers that text parts from the samples, and those at the ends that are unlike."""
+    """Mark the numeric columns that are no samples.
+
+    The samples are the longest run between columns of text, without the columns at its ends that
+    do not correlate with the rest.
+    """
     runs = np.cumsum(wordy & body.is_text.any(axis=0))
     sizes = np.bincount(runs[possible], minlength=1)
     if sizes.max() < 3:
@@ -156,7 +164,8 @@ def _stand_apart(body: Cells, possible: np.ndarray, wordy: np.ndarray) -> np.nda
     likeness = likeness_to_rest(body.take(columns=run).numbers)
     if np.median(likeness) > ALIKE and len(body.rows) >= _FEWEST_TO_COMPARE:
         alike = np.flatnonzero(likeness > _UNLIKE * np.median(likeness))
-        apart[run[: alike[0]]] = apart[run[alike[-1] + 1 :]] = True
+        apart[run[: alike[0]]] = True
+        apart[run[alike[-1] + 1 :]] = True
     return apart
 
 

@@ -9,8 +9,8 @@ from relief_core.reading.formats.cells import Cells, from_numbers
 from relief_core.reading.formats.numbers import Kind
 
 _PRESSURE = re.compile(r"(?i)([4-9]\d|[12]\d\d) ?[/／] ?([2-9]\d|1\d\d) ?(mm ?hg)?")
-_NEARLY_ALL = 0.9
-_MOST_TRIED = 500
+_NEARLY_ALL = 0.9  # of a column's texts, which leaves room for typos
+_MOST_TRIED = 500  # columns of text, to save time on a table of genotypes
 _PARTS = ("systolic", "diastolic")
 
 

@@ -23,13 +23,11 @@ def as_declared(sheet: Sheet) -> Sheet:
     types = cells.row_texts(1)
     flags = cells.row_texts(2) if cells.rows[2] == 3 else [""] * len(names)
     words = [[word for word in flag.split() if "=" not in word] for flag in flags]
-    plain = sum(kind in {*_OTHER_TYPES, "d", "discrete"} for kind in types)
-    if (
-        plain < len(types) / 3
-        or not all(not kind or kind in _OTHER_TYPES or _NOMINAL.fullmatch(kind) for kind in types)
-        or not all(word in _ROLES for each in words for word in each)
-        or (cells.filled[2].all() and cells.rows[2] == 3)  # a sample, whose values are letters
-    ):
+    n_plain = sum(kind in {*_OTHER_TYPES, "d", "discrete"} for kind in types)
+    are_types = all(not kind or kind in _OTHER_TYPES or _NOMINAL.fullmatch(kind) for kind in types)
+    are_roles = all(word in _ROLES for each in words for word in each)
+    is_a_sample = cells.filled[2].all() and cells.rows[2] == 3  # whose values are letters
+    if n_plain < len(types) / 3 or not are_types or not are_roles or is_a_sample:
         return sheet
     roles = {n: "nominal" for n, kind in zip(names, types, strict=True) if _NOMINAL.fullmatch(kind)}
     given = {name: _ROLES[each[0]] for name, each in zip(names, words, strict=True) if each}

@@ -27,7 +27,7 @@ _FORMS = (
     re.compile(rf"(?i)(?P<sample>.+?){_GAP}(?P<family>{_WORDS})\W*"),
 )
 _ZERO_IS_UNMEASURED = re.compile(r"(?i)intensit|lfq|ibaq|area|height|quantity")
-_SMALLEST_FAMILY = 3
+_SMALLEST_FAMILY = 3  # as every data set has three samples
 
 
 def split_measure(heading: str) -> tuple[str, str]:

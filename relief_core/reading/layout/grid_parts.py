@@ -7,9 +7,9 @@ import numpy as np
 
 from relief_core.reading.formats.cells import Cells
 
-# from the start, and on each side of an edge
-_ROWS_SHOWN = (12, 3)
-_COLUMNS_SHOWN = (8, 3)
+_LEADING_ROWS = 12
+_LEADING_COLUMNS = 8
+_AROUND_AN_EDGE = 3  # rows or columns that the excerpt shows on each side
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,13 +26,14 @@ class GridParts:
     def of(cls, grid: Cells, rows: np.ndarray, columns: np.ndarray, **parts: Any) -> "GridParts":
         """`rows` and `columns` are those of the block."""
         edges = [int(end) for lines in (rows, columns) for end in (lines[0], lines[-1])]
-        shown = _near(grid.rows, edges[:2], *_ROWS_SHOWN)
-        return cls(
-            grid.take(shown, _near(grid.columns, edges[2:], *_COLUMNS_SHOWN)), edges, **parts
-        )
+        shown_rows = _near(grid.rows, edges[:2], _LEADING_ROWS)
+        shown_columns = _near(grid.columns, edges[2:], _LEADING_COLUMNS)
+        return cls(grid.take(shown_rows, shown_columns), edges, **parts)
 
 
-def _near(lines: np.ndarray, edges: list[int], leading: int, around: int) -> np.ndarray:
+def _near(lines: np.ndarray, edges: list[int], leading: int) -> np.ndarray:
+    """Give the places of the leading lines, and of those around the edges and the last line."""
     places = np.arange(len(lines))
     marks = [*np.searchsorted(lines, edges), len(lines) - 1]
-    return np.flatnonzero((places < leading) | (np.abs(places[:, None] - marks) <= around).any(1))
+    is_near = (np.abs(places[:, None] - marks) <= _AROUND_AN_EDGE).any(axis=1)
+    return np.flatnonzero((places < leading) | is_near)

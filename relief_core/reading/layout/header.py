@@ -9,19 +9,19 @@ from relief_core.reading.formats.cells import Cells
 from relief_core.reading.notes import Note
 from relief_core.runtime.wording import joined
 
-_ROWS_SEARCHED = 50
+_ROWS_SEARCHED = 50  # from the top, for the header
+_FOOTER_ROWS = 12  # from the bottom, for totals and remarks
+# To save time, a large table is judged by the columns at its two ends.
 _EDGE_COLUMNS = 150
-_FOOTER_ROWS = 12
-_CELLS_PROFILED = 1_000_000
 _FEWEST_EDGE_COLUMNS = 10
-_SPARSE = 0.45  # of a typical row's cells
-# shares of the cells
-_MOSTLY_OUTSIDE = 0.8
-_OFTEN_ORDERED = 0.2
-_MOSTLY_AGREEING = 0.7
-# rows, and numbers that rise by no chance
-_FEWEST_FOR_A_RANGE = 10
-_LONG_SERIES = 12
+_CELLS_PROFILED = 1_000_000
+
+_SPARSE = 0.45  # of a typical row's cells; a row with fewer may be a title or a remark
+_MOSTLY_OUTSIDE = 0.8  # of a row's numbers; a sample's seldom lie outside their columns' ranges
+_FEWEST_FOR_A_RANGE = 10  # rows; with fewer, a sample often lies outside the others' range
+_OFTEN_ORDERED = 0.2  # of the rows; if so many rise, a rising row is no sign of a header
+_LONG_SERIES = 12  # numbers, too many to be in order by chance
+_MOSTLY_AGREEING = 0.7  # of a row's numbers; a row of totals need not sum every column
 _MOST_EXTRA_ROWS = 5  # of units under a header, or of summaries under a block
 
 
@@ -48,14 +48,15 @@ class Profile:
         recurs = np.zeros(self.cells.shape, bool)
         is_text = self.cells.is_text
         for column in np.flatnonzero(~self.numeric):
-            _, places, counts = np.unique(self.cells.ids[:, column], False, True, True)
+            ids = self.cells.ids[:, column]
+            _, places, counts = np.unique(ids, return_inverse=True, return_counts=True)
             recurs[:, column] = (counts[places] > 1) & is_text[:, column]
         return recurs, recurs.sum(axis=0) > is_text.sum(axis=0) / 2
 
     def votes(self, row: int) -> tuple[int, int]:
         """How many of a row's cells are unlike their columns, and how many are like them."""
         cells = self.cells
-        (recurs, repetitive) = self._recurring
+        recurs, repetitive = self._recurring
         own = cells.take(slice(row, row + 1))
         is_text = own.is_text[0]
         is_number = own.is_number[0]
@@ -68,7 +69,8 @@ class Profile:
         return int(unlike.sum()), int((is_number & self.numeric | shared).sum())
 
     def has_category(self, row: int) -> bool:
-        return bool((self._recurring[0][row] & self._recurring[1]).any())
+        recurs, repetitive = self._recurring
+        return bool((recurs[row] & repetitive).any())
 
     def is_heading(self, row: int) -> bool:
         unlike, like = self.votes(row)
@@ -77,39 +79,27 @@ class Profile:
         return self._numbers_are_names(row, unlike > 0 or not self.cells.filled[row, 0])
 
     def _numbers_are_names(self, row: int, beside_a_name: bool) -> bool:
-        """Years, wavelengths, probe ids, or pandas' 0, 1, 2."""
+        """Whether a row's numbers are headings: years, wavelengths, ids, or pandas' 0, 1, 2."""
         columns = self.cells.is_number[row] & self.numeric
         own = self.cells.numbers[row, columns]
         below = self.cells.numbers[row + 1 :, columns]
-        if (
-            not len(own)
-            or not len(below)
-            or len(np.unique(own)) < len(own)
-            or self.has_category(row)
-        ):
+        has_repeats = len(np.unique(own)) < len(own)
+        if not below.size or has_repeats or self.has_category(row):
             return False
-        texts = self.cells.row_texts(row)
-        if (
-            any(vocabulary.names_the_target(text) or vocabulary.is_id(text) for text in texts)
-            and beside_a_name
-        ):
-            return True
-        outside = (
-            (own < np.fmin.reduce(below)) | (own > np.fmax.reduce(below))
-        ).mean() > _MOSTLY_OUTSIDE
-        whole = not (own % 1).any() and (below % 1 > 0).mean() > 0.5
         steps = np.diff(own)
-        ordered_below = (np.diff(below) > 0).all(axis=1).mean() > _OFTEN_ORDERED
-        ordered = len(own) > 2 and ((steps > 0).all() or (steps < 0).all()) and not ordered_below
-        if beside_a_name:
-            return bool(
-                (whole and len(own) > 2)
-                or (outside and len(below) >= _FEWEST_FOR_A_RANGE)
-                or (ordered and len(own) > 4)
-            )
-        return bool(
-            ordered and (((steps == 1).all() and own[0] in (0, 1)) or len(own) > _LONG_SERIES)
-        )
+        is_monotonic = len(own) > 2 and ((steps > 0).all() or (steps < 0).all())
+        others_rise = (np.diff(below) > 0).all(axis=1).mean() > _OFTEN_ORDERED
+        is_ordered = is_monotonic and not others_rise
+        if not beside_a_name:
+            is_counter = (steps == 1).all() and own[0] in (0, 1)
+            return bool(is_ordered and (is_counter or len(own) > _LONG_SERIES))
+        texts = self.cells.row_texts(row)
+        if any(vocabulary.names_the_target(text) or vocabulary.is_id(text) for text in texts):
+            return True
+        outside = (own < np.fmin.reduce(below)) | (own > np.fmax.reduce(below))
+        is_outside = outside.mean() > _MOSTLY_OUTSIDE and len(below) >= _FEWEST_FOR_A_RANGE
+        is_alone_whole = len(own) > 2 and not (own % 1).any() and (below % 1 > 0).mean() > 0.5
+        return bool(is_alone_whole or is_outside or (is_ordered and len(own) > 4))
 
 
 def find_header(profile: Profile) -> tuple[int | None, int]:
@@ -134,19 +124,18 @@ def find_header(profile: Profile) -> tuple[int | None, int]:
 
 
 def first_sample(profile: Profile, header: int) -> int:
-    """Past any rows of units or descriptions."""
+    """Give the first row below the header and any rows of units or descriptions."""
     row = header + 1
     last = min(header + _MOST_EXTRA_ROWS, len(profile.filled) - 2)
-    while (
-        row < last and (votes := profile.votes(row))[0] > votes[1] and not _is_sample(profile, row)
-    ):
+    while row < last and _describes_columns(profile, row):
         row += 1
     return row
 
 
-def _is_sample(profile: Profile, row: int) -> bool:
-    """Rare categories alone do not make a row of units."""
-    return not (profile.cells.is_text[row] & profile.numeric).any()
+def _describes_columns(profile: Profile, row: int) -> bool:
+    """Rare categories alone do not make a row of units: it must have text above numbers."""
+    unlike, like = profile.votes(row)
+    return unlike > like and bool((profile.cells.is_text[row] & profile.numeric).any())
 
 
 def without_strays(body: Cells, header: Cells | None, notes: list[Note]) -> Cells:
@@ -181,19 +170,26 @@ def _subtotals(body: Cells) -> np.ndarray:
     for column in np.flatnonzero(body.is_text.any(axis=0))[:3]:
         texts = body.column_texts(column)
         named = np.array([vocabulary.is_summary(text) for text in texts])
-        if named.any() and _close_blocks(body.numbers, texts, named):
+        if named.any() and _summarise_blocks(body.numbers, texts, named):
             return named
     return np.zeros(body.shape[0], bool)
 
 
-def _close_blocks(numbers: np.ndarray, texts: list[str], named: np.ndarray) -> bool:
-    """Average or SD may be a category. So every run must add up, or all be the same few words."""
-    starts, stops = np.flatnonzero(np.diff(named, prepend=False, append=False)).reshape(-1, 2).T
+def _summarise_blocks(numbers: np.ndarray, texts: list[str], named: np.ndarray) -> bool:
+    """Whether each run of rows named like summaries sums up the block of samples above it.
+
+    "Average" or "SD" may be a category, so the runs must add up, or all be the same few words.
+    """
+    edges = np.flatnonzero(np.diff(named, prepend=False, append=False))
+    starts = edges[::2]
+    stops = edges[1::2]
     tops = np.append(0, stops[:-1])
     if (starts - tops < 3).any() or (stops - starts > _MOST_EXTRA_ROWS).any():
         return False
     runs = [texts[start:stop] for start, stop in zip(starts, stops, strict=True)]
-    if runs.count(runs[0]) == len(runs) > 1 and len(set(runs[0])) == len(runs[0]) > 1:
+    first = runs[0]
+    are_alike = len(runs) > 1 and all(run == first for run in runs)
+    if are_alike and len(first) > 1 and len(set(first)) == len(first):
         return True
     return all(
         _adds_up(numbers[top:start], numbers[start:stop])
@@ -206,11 +202,8 @@ def _adds_up(block: np.ndarray, below: np.ndarray) -> bool:
     sums = np.nansum(block, axis=0)
     counts = np.isfinite(block).sum(axis=0).clip(1)
     agree = np.isclose(below, sums, rtol=5e-3) | np.isclose(below, sums / counts, rtol=5e-3)
-    return bool(
-        (
-            agree.sum(axis=1) >= np.maximum(2, _MOSTLY_AGREEING * np.isfinite(below).sum(axis=1))
-        ).any()
-    )
+    needed = np.maximum(2, _MOSTLY_AGREEING * np.isfinite(below).sum(axis=1))
+    return bool((agree.sum(axis=1) >= needed).any())
 
 
 def _is_footer(profile: Profile, row: int) -> bool:
@@ -227,6 +220,7 @@ def is_total(cells: Cells, row: int) -> bool:
     above = cells.take(slice(row))
     own = cells.numbers[row]
     sums = above.numbers.sum(axis=0, where=above.is_number)
+    # A column of zeros, or nearly so, equals its sum by chance.
     telling = (above.numbers > 0).sum(axis=0) + (above.numbers < 0).sum(axis=0) > 2
     agree = np.isclose(own, sums, rtol=1e-3) & telling
     return bool(agree.sum() >= max(2, _MOSTLY_AGREEING * np.isfinite(own).sum()))

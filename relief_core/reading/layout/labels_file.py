@@ -16,15 +16,15 @@ from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
 
-_ID_COLUMNS_TRIED = 20
-_MOSTLY_DISTINCT = 0.8
+_ID_COLUMNS_TRIED = 20  # leading columns, and as many of text
+_MOSTLY_DISTINCT = 0.8  # of the values, as a few ids may be missing or repeat
 
 
 def read_labels(source: Source, shape: tuple[int, ...]) -> Table:
     """`shape` is that of the cells to be labelled, whichever way round they are."""
     reading = Reading(samples_in="rows")
     sheet = read_sheet(source, reading)
-    counts = {*shape, shape[0] - 1}  # one row may be a header
+    counts = {*shape, *(size - 1 for size in shape)}  # one row or column may hold names
     n_labels, n_columns = sheet.cells.shape
     if sheet.names and n_columns == 1 and n_labels not in counts:  # another variable may fit
         others = (read_sheet(source, replace(reading, sheet=name)) for name in sheet.sheets)
@@ -36,6 +36,8 @@ def read_labels(source: Source, shape: tuple[int, ...]) -> Table:
 
 def with_labels(table: Table, labels: Table) -> Table:
     """The labels file's columns can be targets, but are no features unless the user says so."""
+    if labels.is_feature_matrix and len(labels.names) > 1 and not (labels.targets or labels.roles):
+        raise DataError("It holds the features. Load it as the table, and the other as the labels.")
     own = _ids(table)
     theirs = _ids(labels) if len(labels.names) > 1 else {}
     ids = {(a, b): matched_ids(own[a], theirs[b]) for a in own for b in theirs}
@@ -91,12 +93,11 @@ def _ids(table: Table) -> dict[int, list[str]]:
         ]
         distinct = len(set(ids)) / len(ids)
         whole = not (numbers % 1 > 0).any()
-        leading = column == 0 and (
-            len(table.names) <= 3 or (table.unnamed[0] and not table.unnamed.all())
-        )
-        if (vocabulary.is_id(name) and whole) or (
-            distinct > _MOSTLY_DISTINCT and (column in texts or (leading and whole))
-        ):
+        is_saved_index = table.unnamed[0] and table.has_names
+        leading = column == 0 and (len(table.names) <= 3 or is_saved_index)
+        is_named = vocabulary.is_id(name) and whole
+        may_be_id = column in texts or (leading and whole)
+        if is_named or (may_be_id and distinct > _MOSTLY_DISTINCT):
             by_column[int(column)] = ids
     return by_column
 
@@ -139,11 +140,12 @@ def _by_position(table: Table, labels: Table, notes: list[Note]) -> np.ndarray:
     n_samples = table.cells.shape[0]
     n_labels = labels.cells.shape[0]
     if n_samples != n_labels:
+        may_have_header = n_labels == n_samples + 1 and not labels.has_names
+        hint = " If its first line is a header, make that a word." if may_have_header else ""
         raise DataError(
             f"The table has {n_samples:,} samples, but the labels file has {n_labels:,} labels and "
-            "there are no ids to join them by. Give one label for each sample, or add ids."
+            f"there are no ids to join them by. Give one label for each sample, or add ids.{hint}"
         )
-    notes.append(
-        Note("Matched the labels to the samples by position, as there are no ids to join by.")
-    )
+    text = "Matched the labels to the samples by position, as there are no ids to join by."
+    notes.append(Note(text))
     return np.arange(n_samples)

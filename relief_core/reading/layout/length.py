@@ -10,13 +10,13 @@ from relief_core.reading.formats.row_batches import STRING
 from relief_core.reading.formats.sheet import Sheet
 
 _NUMBERED = r".*\d.*"
-_LEADING_LINES = 5
+_LEADING_LINES = 5  # rows or columns that are searched for the features' names
 
 
 def check_length(sheet: Sheet) -> None:
     """Refuse too many features before the slow work on their names.
 
-    So many have numbered names, such as cg0012, which a target or an id seldom has.
+    Only names with digits, such as cg0012, are counted, since a target or an id seldom has one.
     """
     cells = sheet.cells
     if max(cells.shape) <= limits.MOST_FEATURES:

@@ -27,8 +27,7 @@ def open_table(source: Source, labels: Source | None, reading: Reading) -> Table
     if labels is not None:
         with _blaming(labels):
             known = read_labels(labels, sheet.cells.shape)
-        if reading.samples_in is None and _labels_fit_the_columns(sheet, known):
-            sheet = read_sheet(source, replace(reading, samples_in="columns"))
+        sheet = _facing_the_labels(source, sheet, reading, known.cells.shape[0])
     table = lay_out(sheet, known)
     if not table.cells.kinds.size:  # no fault of the labels
         return table
@@ -52,11 +51,13 @@ def open_table(source: Source, labels: Source | None, reading: Reading) -> Table
     return others.describing(with_labels(table, known))
 
 
-def _labels_fit_the_columns(sheet: Sheet, labels: Table) -> bool:
-    """A MATLAB or R matrix has no headings, so only the labels' count tells that it is turned."""
-    is_matrix = sheet.upright and bool(sheet.sheets) and not sheet.targets
-    n_rows, n_columns = sheet.cells.shape
-    return is_matrix and n_rows != labels.cells.shape[0] == n_columns
+def _facing_the_labels(source: Source, sheet: Sheet, reading: Reading, n_labels: int) -> Sheet:
+    """Turn a MATLAB or R matrix, which has no headings, if only its columns fit the labels."""
+    is_matrix = sheet.upright and bool(sheet.sheets)
+    if not is_matrix or reading.samples_in or sheet.cells.shape[0] == n_labels:
+        return sheet
+    turned = read_sheet(source, replace(reading, samples_in="columns"))
+    return turned if turned.cells.shape[0] == n_labels else sheet
 
 
 @contextmanager

@@ -15,21 +15,24 @@ from relief_core.reading.signs import Evidence, Sign
 from relief_core.samples.spelling import canonical
 
 _FOR_COLUMNS = 4  # points; with fewer, the samples are in rows, as in most tables
-_DOUBTFUL = range(2, 6)
+_DOUBTFUL = range(2, 6)  # points so near that line that the user is asked
+# A smaller grid shows too little, and is taken as it stands.
 _FEWEST_ROWS = 3
 _FEWEST_COLUMNS = 4
-_FEWEST_SAMPLES = 3
-_LEADING_COLUMNS = 6
-_EDGE_ROWS = 8
+
+_FEWEST_SAMPLES = 3  # as every data set has
+_LEADING_COLUMNS = 6  # searched for the rows' names
+_EDGE_ROWS = 8  # searched for labels, at the top and at the bottom
+# To save time, the signs look at no more than these.
 _MOST_COMPARED = 200
 _MOST_IDS = 2000
 _MOST_ROWS = 5000
+
 _TALL = 5  # rows for each column
-_MOST_CLASSES = 20
-_MANY_FEATURES = 20
-# shares
-_NEARLY_ALL = 0.8
-_SOME_IDS = 0.1
+_MOST_CLASSES = 20  # distinct values in a column of labels
+_MANY_FEATURES = 20  # rows; the ranks of fewer can agree by chance
+_NEARLY_ALL = 0.8  # of the names, as a few may repeat or be of another kind
+_SOME_IDS = 0.1  # of the names, as a labels file may cover only some of the samples
 
 
 def orientation(
@@ -78,7 +81,9 @@ class Grid:
         down = max(self._share_named(self._body.column_texts(column)) for column in ends)
         rows = range(self._names_row, -1, -1)[:_EDGE_ROWS]
         across = max(self._share_named(self._grid.row_texts(row)) for row in rows)
-        return (1 if across > down else -1) * (max(across, down) >= _SOME_IDS)
+        if max(across, down) < _SOME_IDS:
+            return 0
+        return 1 if across > down else -1
 
     def target_heads_a_column(self) -> bool:
         return self._wanted is not None and self._wanted in map(canonical, self._headings[1:])
@@ -151,7 +156,7 @@ class Grid:
         return not self._side[0] and self._has_row_names and all(self._cells.is_text[1:, 0])
 
     def columns_are_alike(self) -> bool:
-        """Samples rank the features alike."""
+        """Whether the columns' ranks correlate, as samples agree on which features are high."""
         n_rows = len(self._side) - 1
         n_columns = len(self._measured)
         if not self._naming or n_columns < _FEWEST_SAMPLES:
@@ -162,7 +167,7 @@ class Grid:
 
     def is_a_tall_matrix(self) -> bool:
         n_columns = len(self._headings) - 1
-        is_tall = len(self._side) > _TALL * n_columns > _TALL * _FEWEST_SAMPLES
+        is_tall = n_columns > _FEWEST_SAMPLES and len(self._side) > _TALL * n_columns
         is_matrix = len(self._measured) == n_columns and not self.differ_in_scale
         return is_tall and is_matrix and bool(self._naming)
 
@@ -172,10 +177,7 @@ class Grid:
         if len(self._measured) < _FEWEST_SAMPLES:
             return False
         logs = pd.DataFrame(np.log1p(np.abs(self._numbers[:_MOST_IDS])))
-        columns, rows = (
-            logs.median(axis=axis).quantile([0.25, 0.75]).diff().iloc[1] for axis in (0, 1)
-        )
-        return bool(columns > rows)
+        return _interquartile_range(logs.median(axis=0)) > _interquartile_range(logs.median(axis=1))
 
     def is_headed_by_samples(self) -> bool:
         corner = self._side[0]
@@ -244,6 +246,10 @@ class Grid:
         distinct = {id_key(text) for text in texts[:: 1 + len(texts) // _MOST_IDS]} - {""}
         n_known = len(self._label_ids.intersection(without_affixes([*distinct], self._label_ids)))
         return n_known / len(distinct) if n_known >= _FEWEST_SAMPLES else 0.0
+
+
+def _interquartile_range(values: pd.Series) -> float:
+    return float(values.quantile(0.75) - values.quantile(0.25))
 
 
 # Points above 0 speak for samples in columns.

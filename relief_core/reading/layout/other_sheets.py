@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
@@ -17,10 +18,21 @@ from relief_core.reading.notes import Note
 from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
 
+# To save time, the search stops after so many sheets, leading columns, and columns at each end.
 _SHEETS_TRIED = 6
 _KEYS_TRIED = 6
 _EDGE_COLUMNS = 50
-_FEWEST_MATCHES = 3
+
+_FEWEST_MATCHES = 3  # as every data set has three samples
+_MOST_CLASSES = 20  # in a column of text; numbers count as classes only if there are two
+
+
+class _Grade(IntEnum):
+    """How good a target a table has."""
+
+    NONE = 0
+    UNNAMED = 1  # a column of classes
+    NAMED = 2  # one whose name says that it is the target
 
 
 class OtherSheets:
@@ -46,7 +58,10 @@ class OtherSheets:
     def labels(self) -> Table | None:
         """Find a sheet that lists the samples by name, with a better target than the table has."""
         table = self.table
-        if len(table.sheets) < 2 or (own := _best_target(table)) == _NAMED:
+        if len(table.sheets) < 2:
+            return None
+        own = _best_target(table)
+        if own == _Grade.NAMED:
             return None
         ids = {id_key(text) for c in _keys(table) for text in table.cells.column_texts(c)}
         for other in self.tables:
@@ -92,21 +107,18 @@ class OtherSheets:
         return table
 
 
-_NONE, _UNNAMED, _NAMED = range(3)
-
-
-def _best_target(table: Table) -> int:
-    """Grade a table by whether it has a column of classes, and whether its name says so."""
-    size = len(table.names)
+def _best_target(table: Table) -> _Grade:
     if any(map(vocabulary.is_plain_target, table.names)):
-        return _NAMED
-    grades = [_NONE]
+        return _Grade.NAMED
+    size = len(table.names)
+    most_words = min(_MOST_CLASSES, len(table.cells.rows) / 2)
+    grades = [_Grade.NONE]
     for column in (c for c in range(size) if min(c, size - 1 - c) < _EDGE_COLUMNS):
         name = table.names[column]
         values = set(table.cells.column_texts(column)) - {""}
-        few = min(20, len(table.cells.rows) / 2) if table.cells.is_text[:, column].any() else 2
-        if 2 <= len(values) <= few and not vocabulary.is_background(name):
-            grades.append(_NAMED if vocabulary.suggests_a_target(name) else _UNNAMED)
+        most = most_words if table.cells.is_text[:, column].any() else 2
+        if 2 <= len(values) <= most and not vocabulary.is_background(name):
+            grades.append(_Grade.NAMED if vocabulary.suggests_a_target(name) else _Grade.UNNAMED)
     return max(grades)
 
 

@@ -12,11 +12,11 @@ _FILE = re.compile(
     r"(?i)(?:.*[/\\])?(.+?)(\.(sorted|[bs]am|cel|fastq|fq|gz|mzx?ml|wiff|raw|txt|csv))+( \(\w+\))?"
 )
 _REPLICATE = re.compile(r"(?i)([-_. ]rep)?[-_. ]*\d+$")
-_MOST_CLASSES = 12
+_MOST_CLASSES = 12  # that are taken from names
 
 
 def id_key(name: str) -> str:
-    """The same for a sample's file, for its measure, and after R has made TCGA.01 of TCGA-01."""
+    """Spell an id for matching: without a path, a measure, or R's changes to a column's name."""
     key = canonical(_without_path(split_measure(name)[1]))
     return re.sub(r"^x(?=\d)", "", key).replace("-", ".")
 
@@ -28,16 +28,11 @@ def stems(names: list[str]) -> list[str | None]:
     return [stem if stem and counts[stem] > 1 else None for stem in bare]
 
 
-def name_classes(names: list[str]) -> bool:
-    """Whether all are replicates of a few conditions."""
-    distinct = set(stems(names))
-    return None not in distinct and 2 <= len(distinct) <= _MOST_CLASSES
-
-
 def classes_in(names: list[str]) -> list[str] | None:
-    """Give each sample's class, from the start of its name or else from its telling words."""
-    if name_classes(names):
-        return [stem or "" for stem in stems(names)]
+    """Give each sample's class, from its name's stem or else from the words that not all share."""
+    conditions = stems(names)
+    if None not in conditions and 2 <= len(set(conditions)) <= _MOST_CLASSES:
+        return [condition or "" for condition in conditions]
     words = [re.findall(r"[^\W\d_]+", _without_path(name)) for name in names]
     shared = set(words[0]).intersection(*words)
     telling = [" ".join(word for word in each if word not in shared) for each in words]
@@ -53,15 +48,17 @@ def _without_path(name: str) -> str:
 def without_affixes(ids: list[str], others: Iterable[str]) -> list[str]:
     """Shorten each id that is one of the others with a suffix or a prefix, as lib1fb is lib1.
 
-    A number is never cut, a word only at an ending that all share, and no two ids become one.
+    A number is never cut. A word is cut only where an ending begins that all ids share. If two ids
+    would become one, none is shortened.
     """
     known = {other for other in others if not other.isdigit()}
-
-    shared = len(commonprefix([text[::-1] for text in ids]).rstrip("0123456789"))  # noqa: RUF071
+    reversed_ending = commonprefix([text[::-1] for text in ids])  # noqa: RUF071
+    shared = len(reversed_ending.rstrip("0123456789"))
 
     def shortened(text: str) -> str:
         cuts = [run.end() for run in re.finditer(r"\d+|[^\W\d_]+|.", text)][:-1]
-        cuts += [len(text) - shared] if shared and not text[-shared].isdigit() else []
+        if shared and not text[-shared].isdigit():
+            cuts.append(len(text) - shared)
         parts = [*(text[:cut] for cut in cuts[::-1]), *(text[cut:] for cut in cuts)]
         return next((part for part in parts if part in known), text)
 

@@ -33,7 +33,7 @@ from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, joined, listed
 from relief_core.samples.spelling import canonical, distinct_names, tidy
 
-_NEARLY_FULL = 0.9  # of a typical row's cells
+_NEARLY_FULL = 0.9  # of a typical row's cells; a row of labels has one for nearly every sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +77,7 @@ class Table:
     def with_annotations(self, names: list[str], cells: Cells) -> "Table":
         """Add columns that can take any role, but are no features unless the user says so."""
         every = distinct_names(self.names + names)
-        # They stand nowhere in the table's file.
+        # The new columns have no place in the table's file, so their number there is 0.
         lines = np.append(self.cells.columns, np.zeros(len(names), int))
         return replace(
             self,
@@ -88,9 +88,20 @@ class Table:
             roles=self.roles | dict.fromkeys(every[len(self.names) :], "ignored"),
         )
 
+    @cached_property
+    def has_names(self) -> bool:
+        """Whether the file names any of its columns. Those of a labels file do not count."""
+        return not self.unnamed[self.cells.columns > 0].all()
+
+    @property
+    def is_feature_matrix(self) -> bool:
+        """Whether it is a variable such as MATLAB's X. Unlike a sheet, that has no header row."""
+        is_variable = self.reading.header_row is None
+        return is_variable and vocabulary.is_feature_matrix(str(self.reading.sheet))
+
     @property
     def line(self) -> str:
-        """What a sample is in the file."""
+        """Whether a sample is a "row" or a "column" of the file."""
         return "column" if self.reading.samples_in == "columns" else "row"
 
     def where(self, rows: np.ndarray) -> str:
@@ -178,7 +189,8 @@ def _lay_out_grid(sheet: Sheet, labels: Table | None) -> tuple[Sheet, GridParts 
     header, start = _header(profile, reading)
     top = start if header is None else header
     # A row of labels may stand above the samples' names.
-    while top and profile.filled[top - 1] >= _NEARLY_FULL * profile.typical > 3:
+    nearly_full = _NEARLY_FULL * profile.typical
+    while top and nearly_full > 3 and profile.filled[top - 1] >= nearly_full:
         top -= 1
     cells = _aligned(sheet, cells, header)
     samples_in, doubts = _orientation(cells, top, header, reading, labels)
@@ -187,19 +199,33 @@ def _lay_out_grid(sheet: Sheet, labels: Table | None) -> tuple[Sheet, GridParts 
     if samples_in == "columns" and header is None and reading.header_row is None:
         corner = cells.text(top, 0)  # numbers may name the samples
         header = top if not corner or vocabulary.heads_features(corner) else None
-    is_found = header is not None and reading.header_row is reading.joined_header is None
-    if is_found and samples_in == "rows" and has_two_rows(cells, header or 0, start):
+    may_join = reading.header_row is None and reading.joined_header is None and samples_in == "rows"
+    if may_join and header is not None and has_two_rows(cells, header, start):
         reading = replace(reading, joined_header=True)
     header_row = 0 if header is None else int(cells.rows[header])
     reading = replace(reading, header_row=header_row, samples_in=samples_in)
     sheet = replace(sheet, cells=cells, reading=reading, notes=tuple(notes))
     if samples_in == "rows":
         return _upright(sheet, profile, header, start)
-    has_label_for_each = labels is not None and labels.cells.shape[0] == cells.shape[1]
-    if has_label_for_each and _is_bare(cells, header) and not reading.names_column:
+    if (
+        labels is not None
+        and _is_bare(cells, header)
+        and not _starts_with_names(cells, reading, labels)
+    ):
         names = [f"x{row}" for row in cells.rows]  # as no column is left to hold them
         return replace(sheet, cells=cells.transposed(), names=names), None
     return turned(sheet, header, _label_ids(labels))
+
+
+def _starts_with_names(cells: Cells, reading: Reading, labels: Table) -> bool:
+    """Whether the first column of a turned matrix holds ids or wavelengths, and not a sample."""
+    if reading.names_column or reading.block:
+        return True
+    if labels.cells.shape[0] == cells.shape[1]:
+        return False
+    first = pd.Series(cells.numbers[:, 0])
+    is_sorted = first.is_monotonic_increasing or first.is_monotonic_decreasing
+    return first.is_unique and (is_sorted or not (first % 1).any())
 
 
 def _is_bare(cells: Cells, header: int | None) -> bool:
@@ -216,9 +242,8 @@ def _upright(
     names = [""] * cells.shape[1]
     about = None
     if header is not None:
-        names, about = column_names(
-            profile, cells, header, start, bool(sheet.reading.joined_header)
-        )
+        is_joined = bool(sheet.reading.joined_header)
+        names, about = column_names(profile, cells, header, start, is_joined)
     stop = int(np.searchsorted(cells.rows, edges[1], "right")) if edges else len(cells.rows)
     if skipped := [row for row in range(start) if row != header]:
         what = "What stands above the block is" if edges else "Titles, headings or units are"
@@ -294,11 +319,12 @@ def _aligned(sheet: Sheet, cells: Cells, header: int | None) -> Cells:
         return cells
     fields = sheet.fields[cells.rows - 1]
     below = cells.take(slice(header + 1, None))
-    one_short = (fields[header + 1 :] == fields[header] + 1).all() and cells.columns[-1] > fields[
-        header
-    ]
-    first = below.column_texts(0) if one_short else []
-    if not one_short or len(set(first)) < len(first) or (below.numbers[:, 0] % 1 > 0).any():
+    is_one_short = (fields[header + 1 :] == fields[header] + 1).all()
+    if not is_one_short or cells.columns[-1] <= fields[header]:
+        return cells
+    row_names = below.column_texts(0)
+    has_fractions = (below.numbers[:, 0] % 1 > 0).any()
+    if len(set(row_names)) < len(row_names) or has_fractions:
         return cells
     grids = [grid.copy() for grid in (cells.kinds, cells.numbers, cells.ids)]
     for grid in grids:
@@ -314,7 +340,8 @@ def _check_fields(
         return
     fields = sheet.fields[cells.rows[start:] - 1]
     body = cells.take(slice(start, None))
-    usual = expected = np.bincount(fields).argmax()
+    usual = np.bincount(fields).argmax()
+    expected = usual
     if header is not None:
         named = cells.columns[cells.filled[header]].max()
         expected = max(sheet.fields[cells.rows[header] - 1], named)
@@ -328,10 +355,8 @@ def _check_fields(
         )
     short = (fields < min(usual, cells.columns[-1])) & has_values
     if short.any():
-        notes.append(
-            Note(
-                f"{counted(short.sum(), 'row')} had too few fields, and the last ones were taken "
-                f"as missing: row {joined(body.rows[short])}.",
-                "check",
-            )
+        text = (
+            f"{counted(short.sum(), 'row')} had too few fields, and the last ones were taken "
+            f"as missing: row {joined(body.rows[short])}."
         )
+        notes.append(Note(text, "check"))

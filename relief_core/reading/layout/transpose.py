@@ -30,13 +30,15 @@ def turned(sheet: Sheet, header: int | None, label_ids: set[str]) -> tuple[Sheet
         notes.append(Note(f"Skipped the totals in row {cells.rows[rows[-1]]}."))
         rows = rows[:-1]
     above = _annotation_rows(measured, header, rows[0])
-    lines = np.array([*([] if header is None else [header]), *above, *rows], int)
+    heading = [] if header is None else [header]
+    lines = np.array([*heading, *above, *rows], int)
     table = measured.take(lines).transposed()
 
     names = cells.take(lines).column_texts(block.names)
     # Samples that a chosen block leaves out describe neither the other samples nor the features.
     before = cells.take(columns=slice(min(block.samples[0], corner.start if corner else np.inf)))
     cut_off = range(before.shape[1], block.samples[0])
+    # A row without a name takes the nearest text to the left of its values.
     for place in np.flatnonzero([not name for name in names[: len(above) + 10]]):
         names[place] = next(filter(None, before.row_texts(lines[place])[::-1]), "")
     in_families = [column for columns in block.families.values() for column in columns]
@@ -73,7 +75,9 @@ def _feature_rows(cells: Cells, header: int | None, edges: list[int] | None) -> 
         rows = rows[(cells.rows[rows] >= edges[0]) & (cells.rows[rows] <= edges[1])]
     else:  # a lone cell at either end is a title or a remark
         full = rows[cells.filled[rows].sum(axis=1) > 1]
-        rows = rows[(rows <= full.max(initial=-1)) & (header is not None or rows >= full[:1].sum())]
+        rows = rows[rows <= full.max(initial=-1)]
+        if header is None and len(full):
+            rows = rows[rows >= full[0]]
     if not len(rows):
         raise DataError("No row holds a feature's measurements. Check the header row.")
     return rows
@@ -88,7 +92,10 @@ def _annotation_rows(measured: Cells, header: int | None, first_feature: int) ->
 def _with_sample_names(
     names: list[str], table: Cells, block: Block, n_above: int, has_annotations: bool
 ) -> tuple[list[str], Cells]:
-    """The header's cell among the names is about the features, and not the samples beside it."""
+    """Make the header the column of sample ids, unless an annotation holds the same values.
+
+    A corner cell such as "gene" describes the features, so that column is named "sample" instead.
+    """
     header = table.column_texts(0)
     if any(table.column_texts(column) == header for column in range(1, n_above + 1)):
         return names[1:], table.take(columns=slice(1, None))
