@@ -24,7 +24,7 @@ def page():
 
 def test_overview(page):
     assert "Of 32 features, 6 are related to the target, led by" in page.go("overview").text
-    assert (page.text.count(" reaches "), page.text.count("A panel of")) == (1, 1)
+    assert (page.text.count(" reaches "), page.text.count("a panel of")) == (1, 1)
     assert "32 → 6 → 5" in page.text
 
 

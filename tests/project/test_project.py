@@ -426,7 +426,7 @@ def test_a_typed_target_must_be_a_column(project):
 
 
 def test_a_guessed_target_stays_a_question_when_saved_or_when_an_edge_moves():
-    table = X.assign(smoker=y, colour=list("abc") * 10)[["smoker", "colour", *X]]
+    table = X.assign(ill=y, colour=list("abc") * 10)[["ill", *X, "colour"]]
     project = load(Project(), table)
     (question,) = project.analysis.data.questions
     assert reopened(encode(project.snapshot())).analysis.data.questions == [question]
