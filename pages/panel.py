@@ -10,7 +10,7 @@ from relief_core.export.files import panel_files
 from relief_core.export.panel_workbook import why_no_workbook
 from relief_core.prediction.models import models_for
 from relief_core.prediction.planning import panel_models
-from relief_core.prediction.searches import DEPTH
+from relief_core.prediction.pools import DEPTH
 from relief_core.prediction.thresholds import RULES
 from relief_core.project import caveats, sentences
 from relief_core.project.panel_results import (

@@ -13,7 +13,8 @@ from relief_core.runtime.cache import cached
 from relief_core.samples.adjustment import Basis, regress
 from relief_core.samples.samples import Samples
 from relief_core.samples.truth import Truth, truth_of
-from relief_core.selection.chance.significance import Draws, evidence_alone
+from relief_core.selection.chance.alone import evidence_alone
+from relief_core.selection.chance.permutations import Draws
 from relief_core.selection.recipe import Recipe
 
 

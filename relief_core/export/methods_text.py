@@ -8,7 +8,6 @@ import numpy as np
 
 from relief_core.evidence.stability import Stability
 from relief_core.export.references import Bibliography
-from relief_core.prediction.searches import has_own_list
 from relief_core.project import catalog, sentences
 from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
@@ -193,7 +192,7 @@ def _panel(panel_results: PanelResults, cite: Bibliography) -> Iterator[str]:
         for name, is_free in (("size", not panel.size), ("model", panel.model == "auto"))
         if is_free
     ]
-    pool = "the final list" if has_own_list(panel.used_recipe) else "the best features"
+    pool = "the final list" if panel.used_recipe.has_custom_list else "the best features"
     yield (
         f"A panel was chosen from {pool} by forward searches, on the margin between hits and "
         f"misses (compare {cite('Gilad-Bachrach et al. 2004')}) and by ridge regression."

@@ -41,7 +41,8 @@ NOISE_COUNTS = (0, 10, 30, 100, 300, 1000, 3000)
 def buried_pair(n_noise: int) -> tuple[pd.Series, bool, list[str]]:
     """For XOR in noise: the pair's ranks, whether neighbours pass it, and what the scan finds."""
     toy = toys.pattern("XOR", 200, n_noise)
-    verdict = AboveChance().decide(Recipe(), toy)
+    test = AboveChance()
+    verdict = test.verdict(test.significance(Recipe(), toy))
     ranks = pd.Series(Recipe().scores(toy).ranking[:2], ["x", "y"])
     return ranks, bool(verdict.among[:2].all()), list(toy.names[verdict.paired])
 

@@ -23,7 +23,7 @@ from relief_core.simd.lanes import (
 _FARTHEST = 4.5  # half of a squared diff of three standard deviations: an outlier is only far
 
 
-class Pool(NamedTuple):
+class ScaledFeatures(NamedTuple):
     """A diff is min((a - b)², cap). Its mean over all pairs is 1, which is also what a gap gets."""
 
     queries: np.ndarray  # features × queries
@@ -33,7 +33,7 @@ class Pool(NamedTuple):
     @classmethod
     def of(
         cls, samples: Samples, features: np.ndarray, queries: np.ndarray, rows: np.ndarray
-    ) -> "Pool":
+    ) -> "ScaledFeatures":
         values = samples.columns(features)
         nominal = samples.nominal[features]
         gaps = np.isnan(values)
@@ -69,8 +69,8 @@ def in_lanes(values: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def weighted_sums(
-    pool: Pool, places: np.ndarray, weights: np.ndarray, sharpness: float
+def nearness_sums(
+    features: ScaledFeatures, places: np.ndarray, weights: np.ndarray, sharpness: float
 ) -> np.ndarray:
     """Sum weight × exp(-sharpness × diff) over the rows, for a sharpness of at most 1.
 
@@ -81,12 +81,12 @@ def weighted_sums(
     for q in range(len(weights)):
         of_query = weights[q]
         for place, f in enumerate(places):
-            own = splat(pool.queries[f, q])
-            cap = splat(pool.caps[f])
+            own = splat(features.queries[f, q])
+            cap = splat(features.caps[f])
             for s in range(1, len(of_query)):
                 first = other = splat(0)
                 for row in range(0, weights.shape[2], WIDTH):
-                    apart = minus(own, load(pool.rows, f, row))
+                    apart = minus(own, load(features.rows, f, row))
                     near = _decay(or_if_nan(at_most(times(apart, apart), cap), splat(1)), sharpness)
                     first = plus(first, times(load(of_query, 0, row), near))
                     other = plus(other, times(load(of_query, s, row), near))

@@ -1,7 +1,8 @@
 """The margin search as a scorer of its own."""
 
 from relief_core.base import Scorer, Scores
-from relief_core.prediction.searches import DEPTH, MARGIN, Searches
+from relief_core.prediction.pools import DEPTH
+from relief_core.prediction.searches import MARGIN, Searches
 from relief_core.samples.samples import Samples
 from relief_core.selection.recipe import Recipe
 

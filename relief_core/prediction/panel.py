@@ -29,8 +29,9 @@ from relief_core.prediction.planning import (
     find_winner,
     panel_models,
 )
+from relief_core.prediction.pools import DEPTH
 from relief_core.prediction.predictor import ModelChoice
-from relief_core.prediction.searches import DEPTH, FOR_SURVIVAL, Searches
+from relief_core.prediction.searches import FOR_SURVIVAL, Searches
 from relief_core.prediction.thresholds import RULES, positive_class, threshold_by
 from relief_core.reading.formats.sheet import Source
 from relief_core.runtime.cache import cached
@@ -200,7 +201,7 @@ class Panel(Learner):
             raise DataError(f"For this target, model must be auto or one of {', '.join(names)}.")
         if self.task == "classes" and np.bincount(samples.target.values).max() < 2:
             raise DataError("No two samples share a class, so the target seems continuous.")
-        self.searches(samples)
+        _places(self._always, samples)  # raises if a name is unknown
         return samples
 
     def prepare(self, samples: Samples) -> Prepared:
@@ -216,8 +217,8 @@ class Panel(Learner):
 
     def searches(self, samples: Samples) -> Searches:
         always = _places(self._always, samples)
-        needs_none = self.size is not None and self.size <= len(always)
-        searches = Searches(self.used_recipe, len(always) if needs_none else self.depth, always)
+        is_full = self.size is not None and self.size <= len(always)
+        searches = Searches(self.used_recipe, len(always) if is_full else self.depth, always)
         return searches._replace(names=FOR_SURVIVAL) if Cox.suits(samples.target) else searches
 
     @cached
@@ -228,24 +229,23 @@ class Panel(Learner):
         tried = candidates(target, searches, self.model)
         n_always = len(searches.always)
         with uncounted():
-            orders, n_eligible, _ = outer = searches.run(samples)
-        sizes = np.unique([n_always or 1, *(n_always + size for size in SIZES)])
-        largest = min(max(n_eligible, 1), self.depth)
-        if self.size is not None:
+            outer = searches.run(samples)
+        if self.size is None:
+            largest = min(max(outer.n_eligible, 1), self.depth)
+            sizes = np.unique([n_always or 1, *(n_always + size for size in SIZES)])
+        else:
             largest = max(self.size, n_always)
             sizes = np.array([largest])
         if not samples.can_be_folded:
             first = tried[0]
             model = self._with_threshold(first.choice(target), target, None)
-            return Plan(orders[first.search][:largest], model, first.search)
+            return Plan(outer.orders[first.search][:largest], model, first.search)
         inner = inner or InnerFolds.of(samples)
-        quicker = searches.for_inner_folds(outer)
-        winner = find_winner(quicker, samples, inner, tried, sizes, largest)
+        winner = find_winner(searches.for_inner_folds(outer), samples, inner, tried, sizes, largest)
         model = winner.candidate.choice(target)._replace(calibration=winner.calibration)
+        model = self._with_threshold(model, target, winner)
         search = winner.candidate.search
-        return Plan(
-            orders[search][: winner.size], self._with_threshold(model, target, winner), search
-        )
+        return Plan(outer.orders[search][: winner.size], model, search)
 
     def _with_threshold(
         self, model: ModelChoice, target: Target, winner: Winner | None

@@ -26,17 +26,26 @@ from relief_core.samples.targets import Target
 from relief_core.samples.targets.survival import Survival
 from relief_core.samples.truth import truth_of
 
-SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 30)
-N_INNER_FOLDS = 4
+SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 30)  # sparser where one more matters less
+N_INNER_FOLDS = 4  # so that the other folds of a 5-fold validation can serve
+_N_BEST_SIZES = 3  # a candidate counts by so many, so that one lucky size does not win
+# A smaller panel wins if its loss is within this many standard errors of the best. The usual rule
+# allows a whole one. This stricter value is a judgement, and is not derived.
+_TOLERANCE = 0.25
+_ROUNDING = 1e-5  # relative; the losses are in single precision
 
 
 class Plan(NamedTuple):
+    """What to fit."""
+
     features: np.ndarray  # in the order chosen
     model: ModelChoice
-    search: str | None = None
+    search: str | None = None  # that gave the order, for a panel
 
 
 class Candidate(NamedTuple):
+    """A search with a model, which the inner folds try at every size."""
+
     search: str
     model: str
     has_small_k: bool = False  # the usual k averages out noisy labels, and a third of it bends more
@@ -49,13 +58,14 @@ class Candidate(NamedTuple):
 class InnerFolds(NamedTuple):
     """Blocks of a table's rows, each of which is held out in turn.
 
-    Inside a validation they are the other outer folds, so that each fit serves two of those.
+    Inside a validation they are the other outer folds. The fit without folds i and j then serves
+    twice: as inner fold j of outer fold i, and the other way round.
     """
 
     table: Samples
     blocks: list[np.ndarray]
     outer: np.ndarray  # rows that no fit may see
-    training: np.ndarray  # the others, as the panel has them
+    training: np.ndarray  # the others, in the order of the panel's own samples
 
     @classmethod
     def of(cls, samples: Samples) -> "InnerFolds":
@@ -67,7 +77,7 @@ class Winner(NamedTuple):
     candidate: Candidate
     size: int
     calibration: Calibration
-    rows: np.ndarray  # those that were held out
+    rows: np.ndarray  # of the panel's samples, in the order in which they were held out
     scores: np.ndarray  # their calibrated predictions
 
 
@@ -99,10 +109,11 @@ def find_winner(
     sizes: np.ndarray,
     largest: int,
 ) -> Winner:
-    """Take the smallest size whose loss is within a quarter of a standard error of the best."""
+    """Cross-validate each candidate at each size up to `largest`, and calibrate the best."""
     on_block = partial(_held_out, searches, inner, tried, sizes)
-    evidence = np.concatenate(jobs(on_block, inner.blocks, None, samples.footprint), axis=2)
-    evidence = evidence[:, : np.searchsorted(sizes, largest) + 1]
+    predicted = np.concatenate(jobs(on_block, inner.blocks, None, samples.footprint), axis=2)
+    predicted = predicted[:, : np.searchsorted(sizes, largest) + 1]
+    # The blocks hold rows of the whole table. Find those among the panel's samples.
     by_row = np.argsort(inner.training)
     blocks = [by_row[np.searchsorted(inner.training[by_row], block)] for block in inner.blocks]
     rows = np.concatenate(blocks)
@@ -115,26 +126,26 @@ def find_winner(
         held_out = HeldOutRisks(truth.target.take(rows))
     else:
         held_out = HeldOutAmounts([truth.take(block) for block in blocks])
-    best, size = _simplest_good(held_out.losses(evidence), samples.units[rows])
+    best, size = _simplest_good(held_out.losses(predicted), samples.units[rows])
     floors = tried[best].choice(samples.target).floors(samples.target)
-    calibration = held_out.calibration(evidence[best, size], floors)
-    scores = held_out.scores(evidence[best, size], calibration)
+    calibration = held_out.calibration(predicted[best, size], floors)
+    scores = held_out.scores(predicted[best, size], calibration)
     return Winner(tried[best], min(int(sizes[size]), largest), calibration, rows, scores)
 
 
 def _simplest_good(losses: np.ndarray, units: np.ndarray) -> tuple[int, int]:
-    """`losses` is candidates × sizes × rows. The error is that of the paired difference.
+    """Return the best candidate's place, and that of its smallest size that is nearly as good.
 
-    A candidate counts by its three best sizes, so that one lucky size does not win.
+    `losses` is candidates × sizes × rows. The standard error is that of the paired difference.
     """
-    totals = np.sort(losses.sum(axis=2, dtype=float))[:, :3].sum(axis=1)
-    winner = int(np.argmax(totals <= totals.min() * (1 + 1e-5)))
+    totals = np.sort(losses.sum(axis=2, dtype=float))[:, :_N_BEST_SIZES].sum(axis=1)
+    winner = int(np.argmax(totals <= totals.min() * (1 + _ROUNDING)))
     by_size = losses[winner].astype(float)
     units = np.unique(units, return_inverse=True)[1]
     best = by_size[by_size.sum(axis=1).argmin()]
     behind = np.array([np.bincount(units, own - best) for own in by_size])
     errors = behind.std(axis=1) * np.sqrt(behind.shape[1])
-    size = int(np.argmax(behind.sum(axis=1) <= errors / 4 + 1e-5 * best.sum()))
+    size = int(np.argmax(behind.sum(axis=1) <= _TOLERANCE * errors + _ROUNDING * best.sum()))
     return winner, size
 
 
@@ -145,13 +156,14 @@ def _held_out(
     sizes: np.ndarray,
     block: np.ndarray,
 ) -> np.ndarray:
+    """Return the predictions for one block, from a fit that saw neither it nor the outer rows."""
     left_out = np.union1d(block, inner.outer)
-    evidence = _evidence(searches, inner.table, left_out, tried, sizes)
-    return evidence[:, :, np.searchsorted(left_out, block)]
+    predicted = _fit_and_predict(searches, inner.table, left_out, tried, sizes)
+    return predicted[:, :, np.searchsorted(left_out, block)]
 
 
 @cached
-def _evidence(
+def _fit_and_predict(
     searches: Searches,
     table: Samples,
     left_out: np.ndarray,
@@ -165,11 +177,11 @@ def _evidence(
     values = prepared.steps.apply_to(table.take(left_out))
     target = prepared.samples.target
     kind = HeldOutClasses if target.has_classes else HeldOutAmounts
-    evidence = []
+    predicted = []
     with uncounted():
         for candidate in tried:
             choice = candidate.choice(target)
             order = orders[candidate.search]
             scores = choice.predict_growing(prepared.samples, values, order, sizes).confidence
-            evidence.append(kind.evidence(scores, target.matrix.mean(0), choice.floors(target)))
-    return np.array(evidence, np.float32)
+            predicted.append(kind.evidence(scores, target.matrix.mean(0), choice.floors(target)))
+    return np.array(predicted, np.float32)

@@ -174,9 +174,7 @@ class Analysis:
             return False
         draws = self.test.draws
         scaled = self.recipe.prepare(self.samples).scaled
-        return (
-            2 * permutations_of(scaled, draws.n_permutations, draws.seed).repeated > self.test.alpha
-        )
+        return 2 * permutations_of(scaled, draws).repeated > self.test.alpha
 
     def related_features(self) -> list[str]:
         """Return the features that are above chance, by weight."""

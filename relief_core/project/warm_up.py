@@ -14,8 +14,9 @@ from relief_core.project import catalog
 from relief_core.reading.examples import load_example
 from relief_core.relief.explain import explain, suspects
 from relief_core.samples.inputs import as_samples
-from relief_core.selection.chance.pairs import scan_pairs
-from relief_core.selection.chance.significance import Draws, evidence_alone
+from relief_core.selection.chance.alone import evidence_alone
+from relief_core.selection.chance.pairs import score_pairs, shortlist_pairs
+from relief_core.selection.chance.permutations import Draws
 from relief_core.selection.recipe import Recipe
 
 
@@ -25,7 +26,7 @@ def warm_up() -> None:
     samples = as_samples(wine.X, wine.y)
     # The first page compiles Relief's own kernels meanwhile, and needs these next.
     evidence_alone(samples, Draws())
-    scan_pairs(samples, None, None)
+    score_pairs(samples, shortlist_pairs(samples))
     validate(Panel(), samples, cv=2)
     agreement(recipe, samples)
     explain(recipe.used_scorer, samples, None, 0)

@@ -11,11 +11,14 @@ import numpy as np
 from relief_core.base import COUNT, SEED, Configured
 from relief_core.runtime.private_imports import Interval
 from relief_core.samples.samples import Samples
-from relief_core.selection.chance.significance import N_PERMUTATIONS, Draws, Shares, Significance
+from relief_core.selection.chance.permutations import N_PERMUTATIONS, Draws
+from relief_core.selection.chance.shortcuts import Passing, find_passing
+from relief_core.selection.chance.significance import Shares, Significance, significance
+from relief_core.selection.chance.z_scores import Evidence
 from relief_core.selection.redundancy import Pruning
 from relief_core.selection.weighting import Weighting
 
-CLEAR_GAP = 1.5
+CLEAR_GAP = 1.5  # times the second largest drop; a rule of thumb, which changes only the wording
 
 
 class Ranker(Protocol):
@@ -43,26 +46,13 @@ class Cut(Configured, ABC):
 
 
 class Verdict(NamedTuple):
-    """Which features pass each test, and the z that the first two take."""
+    """What passes each of the three tests."""
 
-    alone: np.ndarray
-    among: np.ndarray
+    alone: np.ndarray  # a mask of the features
+    among: np.ndarray  # likewise
     pairs: np.ndarray  # a mask of the pairs that were tested
-    paired: np.ndarray  # the features in those
-    critical_values: tuple[float, float]
-
-    @classmethod
-    def of(
-        cls,
-        tests: Significance,
-        alone: np.ndarray,
-        among: np.ndarray,
-        alpha: float,
-        critical_values: tuple[float, float],
-    ) -> "Verdict":
-        pairs = tests.pairs.p_family <= alpha * tests.shares.pairs
-        paired = np.isin(np.arange(len(alone)), tests.pairs.features[pairs])
-        return cls(alone, among, pairs, paired, critical_values)
+    paired: np.ndarray  # a mask of the features in the pairs that pass
+    critical_values: tuple[float, float]  # of z, alone and among neighbours
 
     @property
     def passes(self) -> np.ndarray:
@@ -87,31 +77,41 @@ class ChanceCut(Cut):
 
     @property
     def draws(self) -> Draws:
-        """With more shuffles than were asked for, if those could not reach alpha."""
-        return Draws(
-            max(self.n_shuffles, ceil(round(1 / Shares().among / self.alpha, 9)) - 1),
-            self.random_state,
-        )
+        """With more permutations than were asked for, if those could not reach alpha."""
+        fewest = ceil(round(1 / Shares().among / self.alpha, 9)) - 1
+        return Draws(max(self.n_shuffles, fewest), self.random_state)
 
     @property
     def own_test(self) -> "ChanceCut":
         return self
 
-    @abstractmethod
-    def verdict(self, tests: Significance) -> Verdict: ...
-
     def significance(self, recipe: Ranker, samples: Samples) -> Significance:
-        return recipe.weighting.significance(samples, self.draws, self.all_pairs)
+        return significance(recipe.weighting, samples, self.draws, self.all_pairs)
 
-    def enough_to_decide(self, recipe: Ranker, samples: Samples) -> Significance:
-        """Return evidence that settles who passes alone, and who only among others."""
-        return self.significance(recipe, samples)
+    def verdict(self, tests: Significance) -> Verdict:
+        alone, critical_alone = self._decide(tests, tests.alone, tests.shares.alone)
+        among, critical_among = self._decide(tests, tests.among, tests.shares.among)
+        level = self.alpha * tests.shares.pairs
+        pairs = tests.pairs.p_family <= level
+        paired = tests.pairs.by_feature <= level
+        return Verdict(alone, among, pairs, paired, (critical_alone, critical_among))
 
-    def decide(self, recipe: Ranker, samples: Samples) -> Verdict:
-        return self.verdict(self.enough_to_decide(recipe, samples))
+    @abstractmethod
+    def _decide(
+        self, tests: Significance, test: Evidence, share: float
+    ) -> tuple[np.ndarray, float]:
+        """Return which features pass one of the permutation tests, and its critical value."""
+
+    def passing(self, recipe: Ranker, samples: Samples) -> Passing:
+        tests = self.significance(recipe, samples)
+        verdict = self.verdict(tests)
+        failing = ~verdict.alone
+        return Passing(
+            tests.alone.z, verdict.alone, verdict.among & failing, verdict.paired & failing
+        )
 
     def keep(self, recipe: Ranker, samples: Samples) -> np.ndarray:
-        return self.decide(recipe, samples).passes
+        return self.passing(recipe, samples).by_any
 
 
 class AboveChance(ChanceCut):
@@ -133,20 +133,17 @@ class AboveChance(ChanceCut):
     ['x1', 'x2']
     """
 
-    def enough_to_decide(self, recipe: Ranker, samples: Samples) -> Significance:
-        return recipe.weighting.significance(
-            samples, self.draws._replace(level=self.alpha), self.all_pairs
-        )
+    def passing(self, recipe: Ranker, samples: Samples) -> Passing:
+        """A shortcut to the same answer."""
+        return find_passing(recipe.weighting, samples, self.draws, self.all_pairs, self.alpha)
 
     def describe(self) -> str:
         return f"the features with a family-wise p-value of at most {self.alpha:g}"
 
-    def verdict(self, tests: Significance) -> Verdict:
-        alone = tests.alone.critical_value(self.alpha * tests.shares.alone)
-        among = tests.among.critical_value(self.alpha * tests.shares.among)
-        return Verdict.of(
-            tests, tests.alone.z > alone, tests.among.z > among, self.alpha, (alone, among)
-        )
+    def _decide(
+        self, tests: Significance, test: Evidence, share: float
+    ) -> tuple[np.ndarray, float]:
+        return test.passes(self.alpha * share), test.critical_value(self.alpha * share)
 
 
 class FalseDiscoveryRate(ChanceCut):
@@ -169,15 +166,12 @@ class FalseDiscoveryRate(ChanceCut):
     def describe(self) -> str:
         return f"the features significant at a false discovery rate of {self.alpha:g}"
 
-    def verdict(self, tests: Significance) -> Verdict:
+    def _decide(
+        self, tests: Significance, test: Evidence, share: float
+    ) -> tuple[np.ndarray, float]:
         highest = tests.p_values[tests.p_fdr <= self.alpha].max(initial=-1)
-        alone = tests.alone.p_values <= highest * tests.shares.alone * (1 + 1e-9)
-        among = tests.among.p_values <= highest * tests.shares.among * (1 + 1e-9)
-        critical_values = (
-            tests.alone.z[alone].min(initial=np.inf),
-            tests.among.z[among].min(initial=np.inf),
-        )
-        return Verdict.of(tests, alone, among, self.alpha, critical_values)
+        passes = test.p_values <= highest * share * (1 + 1e-9)  # `highest` was divided by a share
+        return passes, test.z[passes].min(initial=np.inf)
 
 
 def chance_cut(cut: Cut | None) -> ChanceCut:

@@ -16,6 +16,8 @@ from relief_core.selection.normalisation import NORMALISATIONS, Normaliser
 from relief_core.selection.target_encoding import TargetCodes, target_encode
 
 FOR_COUNTS = "median_ratio"
+# A count must reach `min_count` in this share of the rows, and in at least so many. Whether a rarer
+# one is zero depends on the depth of sequencing, which no scaling undoes.
 _EXPRESSED_SHARE = 0.1
 _EXPRESSED_ROWS = 3
 

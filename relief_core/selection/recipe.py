@@ -16,7 +16,8 @@ from relief_core.runtime.progress import stages
 from relief_core.samples.samples import Samples
 from relief_core.samples.study import Study
 from relief_core.selection.association import CORRELATIONS
-from relief_core.selection.cuts import AboveChance, Cut
+from relief_core.selection.chance.shortcuts import Passing
+from relief_core.selection.cuts import AboveChance, Cut, chance_cut
 from relief_core.selection.new_rows import Preprocessor
 from relief_core.selection.normalisation import NORMALISATIONS
 from relief_core.selection.preparation import Preparation, Prepared
@@ -136,7 +137,8 @@ class Recipe(Selector):
 
     def set_params(self, **params: Any) -> Self:
         if any("__" in name for name in params):
-            self.scorer, self.cut = self.used_scorer, self.used_cut
+            self.scorer = self.used_scorer
+            self.cut = self.used_cut
         return super().set_params(**params)
 
     def read(self, X: Any, y: Any = None, groups: Any = None, covariates: Any = None) -> Samples:
@@ -158,8 +160,10 @@ class Recipe(Selector):
 
     @property
     def weighting(self) -> Weighting:
-        steps = (self.normalise, self.min_count, bool(self.log), self.min_variance)
-        return Weighting(self.used_scorer, Preparation(*steps, self.encode_above))
+        preparation = Preparation(
+            self.normalise, self.min_count, bool(self.log), self.min_variance, self.encode_above
+        )
+        return Weighting(self.used_scorer, preparation)
 
     @property
     def pruning_threshold(self) -> float | None:
@@ -171,6 +175,13 @@ class Recipe(Selector):
         return self.n_kept is not None or self.list_from is not None
 
     @property
+    def has_custom_list(self) -> bool:
+        """Whether the user shaped the final list, to which a panel's searches then keep."""
+        cut = self.used_cut
+        is_default = type(cut) is AboveChance and cut.alpha == AboveChance.alpha
+        return not is_default or self.second_stage is not None or self.overrides_list
+
+    @property
     def with_own_list(self) -> "Recipe":
         return replace(self, n_kept=None, list_from=None)
 
@@ -179,6 +190,10 @@ class Recipe(Selector):
 
     def scores(self, samples: Samples) -> Scores:
         return self.weighting.scores(samples)
+
+    def passing(self, samples: Samples) -> Passing:
+        """Test against chance as the cut does, or by default where it has no such test."""
+        return chance_cut(self.cut).passing(self, samples)
 
     def candidates(self, samples: Samples) -> np.ndarray:
         """Return the features that pass the cut, the best first."""
@@ -212,7 +227,8 @@ class Recipe(Selector):
         return self._picked(samples, candidates, count)
 
     def _fit(self, samples: Samples) -> Prepared:
-        self.selection_, prepared = self.select(samples), self.prepare(samples)
+        self.selection_ = self.select(samples)
+        prepared = self.prepare(samples)
         self._preprocessor = Preprocessor(samples.encoding, prepared.steps)
         scores = self.selection_.scores
         self.weights_ = scores.weights
@@ -243,7 +259,7 @@ class Recipe(Selector):
         """An adopted method picks among all features, and a second stage among the candidates."""
         if (picker := self.list_from) is not None:
             candidates = np.arange(samples.n_features)
-            scores = self.weighting.scores_by(picker, samples)
+            scores = self.weighting.scores(samples, picker)
         elif (picker := self.second_stage) is not None and len(candidates):
             scores = picker.scores(self.prepare(samples).samples.select(candidates))
         else:

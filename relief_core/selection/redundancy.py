@@ -11,8 +11,8 @@ from relief_core.runtime.threads import spans
 from relief_core.samples.samples import Samples
 from relief_core.selection.association import Profiles, associations, profiles
 
-BLOCK = 256
-_FEWEST_ROWS = 16
+BLOCK = 256  # candidates whose associations are computed in one product
+_FEWEST_ROWS = 16  # below this, a small experiment is not pruned: see `can_prune`
 
 
 class Pruning(NamedTuple):

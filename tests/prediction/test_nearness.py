@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from relief_core.prediction.kernel_sums import Pool, in_lanes, weighted_sums
+from relief_core.prediction.kernel_sums import ScaledFeatures, in_lanes, nearness_sums
 from relief_core.samples.inputs import as_samples
 
 
@@ -19,8 +19,8 @@ def test_the_sums_are_those_of_the_definition(n_sums, sharpness):
     diffs = np.dstack([diffs, unlike / unlike.mean()])[::3]
 
     samples = as_samples(pd.DataFrame(numbers).assign(kind=kinds), np.arange(40) % 2)
-    pool = Pool.of(samples, np.arange(71), np.arange(0, 40, 3), np.arange(40))
+    pool = ScaledFeatures.of(samples, np.arange(71), np.arange(0, 40, 3), np.arange(40))
     weights = rng.random((len(diffs), n_sums, 40), np.float32)
     assert_allclose(np.dstack([pool.diffs(f)[:, :40] for f in range(71)]), diffs, atol=1e-5)
-    sums = weighted_sums(pool, np.arange(2, 71), in_lanes(weights), sharpness)
+    sums = nearness_sums(pool, np.arange(2, 71), in_lanes(weights), sharpness)
     assert_allclose(sums, weights @ np.exp(-sharpness * diffs[..., 2:]), rtol=1e-4)

@@ -22,7 +22,8 @@ import relief_core as rc
 from relief_core import DataError, Panel, Recipe, load_panel
 from relief_core.evidence.cross_validator import CVOptions
 from relief_core.export.panel_workbook import panel_workbook
-from relief_core.prediction.linear_search import RidgeSearch
+from relief_core.prediction import linear_search
+from relief_core.prediction.pools import Pool
 from relief_core.project import sentences
 from relief_core.project.analysis import Analysis
 from relief_core.project.calls import call_new_samples
@@ -92,7 +93,8 @@ def test_each_step_of_the_ridge_search_is_the_best_of_all_refits():
         chosen.append(
             min(set(range(12)) - set(chosen), key=lambda c: penalised_error([*chosen, c]))
         )
-    assert RidgeSearch(as_samples(X, y), np.arange(12)).run(0.5, 0, 12, 6).tolist() == chosen
+    orders = linear_search.search(as_samples(X, y), Pool(np.arange(12), 0, 12), 6, {"ridge": 0.5})
+    assert orders["ridge"].tolist() == chosen
 
 
 def test_both_searches_keep_to_a_list_of_the_users_own():

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
+from scipy.signal import lfilter
 
 import relief_core as rc
 from relief_core import AboveChance, FalseDiscoveryRate, Recipe
@@ -14,8 +15,9 @@ from relief_core.samples.inputs import as_samples
 from relief_core.selection.chance import alone, variance_inflation
 from relief_core.selection.chance.moments import Null
 from relief_core.selection.chance.neighbours import Graph
-from relief_core.selection.chance.permutations import permutations_of
-from relief_core.selection.chance.ranks import ranks_of
+from relief_core.selection.chance.permutations import Draws, permutations_of
+from relief_core.selection.chance.ranks import innovations, ranks_of
+from relief_core.selection.cuts import ChanceCut
 from tests.tables import SHARED, mixed, needs_shared, planted, xor
 
 
@@ -33,7 +35,7 @@ def statistics(samples, targets):
         if chosen.any():
             found[name] = of_kind(ranks.of(chosen), targets)
     graph = Graph.of(rc.ReliefF(), samples, samples.row_order)
-    among = graph.test(ranks, graph.likeness(targets), np.arange(samples.n_features))
+    among = graph.statistic(ranks, graph.likeness(targets), np.arange(samples.n_features))
     return found | {"among": among}
 
 
@@ -43,10 +45,10 @@ def statistics(samples, targets):
 def test_the_moments_equal_those_of_every_permutation(y):
     X, nominal, _ = mixed(2, n_rows=7)
     samples = as_samples(X, y).with_nominal(nominal)
-    shuffles = permutations_of(samples, 1, 0)
-    targets = shuffles.basis[list(permutations(range(7)))].transpose(1, 2, 0)
+    drawn = permutations_of(samples, Draws(1))
+    targets = drawn.basis[list(permutations(range(7)))].transpose(1, 2, 0)
     for traces, every in statistics(samples, np.ascontiguousarray(targets, np.float32)).values():
-        null, every = Null.of(traces, shuffles.traces, 7), every.astype(float)
+        null, every = Null.of(traces, drawn.traces, 7), every.astype(float)
         varies = every.std(axis=1) > 1e-4
         assert varies.any()
         assert_allclose(null.mean, every.mean(axis=1), atol=1e-5)
@@ -60,7 +62,7 @@ def test_the_test_alone_is_kruskal_wallis_spearman_and_chi_square():
 
     def observed(target):
         samples = as_samples(X, target)
-        found = statistics(samples, permutations_of(samples, 1, 0).targets(slice(1)))
+        found = statistics(samples, permutations_of(samples, Draws(1)).targets(slice(1)))
         return found["numbers"][1][:, 0], found["categories"][1][0, 0]
 
     numbers, category = observed(y)
@@ -99,7 +101,7 @@ def test_false_discovery_cut_finds_planted_features(seed):
     assert (found >= 20).sum() <= 4
 
 
-def test_a_small_alpha_gets_enough_shuffles():
+def test_a_small_alpha_gets_enough_permutations():
     assert list(passing(*planted(60, 10, 2, shift=4), cut=AboveChance(0.001))) == [0, 1]
 
 
@@ -192,7 +194,7 @@ def test_noise_beside_strong_features_rarely_passes():
     assert false_finds(lambda rng: planted(1000, 15, 5, shift=1.5, seed=rng), n_real=5) <= 3
 
 
-def test_group_shuffles_keep_repeated_measures_from_passing():
+def test_group_permutations_keep_repeated_measures_from_passing():
     def passes(seed, grouped):
         X, y = planted(12, 50, 0, seed=seed)
         rows = np.repeat(np.arange(12), 6)
@@ -278,7 +280,7 @@ def test_only_the_gametes_pair_passes(name):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_stopping_early_keeps_what_all_shuffles_would(seed):
+def test_stopping_early_keeps_what_all_permutations_would(seed):
     X, y = xor(100, 1200, seed)
     X[:, :40] = X[:, [0, 1] * 20] + np.random.default_rng(seed).normal(
         0, 0.1 + seed / 12, (100, 40)
@@ -287,7 +289,37 @@ def test_stopping_early_keeps_what_all_shuffles_would(seed):
     assert list(table["fate"] != "below the cut") == list(table["p_family"] <= 0.05)
 
 
-def test_a_fold_takes_its_ranks_from_the_whole_table():
+@pytest.mark.parametrize(
+    ("scorer", "groups"),
+    [
+        (rc.ReliefF(), None),
+        (rc.ReliefF(), np.arange(240) // 2),
+        (rc.TuRF(drop=0.6), None),
+        (rc.VLSRelief(n_rounds=2), None),
+    ],
+    ids=["free", "grouped", "relearned", "several graphs"],
+)
+def test_the_shortcuts_pass_what_the_full_tests_pass(scorer, groups):
+    X, y = xor(240, 8, 0)
+    X[:, 2] += 0.4 * y
+    cut = AboveChance(n_shuffles=49)
+    recipe = Recipe(scorer, cut)
+    for columns in (slice(None), slice(2, None)):  # with the interaction, and without it
+        samples = as_samples(X[:, columns], y, groups)
+        quick = cut.passing(recipe, samples)
+        assert quick.alone.any()
+        assert quick.paired.any() == (columns.start is None)
+        for found, expected in zip(quick, ChanceCut.passing(cut, recipe, samples), strict=True):
+            assert_allclose(found, expected)
+
+
+def test_innovations_undo_an_autoregression():
+    shocks = np.random.default_rng(0).normal(size=(2000, 3))
+    series = lfilter([1], [1, -0.5, -0.4], shocks, axis=0)
+    assert (innovations(series) - shocks)[20:].std() < 0.12
+
+
+def test_a_fold_is_ranked_with_its_ties_gaps_and_categories():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.normal(size=(60, 6)).round(1) * [1, 1, 1, 0, 1, 1])
     X[4], X[5] = np.sign(X[4]), rng.choice(list("abcdefghijklmnopqrstuvwxyz"), 60)

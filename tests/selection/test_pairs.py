@@ -89,7 +89,7 @@ def test_a_copy_does_not_repeat_a_pair():
 
 def test_a_large_table_is_scanned_whole_only_on_request(monkeypatch):
     monkeypatch.setattr(pairs, "MOST_SCANNED", 1e6)
-    monkeypatch.setattr("relief_core.selection.chance.significance.N_BEST", 5)
+    monkeypatch.setattr(pairs, "N_BEST", 5)
     X, y = xor(200, 1000, 0)
     assert not named(X, y)
     assert named(X, y, recipe=Recipe(cut=AboveChance(all_pairs=True))) == {frozenset(["x0", "x1"])}

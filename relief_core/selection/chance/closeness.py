@@ -37,7 +37,7 @@ def closeness_and_sums(
     With u for the rows' means and q for their sums of squares, those are ΣA², ΣA³, trace(A³),
     Σu², Σu³, u · q and u A u.
     """
-    (width, n_rows) = ranks.shape
+    width, n_rows = ranks.shape
     n_strips = -(-len(ranks) // WIDTH)
     closeness = aligned(n_strips * len(pairs)).reshape(n_strips, len(pairs), WIDTH)
     sums = np.zeros((7, n_strips * WIDTH))

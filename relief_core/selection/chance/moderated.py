@@ -19,11 +19,16 @@ from relief_core.samples.linear import orthonormal, residuals
 from relief_core.samples.model_matrix import centre
 from relief_core.samples.samples import Covariates, Samples
 
+# The next three are rules of thumb for the usual instruments, and are not derived.
 _SKEWED = 6  # amounts are logged if their 99th percentile is so many times their median
 _LOGGED = (2, 40)  # values whose median and maximum lie within these are taken for base-2 logs
 _FAR_FROM_ZERO = 30  # where nearly all other values are above this, a 0 means not detected
-_MOST_FREEDOM = 1e6
-_ENOUGH_TO_PERMUTE = 16  # subjects, less one for each pair or batch
+
+_MOST_FREEDOM = 1e6  # of the prior; it stands for infinity, where all variances are alike
+_FEWEST_FOR_PRIOR = 10  # features, as the prior's trend alone takes four terms
+# Subjects, less one for each pair or batch. Eight against eight can be permuted in 12,870 ways, so
+# hardly any draw comes close to the real labels.
+_ENOUGH_TO_PERMUTE = 16
 
 
 class Scale(Enum):
@@ -52,12 +57,16 @@ class Moderated:
         return self.scale is not Scale.PLAIN
 
     @property
+    def is_left_to_ranks(self) -> np.ndarray:
+        return ~self.is_tested & self.subjects.bounds.varying
+
+    @property
     def p_values(self) -> np.ndarray:
         ratios = self._ratios(self.explained[:, None], slice(None))[:, 0]
         return np.where(self.is_tested, special.fdtrc(self.n_terms, self.freedom, ratios), 1)
 
     def z(self, targets: np.ndarray, features: np.ndarray) -> np.ndarray:
-        """Return features × shuffles, as normal deviates by Paulson's cube root."""
+        """Return features × labellings, as normal deviates by Paulson's cube root."""
         sums = self.left[features] @ targets.reshape(len(targets), -1)
         explained = np.square(sums).reshape(len(features), -1, targets.shape[2]).sum(axis=1)
         root = np.cbrt(self._ratios(explained, features))
@@ -67,6 +76,7 @@ class Moderated:
 
     def _ratios(self, explained: np.ndarray, features: np.ndarray | slice) -> np.ndarray:
         unexplained = (self.totals[features, None] - explained).clip(1e-300)
+        # F = (explained / terms) / ((residual squares + prior squares) / their joint freedom)
         return explained / self.n_terms / unexplained * self.freedom[features, None]
 
 
@@ -86,7 +96,7 @@ def moderated(samples: Samples, is_logged: bool) -> Moderated | None:
     left, explained, freedom, effects = _regress(values, terms, basis)
     squares = np.square(left).sum(axis=1)
     is_tested = samples.is_measured & subjects.bounds.varying & (freedom >= 1)
-    if not basis.size or is_tested.sum() < 10:
+    if not basis.size or is_tested.sum() < _FEWEST_FOR_PRIOR:
         return None
     variances = (squares - explained)[is_tested] / freedom[is_tested]
     prior_freedom, priors = _prior(

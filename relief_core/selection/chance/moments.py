@@ -1,7 +1,7 @@
-"""The exact mean, spread and skew of a statistic over all shuffles of the labels.
+"""The exact mean, spread and skew of a statistic over all permutations of the labels.
 
-Both tests sum A[i, j] × B[i, j] over pairs of rows, where A comes from a feature and B from the
-target (Mantel 1967). The moments need only eight sums of each (Kazi-Aoual et al. 1995).
+These are steps 2 and 3 of `z_scores.py`. The moments of Σ A[i, j] × B[i, j] need only eight sums of
+A and the same eight of B (Kazi-Aoual et al. 1995).
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import stats
 
-_LEAST_SKEW = 0.02
+_LEAST_SKEW = (
+    0.02  # `Null.z` divides by the skew; at this one it leaves a statistic nearly as it is
+)
+# The cube root's correction of the mean, skew / 6, is a first-order term. It stops growing here, or
+# a very skewed feature would get a high z for an ordinary statistic. The value is a judgement.
 _MOST_TRUSTED_SKEW = 3.0
 
 # A power of the statistic sums products of entries. Products whose indices coincide in like ways
@@ -92,7 +96,7 @@ class Traces(NamedTuple):
 
 
 class Null(NamedTuple):
-    """Each feature's distribution under free shuffles."""
+    """Each feature's distribution under free permutations."""
 
     mean: np.ndarray
     spread: np.ndarray  # infinite for a feature whose statistic cannot vary
@@ -109,19 +113,18 @@ class Null(NamedTuple):
         return cls(mean, np.where(varies, np.sqrt(variance), np.inf), skew)
 
     def z(self, statistics: np.ndarray) -> np.ndarray:
-        """Turn features × shuffles into normal deviates, by Wilson and Hilferty's cube root.
-
-        Without it, the long tails of rare-valued features would set every shuffle's maximum.
-        """
+        """Turn features × labellings into normal deviates, by Wilson and Hilferty's cube root."""
         mean, spread, skew = self
+        # 6 / γ × (∛(1 + γt / 2) - 1) + γ / 6 is factor × ∛(slope × T + intercept) + shift.
         slope = skew / 2 / spread
         shift = np.minimum(skew, _MOST_TRUSTED_SKEW) / 6 - 6 / skew
-        terms = np.array([slope, 1 - mean * slope, 6 / skew, shift], np.float32)[..., None]
-        z = statistics * terms[0]
-        z += terms[1]
+        terms = np.array([slope, 1 - mean * slope, 6 / skew, shift], np.float32)
+        slope, intercept, factor, shift = terms[..., None]
+        z = statistics * slope
+        z += intercept
         np.cbrt(z, out=z)
-        z *= terms[2]
-        z += terms[3]
+        z *= factor
+        z += shift
         z[spread == np.inf] = -np.inf
         return z
 
@@ -132,6 +135,8 @@ class Null(NamedTuple):
 
 
 def _moment(terms: Sequence[_Term], a: list[Any], b: list[Any], n: int) -> np.ndarray:
-    in_a, in_b = (np.array([sums for _, _, sums in terms]) @ np.array(each) for each in (a, b))
+    multiples = np.array([sums for _, _, sums in terms])
+    in_a = multiples @ np.array(a)
+    in_b = multiples @ np.array(b)
     chances = [ways / perm(n, n_rows) if n_rows <= n else 0 for n_rows, ways, _ in terms]
     return (chances * in_b) @ in_a

@@ -1,9 +1,4 @@
-"""Does a feature matter among a row's neighbours?
-
-This is Relief's question, asked of neighbours that were found without the labels, as in STIR and
-NPDR (Le et al. 2019, 2020). A row's diffs are centred, so that only their pattern counts: a
-feature scores where the neighbours that are alike in it are alike in the target too.
-"""
+"""The graph of each row's nearest rows, and on it the statistic that `among.py` defines."""
 
 from typing import NamedTuple
 
@@ -20,9 +15,9 @@ from relief_core.selection.chance.moments import Traces
 from relief_core.selection.chance.ranks import Ranks
 from relief_core.selection.chance.variance_inflation import inflation, weight_parts
 
-MOST_LINKS = 100_000  # more add little power, and cost time in every shuffle
+MOST_LINKS = 100_000  # more add little power, and cost time in every permutation
 _FEWEST_NEIGHBOURS = 20  # with fewer, the test misses interactions that are plain with more
-_TRIANGLES_PER_PAIR = 2
+_TRIANGLES_PER_PAIR = 2  # they serve only the skew, for which a sample is close enough
 
 
 def neighbourhood_size(variant: ReliefBase, n_rows: int) -> int:
@@ -58,10 +53,8 @@ class Graph(NamedTuple):
         batches = spans(len(queries), distances.batch_size)
         neighbours = np.vstack(list(threaded(nearest, batches, distances.n_jobs)))
         # In `row_order`, so that not even rounding depends on the order of the file.
-        neighbours, own = (
-            np.sort(neighbours[np.argsort(places[queries])]),
-            np.arange(len(neighbours))[:, None],
-        )
+        neighbours = np.sort(neighbours[np.argsort(places[queries])])
+        own = np.arange(len(neighbours))[:, None]
         keys = np.minimum(own, neighbours) * n + np.maximum(own, neighbours)
         links = np.full(neighbours.shape, -1)
         keys, links[neighbours >= 0] = np.unique(keys[neighbours >= 0], return_inverse=True)
@@ -69,31 +62,31 @@ class Graph(NamedTuple):
         return cls(pairs, links, *_triangles(pairs, n))
 
     def likeness(self, targets: np.ndarray) -> np.ndarray:
-        """Return pairs × shuffles: how alike the targets of the two rows are."""
+        """Return pairs × labellings: how alike the targets of the two rows are."""
         return _products(self.pairs, targets)
 
     def variance_parts(self, targets: np.ndarray) -> np.ndarray:
         return weight_parts(self.pairs, self.links, self.likeness(targets), len(targets))
 
-    def test(
+    def statistic(
         self,
-        every: Ranks,
+        all_ranks: Ranks,
         likeness: np.ndarray,
         features: np.ndarray,
         parts: np.ndarray | None = None,
     ) -> tuple[Traces, np.ndarray]:
-        """Return these features' traces, and their statistic as features × shuffles.
+        """Return these features' traces, and their statistic as features × labellings.
 
-        With `variance_parts`, the first labelling is the real one, and is put on the others' scale.
+        With `variance_parts`, the first labelling's statistic is divided by its inflation.
         """
-        ranks = every.of(features)
+        ranks = all_ranks.of(features)
         width = len(features)
-        n = len(every.row_order)
-        scale = np.where(every.nominal[features], 1, 1 / n).astype(np.float32)
+        n = len(all_ranks.row_order)
+        scale = np.where(all_ranks.nominal[features], 1, 1 / n).astype(np.float32)
         closeness, sums = closeness_and_sums(ranks, scale, self.pairs, self.links, self.triangles)
         statistics = (closeness.transpose(0, 2, 1) @ likeness).reshape(-1, likeness.shape[1])
         if parts is not None:
-            statistics[:width, 0] /= inflation(parts, ranks, every.nominal[features])
+            statistics[:width, 0] /= inflation(parts, ranks, all_ranks.nominal[features])
         squares, cubes, around, u2, u3, uq, uau = sums[:, :width]
         # The sums of the matrix after its rows and columns are centred, where u is a row's mean.
         traces = Traces(

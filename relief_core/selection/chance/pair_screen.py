@@ -9,12 +9,12 @@ from relief_core.runtime.threads import one_blas_thread, spans, threaded
 from relief_core.selection.chance.ranks import Ranks
 
 _TILE = 256  # features; the products of two tiles stay in the processor's cache
-_FEW_VALUES = 10
+_FEW_VALUES = 10  # up to here a feature may be a code, whose effect need not rise with it
 _MOST_FOR_ALL_SQUARES = 1e8  # rows × features²; beyond it, only few-valued features get a square
 _LARGEST = 2.5  # of a contrast in the screen, or the products of rare values would crowd the list
 
 
-class Shortlist(NamedTuple):
+class BestPartners(NamedTuple):
     pairs: np.ndarray  # pairs × 2 places among the features, the likeliest first
     statistics: np.ndarray  # about chi-square
 
@@ -33,7 +33,7 @@ def contrasts(ranks: Ranks, features: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return both, are_few
 
 
-def screen(both: np.ndarray, are_few: np.ndarray, errors: np.ndarray) -> Shortlist:
+def screen(both: np.ndarray, are_few: np.ndarray, errors: np.ndarray) -> BestPartners:
     """Find each feature's best partner. `errors` is rows × columns, with a mean square of 1."""
     _, n_features, n_rows = both.shape
     has_square = are_few | (n_rows * n_features**2 <= _MOST_FOR_ALL_SQUARES)
@@ -63,7 +63,7 @@ def screen(both: np.ndarray, are_few: np.ndarray, errors: np.ndarray) -> Shortli
     order = np.argsort(-best, kind="stable")[: (partners >= 0).sum()]
     pairs = np.sort(np.column_stack([order, partners[order]]))
     firsts = np.sort(np.unique(pairs @ [n_features, 1], return_index=True)[1])
-    return Shortlist(pairs[firsts], best[order[firsts]])
+    return BestPartners(pairs[firsts], best[order[firsts]])
 
 
 @kernel

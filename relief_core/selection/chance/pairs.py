@@ -1,12 +1,18 @@
 """Does a feature matter in a pair?
 
 Neighbours lose an interaction once noise fills the distance, and a scan of all pairs does not.
-Each pair on its short list gets a score test against the model in which the two features add up.
+
+1. `shortlist_pairs` takes the design and the strongest main effects off the target, and screens
+   the products of every two features against what is left.
+2. `score_pairs` gives each pair on that list Rao's score test, against the model in which the two
+   features add up. The p-values come from the chi-square distribution, without permutations.
+
+Bonferroni's correction is for all pairs of the table, so the screen cannot add false findings.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from math import comb
 from typing import NamedTuple
 
 import numpy as np
@@ -22,18 +28,28 @@ from relief_core.samples.samples import Samples
 from relief_core.samples.targets.base import Regression
 from relief_core.selection.chance.pair_screen import contrasts, screen
 from relief_core.selection.chance.ranks import ranks_of
+from relief_core.selection.weighting import Weighting
 
+# These bound the time, at some cost in power.
 MOST_SCANNED = 5e9  # rows × features²
 N_BEST = 300  # in a larger table, so many by weight are scanned among themselves
-_MOST_TESTED = 50
+_MOST_TESTED = 50  # pairs
 _MOST_MAIN_EFFECTS = 8
-_MOST_LEVELS = 12
+_MOST_TERMS = 100  # of the main effects, over all classes
+_MOST_LEVELS = 12  # of a nominal main effect; the rarer categories share a term
+_MOST_KNOTS = 7  # of a numeric one
+
+# These keep the additive model small enough for its rows. Ten a term is the usual rule of thumb.
 _ROWS_PER_TERM = 10
 _ROWS_PER_KNOT = 40
-_MOST_KNOTS = 7
-_STRONG = 0.02  # the share of the target's variance from which a main effect is fitted
-_MOST_TERMS = 100  # of the main effects, over all classes
-_MARGIN = 0.6
+
+# The screen's statistic is rough, so a pair is tested from this share of the chi-square that it
+# would need. A lower one only costs time. The value is a judgement, and is not derived.
+_SCREEN_SHARE = 0.6
+_SCREEN_LEVEL = 0.01  # family-wise, for that chi-square and for a main effect to be fitted
+# From this share of the target's variance, one linear step is not trusted to take a main effect
+# off a logistic or Cox model. This too is a judgement.
+_STRONG = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,74 +75,107 @@ class Pairs:
         return p_values
 
 
-def is_within_reach(samples: Samples) -> bool:
-    return samples.n_rows * float(samples.bounds.varying.sum()) ** 2 <= MOST_SCANNED
+class Shortlist(NamedTuple):
+    """The pairs that are worth a score test, with what that needs to know."""
+
+    pairs: np.ndarray  # pairs × 2 features
+    fitted: list[int]  # the main effects that the additive model holds
+    strong: np.ndarray  # other features with a strong main effect
+    is_whole: bool  # whether all features were scanned
+
+
+def features_to_scan(weighting: Weighting, samples: Samples, all_pairs: bool) -> np.ndarray | None:
+    """Return the best features by weight if the table is too large, or else None for all."""
+    # The whole study decides this, so that its folds run the same procedure as its fit.
+    if all_pairs or _is_within_reach(weighting, samples.whole):
+        return None
+    scores = weighting.prepared_scorer.scores(weighting.prepare(samples).samples)
+    return np.sort(scores.order[:N_BEST])
 
 
 @cached
-def scan_pairs(samples: Samples, among: np.ndarray | None, settled: np.ndarray | None) -> Pairs:
-    """Scan all features, or else those given. The correction is for all pairs either way.
-
-    A pair of two `settled` features is not tested, since it could add nothing to a list.
-    """
-    varying = samples.bounds.varying
-    is_open = varying if settled is None else varying & ~settled
-    if not is_open.any() or varying.sum() < 2 or samples.n_rows < 2 * _ROWS_PER_TERM:
-        return Pairs.none(samples.n_features)
-    n_tests = int(varying.sum()) * (int(varying.sum()) - 1)  # two for each pair
-    pairs, fitted, strong = _shortlist(samples, among, n_tests)
-    pairs = pairs[is_open[pairs].any(axis=1)]
-    additive = _Additive(samples, fitted)
-    with uncounted():
-        outcomes = [
-            additive.test(pair, bool(np.isin(pair, strong).any()), n_tests) for pair in pairs
-        ]
-    p_values, gains = np.reshape(outcomes, (-1, 2)).T
-    order = np.argsort(p_values, kind="stable")
-    p_family, p_values = (np.minimum(1, p_values[order] * factor) for factor in (n_tests, 2))
-    return Pairs(pairs[order], p_values, p_family, gains[order], samples.n_features, among is None)
+def _is_within_reach(weighting: Weighting, study: Samples) -> bool:
+    n_varying = weighting.prepare(study).scaled.bounds.varying.sum()
+    return study.n_rows * float(n_varying) ** 2 <= MOST_SCANNED
 
 
 @cached
-def _shortlist(
-    samples: Samples, among: np.ndarray | None, n_tests: int
-) -> tuple[np.ndarray, list[int], np.ndarray]:
-    """Return the pairs worth testing, the main effects to fit, and the strong ones beside those."""
+def shortlist_pairs(samples: Samples, among: np.ndarray | None = None) -> Shortlist:
+    """Screen the pairs of these features, or of all."""
     varying = np.flatnonzero(samples.bounds.varying)
     n = samples.n_rows
+    no_pairs = np.empty((0, 2), np.intp)
+    if len(varying) < 2 or n < 2 * _ROWS_PER_TERM:
+        return Shortlist(no_pairs, [], varying[:0], is_whole=True)
     features = samples.in_column_order(varying if among is None else np.intersect1d(among, varying))
     both, are_few = contrasts(ranks_of(samples), features)
-    additive = _Additive(samples, [])
-    places = list[int]()
-    most_terms = additive.terms.shape[1] + min(
-        n // _ROWS_PER_TERM, _MOST_TERMS // samples.target.n_outputs
+    fitted, errors, strengths = _fit_main_effects(samples, features, both)
+    strong = features[strengths > _STRONG]
+    if not errors.size:  # the model explains the target wholly
+        return Shortlist(no_pairs, fitted, strong, among is None)
+
+    # Each column of the target costs a scan, so a large table gets only the first few.
+    errors = errors[:, : max(2, int(MOST_SCANNED / n / len(features) ** 2))]
+    if comb(len(features), 2) <= _MOST_TESTED:  # no need to keep to each feature's best partner
+        places = np.column_stack(np.triu_indices(len(features), 1))
+        products = both[:, None, places[:, 0]] * both[:, places[:, 1]]
+        statistics = np.square(products @ errors).sum(axis=(0, 1, 3)) / n
+    else:
+        places, statistics = screen(both, are_few, errors)
+    needed = special.chdtri(errors.shape[1], _SCREEN_LEVEL / _n_tests(samples))
+    places = places[statistics >= _SCREEN_SHARE * needed][:_MOST_TESTED]
+    return Shortlist(features[places], fitted, strong, among is None)
+
+
+@cached
+def score_pairs(samples: Samples, shortlist: Shortlist) -> Pairs:
+    n_tests = _n_tests(samples)
+    additive = _Additive(samples, shortlist.fitted)
+    with uncounted():
+        outcomes = [
+            additive.test(pair, bool(np.isin(pair, shortlist.strong).any()), n_tests)
+            for pair in shortlist.pairs
+        ]
+    smaller, gains = np.reshape(outcomes, (-1, 2)).T  # the smaller of each pair's two p-values
+    order = np.argsort(smaller, kind="stable")
+    return Pairs(
+        features=shortlist.pairs[order],
+        p_values=np.minimum(1, 2 * smaller[order]),
+        p_family=np.minimum(1, n_tests * smaller[order]),
+        gains=gains[order],
+        n_features=samples.n_features,
+        is_whole=shortlist.is_whole,
     )
+
+
+def _n_tests(samples: Samples) -> int:
+    """Two for each pair of the table, whether it was scanned or not."""
+    return 2 * comb(int(samples.bounds.varying.sum()), 2)
+
+
+class _MainEffects(NamedTuple):
+    fitted: list[int]  # features, the strongest first
+    errors: np.ndarray  # rows × columns: what those and the design leave of the target
+    strengths: np.ndarray  # the share of that which each feature explains; 0 for a fitted one
+
+
+def _fit_main_effects(samples: Samples, features: np.ndarray, both: np.ndarray) -> _MainEffects:
+    """Add the strongest feature in turn, while it is above chance and the model has room."""
+    n = samples.n_rows
+    additive = _Additive(samples, [])
+    room = min(n // _ROWS_PER_TERM, _MOST_TERMS // samples.target.n_outputs)
+    most_terms = additive.terms.shape[1] + room
+    places = list[int]()
     while True:
         errors = additive.errors()
         strengths = np.square(both @ errors.astype(np.float32)).sum(axis=(0, 2), dtype=float) / n**2
         strengths[places] = 0
-        is_chance = strengths.max() * n < special.chdtri(
-            2 * errors.shape[1] or 1, 0.01 / len(features)
-        )
-        if is_chance or additive.terms.shape[1] >= most_terms or len(places) == _MOST_MAIN_EFFECTS:
-            break
+        needed = special.chdtri(2 * errors.shape[1] or 1, _SCREEN_LEVEL / len(features))
+        is_full = additive.terms.shape[1] >= most_terms or len(places) == _MOST_MAIN_EFFECTS
+        if is_full or strengths.max() * n < needed:
+            return _MainEffects(features[places].tolist(), errors, strengths)
         places.append(int(strengths.argmax()))
         additive.add(features[places[-1]])
-    errors = (
-        errors[:, : max(2, int(MOST_SCANNED / n / len(features) ** 2))] if errors.size else errors
-    )
-    if len(features) * (len(features) - 1) <= 2 * _MOST_TESTED or not errors.size:
-        pairs = np.array(
-            list(combinations(range(len(features) * bool(errors.size)), 2)), int
-        ).reshape(-1, 2)
-        products = both[:, None, pairs[:, 0]] * both[:, pairs[:, 1]]
-        statistics = np.square(products @ errors).sum(axis=(0, 1, 3)) / n
-    else:
-        pairs, statistics = screen(both, are_few, errors)
-    # The screen's statistic is rough, so a pair is tested well below what it would need.
-    needed = _MARGIN * special.chdtri(errors.shape[1] or 1, 0.01 / n_tests)
-    pairs = features[pairs[statistics >= needed][:_MOST_TESTED]]
-    return pairs, features[places].tolist(), features[strengths > _STRONG]
 
 
 class _Outcome(NamedTuple):

@@ -1,7 +1,16 @@
-"""The shuffles of the labels that a study's design allows. Rows are in `Samples.row_order`."""
+"""The permutations of the labels that a study's design allows. Rows are in `Samples.row_order`.
+
+| Study | What is permuted |
+|---|---|
+| Independent rows | The labels, freely |
+| Covariates or an order | The residuals of the target's model by those, within strata |
+| Survival | Nothing: the model draws new residuals |
+| Groups | The groups' means among the groups, and apart from that what varies within each |
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,28 +25,41 @@ from relief_core.samples.targets.base import Regression
 from relief_core.selection.chance.moments import Traces
 from relief_core.selection.chance.ranks import ranks_of
 
-_SMALLEST_STRATUM = 6  # units, unless a category has fewer
+# With the real labels these make 200, of which the tests' shares of 5% are whole numbers.
+N_PERMUTATIONS = 199
+_SMALLEST_STRATUM = 6  # units, unless a category has fewer; they can be permuted in 720 ways
 _ENOUGH_TO_FLIP = 30  # groups; their signs then have more patterns than any test needs
-_MOST_PROBED = 2000  # features
-_CELLS_AT_ONCE = 20_000_000
+_MOST_PROBED = 2000  # features in `_depend_within`, which bounds its time
+_CELLS_AT_ONCE = 20_000_000  # of permuted targets, which take 80 MB
+# Flipping signs has less power than permuting, so `_depend_within` wants clear evidence: each of
+# its tests has this level, and the mean Q must be well above chance. Both values are judgements.
+_DEPENDENCE_LEVEL = 0.02
+_LEAST_MEAN_Q = 1.5  # times its degrees of freedom
+
+
+class Draws(NamedTuple):
+    """The settings of a permutation test."""
+
+    n_permutations: int = N_PERMUTATIONS
+    seed: int = 0
 
 
 @dataclass(frozen=True, eq=False)
 class Permutations:
-    """The first shuffle is the real labels.
+    """The labellings of a test: the real labels first, and then their permutations.
 
     The target is an orthonormal basis of its columns, in two parts: each group's mean, and what
     varies within the groups. A row without a group is its own.
     """
 
     between: np.ndarray  # rows × columns
-    orders: np.ndarray  # rows × shuffles: the row whose group mean it takes
+    orders: np.ndarray  # rows × labellings: the row whose group mean it takes
     within: np.ndarray | None = None
     within_orders: np.ndarray | None = None
-    signs: np.ndarray | None = None  # rows × shuffles, in place of `within_orders`
-    drawn: np.ndarray | None = None  # rows × shuffles, where the model draws them itself
+    signs: np.ndarray | None = None  # rows × labellings, in place of `within_orders`
+    drawn: np.ndarray | None = None  # rows × labellings, where the model draws them itself
     is_grouped: bool = False
-    model: Regression | None = None  # of the design; then its residuals are shuffled
+    model: Regression | None = None  # of the design; then its residuals are permuted
 
     def __len__(self) -> int:
         return self.orders.shape[1]
@@ -46,6 +68,11 @@ class Permutations:
     def is_free(self) -> bool:
         """Whether any row may take any row's label."""
         return self.model is None and not self.is_grouped
+
+    @property
+    def are_relabellings(self) -> bool:
+        """Whether each row takes another row's label, so that a scorer could learn from them."""
+        return self.within is None and self.drawn is None
 
     @cached_property
     def basis(self) -> np.ndarray:
@@ -60,29 +87,28 @@ class Permutations:
         return spans(len(self), max(1, _CELLS_AT_ONCE // max(1, self.basis.size)))
 
     def targets(self, chosen: slice) -> np.ndarray:
-        """Return rows × columns × shuffles."""
+        """Return rows × columns × labellings."""
 
-        def permuted(part: np.ndarray, orders: np.ndarray) -> np.ndarray:
+        def reordered(part: np.ndarray, orders: np.ndarray) -> np.ndarray:
             return part.astype(np.float32)[orders[:, chosen]].transpose(0, 2, 1)
 
-        shuffled = permuted(self.between, self.orders)
+        permuted = reordered(self.between, self.orders)
         if self.drawn is not None:
-            shuffled = self.drawn[:, None, chosen]
+            permuted = self.drawn[:, None, chosen]
         elif self.within is not None and self.within_orders is not None:
-            shuffled = shuffled + permuted(self.within, self.within_orders)
+            permuted = permuted + reordered(self.within, self.within_orders)
         elif self.within is not None and self.signs is not None:
-            shuffled = shuffled + self.within[:, :, None] * self.signs[:, None, chosen]
-        if self.model is not None and shuffled.size:
-            # The real residuals are orthogonal to the terms, so the shuffled ones must be too.
-            shuffled = self.model.refitted(shuffled.reshape(len(shuffled), -1)).reshape(
-                shuffled.shape
-            )
-            shuffled /= np.linalg.norm(shuffled, axis=0).clip(1e-6)
-        return np.ascontiguousarray(shuffled, np.float32)
+            permuted = permuted + self.within[:, :, None] * self.signs[:, None, chosen]
+        if self.model is not None and permuted.size:
+            # The real residuals are orthogonal to the terms, so the permuted ones must be too.
+            columns = permuted.reshape(len(permuted), -1)
+            permuted = self.model.refitted(columns).reshape(permuted.shape)
+            permuted /= np.linalg.norm(permuted, axis=0).clip(1e-6)
+        return np.ascontiguousarray(permuted, np.float32)
 
     @cached_property
     def repeated(self) -> float:
-        """The share of the shuffles that only repeat the labels. No p-value can be lower."""
+        """The share of the labellings that equal the real one. No p-value can be lower."""
         alike = [
             np.square(np.tensordot(self.basis, self.targets(batch), (0, 0))).sum(axis=(0, 1))
             for batch in self.batches
@@ -91,7 +117,8 @@ class Permutations:
 
 
 @cache_latest
-def permutations_of(samples: Samples, count: int, seed: int) -> Permutations:
+def permutations_of(samples: Samples, draws: Draws) -> Permutations:
+    count, seed = draws
     ranks = ranks_of(samples)
     rng = np.random.default_rng(seed)
     model = target_model(samples)
@@ -110,19 +137,21 @@ def permutations_of(samples: Samples, count: int, seed: int) -> Permutations:
             drawn = basis * rng.choice([-1, 1], (groups.max() + 1, count))[groups]
         orders = _within(strata, count, rng)
         drawn = np.hstack([basis, drawn])
-        return Permutations(
-            basis, orders, drawn=drawn, is_grouped=samples.groups is not None, model=model
-        )
+        return Permutations(basis, orders, drawn=drawn, is_grouped=groups is not None, model=model)
     if groups is None:
         return Permutations(basis, _within(strata, count, rng), model=model)
+
+    # Groups exchange their means. Each group's first row stands for it.
     sizes = np.bincount(groups)
-    leaders = np.unique(groups, return_index=True)[1]
+    firsts = np.unique(groups, return_index=True)[1]
     members = sparse.csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))
     between = (members @ basis / sizes[:, None])[groups]
     within = basis - between
-    donors = _within(_crossed(_size_bands(sizes), strata[leaders]), count, rng)
-    orders = leaders[donors][groups]
+    donors = _within(_crossed(_size_bands(sizes), strata[firsts]), count, rng)
+    orders = firsts[donors][groups]
     grouped = Permutations(between, orders, is_grouped=True, model=model)
+
+    # What varies within a group stays in it.
     varying = members @ np.square(within).sum(axis=1) > 1e-12
     if not varying.any():
         return grouped
@@ -135,7 +164,7 @@ def permutations_of(samples: Samples, count: int, seed: int) -> Permutations:
 
 
 def _within(strata: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Return members × shuffles, where each takes the place of one in its own stratum."""
+    """Return members × labellings, where each takes the place of one in its own stratum."""
     orders = np.empty((len(strata), count + 1), np.int32)
     orders[:, 0] = np.arange(len(strata))
     permuted = np.argsort(strata + rng.random((count, len(strata))))
@@ -144,6 +173,7 @@ def _within(strata: np.ndarray, count: int, rng: np.random.Generator) -> np.ndar
 
 
 def _crossed(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Number the combinations of two sets of codes."""
     return pd.factorize(first * (second.max() + 1) + second)[0]
 
 
@@ -170,6 +200,7 @@ def _strata(samples: Samples, model: Regression) -> np.ndarray:
             finer = _crossed(strata, own)
             if (np.bincount(finer)[finer] > 1).mean() > 0.5:
                 strata = finer
+    # Halve each stratum at its median fitted value, down to about √units each.
     largest = max(2 * _SMALLEST_STRATUM, 2 * np.sqrt(len(np.unique(units))))
     waiting = [np.flatnonzero(strata == each) for each in range(strata.max() + 1)]
     while waiting:
@@ -202,5 +233,7 @@ def _depend_within(samples: Samples, members: sparse.csr_array, within: np.ndarr
         return False
     apart = sums - np.outer(weights, sums.sum(axis=0) / weights.sum())
     q = (1 / weights.clip(1e-12)) @ apart**2 * (sizes - 1).sum() / spread[spread > 1e-6]
-    on_average = max(1.5, stats.chi2.isf(0.02, freedom * len(q)) / freedom / len(q))
-    return bool(q.mean() > on_average * freedom or q.max() > stats.chi2.isf(0.02 / len(q), freedom))
+    all_freedom = freedom * len(q)
+    critical_mean = max(_LEAST_MEAN_Q, stats.chi2.isf(_DEPENDENCE_LEVEL, all_freedom) / all_freedom)
+    critical_largest = stats.chi2.isf(_DEPENDENCE_LEVEL / len(q), freedom)
+    return bool(q.mean() > critical_mean * freedom or q.max() > critical_largest)

@@ -1,4 +1,4 @@
-"""The features as both tests read them: ranked, adjusted, and in `Samples.row_order`."""
+"""The features as the tests read them: ranked, adjusted, and in `Samples.row_order`."""
 
 import numpy as np
 
@@ -8,12 +8,11 @@ from relief_core.runtime.threads import run_threaded, spans
 from relief_core.samples.adjustment import regress
 from relief_core.samples.design import design_terms, n_lags
 from relief_core.samples.model_matrix import centre
-from relief_core.samples.ranking import rank_rows, ranks_among
+from relief_core.samples.ranking import rank_rows
 from relief_core.samples.samples import Samples
 
-_MOST_HELD_CELLS = 64_000_000
+_MOST_HELD_CELLS = 64_000_000  # 256 MB; a larger table is ranked anew, block by block
 _CELLS_PER_TASK = 100_000
-_LEAST_PART = 4  # a quarter of the rows
 
 
 class Ranks:
@@ -26,26 +25,15 @@ class Ranks:
         if samples.is_series:
             self._in_time = np.argsort(self.row_order)[samples.chronological]
         self._held: np.ndarray | None = None
-        part = samples.lineage.part
-        if part is not None and not part.is_prepared and self._can_come_from(part.whole):
-            known = ranks_of(part.whole)
-            rows = part.rows
-            places = np.argsort(known.row_order)[rows[self.row_order]]
-            self._held = ranks_among(known.of(slice(None)), places, self.nominal)
-        elif samples.values.size <= _MOST_HELD_CELLS:
+        if samples.values.size <= _MOST_HELD_CELLS:
             whole = np.empty(samples.values.shape[::-1], np.float32)
             blocks = spans(samples.n_features, max(1, _CELLS_PER_TASK // samples.n_rows))
             with uncounted():
                 run_threaded(lambda span: np.copyto(whole[span], self.of(span)), blocks)
             self._held = whole
 
-    def _can_come_from(self, whole: Samples) -> bool:
-        """One sort of each column serves every fold, unless the fold is a small part."""
-        is_small = len(self.row_order) * _LEAST_PART < whole.n_rows
-        return self.terms is None and whole.values.size <= _MOST_HELD_CELLS and not is_small
-
     def of(self, features: np.ndarray | slice) -> np.ndarray:
-        """Return features × rows, as `rank_rows` gives them."""
+        """Return features × rows: `rank_rows`, less what the design and the past explain."""
         if self._held is not None:
             return self._held[features]
         columns = np.ascontiguousarray(self._values[:, features][self.row_order].T, float)
@@ -69,7 +57,7 @@ def innovations(series: np.ndarray) -> np.ndarray:
     forward = series.copy()
     backward = series.copy()
     for lag in range(1, n_lags(len(series)) + 1):
-        later = forward[lag:]
+        later = forward[lag:].copy()  # it is still needed after `forward` has changed
         earlier = backward[:-lag]
         energy = np.einsum("ij,ij->j", later, later) + np.einsum("ij,ij->j", earlier, earlier)
         reflection = 2 * np.einsum("ij,ij->j", later, earlier) / energy.clip(1e-12)

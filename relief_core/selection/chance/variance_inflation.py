@@ -1,8 +1,8 @@
-"""How much more a noise feature scatters under the real labels than under shuffled ones.
+"""How much more a noise feature scatters under the real labels than under permuted ones.
 
-Other features can draw a small class together, which no shuffle does. The statistic among
-neighbours is a weighted sum of diffs, so the variance that noise gives it is known (Hoeffding
-1948): one part comes from each pair's weight, and one from each row's total.
+This is step 1 of `z_scores.py`. The statistic among neighbours is a weighted sum of diffs, so the
+variance that noise gives it is known (Hoeffding 1948): one part comes from each pair's weight, and
+one from each row's total.
 """
 
 import numpy as np
@@ -16,6 +16,7 @@ def inflation(parts: np.ndarray, ranks: np.ndarray, nominal: np.ndarray) -> np.n
     """Return each feature's factor, of at least 1. The first column of `parts` is the real one."""
     n = ranks.shape[1]
     mixes = np.tile(_WITHOUT_TIES, (len(ranks), 1))
+    # Any tie or gap lowers the sum of squared ranks. A few make no difference to the mix.
     untied = ~nominal & (np.einsum("ij,ij->i", ranks, ranks) > 0.999 * n * (n * n - 1) / 12)
     if not untied.all():
         mixes[~untied] = _diff_variances(np.sort(ranks[~untied]), nominal[~untied])

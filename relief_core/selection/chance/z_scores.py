@@ -1,194 +1,173 @@
-"""Run the two tests: every feature's z under the real labels, and under each shuffle."""
+"""From a permutation test's statistic to its p-values.
+
+A *labelling* is the real labels, which are number 0, or one of their permutations. Both tests give
+each feature, under each labelling, a statistic
+
+    T = Σ A[i, j] × B[i, j] over all rows i and j,
+
+where A comes from the feature and B from the labelling (Mantel 1967). A feature passes if its T
+beats the best feature's in nearly all permutations. That is fair only if all features are on one
+scale, which steps 1 to 4 bring about.
+
+1. Variance inflation, only among neighbours (`variance_inflation.py`). Real features can draw a
+   class together, which no permutation does. Noise then varies v times as much under the labels
+   for which the neighbours were found. T has a mean of 0 there, and becomes T / √max(v, 1).
+2. Exact moments (`moments.Null.of`). Ties, gaps and categories give each feature its own null.
+   Its mean μ, spread σ and skew γ over all n! permutations are known: t = (T - μ) / σ.
+3. Cube root (`moments.Null.z`). A rare-valued feature's t has a long tail, and would set every
+   maximum. Take T for a shifted gamma variable G of shape a = 4 / γ², so that G / a = 1 + γt / 2.
+   The cube root of that is nearly normal, with mean 1 - 1 / (9a) and variance 1 / (9a) = (γ / 6)²
+   (Wilson and Hilferty 1931). Hence z = 6 / γ × (∛(1 + γt / 2) - 1) + γ / 6.
+4. Standardising (`_standardise`). The moments of step 2 hold for free permutations. Groups and
+   covariates restrict those, which moves each feature's null in its own way. Each feature's z is
+   then centred and scaled over all labellings, the real one included.
+5. The maximum over features (`FamilyWise`). With m permutations, the family-wise p-value is
+   (1 + the permutations whose largest z reaches the feature's) / (1 + m) (Westfall and Young 1993).
+6. Rounding (`ROUNDING`). A permutation may repeat the real labels, and must then count against the
+   feature. Its sums run in another order, so "reaches" in step 5 means z - ROUNDING or more.
+
+Steps 2 to 4 treat all labellings alike. So an error in them costs power, but leaves the risk of a
+false finding in step 5 as it is. The moderated F brings its own z, and joins at step 5.
+"""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
+from scipy.special import gammaln, ndtr, ndtri
 
-from relief_core.base import Scorer
-from relief_core.relief.estimators import ReliefBase, ReliefF
-from relief_core.relief.wrappers import Wrapper, variant_of
-from relief_core.runtime.progress import steps, uncounted
+from relief_core.runtime.progress import steps
 from relief_core.runtime.threads import one_blas_thread, spans, threaded
 from relief_core.samples.samples import Samples
-from relief_core.selection.chance import alone
 from relief_core.selection.chance.moments import Null, Traces
-from relief_core.selection.chance.neighbours import Graph, neighbourhood_size
 from relief_core.selection.chance.permutations import Permutations
-from relief_core.selection.chance.ranks import Ranks
 
-# A shuffle may repeat the real labels. Rounding must not put its z below theirs.
+# Single precision keeps seven digits, and step 3 multiplies an error by up to 300. This is well
+# above that, and too small to matter to a test.
 ROUNDING = 2e-3
-_CELLS_PER_TASK = 300_000
 _FEWEST_AT_ONCE = 64  # features; fewer would leave vector lanes idle
-_REAL = slice(0, 1)
-_SOME_SHUFFLES = slice(1, 16)
-_FEW_SHUFFLES = 67
 
 
-class ZScores:
-    """The z of each feature, which is -inf where it has no test. The real labels come first."""
-
-    def __init__(self, n_features: int, shuffles: Permutations, keeps_all: bool) -> None:
-        self.shuffles = shuffles
-        self.z = np.full((n_features, len(shuffles) if keeps_all else 1), -np.inf, np.float32)
-        self.maxima = np.full(len(shuffles), -np.inf, np.float32)
-        self.tail = np.ones(n_features)  # p-values in closed form, if all are kept
-        self.is_on_one_scale = shuffles.is_free  # whether all features have about the same null
-
-    def collect(
-        self,
-        test: Callable[[np.ndarray], tuple[Traces, np.ndarray]],
-        blocks: list[np.ndarray],
-        batch: slice,
-    ) -> Iterator[None]:
-        """Test block after block."""
-        keeps_all = self.z.shape[1] > 1
-
-        def on_block(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            traces, statistics = test(features)
-            null = Null.of(traces, self.shuffles.traces, len(self.shuffles.basis))
-            if keeps_all and batch.start == 0:
-                self.tail[features] = null.tail(statistics[:, 0])
-            return features, null.z(statistics)
-
-        with one_blas_thread():
-            for features, z in threaded(on_block, blocks):
-                self.add(features, z, batch)
-                yield
-
-    def add(self, features: np.ndarray, z: np.ndarray, batch: slice) -> None:
-        """A feature that is tested more than once keeps its best."""
-        self.maxima[batch] = np.maximum(self.maxima[batch], z.max(axis=0))
-        known = self.z[features, batch]
-        self.z[features, batch] = np.maximum(known, z[:, : known.shape[1]])
-
-
-class EarlyStop(NamedTuple):
-    """Whether any of some features is among the best. The answer is often known early."""
+class Block(NamedTuple):
+    """The z of some features, under a batch of labellings."""
 
     features: np.ndarray
-    n_beating: int  # this many shuffles must reach a feature's z for it to fail
-
-    def is_settled(self, z_scores: ZScores) -> bool:
-        best = z_scores.z[self.features, 0].max(initial=-np.inf)
-        return bool((z_scores.maxima[1:] >= best - ROUNDING).sum() >= self.n_beating)
+    z: np.ndarray  # features × labellings; -inf for a feature whose statistic cannot vary
+    tail: Callable[[], np.ndarray]  # gives p-values in closed form, for the first labelling
 
 
-def run_alone(ranks: Ranks, z_scores: ZScores, chosen: np.ndarray) -> None:
-    shuffles = z_scores.shuffles
-    nominal = ranks.nominal
-    size = _CELLS_PER_TASK // (len(ranks.row_order) + len(shuffles))
-    blocks = [*_blocks(chosen[nominal[chosen]], size), *_blocks(chosen[~nominal[chosen]], size)]
+class PermutationTest(Protocol):
+    """Computes z in pieces, as the whole would take too much memory on the way."""
 
-    def test(targets: np.ndarray, features: np.ndarray) -> tuple[Traces, np.ndarray]:
-        of_kind = alone.of_categories if nominal[features[0]] else alone.of_numbers
-        return of_kind(ranks.of(features), targets)
-
-    for batch in steps(shuffles.batches):
-        list(z_scores.collect(partial(test, shuffles.targets(batch)), blocks, batch))
-
-
-def as_tested(scorer: Scorer, n_rows: int) -> ReliefBase | Wrapper:
-    """Return only what decides the neighbours, so that scorers which agree in that share a test."""
-    if isinstance(scorer, Wrapper):
-        return scorer
-    variant = scorer if isinstance(scorer, ReliefBase) else ReliefF()
-    shared = ("metric", "scaling", "distance_weights", "n_queries", "n_jobs")
-    size = neighbourhood_size(variant, n_rows)
-    return ReliefF(-(-size // 2), **{name: getattr(variant, name) for name in shared})
-
-
-def run_among(
-    scorer: ReliefBase | Wrapper,
-    samples: Samples,
-    ranks: Ranks,
-    z_scores: ZScores,
-    early_stop: EarlyStop | None,
-) -> None:
-    """A scorer that learns its distance from the labels is run again for each shuffle."""
-    shuffles = z_scores.shuffles
-    if scorer.learns_distance and (shuffles.within is not None or shuffles.drawn is not None):
-        # These shuffles make no labels that a scorer could learn from.
-        scorer = replace(variant_of(scorer), distance_weights=None)
-    if not scorer.learns_distance:
-        views = _views(scorer, samples)
-        for view in steps(views):
-            _test_view(
-                view, ranks, z_scores, shuffles.batches, early_stop if len(views) == 1 else None
-            )
-        return
-    places = np.argsort(ranks.row_order)
-    for number in steps(range(len(shuffles))):
-        order = ranks.row_order[shuffles.orders[places, number]]
-        shuffled = samples.relabel(order) if number else samples
-        for view in steps(_views(scorer, shuffled) if shuffled.learnable else []):
-            _test_view(view, ranks, z_scores, [slice(number, number + 1)], None)
-        if early_stop is not None and early_stop.is_settled(z_scores):
-            return
-
-
-class _View(NamedTuple):
-    """A variant whose distance a scorer goes by, with the columns that it sees."""
-
-    variant: ReliefBase
     samples: Samples
-    columns: np.ndarray
+    permutations: Permutations
+    batches: list[slice]  # of the labellings
+    needs_standardising: bool  # step 4
+
+    def blocks(self, batch: slice) -> Iterator[Block]:
+        """Test every feature. One that is in several blocks counts by its largest z."""
 
 
-def _views(scorer: ReliefBase | Wrapper, samples: Samples) -> list[_View]:
-    if isinstance(scorer, ReliefBase):
-        return [_View(scorer, samples, np.arange(samples.n_features))]
-    with uncounted():
-        return [
-            _View(view.variant, samples, fit.columns[view.columns])
-            for fit in scorer.tested_fits(samples)
-            for view in _views(fit.estimator, samples.select(fit.columns))
-        ]
+@dataclass(frozen=True, eq=False)
+class FamilyWise:
+    """Steps 5 and 6."""
+
+    z: np.ndarray  # of each feature under the real labels; -inf where it was not tested
+    maxima: np.ndarray  # each permutation's largest z
+
+    @property
+    def p_family(self) -> np.ndarray:
+        return _share_reaching(self.maxima, self.z)
+
+    def critical_value(self, alpha: float) -> float:
+        """Return the z above which the family-wise p-value is at most alpha."""
+        rank = int(alpha * (len(self.maxima) + 1) + 1e-9)  # among the maxima, from the largest
+        return float(np.sort(self.maxima)[-rank]) + ROUNDING if rank else np.inf
+
+    def passes(self, alpha: float) -> np.ndarray:
+        return self.z > self.critical_value(alpha)
 
 
-def _test_view(
-    view: _View, ranks: Ranks, z_scores: ZScores, batches: list[slice], early_stop: EarlyStop | None
-) -> None:
-    variant, samples, columns = view
-    seen = samples if len(columns) == samples.n_features else samples.select(columns)
-    with uncounted():
-        graph = Graph.of(variant, seen, ranks.row_order)
-    if not len(graph.pairs):
-        return
+@dataclass(frozen=True, eq=False)
+class Evidence(FamilyWise):
+    """The result of the test alone, or of the test among neighbours."""
 
-    size = 4 * _CELLS_PER_TASK // len(graph.pairs)
-    targets = z_scores.shuffles.targets
-    own = batches[0].start  # the labels that these neighbours were found under
-    parts = graph.variance_parts(np.dstack([targets(slice(own, own + 1)), targets(_SOME_SHUFFLES)]))
-
-    def collect(features: np.ndarray, batch: slice) -> Iterator[None]:
-        likeness = graph.likeness(targets(batch))
-        test = partial(graph.test, ranks, likeness, parts=parts if batch.start == own else None)
-        may_settle = early_stop is not None and batch != _REAL
-        return z_scores.collect(test, _blocks(features, size, growing=may_settle), batch)
-
-    # It is mostly settled by a part of the shuffles, or by the maxima of a few blocks.
-    if early_stop is not None and len(_blocks(columns, size, growing=True)) == 1:
-        batches = spans(len(z_scores.shuffles), min(_FEW_SHUFFLES, batches[0].stop))
-    elif early_stop is not None:
-        with uncounted():
-            list(collect(np.intersect1d(columns, early_stop.features, assume_unique=True), _REAL))
-    for batch in steps(batches):
-        for _ in collect(columns, batch):
-            if early_stop is not None and early_stop.is_settled(z_scores):
-                return
+    p_values: np.ndarray  # of each feature, not corrected for their number
 
 
-def _blocks(features: np.ndarray, size: int, growing: bool = False) -> list[np.ndarray]:
-    """Growing blocks start small and double, for work that may stop early."""
-    size = max(1, size // _FEWEST_AT_ONCE) * _FEWEST_AT_ONCE
-    blocks = []
-    next_size = min(size, 2 * _FEWEST_AT_ONCE) if growing else size
-    while len(features):
-        blocks.append(features[:next_size])
-        features = features[next_size:]
-        next_size = min(size, 2 * next_size)
-    return blocks
+class Bonferroni(Evidence):
+    """Evidence whose z is taken to be normal, so that it has no permutations and no maxima."""
+
+    @property
+    def p_family(self) -> np.ndarray:
+        return np.minimum(1, ndtr(-self.z) * np.isfinite(self.z).sum().clip(1))
+
+    def critical_value(self, alpha: float) -> float:
+        return float(-ndtri(alpha / np.isfinite(self.z).sum().clip(1)))
+
+
+def z_blocks(
+    statistic: Callable[[np.ndarray], tuple[Traces, np.ndarray]],
+    features: np.ndarray,
+    block_size: int,
+    permutations: Permutations,
+) -> Iterator[Block]:
+    """Steps 2 and 3. `statistic` gives some features' sums of A, and T as features × labellings."""
+
+    def block_of(span: slice) -> Block:
+        traces, statistics = statistic(features[span])
+        null = Null.of(traces, permutations.traces, len(permutations.basis))
+        return Block(features[span], null.z(statistics), partial(null.tail, statistics[:, 0]))
+
+    block_size = max(1, block_size // _FEWEST_AT_ONCE) * _FEWEST_AT_ONCE
+    with one_blas_thread():
+        yield from threaded(block_of, spans(len(features), block_size))
+
+
+def run(test: PermutationTest) -> Evidence:
+    """Test every feature under every labelling."""
+    samples = test.samples
+    z = np.full((samples.n_features, len(test.permutations)), -np.inf, np.float32)
+    tails = np.ones(samples.n_features)
+    for batch in steps(test.batches):
+        for block in test.blocks(batch):
+            z[block.features, batch] = np.maximum(z[block.features, batch], block.z)
+            if batch.start == 0:
+                tails[block.features] = block.tail()
+    if test.needs_standardising:
+        _standardise(z)
+
+    # The permutations of all features are pooled, which makes the single p-values fine enough
+    # for a false discovery rate.
+    null = z[samples.bounds.varying, 1:].ravel()
+    p_values = _share_reaching(null, z[:, 0])
+    if not test.needs_standardising:  # the closed form holds, so it continues where the null ends
+        is_beyond = p_values == 1 / (len(null) + 1)
+        p_values[is_beyond] = tails[is_beyond].clip(_least_p_value(samples), p_values[is_beyond])
+    repeated = test.permutations.repeated
+    if round(repeated * len(test.permutations)) > 1:  # the real labels always count as one
+        p_values = np.maximum(p_values, repeated)
+    return Evidence(z[:, 0].astype(float), z[:, 1:].max(axis=0), p_values)
+
+
+def _standardise(z: np.ndarray) -> None:
+    """Step 4, in place. A feature whose z varies only by rounding gets 0."""
+    whole = np.isfinite(z).all(axis=1)
+    spreads = z[whole].std(axis=1, keepdims=True)
+    centred = z[whole] - z[whole].mean(axis=1, keepdims=True)
+    z[whole] = centred / np.where(spreads > ROUNDING, spreads, np.inf)
+
+
+def _least_p_value(samples: Samples) -> float:
+    """Return 1 / the number of ways to arrange the labels, which bounds a test on ranks."""
+    if samples.is_small_experiment:  # the moderated F does not rest on ranks
+        return 0
+    log_ways = gammaln(samples.n_rows + 1) - gammaln(np.bincount(samples.target.codes) + 1).sum()
+    return np.exp(-min(log_ways, 690))  # 1e-300, near the smallest float
+
+
+def _share_reaching(null: np.ndarray, observed: np.ndarray) -> np.ndarray:
+    below = np.searchsorted(np.sort(null), (observed - ROUNDING).astype(null.dtype))
+    return (1 + len(null) - below) / (1 + len(null))
