@@ -37,7 +37,7 @@ def evidence_alone(samples: Samples, draws: Draws, is_logged: bool = False) -> E
         return run(OnRanks(samples, draws))
     if assumes_normal_errors(model):
         return _by_f_distribution(model, draws)
-    return run(_ByModeratedF(model, draws))
+    return run(ByModeratedF(model, draws))
 
 
 class OnRanks:
@@ -66,7 +66,7 @@ class OnRanks:
             yield from z_blocks(statistic, features, block_size, self.permutations)
 
 
-class _ByModeratedF(OnRanks):
+class ByModeratedF(OnRanks):
     """The test of a small experiment. Categories and yes/no features keep the test on ranks."""
 
     def __init__(self, model: Moderated, draws: Draws) -> None:

@@ -17,10 +17,11 @@ from relief_core.relief.wrappers import Wrapper
 from relief_core.runtime.cache import cached
 from relief_core.runtime.progress import stages, steps
 from relief_core.samples.samples import Samples
-from relief_core.selection.chance.alone import OnRanks, evidence_alone
+from relief_core.selection.chance.alone import ByModeratedF, OnRanks, evidence_alone
 from relief_core.selection.chance.among import Among, evidence_among, neighbour_finder
+from relief_core.selection.chance.moderated import assumes_normal_errors, moderated
 from relief_core.selection.chance.pairs import features_to_scan, score_pairs, shortlist_pairs
-from relief_core.selection.chance.permutations import Draws, permutations_of
+from relief_core.selection.chance.permutations import Draws
 from relief_core.selection.chance.significance import Shares
 from relief_core.selection.chance.z_scores import Bonferroni, FamilyWise, PermutationTest
 from relief_core.selection.preparation import Prepared
@@ -87,9 +88,10 @@ def rough_passing(prepared: Prepared, alpha: float) -> Passing:
 @cached
 def _family_wise_alone(samples: Samples, draws: Draws, is_logged: bool) -> FamilyWise:
     """The test alone, without its single p-values where that saves work."""
-    if samples.is_small_experiment or not permutations_of(samples, draws).is_free:
+    model = moderated(samples, is_logged)
+    test = OnRanks(samples, draws) if model is None else ByModeratedF(model, draws)
+    if test.needs_standardising or assumes_normal_errors(model):
         return evidence_alone(samples, draws, is_logged)
-    test = OnRanks(samples, draws)
     *_, whole = _after_each_batch(test, test.batches)
     return whole
 
