@@ -92,7 +92,7 @@ def _family_wise_alone(samples: Samples, draws: Draws, is_logged: bool) -> Famil
     test = OnRanks(samples, draws) if model is None else ByModeratedF(model, draws)
     if test.needs_standardising or assumes_normal_errors(model):
         return evidence_alone(samples, draws, is_logged)
-    *_, whole = _after_each_batch(test, test.batches)
+    *_, whole = _interim_results(test, test.batches)
     return whole
 
 
@@ -113,14 +113,14 @@ def _pass_among(
     # A wrapper has many sets of neighbours, which it would have to find again for a second batch.
     if isinstance(scorer, ReliefBase) and batches[0].stop > _FIRST_BATCH:
         batches = [slice(0, _FIRST_BATCH), slice(_FIRST_BATCH, batches[0].stop), *batches[1:]]
-    for so_far in _after_each_batch(test, batches):
+    for so_far in _interim_results(test, batches):
         passes = asked & so_far.passes(alpha)
         if not passes.any():  # more permutations can only raise the critical value
             break
     return passes
 
 
-def _after_each_batch(test: PermutationTest, batches: list[slice]) -> Iterator[FamilyWise]:
+def _interim_results(test: PermutationTest, batches: list[slice]) -> Iterator[FamilyWise]:
     """Like `z_scores.run`, for a test that needs no standardising. Maxima yet to come are -inf."""
     z = np.full(test.samples.n_features, -np.inf)
     maxima = np.full(len(test.permutations), -np.inf, np.float32)
@@ -129,4 +129,6 @@ def _after_each_batch(test: PermutationTest, batches: list[slice]) -> Iterator[F
             maxima[batch] = np.maximum(maxima[batch], block.z.max(axis=0))
             if batch.start == 0:
                 z[block.features] = np.maximum(z[block.features], block.z[:, 0])
+            else:  # the real z are all known, so a few blocks may settle the test
+                yield FamilyWise(z, maxima[1:])
         yield FamilyWise(z, maxima[1:])
