@@ -36,7 +36,8 @@ __all__ = [
 def stamp_cache(compiled: Any, stamp: str) -> None:
     """Make numba discard this kernel's machine code on disk whenever the stamp changes."""
     index = compiled._cache._cache_file
-    index._source_stamp = (index._source_stamp, stamp)
+    # The version is compared before anything is unpickled, which a renamed class could not be.
+    index._version = (index._version, stamp)
 
 
 class QuickEstimator(BaseEstimator):

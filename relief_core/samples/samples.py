@@ -33,14 +33,6 @@ class Covariates(NamedTuple):
     encoding: Encoding
 
 
-class Part(NamedTuple):
-    """Where a fold or a subsample lies in its study."""
-
-    whole: "Samples"
-    rows: np.ndarray
-    is_prepared: bool = False  # its values or its design have changed since it was taken
-
-
 @dataclass(eq=False)
 class Lineage:
     """How a table was made, and where its results are remembered."""
@@ -51,7 +43,7 @@ class Lineage:
     latest: Latest = field(default_factory=Latest)  # bulky results, which go with this table
     steps: tuple[Hashable, ...] = ()  # that made it from the table as given; they key the cache
     row_order: np.ndarray | None = None  # that of the same rows before they were prepared
-    part: Part | None = None
+    whole: "Samples | None" = None  # the study, if this is a fold or a subsample of it
 
     def follow(self, parent: "Lineage", step: object) -> None:
         self.cache = parent.cache
@@ -86,7 +78,7 @@ class Samples:
     @property
     def whole(self) -> "Samples":
         """The study that this is a fold or a subsample of, or else the table itself."""
-        return self if self.lineage.part is None else self.lineage.part.whole
+        return self.lineage.whole or self
 
     @property
     def n_rows(self) -> int:
@@ -187,8 +179,8 @@ class Samples:
         derived = replace(self, **changes)
         derived.lineage.follow(self.lineage, step)
         derived.lineage.row_order = self.row_order
-        if self.lineage.part is not None and derived.encoding is self.encoding:
-            derived.lineage.part = self.lineage.part._replace(is_prepared=True)
+        if derived.encoding is self.encoding:  # other columns would make it another study
+            derived.lineage.whole = self.lineage.whole
         return derived
 
     def take(self, rows: np.ndarray) -> "Samples":
@@ -204,8 +196,7 @@ class Samples:
         )
         taken.lineage.follow(self.lineage, ("rows", rows))
         taken.lineage.cache = self.lineage.fold_cache
-        own = self.lineage.part or Part(self, np.arange(self.n_rows))
-        taken.lineage.part = own._replace(rows=own.rows[rows])
+        taken.lineage.whole = self.whole
         return taken
 
     def select(self, columns: np.ndarray) -> "Samples":
