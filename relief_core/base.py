@@ -75,8 +75,9 @@ class Scores:
         """With these features last, where no cut reaches them."""
         last = barred[self.order]
         order = np.concatenate([self.order[~last], self.order[last]])
-        counts = (int((~last[:count]).sum()) for count in (self.n_comparable, self.n_ranked))
-        return Scores(self.weights, order, *counts)
+        n_comparable = int((~last[: self.n_comparable]).sum())
+        n_ranked = int((~last[: self.n_ranked]).sum())
+        return Scores(self.weights, order, n_comparable, n_ranked)
 
     def top(self, count: int) -> np.ndarray:
         return self.ranking <= min(count, self.n_ranked)
@@ -89,13 +90,14 @@ class Configured(QuickEstimator):
 
     def check(self) -> None:
         """Raise a ValueError that names the first impossible setting, here or nested."""
-        # The defaults are possible, and to check them all takes a tenth of a small fit.
+        # Defaults are valid, and checking them would take a tenth of a small fit's time.
         every = self.get_params(deep=False)
         kind = type(self)
         changed = {name: v for name, v in every.items() if v is not getattr(kind, name, MISSING)}
         validate_parameter_constraints(self._parameter_constraints, changed, kind.__name__)
         for value in changed.values():
-            for part in value if isinstance(value, list | tuple) else [value]:
+            parts = value if isinstance(value, list | tuple) else [value]
+            for part in parts:
                 if isinstance(part, Configured):
                     part.check()
 

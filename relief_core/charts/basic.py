@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from relief_core.charts import style
 from relief_core.samples.targets import Target
 
-_MOST_ANNOTATED = 150
+_MOST_ANNOTATED = 150  # cells of a heatmap; more leave no room for their numbers
 _PAST_CLASSES = 2  # other series leave the first colours to the classes beside them
 
 
@@ -39,7 +39,8 @@ def grouped_bars(
 ) -> go.Figure:
     """A group for each row, and a bar for each column."""
     figure = style.figure(name_title, value_title, height=340, showlegend=True)
-    for place, (name, column) in enumerate(table.items(), 0 if of_classes else _PAST_CLASSES):
+    first_colour = 0 if of_classes else _PAST_CLASSES
+    for place, (name, column) in enumerate(table.items(), first_colour):
         figure.add_bar(
             x=np.arange(len(table)),
             y=column.to_numpy(float),

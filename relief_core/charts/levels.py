@@ -4,8 +4,8 @@ import pandas as pd
 
 from relief_core.samples.encoding import as_text
 
-_MOST_LEVELS = 8
-_N_BINS = 3
+_MOST_LEVELS = 8  # a column with more distinct numbers is binned
+_N_BINS = 3  # low, middle and high
 
 
 def has_levels(column: pd.Series) -> bool:

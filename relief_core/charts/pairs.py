@@ -49,7 +49,8 @@ def outcome(analysis: Analysis, first: str, second: str) -> go.Figure:
         return basic.by_target(
             columns.to_numpy(), target, [first, second], analysis.data.ids.tolist()
         )
-    across, down = (levels.of(column) for _, column in columns.items())
+    across = levels.of(columns.iloc[:, 0])
+    down = levels.of(columns.iloc[:, 1])
     shown = positive_class(target, analysis.settings.panel.positive)
     cells = pd.DataFrame(target.matrix).groupby([down, across], observed=False)
     if shown is None:  # the class, or the label, whose share differs most between the cells

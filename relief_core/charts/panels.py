@@ -9,7 +9,7 @@ from relief_core.charts.results import score_line
 from relief_core.evidence.diagnostics import Diagnostics
 from relief_core.project.panel_results import PanelResults
 
-_MOST_SAMPLES = 600
+_MOST_SAMPLES = 600  # columns of the heatmap, so that each is still about a pixel wide
 
 
 def size_curve(panel_results: PanelResults) -> go.Figure:

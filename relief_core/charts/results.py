@@ -97,11 +97,9 @@ def survivor_curve(counts: pd.Series, threshold: float | None) -> go.Figure:
     figure = basic.lines(counts.to_frame("survivors"), "Correlation threshold", "Features kept")
     style.at_height(figure, 320).update_traces(line_color=style.KEPT, marker_color=style.KEPT)
     figure.update_yaxes(rangemode="tozero")
-    return (
-        figure
-        if threshold is None
-        else basic.add_level(figure, threshold, "yours", style.DROPPED, True)
-    )
+    if threshold is not None:
+        basic.add_level(figure, threshold, "yours", style.DROPPED, upright=True)
+    return figure
 
 
 def against_information(agreement: Agreement, count: int) -> go.Figure:
@@ -133,9 +131,8 @@ def overlap_curve(agreement: Agreement) -> go.Figure:
     figure = basic.lines(overlap, "Length of the two lists", "Share in common")
     figure.update_traces(mode="lines").update_traces(line_color=style.KEPT, selector=0)
     figure.update_traces(line_color=style.CHANCE, selector=1)
-    return figure.update_xaxes(style.count_axis(len(overlap))).update_yaxes(
-        range=[0, 1.03], tickformat=".0%"
-    )
+    figure.update_xaxes(style.count_axis(len(overlap)))
+    return figure.update_yaxes(range=[0, 1.03], tickformat=".0%")
 
 
 def method_curves(curves: pd.DataFrame, measure: str) -> go.Figure:
@@ -204,7 +201,8 @@ def sweep_grid(table: pd.DataFrame, column: str, digits: int) -> go.Figure:
     """For two swept settings. Scores carry a star for the best, and a dot within its noise."""
 
     def grid(values: pd.Series) -> pd.DataFrame:
-        rows, columns = (table.index.unique(level) for level in (0, 1))
+        rows = table.index.unique(0)
+        columns = table.index.unique(1)
         return pd.DataFrame(values.to_numpy().reshape(len(rows), -1), rows, columns)
 
     down, across = style.texts(table.index.names)

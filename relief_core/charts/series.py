@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 _NUMBERED = r"^(?P<stem>\D*?)(?P<number>\d+(?:[.,]\d+)?)(?P<unit>\D*(?:-1)?)$"
+# Rules of thumb for when numbered columns are a spectrum or another series.
 _SHORTEST = 20
 _MOST_OF_THE_FEATURES = 0.8
 _MOST_UNEVEN = 3  # the mean step over the median one; probe ids are further from even

@@ -24,8 +24,8 @@ SEQUENTIAL = [[0, "#E9F1F7"], [1, "#4FA3DA"]]
 DIVERGING = [[0, "#C47A50"], [0.5, "#EDEEF0"], [1, "#8D7CF2"]]
 
 _ALWAYS_DRAWN = 25  # points of each class, and at each end of an axis
-MOST_POINTS = 2500
-_LONGEST_LABEL = 28
+MOST_POINTS = 2500  # more are thinned out, to keep the browser quick
+_LONGEST_LABEL = 28  # characters
 _TOOLBAR = 30  # pixels at the top, which stay free for it
 
 

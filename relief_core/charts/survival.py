@@ -8,17 +8,19 @@ from relief_core.charts import style
 from relief_core.evidence.survival import kaplan_meier
 from relief_core.samples.targets.survival import Survival
 
-# pixels
-_ROW = 20
-_PLOT = 250
-_AXIS = 62
+# Heights in pixels: a row of the numbers at risk, the curves, and the axis between them.
+_ROW_HEIGHT = 20
+_PLOT_HEIGHT = 250
+_AXIS_HEIGHT = 62
 
 
 def curves(target: Survival, parts: pd.Categorical, title: str = "") -> go.Figure:
     names = [name for name in parts.categories if (parts == name).any()]
-    table = _ROW * len(names)
-    figure = style.figure("Time", "Free of the event", _PLOT + _AXIS + table + 70, showlegend=True)
-    whole = _PLOT + _AXIS + table
+    table = _ROW_HEIGHT * len(names)
+    figure = style.figure(
+        "Time", "Free of the event", _PLOT_HEIGHT + _AXIS_HEIGHT + table + 70, showlegend=True
+    )
+    whole = _PLOT_HEIGHT + _AXIS_HEIGHT + table
     step = float(f"{target.times.max() / 5:.1g}") or 1
     ticks = np.arange(0, target.times.max() + step / 1e6, step)
     for place, name in enumerate(names):
@@ -54,6 +56,6 @@ def curves(target: Survival, parts: pd.Categorical, title: str = "") -> go.Figur
     return figure.update_layout(
         legend_title_text=style.short(title) if title else None,
         xaxis={"tickvals": ticks, "anchor": "y", "range": [-step / 5, target.times.max() * 1.02]},
-        yaxis={"domain": [1 - _PLOT / whole, 1], "range": [0, 1.03], "tickformat": ".0%"},
+        yaxis={"domain": [1 - _PLOT_HEIGHT / whole, 1], "range": [0, 1.03], "tickformat": ".0%"},
         yaxis2=at_risk | {"domain": [0, table / whole], "range": [0.5 - len(names), 0.5]},
     )

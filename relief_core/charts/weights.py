@@ -33,9 +33,9 @@ FATES = {
 }
 PASSES = "passes the cut"
 _BY_CUT = {BELOW_CUT: style.DROPPED, PASSES: style.KEPT}
-_MOST_LEVELS = 30
-_LOWEST_Z = -5
-_SEPARATE_DOTS = 60
+_MOST_LEVELS = 30  # the commonest categories that are drawn
+_LOWEST_Z = -5  # a lower z is drawn here, so that it does not stretch the axis
+_SEPARATE_DOTS = 60  # more features than this run together
 
 
 def ranked_bars(table: pd.DataFrame, labels: list[str]) -> go.Figure:
@@ -61,13 +61,17 @@ def weight_curve(table: pd.DataFrame, selection: Selection) -> go.Figure:
         x=places + 1,
         y=weights.to_numpy()[places],
         mode="markers",
-        marker={"color": np.where(passes[places], style.KEPT, style.DROPPED), "size": _dot(table)},
+        marker={
+            "color": np.where(passes[places], style.KEPT, style.DROPPED),
+            "size": _dot_size(table),
+        },
         hovertext=style.texts(weights.index[places]),
         hovertemplate="%{x}. %{hovertext}: %{y:.4f}<extra></extra>",
     )
     counts = {PASSES: passes.sum(), BELOW_CUT: (~passes).sum()}
     _add_legend(figure, {f"{kind} ({n:,})": _BY_CUT[kind] for kind, n in counts.items()})
-    if passes[: passes.sum()].all():
+    is_top_of_ranking = passes[: passes.sum()].all()
+    if is_top_of_ranking:
         if 0 < passes.sum() < len(passes):
             basic.add_level(figure, passes.sum() + 0.5, "cut", style.KEPT, upright=True)
     elif len(passes) > _SEPARATE_DOTS:
@@ -107,16 +111,9 @@ def along_series(table: pd.DataFrame, analysis: Analysis) -> go.Figure | None:
     related = table.index[table["passes"].notna()]
     related = related[style.thinned(len(related))]
     figure = style.figure(style.text(places.name), "Weight", 300, showlegend=True)
-    for names, look in (
-        (
-            highest,
-            {"name": "all features", "mode": "lines", "line": {"color": style.DROPPED, "width": 1}},
-        ),
-        (
-            related,
-            {"name": "above chance", "mode": "markers", "marker": {"color": style.KEPT, "size": 5}},
-        ),
-    ):
+    line = {"name": "all features", "mode": "lines", "line": {"color": style.DROPPED, "width": 1}}
+    dots = {"name": "above chance", "mode": "markers", "marker": {"color": style.KEPT, "size": 5}}
+    for names, look in ((highest, line), (related, dots)):
         figure.add_scatter(
             x=places[names],
             y=table["weight"][names],
@@ -127,7 +124,7 @@ def along_series(table: pd.DataFrame, analysis: Analysis) -> go.Figure | None:
     return figure
 
 
-def _dot(table: pd.DataFrame) -> int:
+def _dot_size(table: pd.DataFrame) -> int:
     return 8 if len(table) <= _SEPARATE_DOTS else 5
 
 
@@ -144,9 +141,8 @@ def evidence(table: pd.DataFrame, analysis: Analysis) -> go.Figure:
     figure = style.figure(
         "Evidence alone (z)", "Evidence among neighbours (z)", 420, showlegend=True
     )
-    z = pd.DataFrame({"x": tests.alone.z, "y": tests.among.z}, analysis.samples.names).loc[
-        table.index
-    ]
+    z = pd.DataFrame({"x": tests.alone.z, "y": tests.among.z}, analysis.samples.names)
+    z = z.loc[table.index]
     z = z[z["x"] > -np.inf].clip(lower=_LOWEST_Z)
     passes = table["passes"].fillna("neither")[z.index]
     looks = {
@@ -169,9 +165,8 @@ def evidence(table: pd.DataFrame, analysis: Analysis) -> go.Figure:
             hovertext=style.texts(analysis.labels(part.index)),
             hovertemplate="%{hovertext}: %{x:.1f}, %{y:.1f}<extra></extra>",
         )
-    for line, upright in zip(
-        analysis.test.verdict(tests).critical_values, (True, False), strict=True
-    ):
+    critical_values = analysis.test.verdict(tests).critical_values
+    for line, upright in zip(critical_values, (True, False), strict=True):
         if np.isfinite(line):
             basic.add_level(figure, line, "chance lines", upright=upright)
             figure.layout.shapes[-1].showlegend = len(figure.layout.shapes) == 1
@@ -190,7 +185,7 @@ def volcano(table: pd.DataFrame, analysis: Analysis) -> go.Figure | None:
     if positive is not None:
         of = f"{style.short(target.names[positive])} over {style.short(target.names[1 - positive])}"
     figure = style.figure(f"{title}, {of}", "−log₁₀ p", 420, showlegend=True)
-    # Those from shuffles have a floor, on which the best features would lie in a row.
+    # Permutation p-values have a floor, on which the best features would lie in a row.
     table = table.assign(p=pd.Series(test.p_values, analysis.samples.names))[table[column].notna()]
     passes = table.index.isin(analysis.samples.names[analysis.selection().candidates])
     for (name, colour), part in zip(_BY_CUT.items(), (~passes, passes), strict=True):

@@ -24,7 +24,7 @@ from relief_core.selection.recipe import Recipe
 from relief_core.selection.redundancy import redundancy_score
 
 CONSENSUS = "Consensus"
-CURVE_UP_TO = 100
+CURVE_UP_TO = 100  # features; every method is refitted in every fold, so the curves stop early
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Agreement:
         )
 
     def n_tied(self, count: int) -> int:
-        """How many features share the information of the list's last, if some fall outside it."""
+        """Count the features that tie for the list's last place. It is 0 if all are in it."""
         values = np.sort(self.table["information"].to_numpy())[::-1]
         is_tied = np.isclose(values, values[count - 1])
         return int(is_tied.sum()) if is_tied[count:].any() else 0
@@ -154,7 +154,9 @@ def compare(
     )
     counts = validator.counts(max(CURVE_UP_TO, count))
     results = {
-        name: _try(with_scorer(recipe, scorers[name], validator.samples, count), validator, counts)
+        name: _validate_method(
+            with_scorer(recipe, scorers[name], validator.samples, count), validator, counts
+        )
         for name in steps(list(scorers))
     }
     return Comparison(
@@ -176,6 +178,12 @@ def with_scorer(recipe: Recipe, scorer: Scorer, samples: Samples, count: int = 1
     return replace(plain, scorer=scorer, cut=TopN(count), max_correlation=None, second_stage=None)
 
 
+class _FoldResult(NamedTuple):
+    kept: np.ndarray
+    score: float
+    curve: np.ndarray  # NaN at the counts that the fold's list does not reach
+
+
 class _Result(NamedTuple):
     row: dict[str, float]
     curve: np.ndarray
@@ -183,16 +191,13 @@ class _Result(NamedTuple):
 
 
 @cached
-def _try(method: Recipe, validator: CrossValidator, counts: np.ndarray) -> _Result:
-    def on_fold(split: Split) -> tuple[np.ndarray, float, np.ndarray]:
-        chosen = split.plan(method)
+def _validate_method(method: Recipe, validator: CrossValidator, counts: np.ndarray) -> _Result:
+    def on_fold(split: Split) -> _FoldResult:
+        chosen = split.choose(method)
         leading = split.leading(method, counts[-1])
         curve = split.curve(method, Plan(leading, chosen.model), counts)
-        return (
-            chosen.features,
-            split.score(method, chosen),
-            np.where(counts <= len(leading), curve, np.nan),
-        )
+        curve = np.where(counts <= len(leading), curve, np.nan)
+        return _FoldResult(chosen.features, split.score(method, chosen), curve)
 
     lists, scores, curves = zip(*validator.each(on_fold), strict=True)
     samples = validator.samples

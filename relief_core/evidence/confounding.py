@@ -66,7 +66,8 @@ class Changes(NamedTuple):
 
 
 def adjustment_changes(recipe: Recipe, samples: Samples) -> Changes:
-    before, after = (recipe.select(each).candidates for each in (samples.unadjusted(), samples))
+    before = recipe.select(samples.unadjusted()).candidates
+    after = recipe.select(samples).candidates
     return Changes(
         samples.names[before[~np.isin(before, after)]].tolist(),
         samples.names[after[~np.isin(after, before)]].tolist(),
@@ -84,12 +85,15 @@ def beyond_covariates(recipe: Recipe, validator: CrossValidator) -> Gain:
     """Here the covariates are features too, so the scores are plain ones."""
     plain = replace(validator, samples=validator.samples.unadjusted())
     scores = plain.pooled(validator.each(partial(_without_and_with, recipe, plain.truths)))
-    alone, together = (plain.estimate(column) for column in scores.T)
-    return Gain(alone, together, estimate(scores[:, 1] - scores[:, 0], validator.folds))
+    alone, together = scores.T
+    change = estimate(together - alone, validator.folds)
+    return Gain(plain.estimate(alone), plain.estimate(together), change)
 
 
 def _without_and_with(recipe: Recipe, truths: list[Truth], split: Split) -> list[float]:
-    (kept, model, _) = split.plan(recipe)
+    """Score the covariates alone, and then with the features that the recipe keeps."""
+    chosen = split.choose(recipe)
+    kept = chosen.features
     prepared = recipe.prepare(split.train)
     train = as_features(split.train)
     test = as_features(split.test)
@@ -99,8 +103,8 @@ def _without_and_with(recipe: Recipe, truths: list[Truth], split: Split) -> list
         nominal=np.append(train.nominal, prepared.samples.nominal[kept]),
     )
     new = np.hstack([test.values, prepared.steps.apply_to(split.test)[:, kept]])
-    fits = (model.fit(both, np.arange(width)) for width in (train.n_features, both.n_features))
-    return [
-        float(measure(split.validator.scoring, truths[split.number], fit.predict(new, test.target)))
-        for fit in fits
-    ]
+    scores = []
+    for width in (train.n_features, both.n_features):
+        predictions = chosen.model.fit(both, np.arange(width)).predict(new, test.target)
+        scores.append(float(measure(split.validator.scoring, truths[split.number], predictions)))
+    return scores

@@ -9,12 +9,12 @@ import numpy as np
 
 from relief_core.prediction.measures import (
     Estimate,
-    at_least_exact,
     estimate,
     fold_weights,
     measure,
     pooled,
     scorings,
+    widen_to_exact,
 )
 from relief_core.prediction.panel import Panel
 from relief_core.prediction.planning import N_INNER_FOLDS, InnerFolds, Plan
@@ -70,7 +70,7 @@ class CVOptions:
         return self.scoring or target.default_measure
 
     def model_for(self, target: Target) -> ModelChoice:
-        """Plain accuracy asks for the most right calls, which a balanced model would give up."""
+        """Imbalanced classes get a balanced model, unless plain accuracy is to be maximised."""
         balanced = target.is_imbalanced and self.scoring != "accuracy"
         model = ModelChoice(self.model, self.n_neighbors, balanced)
         model.check(target)
@@ -84,7 +84,7 @@ class CVOptions:
 
 @dataclass(frozen=True, eq=False)
 class CrossValidator:
-    """Those options, settled for one table."""
+    """The folds, the model and the measure that `CVOptions` give for one table."""
 
     samples: Samples
     folds: list[Fold]
@@ -102,9 +102,9 @@ class CrossValidator:
         return signature([self.samples, self.folds, self.model, self.scoring])
 
     def each(self, work: Callable[["Split"], T]) -> list[T]:
+        """Do the work on every fold, and return the results in their order."""
         numbers = range(len(self.folds))
-        cells = self.samples.footprint
-        return jobs(partial(self._on_fold, work), numbers, self.n_jobs, cells)
+        return jobs(partial(self._on_fold, work), numbers, self.n_jobs, self.samples.footprint)
 
     @cached_property
     def truths(self) -> list[Truth]:
@@ -116,9 +116,9 @@ class CrossValidator:
         return pooled(scores, fold_weights(name or self.scoring, self.truths))
 
     def estimate(self, scores: Any, name: str | None = None) -> Estimate:
-        """Sum up `pooled` scores by the leading measure, unless another is named."""
+        """Return the mean of `pooled` scores and its interval. `name` is their measure."""
         rows = np.unique(np.hstack([test for _, test in self.folds]))
-        return at_least_exact(
+        return widen_to_exact(
             estimate(np.array(scores), self.folds),
             name or self.scoring,
             truth_of(self.samples).take(rows),
@@ -140,10 +140,10 @@ class CrossValidator:
         n_tested = np.cumsum([len(test) for _, test in self.folds])
         return min(int(np.searchsorted(n_tested, self.samples.n_rows)) + 1, len(self.folds))
 
-    def inner(self, number: int) -> InnerFolds | None:
+    def inner_folds(self, number: int) -> InnerFolds | None:
         """Return the other folds of this one's repeat, if they can be a panel's inner folds.
 
-        They can where they are as many, and hold out each of its training rows once.
+        That takes `N_INNER_FOLDS` of them, which together hold out each training row once.
         """
         training, outer = self.folds[number]
         place = number % (N_INNER_FOLDS + 1)
@@ -158,8 +158,8 @@ class CrossValidator:
         return InnerFolds(self.samples, blocks, outer, training) if is_partition else None
 
     def _on_fold(self, work: Callable[["Split"], T], number: int) -> T:
-        train, test = (self.samples.take(rows) for rows in self.folds[number])
-        return work(Split(self, number, train, test))
+        train, test = self.folds[number]
+        return work(Split(self, number, self.samples.take(train), self.samples.take(test)))
 
 
 @dataclass(frozen=True)
@@ -175,10 +175,12 @@ class Split:
     def truth(self) -> Truth:
         return self.validator.truths[self.number]
 
-    def plan(self, method: Method) -> Plan:
+    def choose(self, method: Method) -> Plan:
+        """Choose the features and the model, from the training rows alone."""
         if not self.train.learnable:
             return Plan(NOTHING, self.validator.model)
-        return plan(method, self.train, self.validator.model, self.validator.inner(self.number))
+        inner = self.validator.inner_folds(self.number)
+        return choose_on(method, self.train, self.validator.model, inner)
 
     def leading(self, method: Method, count: int) -> np.ndarray:
         """Return the features that a curve adds one by one."""
@@ -186,7 +188,7 @@ class Split:
             return NOTHING
         if isinstance(method, Panel):
             orders = method.searches(self.train).run(self.train).orders
-            return orders[str(self.plan(method).search)][:count]
+            return orders[str(self.choose(method).search)][:count]
         return method.leading(self.train, count)
 
     def predict(self, method: Method, chosen: Plan) -> Predictions:
@@ -201,16 +203,16 @@ class Split:
 
     def _prepared(self, method: Method) -> tuple[Samples, Samples]:
         recipe = method.used_recipe if isinstance(method, Panel) else method
-        train = recipe.prepare(self.train).samples
-        if not recipe.prepare(self.train).steps.changes_values:
-            return train, self.test
-        return train, _prepared_test(self.test, self.train, replace(recipe, cut=None))
+        prepared = recipe.prepare(self.train)
+        if not prepared.steps.changes_values:
+            return prepared.samples, self.test
+        return prepared.samples, _prepared_test(self.test, self.train, replace(recipe, cut=None))
 
 
-def plan(
+def choose_on(
     method: Method, samples: Samples, model: ModelChoice, inner: InnerFolds | None = None
 ) -> Plan:
-    """A panel brings its own model, and a recipe gets the one that is given."""
+    """Choose the features and the model. A panel has its own model, and a recipe gets `model`."""
     if isinstance(method, Panel):
         return method.choose(samples, inner)
     return Plan(method.select(samples).kept, model)

@@ -10,8 +10,8 @@ from sklearn.metrics import precision_recall_curve, roc_curve
 from relief_core.evidence.held_out import HeldOut
 from relief_core.prediction.measures import effective_size, exact_interval, fold_weights
 
-_PER_BIN = 10
-_MOST_BINS = 10
+_MOST_BINS = 10  # a calibration plot customarily shows deciles
+_PER_BIN = 10  # samples; a small study gets fewer bins, so that a share still says something
 _BESIDE = 1e-9  # a curve is read on both sides of each of its steps
 
 

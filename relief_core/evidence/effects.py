@@ -5,7 +5,7 @@ the order of a series, while medians, shares and the AUC describe the values as 
 """
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,8 +23,16 @@ from relief_core.selection.preparation import Steps
 from relief_core.selection.recipe import Recipe
 
 _Z = stats.norm.ppf(0.975)
+# A fold change suits intensities and counts. By rule of thumb, those come in a table this wide,
+# and reach a level that their logs never do.
 _OMICS_FEATURES = 100
 _OMICS_LEVEL = 50
+_SPEARMAN_VARIANCE = 1.06  # Fieller, Hartley and Pearson's factor for Fisher's z of ranks
+
+
+class _LogEffect(NamedTuple):
+    size: float
+    margin: float  # half the width of its 95% interval
 
 
 def effect_table(
@@ -33,13 +41,13 @@ def effect_table(
     """With more than two classes, an effect is of the class that the feature parts best."""
     fitted = recipe.prepare(samples).steps
     target = samples.target
-    normaliser = (
-        None if fitted.normaliser and fitted.normaliser.method == "clr" else fitted.normaliser
-    )
+    normaliser = fitted.normaliser
+    if normaliser and normaliser.method == "clr":  # it gives logs, and not amounts
+        normaliser = None
     values = Steps(fitted.numeric, normaliser).apply(samples.values)[:, features].astype(float)
-    # Ratios mean something for intensities and counts. Their logs stay far below this level.
     amounts = samples.n_features >= _OMICS_FEATURES and samples.bounds.high.max() > _OMICS_LEVEL
     amounts = amounts or normaliser is not None
+    # Intervals are widened, so that a group counts as one sample.
     inflation = np.sqrt(samples.n_rows / len(np.unique(samples.units)))
     terms = terms_by_row(samples)
     rows = list[dict[str, Any]]()
@@ -72,20 +80,21 @@ def effect_table(
 
 
 def _logs(recipe: Recipe, samples: Samples, features: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Return natural logs. A small experiment has those of its test, so that both agree.
-
-    Otherwise a zero counts as half the least amount. Values below 0, as left by subtracting a
-    background, show how far the noise reaches, and all that is fainter counts as their median size.
-    """
+    """Return natural logs. A small experiment has those of its test, so that both agree."""
     if samples.is_small_experiment:
         prepared = recipe.prepare(samples)
         logs, scale = on_a_log_scale(prepared.scaled, prepared.steps.is_logged)
         if scale is Scale.LOGGED:
             return logs[:, features] * np.log(2)
-    floors = [
-        np.median(-x[x < 0]) if (x < 0).any() else x[x > 0].min(initial=1e300) / 2 for x in values.T
-    ]
-    return np.log(np.maximum(values, floors))
+    return np.log(np.maximum(values, [_detection_limit(column) for column in values.T]))
+
+
+def _detection_limit(amounts: np.ndarray) -> float:
+    """Return the least amount that is logged. Zeros and all else below it are raised to it."""
+    negative = amounts[amounts < 0]
+    if len(negative):  # a background was subtracted, and these show the size of the noise
+        return np.median(-negative)
+    return amounts[amounts > 0].min(initial=1e300) / 2
 
 
 def _as_indicator(x: np.ndarray, y: np.ndarray, texts: list[str] | None) -> tuple[np.ndarray, str]:
@@ -97,7 +106,7 @@ def _as_indicator(x: np.ndarray, y: np.ndarray, texts: list[str] | None) -> tupl
 
 
 def _with_hazard(ratios: pd.DataFrame) -> dict[str, Any]:
-    """Of several categories, give the one whose ratio is surest."""
+    """Of several categories, give the one whose log ratio is largest beside its interval."""
     logs = np.log(ratios)
     term = (logs["hazard ratio"].abs() / (logs["high"] - logs["low"])).idxmax()
     size, low, high = ratios.loc[term]
@@ -111,7 +120,7 @@ def _with_amount(
         return {"median": np.median(x)}
     rho = np.corrcoef(residuals(stats.rankdata([x, y], axis=1).T, design).T)[0, 1]
     centre = np.arctanh(np.clip(rho, -0.9999, 0.9999))
-    error = np.sqrt(1.06 / max(1, len(x) - 2 - design.shape[1]))
+    error = np.sqrt(_SPEARMAN_VARIANCE / max(1, len(x) - 2 - design.shape[1]))
     low, high = np.tanh(centre + np.array([-1, 1]) * _Z * error * inflation)
     return {"median": np.median(x), "effect": "Spearman's ρ", "size": rho, "low": low, "high": high}
 
@@ -142,11 +151,11 @@ def _with_classes(
         return row
     if logs is not None and np.median(x[inside]) + np.median(x[~inside]) > 0:
         effect = "fold change"
-        (log, reach) = _log_fold_change(logs, inside, design)
+        log, margin = _log_fold_change(logs, inside, design)
     else:
         effect = "odds ratio per SD" if level is None else "odds ratio"
-        log, reach = _log_odds_ratio(x if level else x / x.std(ddof=1), inside, design)
-    size, low, high = np.exp((log + np.array([0, -1, 1]) * reach * inflation).clip(-99, 99))
+        log, margin = _log_odds_ratio(x if level else x / x.std(ddof=1), inside, design)
+    size, low, high = np.exp((log + np.array([0, -1, 1]) * margin * inflation).clip(-99, 99))
     return row | {"effect": effect, "size": size, "low": low, "high": high, "auc": aucs[versus]}
 
 
@@ -156,20 +165,20 @@ def _is_inseparable(x: np.ndarray, y: np.ndarray, design: np.ndarray) -> bool:
     return len(x) < design.shape[1] + 2 or bool(is_explained(both, design).any())
 
 
-def _log_fold_change(
-    logs: np.ndarray, inside: np.ndarray, design: np.ndarray
-) -> tuple[float, float]:
+def _log_fold_change(logs: np.ndarray, inside: np.ndarray, design: np.ndarray) -> _LogEffect:
     """Compare the geometric means by regression. Without covariates, this is Welch's method."""
     contrast = residuals(inside * 1.0, design)
     model = np.column_stack([design, contrast / np.linalg.norm(contrast)])
     contrast /= contrast @ contrast
-    free = (1 - np.square(model).sum(axis=1)).clip(1e-9)  # each row's part of the freedom
+    free = (1 - np.square(model).sum(axis=1)).clip(1e-9)  # 1 less each row's leverage
     errors = np.bincount(inside, np.square(contrast * residuals(logs, model)) / free).clip(1e-30)
+    # The degrees of freedom are Welch and Satterthwaite's.
     freedom = errors.sum() ** 2 / (errors**2 / np.bincount(inside, free)).sum()
-    return contrast @ logs, stats.t.ppf(0.975, max(freedom, 1)) * np.sqrt(errors.sum())
+    margin = stats.t.ppf(0.975, max(freedom, 1)) * np.sqrt(errors.sum())
+    return _LogEffect(contrast @ logs, margin)
 
 
-def _log_odds_ratio(x: np.ndarray, inside: np.ndarray, design: np.ndarray) -> tuple[float, float]:
+def _log_odds_ratio(x: np.ndarray, inside: np.ndarray, design: np.ndarray) -> _LogEffect:
     """Use Firth's logistic regression, which stays finite where a feature parts the classes."""
     terms = np.column_stack([x - x.mean(), design * np.sqrt(len(x))])
     slopes = np.zeros(terms.shape[1])
@@ -181,4 +190,4 @@ def _log_odds_ratio(x: np.ndarray, inside: np.ndarray, design: np.ndarray) -> tu
         slopes += step / max(1, np.abs(step).max())
         if np.abs(step).max() < 1e-8:
             break
-    return slopes[0], _Z * np.sqrt(covariance[0, 0])
+    return _LogEffect(slopes[0], _Z * np.sqrt(covariance[0, 0]))

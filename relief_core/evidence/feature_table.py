@@ -105,16 +105,17 @@ def weight_table(recipe: Recipe, samples: Samples, p_values: bool) -> pd.DataFra
 
 
 def _effects(prepared: Prepared) -> dict[str, np.ndarray]:
-    """In a small experiment: the positive class against the other, or the highest the lowest."""
+    """In a small experiment, return the positive class less the other, or the classes' range."""
     test = moderated(prepared.scaled, prepared.steps.is_logged)
     target = prepared.scaled.target
     if test is None or not target.has_classes:
         return {}
     means = test.effects
     positive = positive_class(target)
-    effects = (
-        np.ptp(means, axis=1) if positive is None else means[:, positive] - means[:, 1 - positive]
-    )
+    if positive is None:
+        effects = np.ptp(means, axis=1)
+    else:
+        effects = means[:, positive] - means[:, 1 - positive]
     return {FOLD_CHANGE if test.is_log else DIFFERENCE: np.where(test.is_tested, effects, np.nan)}
 
 
@@ -123,7 +124,5 @@ def _directions(samples: Samples) -> pd.Categorical:
     values = samples.columns(slice(None))
     present = ~np.isnan(values)
     centre(values)
-    has_one = samples.bounds.varying & ~samples.nominal
-    return (
-        pd.Series(samples.target.directions(values, present), dtype="category").where(has_one).array
-    )
+    directions = pd.Series(samples.target.directions(values, present), dtype="category")
+    return directions.where(samples.bounds.varying & ~samples.nominal).array

@@ -32,8 +32,8 @@ class HeldOut:
     @classmethod
     def of(cls, truth: Truth, folds: list[HeldOutFold]) -> "HeldOut":
         rows, first = np.unique(np.concatenate([fold.rows for fold in folds]), return_index=True)
-        parts = zip(*(fold.predictions for fold in folds), strict=True)
-        predicted, confidence = (np.concatenate(part)[first] for part in parts)
+        predicted = np.concatenate([fold.predictions.values for fold in folds])[first]
+        confidence = np.concatenate([fold.predictions.confidence for fold in folds])[first]
         return cls(truth.target.take(rows), predicted, confidence, rows, folds)
 
     @property
@@ -50,13 +50,12 @@ class HeldOut:
 
         It is rounded so that each sample counts once.
         """
-        totals = np.sum(
-            [
-                truth.matrix.T * (truth.row_weights + (not truth.can_be_scored)) @ predicted
-                for _, truth, (predicted, _), _ in self.folds
-            ],
-            axis=0,
-        )
+        by_fold = []
+        for fold in self.folds:
+            # Where the design gives the target away, all weights are 0, so rows count equally.
+            weights = fold.truth.row_weights if fold.truth.can_be_scored else 1.0
+            by_fold.append(fold.truth.matrix.T * weights @ fold.predictions.values)
+        totals = np.sum(by_fold, axis=0)
         shares = totals.cumsum(axis=1) / totals.sum(axis=1, keepdims=True).clip(1e-300)
         counts = np.diff((shares * self.target.matrix.sum(axis=0)[:, None]).round(), prepend=0)
         return pd.DataFrame(counts.astype(int), self.target.names, self.target.names)

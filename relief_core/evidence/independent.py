@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from relief_core.evidence.cross_validator import NOTHING, CVOptions, Method, plan, read
+from relief_core.evidence.cross_validator import NOTHING, CVOptions, Method, choose_on, read
 from relief_core.evidence.diagnostics import Diagnostics
 from relief_core.evidence.held_out import HeldOut, HeldOutFold
 from relief_core.prediction.calculator import Calculator
-from relief_core.prediction.measures import Estimate, at_least_exact, measure
+from relief_core.prediction.measures import Estimate, measure, widen_to_exact
 from relief_core.prediction.thresholds import positive_class
 from relief_core.runtime.errors import DataError
 from relief_core.samples.adjustment import Basis, regress
@@ -27,7 +27,7 @@ from relief_core.samples.targets import Target
 from relief_core.samples.targets.measures import Predictions
 from relief_core.samples.truth import Truth
 
-N_BOOTSTRAPS = 500
+N_BOOTSTRAPS = 500  # about a dozen resamples lie beyond each end of a 95% interval
 
 
 @dataclass(frozen=True)
@@ -75,13 +75,15 @@ def validate_on(
     True
     """
     if isinstance(X, Study | Samples) and y is not None:
+        # A Dataset holds its own y, so the later arguments have come one place early.
         y, X_test, y_test = None, y, X_test
     samples = read(recipe, X, y, groups, covariates)
     options = CVOptions(**cv_options)
     test_groups = None
     if isinstance(X_test, Study):
         test_covariates = X_test.covariates if test_covariates is None else test_covariates
-        X_test, y_test, test_groups = X_test.X, X_test.y, X_test.groups
+        test_groups = X_test.groups
+        X_test, y_test = X_test.X, X_test.y
     if X_test is None or y_test is None:
         raise DataError("Pass the test table too: a Dataset, or X_test and y_test.")
     check_same_order(X_test, y_test, "y_test")
@@ -91,10 +93,10 @@ def validate_on(
     scoring = options.scoring_for(samples.target)
     if len(target.values) != len(X_test):
         raise DataError(f"X_test has {len(X_test)} rows but y_test has {len(target.values)}.")
-    features, model, _ = plan(recipe, samples, options.model_for(samples.target))
-    calculator = Calculator.fit(samples, recipe.prepare(samples), features, model)
+    chosen = choose_on(recipe, samples, options.model_for(samples.target))
+    calculator = Calculator.fit(samples, recipe.prepare(samples), chosen.features, chosen.model)
     predictions, notes = calculator.predict(X_test, test_covariates)
-    usual = model.fit(samples, NOTHING).predict(np.empty((len(X_test), 0)), target)
+    baseline = chosen.model.fit(samples, NOTHING).predict(np.empty((len(X_test), 0)), target)
     rows = np.arange(len(X_test))
     units = rows if test_groups is None else group_codes(test_groups, len(rows))
     truth = _truth(samples, target, X_test, test_covariates, units)
@@ -110,7 +112,7 @@ def validate_on(
         scoring=scoring,
         measures=measures,
         features=calculator.names.tolist(),
-        baseline=float(measure(scoring, truth, usual)),
+        baseline=float(measure(scoring, truth, baseline)),
         repeated=_repeated(samples, X_test),
         held_out=held_out,
         notes=notes,
@@ -118,9 +120,10 @@ def validate_on(
 
 
 def _truth(samples: Samples, target: Target, X_test: Any, given: Any, units: np.ndarray) -> Truth:
-    """Go beyond the test table's own covariates, as it may have other batches than the first.
+    """Adjust the test table's target for its own covariates, as it may have other batches.
 
-    Predictions are for the first table's average, so an older cohort's amounts are brought to that.
+    Predictions are for the first table's mean covariates. A continuous target is therefore first
+    shifted to those, or an older cohort would seem to be predicted badly.
     """
     if samples.covariates is None or (given is None and not isinstance(X_test, pd.DataFrame)):
         return Truth.of(target)
@@ -138,21 +141,22 @@ def _measures(truth: Truth, predictions: Predictions, units: np.ndarray) -> pd.D
     """The bootstrap draws whole groups."""
     rng = np.random.default_rng(0)
     rows = np.arange(len(units))
+    n_units = units.max() + 1
+    names = truth.target.measures
     scores = []
     for _ in range(N_BOOTSTRAPS):
-        times = np.bincount(
-            rng.integers(units.max() + 1, size=units.max() + 1), minlength=len(rows)
+        times_drawn = np.bincount(rng.integers(n_units, size=n_units), minlength=len(rows))
+        drawn = rows.repeat(times_drawn[units])
+        drawn_truth = truth.take(drawn)
+        drawn_predictions = Predictions(predictions.values[drawn], predictions.confidence[drawn])
+        scores.append(
+            {name: float(measure(name, drawn_truth, drawn_predictions)) for name in names}
         )
-        drawn = rows.repeat(times[units])
-        again = truth.take(drawn), Predictions(*(part[drawn] for part in predictions))
-        scores.append({name: float(measure(name, *again)) for name in truth.target.measures})
     ends = pd.DataFrame(scores).quantile([0.025, 0.975])
-    estimates = {
-        name: at_least_exact(
-            Estimate(measure(name, truth, predictions), *ends[name]), name, truth, units
-        )
-        for name in truth.target.measures
-    }
+    estimates = {}
+    for name in names:
+        bootstrapped = Estimate(measure(name, truth, predictions), *ends[name])
+        estimates[name] = widen_to_exact(bootstrapped, name, truth, units)
     return pd.DataFrame(estimates.values(), index=list(estimates), dtype=float)
 
 
@@ -160,6 +164,7 @@ def _repeated(samples: Samples, X_test: Any) -> np.ndarray:
     """Find the test rows that equal a training row in every column that both tables have."""
     new = samples.encoding.apply(X_test, NOTHING)
     shared = np.flatnonzero(~np.isnan(new).all(axis=0))
+    # Rows are compared as bytes, so -0 becomes 0 and every NaN the same value.
     known = {row.tobytes() for row in np.nan_to_num(samples.columns(shared) + 0.0, nan=np.inf)}
     rows = np.nan_to_num(np.ascontiguousarray(new[:, shared]) + 0.0, nan=np.inf)
     return np.flatnonzero([row.tobytes() in known for row in rows])

@@ -15,8 +15,8 @@ def interactions(
 ) -> pd.DataFrame:
     """List the pairs that tell more about the target than their two features add up to.
 
-    The columns are `first`, `second`, `p`, `p_family` and `adds`. The last is the share that the
-    interaction explains of the target's variance that the two features leave. A pair that only
+    The columns are `first`, `second`, `p`, `p_family` and `adds`. Of the target's variance that the
+    two features leave, `adds` is the share that their interaction explains. A pair that only
     repeats a better one, through a near copy, is left out.
 
     Parameters
@@ -36,10 +36,12 @@ def interactions(
     selection = recipe.select(samples)
     pairs = tests.pairs
     passing = np.flatnonzero(test.verdict(tests).pairs)
+    # A redundant feature counts as the one that it repeats.
     originals = np.arange(samples.n_features)
-    (walked, displacers, _) = selection.pruning
+    walked, displacers, _ = selection.pruning
     originals[walked] = np.where(displacers < 0, walked, displacers)
-    passing = passing[~pd.DataFrame(np.sort(originals[pairs.features[passing]])).duplicated()]
+    is_repeat = pd.DataFrame(np.sort(originals[pairs.features[passing]])).duplicated()
+    passing = passing[~is_repeat]
     features = pairs.features[passing]
     by_rank = np.argsort(selection.scores.ranking[features])
     first, second = samples.names[np.take_along_axis(features, by_rank, axis=1)].T

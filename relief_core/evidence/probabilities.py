@@ -1,4 +1,4 @@
-"""Whether held-out probabilities can be taken at their word."""
+"""How well held-out probabilities are calibrated."""
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from relief_core.evidence.held_out import HeldOut
 from relief_core.prediction.measures import effective_size
 
 LABELS = {"brier": "Brier score", "calibration_slope": "Calibration slope"}
-_STEEPEST = 20.0
+_STEEPEST = 20.0  # where the search for the slope ends; a steeper one is reported as undefined
 
 
 def probability_measures(held_out: HeldOut, units: np.ndarray) -> pd.DataFrame:
@@ -54,4 +54,5 @@ def _slope(logs: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[float,
     if not gradient(-_STEEPEST) > 1e-9 or not gradient(_STEEPEST) < -1e-9:
         return np.nan, np.nan
     slope = brentq(gradient, -_STEEPEST, _STEEPEST, xtol=1e-4)
-    return slope, max((gradient(slope - 0.01) - gradient(slope + 0.01)) / 0.02, 1e-12)
+    information = (gradient(slope - 0.01) - gradient(slope + 0.01)) / 0.02  # a central difference
+    return slope, max(information, 1e-12)

@@ -21,5 +21,6 @@ def project(samples: Samples, features: np.ndarray) -> Projection:
     if not np.ptp(matrix, axis=0).any():
         return Projection(np.zeros((samples.n_rows, 2)), np.zeros(2))
     pca = PCA(2, random_state=0)
+    # A column of zeros lets a single feature have two components.
     points = pca.fit_transform(np.column_stack([matrix, np.zeros(len(matrix))]))
     return Projection(points, pca.explained_variance_ratio_)

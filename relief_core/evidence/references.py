@@ -16,7 +16,7 @@ from relief_core.prediction.predictor import ModelChoice
 from relief_core.runtime.cache import cached
 from relief_core.selection.recipe import Recipe
 
-_WORTH_SAYING = 0.02
+_WORTH_SAYING = 0.02  # a rule of thumb: a smaller gain in the score is not reported, however sure
 
 
 class Difference(NamedTuple):
@@ -32,8 +32,8 @@ class Difference(NamedTuple):
         validator: CrossValidator,
         name: str | None = None,
     ) -> "Difference":
-        scores = (validator.estimate(each, name) for each in (first, second))
-        return cls(next(scores), next(scores), estimate(second - first, validator.folds))
+        change = estimate(second - first, validator.folds)
+        return cls(validator.estimate(first, name), validator.estimate(second, name), change)
 
     @property
     def is_clear(self) -> bool:
@@ -47,18 +47,18 @@ def linear_reference(recipe: Recipe, validator: CrossValidator) -> np.ndarray:
     steps_only = replace(
         recipe.with_own_list, scorer=scorer, cut=None, max_correlation=None, second_stage=None
     )
-    return _of_all(steps_only, validator)
+    return _ridge_on_all(steps_only, validator)
 
 
 @cached
-def _of_all(recipe: Recipe, validator: CrossValidator) -> np.ndarray:
+def _ridge_on_all(recipe: Recipe, validator: CrossValidator) -> np.ndarray:
     every = np.arange(validator.samples.n_features)
     return validator.pooled(validator.each(lambda split: _ridge(recipe, split, every)))
 
 
 @cached
 def cost_of_pruning(recipe: Recipe, validator: CrossValidator) -> Difference:
-    """Compare that model on the final list with the same on all that pass the cut."""
+    """Compare ridge regression on the final list with the same on all that pass the cut."""
     kept, candidates = validator.pooled(validator.each(partial(_kept_and_candidates, recipe))).T
     return Difference.of(kept, candidates, validator)
 
@@ -67,11 +67,12 @@ def gain_over_always(panel: Panel, validator: CrossValidator) -> tuple[str, Diff
     """Compare the features that must be in with the whole panel, and name the measure."""
     name = validator.samples.target.ranking_measure or validator.scoring
     alone = replace(panel, size=len(panel.searches(validator.samples).always))
-    first, second = (
-        validator.pooled([measure(name, fold.truth, fold.predictions) for fold in folds], name)
-        for folds in (cross_validate(each, validator).held_out.folds for each in (alone, panel))
-    )
-    return name, Difference.of(first, second, validator, name)
+
+    def fold_scores(method: Panel) -> np.ndarray:
+        folds = cross_validate(method, validator).held_out.folds
+        return validator.pooled([measure(name, f.truth, f.predictions) for f in folds], name)
+
+    return name, Difference.of(fold_scores(alone), fold_scores(panel), validator, name)
 
 
 def _kept_and_candidates(recipe: Recipe, split: Split) -> list[float]:

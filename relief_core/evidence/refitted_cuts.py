@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from relief_core.base import COUNT, SEED
-from relief_core.evidence.cross_validator import CVOptions
+from relief_core.evidence.cross_validator import CVOptions, Split
 from relief_core.evidence.stability import STABLE, stability
 from relief_core.evidence.validation import baseline_of, plateau_start
 from relief_core.prediction.measures import fold_mean
@@ -56,14 +56,17 @@ class Plateau(Cut):
 
     @cached
     def _count(self, ranker: Recipe, samples: Samples) -> int:
-        validator = CVOptions("knn", self.n_neighbors, cv=Folds(5, 1, self.random_state)).of(
-            samples
-        )
+        folds = Folds(n_repeats=1, random_state=self.random_state)
+        validator = CVOptions("knn", self.n_neighbors, cv=folds).of(samples)
         counts = validator.counts()
-        curves = validator.each(
-            lambda s: s.curve(ranker, Plan(s.leading(ranker, counts[-1]), validator.model), counts)
-        )
-        baseline = float(fold_mean(validator.pooled(validator.each(partial(baseline_of, ranker)))))
+
+        def curve_of(split: Split) -> np.ndarray:
+            leading = split.leading(ranker, counts[-1])
+            return split.curve(ranker, Plan(leading, validator.model), counts)
+
+        curves = validator.each(curve_of)
+        baselines = validator.each(partial(baseline_of, ranker))
+        baseline = float(fold_mean(validator.pooled(baselines)))
         return plateau_start(validator.pooled(curves), counts, validator, baseline)
 
 
@@ -124,6 +127,5 @@ class Stable(Cut):
         )
 
     def keep(self, recipe: Any, samples: Samples) -> np.ndarray:
-        return (
-            stability(self.inner_recipe(recipe), samples, **self.options).table["stable"].to_numpy()
-        )
+        found = stability(self.inner_recipe(recipe), samples, **self.options)
+        return found.table["stable"].to_numpy()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,8 +17,8 @@ from relief_core.samples.resampling import subsamples
 from relief_core.samples.samples import Samples
 from relief_core.selection.recipe import Recipe
 
-STABLE = 0.8
-MOST_PARTS = 30
+STABLE = 0.8  # of the subsamples; stability selection customarily asks for 0.6 to 0.9
+MOST_PARTS = 30  # each takes a fit, and a column with more values is hardly a batch
 BLANK_PART = "(blank)"
 
 
@@ -91,8 +91,8 @@ def _stability(
 ) -> Stability:
     draws = subsamples(samples, count, share, seed)
     runs = jobs(partial(_rerun, recipe, samples), draws, n_jobs, samples.footprint)
-    ranks = np.array([ranks for ranks, _ in runs])
-    lists = [kept for _, kept in runs]
+    ranks = np.array([run.ranks for run in runs])
+    lists = [run.kept for run in runs]
     low, high = np.percentile(ranks, [5, 95], axis=0, method="nearest")
     columns = {
         "frequency": frequencies(lists, samples.n_features),
@@ -105,12 +105,18 @@ def _stability(
     return Stability(table, nogueira_index(lists, samples.n_features), count, share)
 
 
-def _rerun(recipe: Recipe, samples: Samples, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+class _Run(NamedTuple):
+    ranks: np.ndarray
+    kept: np.ndarray
+
+
+def _rerun(recipe: Recipe, samples: Samples, rows: np.ndarray) -> _Run:
     part = samples.take(rows)
     if not part.learnable:
-        return np.full(samples.n_features, (samples.n_features + 1) // 2), NOTHING
+        middle_rank = (samples.n_features + 1) // 2
+        return _Run(np.full(samples.n_features, middle_rank), NOTHING)
     selection = recipe.select(part)
-    return selection.scores.ranking, selection.kept
+    return _Run(selection.scores.ranking, selection.kept)
 
 
 def frequencies(lists: list[np.ndarray], n_features: int) -> np.ndarray:
@@ -165,6 +171,5 @@ def weights_by_part(
             "to compare. If each part holds one class, the parts and the classes are confounded."
         )
     every = np.column_stack([table, recipe.scores(samples.unadjusted()).comparable_weights])
-    return table.iloc[
-        np.argsort(np.nanmin(every, axis=1) - np.nanmax(every, axis=1), kind="stable")
-    ]
+    shifts = np.nanmax(every, axis=1) - np.nanmin(every, axis=1)
+    return table.iloc[np.argsort(-shifts, kind="stable")]

@@ -18,7 +18,8 @@ def by_subgroup(validation: Validation, column: pd.Series) -> pd.DataFrame:
         members = (column == value).to_numpy()
         scores = []
         for fold in validation.held_out.folds:
-            if len(own := np.flatnonzero(members[fold.rows])) > 1:
+            own = np.flatnonzero(members[fold.rows])
+            if len(own) > 1:
                 predictions = Predictions(*(part[own] for part in fold.predictions))
                 scores.append(measure(name, fold.truth.take(own), predictions))
         score = float(fold_mean(np.array(scores))) if scores else np.nan

@@ -11,7 +11,7 @@ from relief_core.samples.model_matrix import ModelMatrix
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets.survival import Survival
 
-_FINITE = 1e-3  # a penalty that only keeps a ratio finite where a category has no event
+_WEAK_PENALTY = 1e-3  # it only keeps a ratio finite where a category has no event
 RISK_GROUPS = ["low risk", "middle risk", "high risk"]
 
 
@@ -31,10 +31,10 @@ def hazard_ratios(samples: Samples, features: np.ndarray) -> pd.DataFrame:
         columns = np.flatnonzero(matrix.sources == feature)
         name = samples.names[feature]
         if samples.nominal[feature]:
-            usual = columns[matrix.means[columns].argmax()]
+            reference = columns[matrix.means[columns].argmax()]
             texts = {c: samples.encoding.level_text(feature, matrix.levels[c]) for c in columns}
-            columns = columns[columns != usual]
-            names += [f"{name}: {texts[c]} against {texts[usual]}" for c in columns]
+            columns = columns[columns != reference]
+            names += [f"{name}: {texts[c]} against {texts[reference]}" for c in columns]
         elif samples.is_measured[feature]:
             names.append(f"{name}, per SD of {matrix.scales[columns[0]]:.3g}")
         else:
@@ -44,7 +44,9 @@ def hazard_ratios(samples: Samples, features: np.ndarray) -> pd.DataFrame:
             )
         kept += columns.tolist()
     design = terms_by_row(samples) * np.sqrt(samples.n_rows)
-    fit = fit_cox(target.risk_sets, np.hstack([X[:, kept], design - design.mean(axis=0)]), _FINITE)
+    fit = fit_cox(
+        target.risk_sets, np.hstack([X[:, kept], design - design.mean(axis=0)]), _WEAK_PENALTY
+    )
     variances = np.linalg.inv(fit.information).diagonal() * samples.n_rows / len(set(samples.units))
     logs = fit.slopes[:, None] + np.outer(np.sqrt(variances), stats.norm.ppf([0.5, 0.025, 0.975]))
     logs = logs[: len(kept)]

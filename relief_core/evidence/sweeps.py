@@ -111,14 +111,14 @@ def sweep(
     settings = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
     recipes = [with_settings(recipe, cell) for cell in settings]
     for each in recipes:
-        each.used_scorer.typed(samples)
+        each.used_scorer.typed(samples)  # refuses a scorer that does not suit the target
     index = pd.MultiIndex.from_product([map(_label, v) for v in axes.values()], names=list(axes))
     index = index if len(axes) > 1 else index.get_level_values(0)
     with uncounted() if validate else nullcontext():
         every = _weigh_all(samples, recipes, options.n_jobs)
-    scores = (
-        _score_all(options.of(samples), recipes, settings).set_axis(index) if validate else None
-    )
+    scores = None
+    if validate:
+        scores = _score_all(options.of(samples), recipes, settings).set_axis(index)
     features = pd.Index(samples.names, name="feature")
     weights = pd.DataFrame(np.array([own.weights for own in every]), index, features)
     ranks = pd.DataFrame(np.array([own.ranking for own in every]), index, features)
@@ -151,11 +151,8 @@ def _weigh_all(samples: Samples, recipes: list[Recipe], n_jobs: int | None) -> l
         scorer = replace(scorer, n_neighbors=1) if isinstance(scorer, ReliefF) else scorer
         families.setdefault(signature(recipe.weighting._replace(scorer=scorer)), []).append(place)
     work = [[recipes[place] for place in places] for places in families.values()]
-    weighed = [
-        scores
-        for part in jobs(partial(_weigh_family, samples), work, n_jobs or 1)
-        for scores in part
-    ]
+    by_family = jobs(partial(_weigh_family, samples), work, n_jobs or 1)
+    weighed = [scores for family in by_family for scores in family]
     return [weighed[place] for place in np.argsort(np.concatenate(list(families.values())))]
 
 
@@ -175,10 +172,10 @@ def _fold_scores(
             _weigh_all(split.train, recipes, None)
     scores = []
     for recipe, cell in steps(list(zip(recipes, settings, strict=True))):
-        features, model, _ = split.plan(recipe)
-        model = model._replace(n_neighbors=cell.get(MODEL_K, model.n_neighbors))
+        chosen = split.choose(recipe)
+        model = chosen.model._replace(n_neighbors=cell.get(MODEL_K, chosen.model.n_neighbors))
         model.check(split.train.target)
-        scores.append(split.score(recipe, Plan(features, model)))
+        scores.append(split.score(recipe, Plan(chosen.features, model)))
     return scores
 
 
@@ -213,8 +210,10 @@ class Contrast:
         cls, old: list[str], new: list[str], before: float, after: float, change: Estimate | None
     ) -> "Contrast":
         in_both = set(old) & set(new)
-        entered, left = ([name for name in each if name not in in_both] for each in (new, old))
-        return cls(entered, left, [name for name in new if name in in_both], before, after, change)
+        entered = [name for name in new if name not in in_both]
+        left = [name for name in old if name not in in_both]
+        stayed = [name for name in new if name in in_both]
+        return cls(entered, left, stayed, before, after, change)
 
 
 def contrast(
@@ -242,13 +241,12 @@ def contrast(
     >>> len(contrast(Recipe(cut=TopN(1)), Recipe(cut=TopN(3)), load_example("wine")).entered)
     2
     """
-    validator = CVOptions(**cv_options).of(
-        read(before, read(after, X, y, groups, covariates), None, None)
-    )
-    pair = [before, after]
-    names = validator.samples.names
-    by_fold = _by_fold(validator, pair, [{}, {}])
-    old, new = (list(names[_kept(validator.samples, recipe)]) for recipe in pair)
+    samples = read(after, X, y, groups, covariates)
+    samples = read(before, samples, None, None)  # which checks the other recipe too
+    validator = CVOptions(**cv_options).of(samples)
+    by_fold = _by_fold(validator, [before, after], [{}, {}])
+    old = list(samples.names[_kept(samples, before)])
+    new = list(samples.names[_kept(samples, after)])
     scores = validator.estimate(by_fold).score
     change = by_fold[:, 1] - by_fold[:, 0]
     return Contrast.of(old, new, scores[0], scores[1], estimate(change, validator.folds))

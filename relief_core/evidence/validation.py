@@ -27,7 +27,9 @@ from relief_core.samples.targets import Target
 from relief_core.samples.targets.measures import Measure, Predictions
 from relief_core.samples.truth import truth_of
 
-_LEVEL_WITHIN = 0.04  # of the best score's gain over the baseline
+# A curve is level within this share of the best score's gain over the baseline. It is a rule of
+# thumb for large tables, whose standard error is so small that a trivial gain would count.
+_LEVEL_WITHIN = 0.04
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Validation:
 
     @property
     def beats_baseline(self) -> bool:
-        """Whether the model knows anything. Where it can, a measure without a threshold says."""
+        """Whether the interval lies above chance, by the AUC or C-index where there is one."""
         if name := self.held_out.target.ranking_measure:
             return bool(self.measures.loc[name, "low"] > 0.5)
         return bool(self.interval[0] > self.baseline)
@@ -121,9 +123,8 @@ def validate(
         counts = np.unique(np.minimum(list(counts), samples.n_features)).astype(int)
         if not len(counts) or counts[0] < 1:
             raise DataError("counts must hold one or more feature counts, each at least 1.")
-    return cross_validate(
-        recipe, CVOptions(model, n_neighbors, scoring, cv, n_jobs).of(samples), counts
-    )
+    validator = CVOptions(model, n_neighbors, scoring, cv, n_jobs).of(samples)
+    return cross_validate(recipe, validator, counts)
 
 
 def plateau_start(
@@ -136,8 +137,8 @@ def plateau_start(
     means = np.nan_to_num(fold_mean(curves), nan=-1e9)
     best = curves[:, means.argmax()]
     best = best[~np.isnan(best)]
-    tested = np.mean([len(test) for _, test in validator.folds]) / validator.samples.n_rows
-    error = best.std(ddof=1) * np.sqrt(tested) if len(best) > 1 else 0.0
+    test_share = np.mean([len(test) for _, test in validator.folds]) / validator.samples.n_rows
+    error = best.std(ddof=1) * np.sqrt(test_share) if len(best) > 1 else 0.0
     slack = np.fmax(error, _LEVEL_WITHIN * (means.max() - baseline))
     return int(counts[np.argmax(means >= means.max() - slack - 1e-12)])
 
@@ -146,23 +147,23 @@ def baseline_of(method: Method, split: Split) -> float:
     return split.score(method, Plan(NOTHING, split.validator.model))
 
 
-class _Outcome(NamedTuple):
+class _FoldResult(NamedTuple):
     kept: np.ndarray
     predictions: Predictions
     class_weights: np.ndarray
-    n_available: int
+    n_available: int  # how many features the fold's curve can add
     curve: np.ndarray
-    random: np.ndarray
+    random: np.ndarray  # the curve of features that are drawn at random
     all_features: float
     baseline: float
 
 
-def _run_fold(method: Method, counts: np.ndarray, n_curves: int, split: Split) -> _Outcome:
+def _run_fold(method: Method, counts: np.ndarray, n_curves: int, split: Split) -> _FoldResult:
     model = split.validator.model
     every = np.arange(split.train.n_features)
     columns = split.validator.samples.column_order
     with stages(2) as next_stage:
-        chosen = split.plan(method)
+        chosen = split.choose(method)
         next_stage()
         leading = split.leading(method, counts[-1])
         drawn = np.random.default_rng(split.number).permutation(columns)[: counts[-1]]
@@ -170,7 +171,7 @@ def _run_fold(method: Method, counts: np.ndarray, n_curves: int, split: Split) -
         if split.number < n_curves:
             curve = split.curve(method, Plan(leading, chosen.model), counts)
             random = split.curve(method, Plan(drawn, model), counts)
-        return _Outcome(
+        return _FoldResult(
             chosen.features,
             split.predict(method, chosen),
             chosen.model.call_weights(split.train, chosen.features),
@@ -187,13 +188,13 @@ def cross_validate(
     method: Method, validator: CrossValidator, asked: np.ndarray | None = None
 ) -> Validation:
     counts = validator.counts(method=method) if asked is None else asked
-    is_whole = asked is not None or isinstance(method, Panel)
-    n_curves = len(validator.folds) if is_whole else validator.n_folds_for_curves
-    outcomes = validator.each(partial(_run_fold, method, counts, n_curves))
+    uses_all_folds = asked is not None or isinstance(method, Panel)
+    n_curves = len(validator.folds) if uses_all_folds else validator.n_folds_for_curves
+    results = validator.each(partial(_run_fold, method, counts, n_curves))
     truth = truth_of(validator.samples)
     folds = [
-        HeldOutFold(test, own, outcome.predictions, outcome.class_weights)
-        for (_, test), own, outcome in zip(validator.folds, validator.truths, outcomes, strict=True)
+        HeldOutFold(test, own, result.predictions, result.class_weights)
+        for (_, test), own, result in zip(validator.folds, validator.truths, results, strict=True)
     ]
     by_fold = {
         name: validator.pooled(
@@ -208,12 +209,12 @@ def cross_validate(
         )
     measures = {name: validator.estimate(scores, name) for name, scores in by_fold.items()}
     if asked is None:  # the curve ends where pruning leaves no more features
-        available = max(1, *(outcome.n_available for outcome in outcomes))
+        available = max(1, *(result.n_available for result in results))
         counts = np.unique(counts.clip(max=available))
-    curves = validator.pooled([outcome.curve[: len(counts)] for outcome in outcomes])
-    random = fold_mean(validator.pooled([outcome.random[: len(counts)] for outcome in outcomes]))
-    every = validator.estimate(validator.pooled([outcome.all_features for outcome in outcomes]))
-    baseline = float(fold_mean(validator.pooled([outcome.baseline for outcome in outcomes])))
+    curves = validator.pooled([result.curve[: len(counts)] for result in results])
+    random = fold_mean(validator.pooled([result.random[: len(counts)] for result in results]))
+    every = validator.estimate(validator.pooled([result.all_features for result in results]))
+    baseline = float(fold_mean(validator.pooled([result.baseline for result in results])))
     table = pd.DataFrame(measures.values(), index=list(measures), dtype=float)
     held_out = HeldOut.of(truth, folds)
     if isinstance(method, Panel) and truth.target.has_classes:
@@ -222,7 +223,7 @@ def cross_validate(
         scoring=validator.scoring,
         measures=table,
         fold_scores=by_fold[validator.scoring],
-        fold_features=[outcome.kept for outcome in outcomes],
+        fold_features=[result.kept for result in results],
         curve=pd.DataFrame(
             {"n_features": counts, **validator.estimate(curves)._asdict(), "random": random}
         ),

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -28,23 +29,34 @@ def weights(scorer: Scorer, samples: Samples) -> pd.Series:
     return pd.Series(scorer.scores(samples).weights, samples.names)
 
 
-def interactions(pattern: str) -> tuple[Samples, pd.Series, pd.Series]:
-    """The toy, its Relief weights and its mutual information."""
+class Interactions(NamedTuple):
+    toy: Samples
+    relief: pd.Series
+    information: pd.Series
+
+
+def interactions(pattern: str) -> Interactions:
     toy = toys.pattern(pattern, 800, n_noise=2)
-    return toy, weights(ReliefF(), toy), weights(MutualInformation(), toy)
+    return Interactions(toy, weights(ReliefF(), toy), weights(MutualInformation(), toy))
 
 
 NOISE_COUNTS = (0, 10, 30, 100, 300, 1000, 3000)
 
 
+class BuriedPair(NamedTuple):
+    ranks: pd.Series  # of x and y
+    passes: bool  # both pass the test among neighbours
+    scanned: list[str]  # what the scan of all pairs finds
+
+
 @cache
-def buried_pair(n_noise: int) -> tuple[pd.Series, bool, list[str]]:
-    """For XOR in noise: the pair's ranks, whether neighbours pass it, and what the scan finds."""
+def buried_pair(n_noise: int) -> BuriedPair:
+    """An XOR pair among so many noise features."""
     toy = toys.pattern("XOR", 200, n_noise)
     test = AboveChance()
     verdict = test.verdict(test.significance(Recipe(), toy))
     ranks = pd.Series(Recipe().scores(toy).ranking[:2], ["x", "y"])
-    return ranks, bool(verdict.among[:2].all()), list(toy.names[verdict.paired])
+    return BuriedPair(ranks, bool(verdict.among[:2].all()), list(toy.names[verdict.paired]))
 
 
 def neighbourhood_toy() -> Samples:
@@ -67,26 +79,40 @@ def weights_by_k() -> pd.DataFrame:
     return pd.DataFrame(columns, KS)
 
 
-def jitter(n_queries: int, n_runs: int) -> tuple[pd.Series, float]:
-    """The weight of x under 20 seeds, and with every row as a query."""
+class Jitter(NamedTuple):
+    sampled: pd.Series  # the weight of x, by seed
+    exact: float  # the same, with every row as a query
+
+
+def jitter(n_queries: int, n_runs: int) -> Jitter:
     toy = neighbourhood_toy()
-    sampled = (ReliefF(n_queries=n_queries, n_runs=n_runs, random_state=seed) for seed in range(20))
-    return pd.Series([weights(scorer, toy)["x"] for scorer in sampled], range(1, 21)), weights(
-        ReliefF(), toy
-    )["x"]
+    scorers = [ReliefF(n_queries=n_queries, n_runs=n_runs, random_state=seed) for seed in range(20)]
+    sampled = pd.Series([weights(scorer, toy)["x"] for scorer in scorers], range(1, 21))
+    return Jitter(sampled, weights(ReliefF(), toy)["x"])
 
 
-def ruler(stretch: float, outlier: float, scaling: str, metric: str) -> tuple[Samples, pd.Series]:
+class Ruler(NamedTuple):
+    toy: Samples
+    weights: pd.Series
+
+
+def ruler(stretch: float, outlier: float, scaling: str, metric: str) -> Ruler:
     """x decides the class, and one sample's x is `outlier`. y is noise, times `stretch`."""
     toy = toys.pattern("main effect", 120, n_noise=0, seed=1)
     values = toy.values * [1, stretch]
     values[values[:, 0].argmax(), 0] = outlier
     toy = toys.as_toy(values, toy.target.values)
-    return toy, weights(ReliefF(scaling=scaling, metric=metric), toy)
+    return Ruler(toy, weights(ReliefF(scaling=scaling, metric=metric), toy))
 
 
-def classes(size_of_c: int) -> tuple[Samples, pd.DataFrame, pd.DataFrame]:
-    """x parts A from B, and y parts C from both: the toy, weights, and A's shares of misses."""
+class ThreeClasses(NamedTuple):
+    toy: Samples
+    weights: pd.DataFrame  # by prior, and balanced
+    shares: pd.DataFrame  # how much the misses from B and from C count for a query of A
+
+
+def classes(size_of_c: int) -> ThreeClasses:
+    """x parts A from B, and y parts C from both."""
     labels = np.repeat([0, 1, 2], [60, 60, size_of_c])
     noise = np.random.default_rng(0).normal(size=(len(labels), 2))
     toy = toys.as_toy(noise + np.array([[-3, 0], [3, 0], [0, 6]])[labels], labels)
@@ -96,19 +122,15 @@ def classes(size_of_c: int) -> tuple[Samples, pd.DataFrame, pd.DataFrame]:
         first = step(scorer, toy, 0, [0])
         by_class = np.bincount(labels[first.neighbours], first.shares)
         shares[name] = pd.Series(by_class[1:], toy.target.names[1:])
-    return (
-        toy,
-        pd.DataFrame({name: weights(s, toy) for name, s in scorers.items()}),
-        pd.DataFrame(shares),
-    )
+    table = pd.DataFrame({name: weights(scorer, toy) for name, scorer in scorers.items()})
+    return ThreeClasses(toy, table, pd.DataFrame(shares))
 
 
 def clones(n_clones: int, prune: bool) -> pd.DataFrame:
     """The best three of a strong feature, its clones, two weaker ones and noise."""
     toy = toys.shifted(120, 6, [5.0, 1.8, 1.8])
-    copies = toy.values[:, [0] * n_clones] + np.random.default_rng(1).normal(
-        0, 0.05, (120, n_clones)
-    )
+    noise = np.random.default_rng(1).normal(0, 0.05, (120, n_clones))
+    copies = toy.values[:, [0] * n_clones] + noise
     columns = [*toy.names, *(f"clone {n + 1} of signal 1" for n in range(n_clones))]
     toy = toys.as_toy(np.hstack([toy.values, copies]), toy.target.values, columns)
     recipe = Recipe(cut=TopN(3, after_pruning=True), max_correlation=0.85 if prune else None)
@@ -123,19 +145,31 @@ def crowd(n_noise: int) -> list[pd.Series]:
     return [pd.Series(f.weights, toy.names[f.columns]).sort_values(ascending=False) for f in fits]
 
 
-def chance(n_shuffles: int) -> tuple[pd.Series, pd.Series, np.ndarray, float | None]:
-    """Three of 200 features are real. Return weights, z, the shuffles' maxima, and the line."""
+class Chance(NamedTuple):
+    weights: pd.Series
+    z: pd.Series  # the highest first
+    maxima: np.ndarray  # the largest z of each permutation
+    critical_value: float | None  # None while there are too few permutations
+
+
+def chance(n_shuffles: int) -> Chance:
+    """Three of 200 features are real."""
     toy = toys.shifted(60, 200, [2.2, 2.0, 1.8])
     test = AboveChance().significance(Recipe(), toy).alone
     so_far = replace(test, maxima=test.maxima[:n_shuffles])
     z = pd.Series(test.z, toy.names).sort_values(ascending=False)
     line = so_far.critical_value(0.05)
-    return weights(ReliefF(), toy), z, so_far.maxima, line if np.isfinite(line) else None
+    return Chance(weights(ReliefF(), toy), z, so_far.maxima, line if np.isfinite(line) else None)
+
+
+class BestTen(NamedTuple):
+    curves: pd.DataFrame  # the validated accuracy, counts × methods
+    lists: dict[str, list[str]]
 
 
 @cache
-def best_ten(module_size: int) -> tuple[pd.DataFrame, dict[str, list[str]]]:
-    """Ten pathways each tell something new. Return each list's validated curve, and the lists."""
+def best_ten(module_size: int) -> BestTen:
+    """Ten pathways each tell something new."""
     toy = toys.pathways(module_size)
     counts = range(1, 11)
     methods = {
@@ -147,22 +181,25 @@ def best_ten(module_size: int) -> tuple[pd.DataFrame, dict[str, list[str]]]:
         for name, method in methods.items()
     }
     lists = {name: toy.names[method.select(toy).kept].tolist() for name, method in methods.items()}
-    return pd.DataFrame(curves, counts), lists
+    return BestTen(pd.DataFrame(curves, counts), lists)
+
+
+class Confounding(NamedTuple):
+    sizes: pd.DataFrame  # batches × classes
+    counts: pd.DataFrame  # by kind of feature: how many "pass", "of" how many
 
 
 @cache
-def confounding(percent: int, adjusted: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return the classes' counts by batch, and how many features of each kind pass."""
+def confounding(percent: int, adjusted: bool) -> Confounding:
     toy = toys.batches(percent)
     assert toy.covariates is not None
     batches = toy.covariates.values[:, 0]
     classes = np.array(toy.target.names)[toy.target.values]
     sizes = pd.crosstab(np.where(batches, "batch 2", "batch 1"), classes)
-    passes = np.isin(
-        np.arange(toy.n_features), Recipe().candidates(toy if adjusted else toy.unadjusted())
-    )
+    candidates = Recipe().candidates(toy if adjusted else toy.unadjusted())
+    passes = np.isin(np.arange(toy.n_features), candidates)
     kinds = pd.Series(passes).groupby([name.split()[0] for name in toy.names], sort=False)
-    return sizes, kinds.agg(["sum", "size"]).set_axis(["pass", "of"], axis=1)
+    return Confounding(sizes, kinds.agg(["sum", "size"]).set_axis(["pass", "of"], axis=1))
 
 
 @cache

@@ -9,8 +9,8 @@ from relief_core.charts import basic, style
 from relief_core.lessons.steps import Step
 from relief_core.samples.samples import Samples
 
-_MOST_PROJECTED = 12
-_MOST_LINES = 300
+_MOST_PROJECTED = 12  # neighbours; with more, their projections would hide the points
+_MOST_LINES = 300  # to hits, and as many to misses
 
 
 def toy_plane(

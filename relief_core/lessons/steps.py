@@ -44,13 +44,14 @@ def step(scorer: ReliefBase, samples: Samples, query: int, features: list[int]) 
     rule = prepared_rule(scorer, samples)
     labels = samples.target.values
     (links,) = rule.links(np.array([query]))
-    counts = links.coefficients != 0
-    rows = links.rows[counts]
+    is_used = links.coefficients != 0
+    rows = links.rows[is_used]
     space = scorer.geometry(samples)[0]
     diffs = np.hstack(
         [pair_diffs(space.column(f), np.full(len(rows), query), rows) for f in features]
     )
-    shares = links.coefficients[counts] / (rule.labelling.query_weights[query, 0] or 1)  # type: ignore[attr-defined]
+    query_weight = rule.labelling.query_weights[query, 0]  # type: ignore[attr-defined]
+    shares = links.coefficients[is_used] / (query_weight or 1)
     table = pd.DataFrame(diffs ** (2 if scorer.squared else 1), columns=samples.names[features])
     return Step(query, rows, labels[rows] == labels[query], shares.astype(float), table)
 

@@ -19,10 +19,11 @@ from relief_core.selection.preparation import Prepared, Steps
 
 TOO_LITTLE = 0.5  # a sample that lacks this much of what the model rests on gets no call
 _ENOUGH_ROWS = 5  # for their spread to say something
-# in standard deviations of the training rows
-_SHIFTED = 4.0
-_SQUEEZED = 0.1
-_STRETCHED = 10.0
+# Signs of other units, in standard deviations of the training rows. They are rules of thumb, set
+# wide so that a cohort which is merely different is not flagged.
+_SHIFTED = 4.0  # the new rows' median
+_SQUEEZED = 0.1  # their spread
+_STRETCHED = 10.0  # their spread, or a single value
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +74,11 @@ class Calculator:
             X = X[:, self.positions]
         values, design = self.intake.encode(X, covariates, self.features)
         prepared = self._prepared(values, design)
-        notes = [*self._on_gaps(values), *self.intake.unseen(X, covariates, self.features)]
-        return self.predictor.predict(prepared, self.target), [*notes, *self._on_scale(prepared)]
+        notes = [*self._notes_on_gaps(values), *self.intake.unseen(X, covariates, self.features)]
+        return self.predictor.predict(prepared, self.target), [
+            *notes,
+            *self._notes_on_scale(prepared),
+        ]
 
     @property
     def importances(self) -> np.ndarray:
@@ -96,10 +100,10 @@ class Calculator:
             known = self.encodings[1]
             design = pd.DataFrame(design, X.index, known.names)
             doubts["not adjusted, as blank"] = design.isna()
-            doubts["may be shifted, as training did not see this"] = (
-                design == UNSEEN
-            ) & known.nominal
-        return doubts, (own.isna() | unknown).to_numpy() @ self.importances >= TOO_LITTLE - 1e-9
+            is_unseen = (design == UNSEEN) & known.nominal
+            doubts["may be shifted, as training did not see this"] = is_unseen
+        share_lacking = (own.isna() | unknown).to_numpy() @ self.importances
+        return doubts, share_lacking >= TOO_LITTLE - 1e-9
 
     def _prepared(self, values: np.ndarray, design: np.ndarray | None) -> np.ndarray:
         """A category that training did not see counts as a blank."""
@@ -119,7 +123,7 @@ class Calculator:
         numeric = np.isnan(matrix.levels)
         return matrix.of(prepared)[:, numeric], self.names[matrix.sources[numeric]]
 
-    def _on_gaps(self, values: np.ndarray) -> list[str]:
+    def _notes_on_gaps(self, values: np.ndarray) -> list[str]:
         gaps = np.isnan(values[:, self.features])
         if len(values) >= 2 * _ENOUGH_ROWS and gaps.all(axis=0).any():
             blank = self.names[gaps.all(axis=0)]
@@ -131,22 +135,24 @@ class Calculator:
             f"{listed(self.names[gaps.any(axis=0)])}, which was taken as average."
         ]
 
-    def _on_scale(self, prepared: np.ndarray) -> list[str]:
+    def _notes_on_scale(self, prepared: np.ndarray) -> list[str]:
         z, names = self._standardised(prepared)
         shifted = odd = np.abs(np.median(z, axis=0)) > _SHIFTED
         if len(z) >= _ENOUGH_ROWS:
             odd = shifted | (z.std(axis=0) < _SQUEEZED) | (z.std(axis=0) > _STRETCHED)
-        if 2 * odd.sum() < len(odd):  # a few may be so in one class, but not shifted in many rows
+        # A minority of odd features may only mean that the new rows are all of one class. Then
+        # only a shift counts, and only if enough rows show it.
+        if 2 * odd.sum() < len(odd):
             odd = shifted & (len(z) >= _ENOUGH_ROWS)
         if not odd.any():
-            return _on_far_values(z, names)
+            return _notes_on_far_values(z, names)
         return [
             f"The values of {listed(names[odd])} are on another scale than in training, as after a "
             "log or in other units. These predictions cannot be trusted until the scales match."
         ]
 
 
-def _on_far_values(z: np.ndarray, names: np.ndarray) -> list[str]:
+def _notes_on_far_values(z: np.ndarray, names: np.ndarray) -> list[str]:
     far = np.abs(z) > _STRETCHED
     if not far.any():
         return []

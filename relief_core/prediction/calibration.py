@@ -1,4 +1,4 @@
-"""Make a model's scores mean what they say, from its predictions of held-out rows."""
+"""Calibrate a model's scores, from its predictions of held-out rows."""
 
 from dataclasses import dataclass
 
@@ -11,8 +11,10 @@ from relief_core.samples.targets.survival import Survival
 from relief_core.samples.truth import Truth
 
 _LEAST_SLOPE = 0.02  # a model that knows nothing still keeps the order of its scores
-_SLOPES_TRIED = 2.0 ** np.arange(-5, 3)
-_SURPRISE = 1e-3  # the least probability of a true class, so that one wrong label cannot rule
+_SLOPES_TRIED = 2.0 ** np.arange(
+    -5, 3
+)  # each is twice the last, so squaring the odds gives the next
+_LEAST_PROBABILITY = 1e-3  # of a true class, so that one wrong label cannot dominate the loss
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,7 @@ class HeldOutClasses:
         """Fit a slope and intercepts by Platt's method, whose softened labels keep them finite."""
         sizes = self._y.sum(axis=0)
         n_classes = len(self._shares)
+        # Platt's labels: a class of n rows gets (n + 1) / (n + 2) in place of 1.
         doubt = (self._y @ (1 / (sizes + 2)))[:, None]
         y = self._y * (1 - doubt) + (1 - self._y) * doubt / (n_classes - 1)
         y = y * self._weights[:, None]
@@ -72,9 +75,9 @@ class HeldOutClasses:
             slope = parameters[0] / unit
             offsets = parameters[1:]
             p = softmax(slope * evidence + prior + offsets, axis=1)
-            pull = y * p / (p + _SURPRISE)
+            pull = y * p / (p + _LEAST_PROBABILITY)
             gradient = p * pull.sum(axis=1, keepdims=True) - pull
-            total = offsets @ offsets / 2 - (y * np.log(p + _SURPRISE)).sum()
+            total = offsets @ offsets / 2 - (y * np.log(p + _LEAST_PROBABILITY)).sum()
             return total, np.append((gradient * evidence).sum() / unit, gradient.sum(0) + offsets)
 
         bounds = [
@@ -104,7 +107,8 @@ class HeldOutAmounts:
         return scores - usual
 
     def losses(self, evidence: np.ndarray) -> np.ndarray:
-        return np.square(self._y - np.multiply(*self._shrunk(evidence)))
+        slopes, detrended = self._shrunk(evidence)
+        return np.square(self._y - slopes * detrended)
 
     def calibration(self, evidence: np.ndarray, floors: np.ndarray) -> Calibration:
         slope = self._shrunk(evidence)[0].item()
@@ -114,6 +118,7 @@ class HeldOutAmounts:
         return calibration.apply(evidence + self._mean)
 
     def _shrunk(self, evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return each candidate's least-squares slope, and the evidence that it multiplies."""
         ends = np.cumsum([len(truth.matrix) for truth in self._truths])[:-1]
         parts = zip(self._truths, np.split(evidence.astype(float), ends, axis=-2), strict=True)
         x = np.concatenate([truth.detrended(part) for truth, part in parts], axis=-2)[..., 0]

@@ -23,12 +23,11 @@ def coefficients(calculator: Calculator, positive: int | None) -> pd.DataFrame:
     target = calculator.target
     slopes = model.slopes / np.where(numeric, matrix.scales, 1)[:, None]
     table = np.vstack([model.intercepts - (matrix.means * numeric) @ slopes, slopes])
-    outputs = (
-        [f"score of {name}" for name in target.names] if target.has_classes else ["coefficient"]
-    )
+    outputs = ["coefficient"]
     if positive is not None:
         table = table[:, [positive]] - table[:, [1 - positive]]
-        outputs = ["coefficient"]
+    elif target.has_classes:
+        outputs = [f"score of {name}" for name in target.names]
     names = calculator.names[matrix.sources]
     encoding = calculator.intake.encoding
     terms = [

@@ -64,28 +64,30 @@ def estimate(scores: np.ndarray, folds: list[Fold]) -> Estimate:
     overlap = np.mean([len(test) / len(train) for train, test in folds])
     with np.errstate(invalid="ignore", divide="ignore"):
         variance = fold_mean((scores - mean) ** 2) * count / (count - 1)
-        reach = stats.t.ppf(0.975, count - 1) * np.sqrt(variance * (1 / count + overlap))
-    return Estimate(mean, mean - reach, mean + reach)
+        margin = stats.t.ppf(0.975, count - 1) * np.sqrt(variance * (1 / count + overlap))
+    return Estimate(mean, mean - margin, mean + margin)
 
 
-def at_least_exact(plain: Estimate, name: str, tested: Truth, units: np.ndarray) -> Estimate:
-    """Keep an interval within its measure's limits, and a share's as wide as Clopper and Pearson's.
+def widen_to_exact(plain: Estimate, name: str, tested: Truth, units: np.ndarray) -> Estimate:
+    """Widen a share's interval to Clopper and Pearson's, and clip any to its measure's limits.
 
     A few folds or resamples can show less spread than so few samples must have.
     """
     own = tested.target.measures[name]
-    (score, low, high) = plain
+    score, low, high = plain
     if own.limits == (0, 1) and tested.can_be_scored:
         n = _n_independent(name, tested, units)
-        ends = exact_interval(score * n, n)
-        low = np.minimum(low, ends[0])
-        high = np.maximum(high, ends[1])
+        exact_low, exact_high = exact_interval(score * n, n)
+        low = np.minimum(low, exact_low)
+        high = np.maximum(high, exact_high)
     limited = Estimate(score, np.clip(low, *own.limits)[()], np.clip(high, *own.limits)[()])
     return Estimate(*np.sqrt(limited)) if own.is_root else limited
 
 
 def exact_interval(hits: Any, n: Any) -> tuple[Any, Any]:
-    hits, misses = np.clip(hits, 1e-9, None), np.clip(n - hits, 1e-9, None)
+    """Return Clopper and Pearson's 95% interval for the share hits / n."""
+    misses = np.clip(n - hits, 1e-9, None)  # the beta distribution needs positive parameters
+    hits = np.clip(hits, 1e-9, None)
     return stats.beta.ppf(0.025, hits, misses + 1), stats.beta.ppf(0.975, hits + 1, misses)
 
 
@@ -97,7 +99,7 @@ def effective_size(units: np.ndarray, weights: np.ndarray) -> float:
 
 
 def _n_independent(name: str, tested: Truth, units: np.ndarray) -> float:
-    """A mean over classes is about as sure as its small classes are."""
+    """Return the effective sample size. For a mean over classes, the small ones limit it."""
     weights = tested.row_weights
     strata = tested.target.strata
     overall = effective_size(units, weights)

@@ -68,22 +68,24 @@ class ModelChoice(NamedTuple):
     def fit(self, train: Samples, features: np.ndarray) -> Predictor:
         """With no features, it predicts the majority class or the mean."""
         matrix = ModelMatrix.fit(train, features)
-        (kind, weights) = self._for(train, features)
+        kind = self._kind_for(train, features)
+        weights = self.call_weights(train, features)
         X = matrix.of(train.values)
         fitted = kind.fit(X, train.target, self._options)
         if self.calibration is None or kind is Constant:
             return Predictor(matrix, fitted, weights)
         absorbed = fitted.absorbing(self.calibration, X, train.target)
-        return Predictor(
-            matrix, absorbed or fitted, weights, None if absorbed else self.calibration
-        )
+        if absorbed is None:
+            return Predictor(matrix, fitted, weights, self.calibration)
+        return Predictor(matrix, absorbed, weights)
 
     def predict_growing(
         self, train: Samples, values: np.ndarray, features: np.ndarray, counts: np.ndarray
     ) -> Predictions:
         """Predict by the first m features, for each m in `counts`."""
         matrix = ModelMatrix.fit(train, features)
-        (kind, weights) = self._for(train, features)
+        kind = self._kind_for(train, features)
+        weights = self.call_weights(train, features)
         ends = np.append(matrix.starts, len(matrix.sources))
         stops, places = np.unique(ends[np.minimum(counts, len(features))], return_inverse=True)
         X = matrix.of(train.values)
@@ -93,22 +95,23 @@ class ModelChoice(NamedTuple):
         return Predictions(*(each[places] for each in path))
 
     def call_weights(self, train: Samples, features: np.ndarray) -> np.ndarray:
-        return self._for(train, features)[1]
+        """Return how much each class's probability counts toward the call."""
+        target = train.target
+        if self._kind_for(train, features) is Constant:
+            return np.ones(target.n_outputs)
+        if self.class_weights is not None:
+            return np.array(self.class_weights)
+        if self.balanced and isinstance(self.name, str | type):
+            return 1 / target.matrix.sum(axis=0).clip(1)
+        return np.ones(target.n_outputs)
 
     @property
     def _options(self) -> Options:
         return Options(self.n_neighbors, self.balanced, self.name, self.tuned)
 
-    def _for(self, train: Samples, features: np.ndarray) -> tuple[type[Model], np.ndarray]:
-        """Return the kind of model for these rows, and the class weights."""
-        target = train.target
-        if not len(features) or not target.varies:
-            return Constant, np.ones(target.n_outputs)
-        if self.class_weights is not None:
-            return self.kind(target), np.array(self.class_weights)
-        if self.balanced and isinstance(self.name, str | type):
-            return self.kind(target), 1 / target.matrix.sum(axis=0).clip(1)
-        return self.kind(target), np.ones(target.n_outputs)
+    def _kind_for(self, train: Samples, features: np.ndarray) -> type[Model]:
+        can_learn = len(features) and train.target.varies
+        return self.kind(train.target) if can_learn else Constant
 
 
 def _calibrated(

@@ -15,7 +15,7 @@ RULES = {
     "sensitive": "At least 90% sensitivity",
     "specific": "At least 90% specificity",
 }
-_AIM = 0.9
+_AIM = 0.9  # the 90% of those rules
 
 
 def positive_class(target: Target, wanted: object = None) -> int | None:
@@ -36,12 +36,14 @@ def positive_class(target: Target, wanted: object = None) -> int | None:
         return int(second < first)
     if not isinstance(target.names[0], str):
         return int(np.argmax(target.names))
-    return int(np.bincount(target.values, minlength=2)[::-1].argmin() == 0)
+    sizes = np.bincount(target.values, minlength=2)
+    return int(sizes[1] <= sizes[0])
 
 
 def threshold_by(rule: str, is_positive: np.ndarray, probabilities: np.ndarray) -> float:
     """Choose on held-out probabilities, halfway between two of them."""
     false_rate, true_rate, levels = roc_curve(is_positive, probabilities, drop_intermediate=False)
+    # A thousandth of the rate that is aimed at settles ties, and -2 rules a threshold out.
     merits = {
         "youden": true_rate - false_rate,
         "sensitive": np.where(true_rate >= _AIM, true_rate / 1e3 - false_rate, -2),

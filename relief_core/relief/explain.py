@@ -124,7 +124,7 @@ def _parts(scorer: ReliefBase, samples: Samples, feature: int) -> np.ndarray:
             parts[sums[far], queries[far]] += ones
         np.add.at(parts, (sums, queries), links.coefficients * diffs)
     if isinstance(rule, RegressionRule):
-        n_a, n_ta = parts
+        n_a, n_ta = parts  # RReliefF's sums of the feature's diff, and of it times the target's
         return np.array([n_ta, n_a - n_ta]) * rule.factors(tallies)
     return parts * [[1], [-1]]
 
@@ -168,16 +168,14 @@ def suspects(
             hits = row[others[alike]]
             misses = others[~alike]
             # Half the class at most, or a small class would be compared by its farthest members.
-            count = min(k, -(-len(hits) // 2), len(misses))
+            count = min(k, (len(hits) + 1) // 2, len(misses))
             if count:
                 misses = misses[np.argpartition(row[misses], count - 1)[:count]]
                 to_hits = np.partition(hits, count - 1)[:count].mean()
-                rows.append(
-                    (query, np.bincount(labels[misses]).argmax(), to_hits, row[misses].mean())
-                )
-    table = pd.DataFrame(rows, columns=["row", "resembles", "to_hits", "to_misses"]).set_index(
-        "row"
-    )
+                resembles = np.bincount(labels[misses]).argmax()
+                rows.append((query, resembles, to_hits, row[misses].mean()))
+    table = pd.DataFrame(rows, columns=["row", "resembles", "to_hits", "to_misses"])
+    table = table.set_index("row")
     table = table[table["to_misses"] < table["to_hits"]]
     names = np.array(samples.target.names, object)
     table.insert(0, "label", names[labels[table.index.to_numpy(int)]])

@@ -129,7 +129,8 @@ class TuRF(Wrapper):
     def _fits(self, samples: Samples) -> Iterator[Fit]:
         alive = np.flatnonzero(samples.bounds.varying)
         sizes = [len(alive)] if len(alive) else []
-        last = self.n_survivors or max(ceil(len(alive) / 10), min(10, ceil(len(alive) / 2)), 2)
+        fewest = max(2, min(10, ceil(len(alive) / 2)))
+        last = self.n_survivors or max(ceil(len(alive) / 10), fewest)
         while sizes and sizes[-1] > last:
             sizes.append(max(last, sizes[-1] - max(1, int(self.drop * sizes[-1]))))
         for size in steps(sizes):
@@ -193,7 +194,8 @@ class VLSRelief(Wrapper):
     def _fits(self, samples: Samples) -> Iterator[Fit]:
         rng = np.random.default_rng(self.random_state)
         features = samples.in_column_order(np.flatnonzero(samples.bounds.varying))
-        n_subsets = ceil(len(features) / (self.subset_size or max(10, ceil(len(features) / 5))))
+        subset_size = self.subset_size or max(10, ceil(len(features) / 5))
+        n_subsets = ceil(len(features) / subset_size)
         n_rounds = self.n_rounds if n_subsets > 1 else n_subsets
         subsets = (
             np.sort(subset)
@@ -241,7 +243,7 @@ class IterRelief(Wrapper):
     }
 
     def tested_fits(self, samples: Samples) -> list[Fit]:
-        """The last alone would hide the best features, as its neighbours hardly differ in them."""
+        """Add the first fit, as the last one's neighbours hardly differ in the best features."""
         first, *later = self.fits(samples)
         return [first, *later[-1:]]
 
@@ -257,9 +259,8 @@ class IterRelief(Wrapper):
             # The latest round alone would swing: what counts most in the distance differs least.
             weights = fit.weights
             positive = np.maximum(fit.weights, 0)
-            importance = positive / (positive.sum() or 1) + (
-                0 if importance is None else importance
-            )
+            shares = positive / (positive.sum() or 1)
+            importance = shares if importance is None else shares + importance
 
     def _weigh(self, samples: Samples) -> Scores:
         return Scores.by_weight(self.fits(samples)[-1].weights, samples)

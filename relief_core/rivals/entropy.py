@@ -45,15 +45,17 @@ class Binned(NamedTuple):
 
     def shared_information(self, other: np.ndarray) -> np.ndarray:
         """The mutual information between each feature and `other`."""
-        return np.round(self._apart(other) - joint_entropies(self.levels, other, False), 12)
+        return np.round(
+            self._summed_entropies(other) - joint_entropies(self.levels, other, False), 12
+        )
 
     def symmetric_uncertainty(self, other: np.ndarray) -> np.ndarray:
-        """The same, scaled to [0, 1]."""
-        apart = self._apart(other)
-        shared = apart - joint_entropies(self.levels, other, False)
-        return np.round(2 * shared / np.where(apart > 0, apart, 1), 12)
+        """The mutual information over the mean of the two entropies, from 0 to 1."""
+        summed = self._summed_entropies(other)
+        shared = summed - joint_entropies(self.levels, other, False)
+        return np.round(2 * shared / np.where(summed > 0, summed, 1), 12)
 
-    def _apart(self, other: np.ndarray) -> np.ndarray:
+    def _summed_entropies(self, other: np.ndarray) -> np.ndarray:
         return self.entropies + Binned.of(other[None]).entropies
 
 

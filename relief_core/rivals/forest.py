@@ -13,8 +13,10 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from relief_core.runtime.threads import spans, threaded
 
-_TREES_AT_ONCE = 5
-_SMALL = 10_000
+_TREES_AT_ONCE = 5  # between reports of progress
+_SMALL = (
+    10_000  # cells; in such a table, checking the rows' weights takes as long as growing a tree
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +67,6 @@ def _trees(
     trees = []
     kind = DecisionTreeClassifier if outcomes.ndim == 1 else DecisionTreeRegressor
     grower = kind(max_features=max_features, random_state=rng)
-    # On a small table, to check the rows' weights takes as long as to grow a tree.
     repeats_rows = X.size <= _SMALL and not is_exact
     with config_context(assume_finite=True, skip_parameter_validation=True):
         for seed in seeds:

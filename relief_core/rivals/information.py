@@ -17,8 +17,8 @@ from relief_core.runtime.jit import inlined, kernel
 from relief_core.runtime.threads import spans, threaded
 from relief_core.samples.samples import Samples
 
-FEW_VALUES = 10
-_CELLS_PER_TASK = 40_000
+FEW_VALUES = 10  # a rule of thumb: a column with no more distinct values is counted as discrete
+_CELLS_PER_TASK = 40_000  # values that one thread sorts and scores at a time
 _ROUNDING = 1e-15  # relative to a column's largest value
 
 
@@ -96,7 +96,7 @@ def _score(
             y = targets[t][order[f, :n]]
             if not continuous:
                 classes = y.astype(np.int64)
-                nats = _counted(levels, classes) if discrete else _ross(x, classes, k, psi)
+                nats = _plug_in(levels, classes) if discrete else _ross(x, classes, k, psi)
             elif discrete:
                 by_y = np.argsort(y)
                 nats = _ross(y[by_y], levels[by_y], k, psi)
@@ -107,8 +107,8 @@ def _score(
 
 
 @kernel
-def _counted(levels: np.ndarray, classes: np.ndarray) -> float:
-    """The plug-in estimate. `levels` is sorted."""
+def _plug_in(levels: np.ndarray, classes: np.ndarray) -> float:
+    """Estimate it from the table of counts. `levels` is sorted."""
     n = len(levels)
     sizes = np.bincount(classes)
     within = np.zeros(len(sizes), np.int64)
@@ -128,7 +128,7 @@ def _counted(levels: np.ndarray, classes: np.ndarray) -> float:
 
 @kernel
 def _ross(x: np.ndarray, classes: np.ndarray, k: int, psi: np.ndarray) -> float:
-    """`x` is sorted. A row alone in its class is left out."""
+    """Ross's estimate. `x` is sorted. A row alone in its class is left out."""
     sizes = np.bincount(classes)
     if (sizes == 1).any():
         paired = sizes[classes] > 1
@@ -174,7 +174,7 @@ def _advance(x: np.ndarray, low: int, high: int, value: float, reach: float) -> 
 
 @kernel
 def _kraskov(x: np.ndarray, y: np.ndarray, k: int, psi: np.ndarray) -> float:
-    """`x` is sorted. Both are measured in standard deviations."""
+    """Kraskov's estimate. `x` is sorted. Both variables are measured in standard deviations."""
     n = len(x)
     k = min(k, len(x) - 1)
     if y.min() == y.max():

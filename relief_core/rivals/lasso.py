@@ -1,6 +1,7 @@
 """The Lasso (Tibshirani 1996), with its penalty chosen by the one-standard-error rule."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit
@@ -15,13 +16,12 @@ from relief_core.samples.resampling import Fold, folds
 from relief_core.samples.samples import Samples
 
 PENALTIES = np.geomspace(1, 0.02, 12)  # as shares of the one that keeps nothing
-# The loss settles long before it is decided which of two near copies carries the weight.
-_FOR_A_LOSS = 1e-4
-_FOR_THE_LIST = 1e-8
-_PATIENCE = 100_000
-_FIRST_COLUMNS = 50
+_LOSS_TOLERANCE = 1e-4  # scikit-learn's default
+_LIST_TOLERANCE = 1e-8  # the loss settles long before one of two near copies wins the weight
+_MOST_ITERATIONS = 100_000  # of coordinate descent, which is slow on near copies
+_FIRST_COLUMNS = 50  # of the working set; it affects only the speed
 _MOST_NEWTON_STEPS = 200
-_LEAST_VARIANCE = 1e-5
+_LEAST_VARIANCE = 1e-5  # of a row in a Newton step, whose response is divided by it
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -59,7 +59,9 @@ class Lasso(Scorer):
         def held_out_losses(fold: Fold) -> np.ndarray:
             train, test = fold
             rows = X[train]
-            paths = [_path(rows, y[train], penalties, logistic, _FOR_A_LOSS) for y in steps(Y.T)]
+            paths = [
+                _path(rows, y[train], penalties, logistic, _LOSS_TOLERANCE) for y in steps(Y.T)
+            ]
             raw = np.array([X[test] @ slopes + intercepts for slopes, intercepts in paths])
             truth = Y[test].T[:, :, None]
             loss = np.logaddexp(0, raw) - truth * raw if logistic else (raw - truth) ** 2
@@ -70,30 +72,31 @@ class Lasso(Scorer):
         errors = losses.std(axis=0, ddof=1) / np.sqrt(len(losses))
         chosen = int(np.argmax(means <= means.min() + errors[means.argmin()]))
         with uncounted():
-            slopes = [
-                _path(X, y, penalties[: chosen + 1], logistic, _FOR_THE_LIST)[0][:, -1] for y in Y.T
-            ]
+            paths = [_path(X, y, penalties[: chosen + 1], logistic, _LIST_TOLERANCE) for y in Y.T]
+        slopes = [path.slopes[:, -1] for path in paths]
         weights = design.by_feature(np.abs(slopes).max(axis=0)) * (chosen > 0)
         order = np.argsort(-weights, kind="stable")
         return Scores.of_chosen(weights, order[: np.count_nonzero(weights)])
 
 
+class _Path(NamedTuple):
+    slopes: np.ndarray  # columns × penalties
+    intercepts: np.ndarray
+
+
 def _path(
     X: np.ndarray, y: np.ndarray, penalties: np.ndarray, logistic: bool, tolerance: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Slopes (columns × penalties) and intercepts."""
+) -> _Path:
     if y.min() == y.max():
-        return np.zeros((X.shape[1], len(penalties))), np.zeros(len(penalties))
+        return _Path(np.zeros((X.shape[1], len(penalties))), np.zeros(len(penalties)))
     if not logistic:
         centred = X - X.mean(axis=0), y - y.mean()
-        slopes = lasso_path(*centred, alphas=penalties, tol=tolerance, max_iter=_PATIENCE)[1]
-        return slopes, y.mean() - X.mean(axis=0) @ slopes
+        slopes = lasso_path(*centred, alphas=penalties, tol=tolerance, max_iter=_MOST_ITERATIONS)[1]
+        return _Path(slopes, y.mean() - X.mean(axis=0) @ slopes)
     return _logistic_path(X, y, penalties, tolerance)
 
 
-def _logistic_path(
-    X: np.ndarray, y: np.ndarray, penalties: np.ndarray, tolerance: float
-) -> tuple[np.ndarray, np.ndarray]:
+def _logistic_path(X: np.ndarray, y: np.ndarray, penalties: np.ndarray, tolerance: float) -> _Path:
     """Each fit sees a working set of columns, which grows until no other column would enter."""
     slopes = np.zeros((X.shape[1], len(penalties)))
     intercepts = np.zeros(len(penalties))
@@ -114,7 +117,7 @@ def _logistic_path(
                 break
         slopes[:, place] = latest
         intercepts[place] = intercept
-    return slopes, intercepts
+    return _Path(slopes, intercepts)
 
 
 def _proximal_newton(
@@ -132,19 +135,20 @@ def _proximal_newton(
         weights = (p * (1 - p)).clip(_LEAST_VARIANCE)
         response = log_odds + (y - p) / weights
         roots = np.sqrt(weights)
-        means, level = (weights @ each / weights.sum() for each in (X, response))
+        means = weights @ X / weights.sum()
+        mean_response = weights @ response / weights.sum()
         with config_context(skip_parameter_validation=True):
             slopes = lasso_path(
                 np.asfortranarray((X - means) * roots[:, None]),
-                (response - level) * roots,
+                (response - mean_response) * roots,
                 alphas=np.array([penalty]),
                 precompute=False,
                 coef_init=slopes,
                 check_input=False,
                 tol=tolerance,
-                max_iter=_PATIENCE,
+                max_iter=_MOST_ITERATIONS,
             )[1][:, 0]
-        intercept = level - means @ slopes
+        intercept = mean_response - means @ slopes
         if weights @ np.square(X @ slopes + intercept - log_odds) < tolerance * len(y):
             break
     return slopes, intercept

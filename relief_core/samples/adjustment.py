@@ -10,8 +10,11 @@ from relief_core.samples.linear import orthonormal
 from relief_core.samples.model_matrix import centre
 from relief_core.samples.samples import Covariates, Samples
 
+# Rules of thumb: enough knots to follow a curve with age, and too few to follow the noise.
 MOST_KNOTS = 6
 ROWS_PER_KNOT = 12
+_OUTER_KNOTS = (0.03, 0.97)  # quantiles, so that one outlier does not place a knot
+_ROUNDING = 1e-9  # relative to the size of the values
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +41,7 @@ class Basis:
             seen = column[~np.isnan(column)]
             if not nominal and len(seen):
                 n_knots = np.clip(len(seen) // ROWS_PER_KNOT, 2, most)
-                knots = np.quantile(seen, np.linspace(0.03, 0.97, n_knots))
+                knots = np.quantile(seen, np.linspace(*_OUTER_KNOTS, n_knots))
                 seen = knots if np.ptp(knots) else np.array([seen.min(), seen.max()])
             points.append(np.unique(seen))
         unfinished = cls(covariates.encoding, points, np.empty(0))
@@ -66,7 +69,8 @@ def natural_spline(x: np.ndarray, knots: np.ndarray) -> np.ndarray:
     """Cubic between the knots, and straight beyond them, where new samples may lie."""
     if len(knots) < 2:
         return np.empty((len(x), 0))
-    x, knots = ((each - knots[0]) / np.ptp(knots) for each in (x[:, None], knots))
+    x = (x[:, None] - knots[0]) / np.ptp(knots)
+    knots = (knots - knots[0]) / np.ptp(knots)
     bends = ((x - knots[:-1]).clip(0) ** 3 - (x - 1).clip(0) ** 3) / (1 - knots[:-1])
     return np.hstack([x, bends[:, :-1] - bends[:, -1:]])
 
@@ -98,8 +102,8 @@ def adjust(train: Samples) -> tuple[Adjustment | None, Samples]:
     adjustment = Adjustment(basis, slopes * (train.bounds.varying & ~train.nominal))
     adjusted = adjustment.apply(values, train.covariates.values)
     # Of a feature that the covariates explain wholly, only rounding errors are left.
-    left = np.fmax.reduce(adjusted) - np.fmin.reduce(adjusted)
-    adjusted[:, left < 1e-9 * (train.bounds.high - train.bounds.low)] = 0
+    ranges = np.fmax.reduce(adjusted) - np.fmin.reduce(adjusted)
+    adjusted[:, ranges < _ROUNDING * (train.bounds.high - train.bounds.low)] = 0
     target = train.target.adjusted(orthonormal(np.column_stack([np.ones(len(terms)), terms])))
     return adjustment, train.derive("adjusted", values=adjusted, target=target, is_adjusted=True)
 
@@ -109,9 +113,9 @@ def regress(terms: np.ndarray, values: np.ndarray) -> np.ndarray:
     present = ~np.isnan(values)
     centred = np.array(values, float)
     centre(centred)
-    slopes = np.linalg.pinv(terms, rtol=1e-9) @ centred
+    slopes = np.linalg.pinv(terms, rtol=_ROUNDING) @ centred
     for column in np.flatnonzero(~present.all(axis=0) & present.any(axis=0)):
-        own = terms[present[:, column]]
         rows = present[:, column]
-        slopes[:, column] = np.linalg.lstsq(own - own.mean(axis=0), centred[rows, column], 1e-9)[0]
+        own_terms = terms[rows] - terms[rows].mean(axis=0)
+        slopes[:, column] = np.linalg.lstsq(own_terms, centred[rows, column], _ROUNDING)[0]
     return slopes

@@ -16,12 +16,12 @@ from relief_core.samples.model_matrix import centre
 from relief_core.samples.samples import Covariates, Samples
 from relief_core.samples.targets.base import Regression, Target
 
+# Rules of thumb, by which the regression grows with the rows without fitting their noise.
 ROWS_PER_TERM = 8
-_FEWEST_KNOTS = 3
+_FEWEST_KNOTS = 3  # with two, a natural spline is a straight line
 _MOST_KNOTS = 10
-# two weeks of days, or over a year of months
 _ROWS_PER_LAG = 20
-_MOST_LAGS = 14
+_MOST_LAGS = 14  # two weeks of days, or over a year of months
 
 
 @cache_latest
@@ -33,7 +33,8 @@ def target_model(samples: Samples) -> Regression | None:
     terms = design_terms(samples)
     if terms is None and not samples.target.has_own_null:
         return None
-    terms = np.full((samples.n_rows, 1), samples.n_rows**-0.5) if terms is None else terms
+    if terms is None:
+        terms = _constant_term(samples.n_rows)
     target = samples.target.take(samples.row_order)
     if samples.is_series:
         terms = orthonormal(np.hstack([terms, _lags(target, samples)]))
@@ -51,10 +52,10 @@ def design_terms(samples: Samples) -> np.ndarray | None:
 
 
 def terms_by_row(samples: Samples) -> np.ndarray:
-    """Return the same in the table's own order. Without a design, the constant is the only term."""
+    """Return `design_terms` in the table's own order, or without a design just the constant."""
     terms = design_terms(samples)
     if terms is None:
-        return np.full((samples.n_rows, 1), samples.n_rows**-0.5)
+        return _constant_term(samples.n_rows)
     return terms[np.argsort(samples.row_order)]
 
 
@@ -63,13 +64,16 @@ def terms_of(covariates: Covariates, units: np.ndarray) -> np.ndarray:
     values = covariates.values
     nominal = covariates.encoding.nominal
     # A covariate of the subject, such as age, has no more values than there are subjects.
+    # A complex number holds the pair of a subject and a value, for `np.unique` to count.
     sizes = np.array([len(np.unique(units + 1j * np.nan_to_num(each))) for each in values.T])
-    room = sizes // ROWS_PER_TERM
+    most_terms = sizes // ROWS_PER_TERM
     pairs = list(combinations(map(_plain_terms, values.T, nominal), 2))
-    if sum(a.shape[1] * b.shape[1] for a, b in pairs) > 2 * room.max() / 3:
+    n_products = sum(a.shape[1] * b.shape[1] for a, b in pairs)
+    if n_products > 2 * most_terms.max() / 3:
         pairs = []
     products = [(a[:, :, None] * b[:, None]).reshape(len(values), -1) for a, b in pairs]
-    n_knots = (1 + room // max(1, (~nominal).sum())).clip(_FEWEST_KNOTS, _MOST_KNOTS)
+    n_numeric = max(1, (~nominal).sum())
+    n_knots = (1 + most_terms // n_numeric).clip(_FEWEST_KNOTS, _MOST_KNOTS)
     additive = Basis.fit(covariates, n_knots).of(values)
     return orthonormal(np.column_stack([np.ones(len(values)), additive, *products]))
 
@@ -83,6 +87,10 @@ def order_terms(order: np.ndarray, straight: bool = False) -> np.ndarray:
 
 def n_lags(n_rows: int) -> int:
     return int(np.clip(n_rows // _ROWS_PER_LAG, 1, _MOST_LAGS))
+
+
+def _constant_term(n_rows: int) -> np.ndarray:
+    return np.full((n_rows, 1), n_rows**-0.5)
 
 
 def _plain_terms(column: np.ndarray, nominal: bool) -> np.ndarray:
@@ -109,7 +117,7 @@ def _ranked(order: np.ndarray) -> np.ndarray:
 
 
 def _lags(target: Target, samples: Samples) -> np.ndarray:
-    """The first row stands in for the rows before it."""
+    """Return each row's earlier targets. Before the series starts, they are its first row's."""
     places = np.argsort(samples.row_order)[samples.chronological]
     columns = orthonormal(target.to_test - target.to_test.mean(axis=0))
     lags = np.arange(1, n_lags(len(places) // max(1, columns.shape[1])) + 1)

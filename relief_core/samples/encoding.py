@@ -16,9 +16,9 @@ from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
 from relief_core.samples.spelling import canonical
 
-MOST_SPARSE_CELLS = 50_000_000
-UNSEEN = -1
-_MOST_TYPED_CODES = 10
+MOST_SPARSE_CELLS = 50_000_000  # 400 MB once expanded to float64
+UNSEEN = -1  # the code of a category that training did not have
+_MOST_TYPED_CODES = 10  # a rule of thumb: more distinct numbers than this suggest a measurement
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
 _NUMBER = re.compile(r" *([+-]?(0|[1-9]\d*|\d*\.\d*\d)([eE][+-]?\d+)?|nan) *")  # 007 is a code
 _KEPT_AS_THEY_ARE = (np.int8, np.uint8, np.float32, np.float64)
@@ -51,7 +51,7 @@ class Encoding:
         return mask
 
     def argsort(self, keys: np.ndarray) -> np.ndarray:
-        """Sort the columns by their keys. Names settle ties, so that their places need not."""
+        """Sort the columns by their keys. Ties go by name, so the table's order does not matter."""
         order = np.argsort(keys)
         ties = keys[order[1:]] == keys[order[:-1]]
         if not ties.any():
@@ -98,12 +98,14 @@ class Encoding:
     def unseen(self, X: Any, columns: np.ndarray) -> dict[str, list[object]]:
         """Return, by column, the categories of `X` that training did not have."""
         nominal = columns[self.nominal[columns]]
+        if not len(nominal):
+            return {}
         new_levels = {}
-        for place, column in self.matched(X, nominal)[nominal].items() if len(nominal) else []:
-            new_levels[self.names[place]] = column[
-                _codes_among(self.levels[place], column) == UNSEEN
-            ]
-        return {name: list(new.unique()) for name, new in new_levels.items() if len(new)}
+        for place, column in self.matched(X, nominal)[nominal].items():
+            is_new = _codes_among(self.levels[place], column) == UNSEEN
+            if is_new.any():
+                new_levels[self.names[place]] = list(column[is_new].unique())
+        return new_levels
 
     def matched(self, X: Any, needed: np.ndarray, what: str = "selected feature") -> pd.DataFrame:
         """Return the known columns of `X`, named by their positions in training."""
@@ -193,7 +195,7 @@ def _from_frame(frame: pd.DataFrame) -> tuple[np.ndarray, Encoding]:
         return frame.to_numpy(), encoding
     plain = np.array([dtype.kind in "biuf" for dtype in dtypes])
     values = np.empty(frame.shape)
-    written = {}
+    numbers_as_text = {}
     values[:, plain] = frame.loc[:, plain].to_numpy(float, na_value=np.nan)
     others = frame.loc[:, ~plain].items()
     for place, (_, column) in zip(np.flatnonzero(~plain).tolist(), others, strict=True):
@@ -201,12 +203,13 @@ def _from_frame(frame: pd.DataFrame) -> tuple[np.ndarray, Encoding]:
         if levels is not None:
             encoding.levels[place] = levels
             if dtypes[place].name != "category" and all(map(_NUMBER.fullmatch, levels)):
-                written[place] = np.array(levels, float)
+                numbers_as_text[place] = np.array(levels, float)
     # One column of measurements among them shows that the frame's numbers were turned into text.
-    for place, numbers in written.items() if any(map(_are_measured, written.values())) else []:
-        codes = np.nan_to_num(values[:, place], nan=-1).astype(int)
-        values[:, place] = np.append(numbers, np.nan)[codes]
-        del encoding.levels[place]
+    if any(map(_are_measured, numbers_as_text.values())):
+        for place, numbers in numbers_as_text.items():
+            codes = np.nan_to_num(values[:, place], nan=-1).astype(int)
+            values[:, place] = np.append(numbers, np.nan)[codes]
+            del encoding.levels[place]
     return values, encoding
 
 

@@ -5,7 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-_MOST_STEPS = 50
+_MOST_STEPS = 50  # a safeguard, as Newton's method needs only a few
+_CONVERGED = 1e-6  # Newton's decrement, which is about twice the log likelihood still to gain
+_LOWEST_LOG_RISK = -200  # relative to the highest, so that no risk underflows to 0
+
+
+class Likelihood(NamedTuple):
+    value: float  # the log of Cox's partial likelihood
+    gradient: np.ndarray
+    information: np.ndarray
 
 
 class RiskSets:
@@ -35,14 +43,14 @@ class RiskSets:
 
     def deviances(self, log_risks: np.ndarray) -> np.ndarray:
         """Split minus the log partial likelihood among the rows, for each column of log risks."""
-        risks = np.exp((log_risks - log_risks.max(axis=0)).clip(-200))
+        risks = np.exp((log_risks - log_risks.max(axis=0)).clip(_LOWEST_LOG_RISK))
         events = self.events[:, None]
         steps = np.vstack([np.zeros(risks.shape[1]), self.n_events[:, None] / self.totals(risks)])
         expected = risks * steps.cumsum(axis=0)[self._n_passed]
         return expected - xlogy(events, risks * steps[self._n_passed])
 
     def redraw(self, risks: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-        """Give each event to a row that was at risk then. Return rows × draws, of their numbers."""
+        """Draw a row for each event from its risk set. Return counts of events, rows × draws."""
         from_end = risks[self._order][::-1].cumsum()
         totals = self.totals(risks).repeat(self.n_events)
         picks = self._order[::-1][
@@ -50,16 +58,15 @@ class RiskSets:
         ]
         return np.array([np.bincount(each, minlength=len(risks)) for each in picks]).T
 
-    def likelihood(
-        self, X: np.ndarray, log_risks: np.ndarray
-    ) -> tuple[float, np.ndarray, np.ndarray]:
-        """Return the log partial likelihood, its gradient and its information. Ties are Efron's."""
-        log_risks = (log_risks - log_risks.max()).clip(-200)
+    def likelihood(self, X: np.ndarray, log_risks: np.ndarray) -> Likelihood:
+        """Return the partial likelihood, with Efron's approximation for tied events."""
+        log_risks = (log_risks - log_risks.max()).clip(_LOWEST_LOG_RISK)
         risks = np.exp(log_risks)
         rows = self._order[self.events[self._order]]
         weighted = risks[:, None] * np.column_stack([np.ones(len(X)), X])
         firsts = np.cumsum(self.n_events) - self.n_events
         time = self._n_passed[rows] - 1
+        # The j-th of d tied events sees a risk set without j / d of each of them.
         gone = (np.arange(len(rows)) - firsts[time]) / self.n_events[time]
         tied = np.add.reduceat(weighted[rows], firsts)
         sums = self.totals(weighted)[time] - gone[:, None] * tied[time]
@@ -68,7 +75,9 @@ class RiskSets:
         hazards = np.append(0, np.add.reduceat(1 / totals, firsts).cumsum())[self._n_passed]
         hazards[rows] -= np.add.reduceat(gone / totals, firsts)[time]
         information = (X.T * (risks * hazards)) @ X - means.T @ means
-        return (log_risks[rows] - np.log(totals)).sum(), (X[rows] - means).sum(axis=0), information
+        value = (log_risks[rows] - np.log(totals)).sum()
+        gradient = (X[rows] - means).sum(axis=0)
+        return Likelihood(value, gradient, information)
 
 
 class CoxFit(NamedTuple):
@@ -79,7 +88,7 @@ class CoxFit(NamedTuple):
 def fit_cox(
     sets: RiskSets, X: np.ndarray, penalties: np.ndarray | float, offsets: np.ndarray | float = 0.0
 ) -> CoxFit:
-    """Maximise the likelihood less half of each slope's square times its penalty, by Newton."""
+    """Fit a Cox regression with a ridge penalty, by Newton's method with step halving."""
     slopes = np.zeros(X.shape[1])
     ridge = np.diag(np.broadcast_to(penalties, X.shape[1]))
     if not len(sets.times):
@@ -97,6 +106,6 @@ def fit_cox(
         best = value
         step = np.linalg.solve(information + ridge, gradient)
         slopes += step
-        if gradient @ step < 1e-6:
+        if gradient @ step < _CONVERGED:
             break
     return CoxFit(slopes, information + ridge)

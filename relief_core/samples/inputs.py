@@ -13,9 +13,10 @@ from relief_core.samples.samples import Covariates, Samples
 from relief_core.samples.study import Study
 from relief_core.samples.targets import as_target
 
-_WIDE = 100
-_FEW_SUBJECTS = 48
-_FEW_VALUES = 20
+# Rules of thumb for a small experiment, which gets limma's moderated test.
+_WIDE = 100  # features, from which that test estimates its prior of the variances
+_FEW_SUBJECTS = 48  # with more, the test on ranks is relied on
+_FEW_VALUES = 20  # in the whole table; genotypes and scores have fewer, and intensities more
 
 
 def as_samples(
@@ -34,7 +35,9 @@ def as_samples(
         groups = X.groups if groups is None else groups
         covariates = X.covariates if covariates is None else covariates
         order = None if X.order is None else X.order.to_numpy(float)
-        X, y, task, holds_counts = X.X, X.y, task or X.task, X.holds_counts
+        task = task or X.task
+        holds_counts = X.holds_counts
+        X, y = X.X, X.y
     for name, other in (("y", y), ("groups", groups), ("covariates", covariates)):
         check_same_order(X, other, name)
     values, encoding = encode_features(X)
@@ -60,7 +63,7 @@ def as_samples(
 
 
 def _refuse_gaps(covariates: pd.DataFrame) -> None:
-    """The effect of an unknown amount would stay in the features, and pass as a finding."""
+    """A row with a missing covariate keeps its effect, which could then pass as a finding."""
     gaps = covariates.select_dtypes("number").isna()
     if gaps.any(axis=None):
         raise DataError(
@@ -82,18 +85,18 @@ def _is_small_experiment(samples: Samples) -> bool:
     n_subjects = len(np.unique(units))
     if n_subjects > _FEW_SUBJECTS:
         return False
+    # A cell is a subject in one class. In a paired design most subjects have two.
     n_cells = len(np.unique(units * samples.n_rows + target.codes))
     is_paired = target.has_classes and n_cells >= 1.5 * n_subjects
     if n_cells > _FEW_SUBJECTS or not (n_cells == n_subjects or is_paired):
         return False
-    # Genotypes and scores have a few values in the whole table, as counts and intensities do not.
     measured = samples.values[:, samples.is_measured]
-    is_mostly = measured.shape[1] >= max(_WIDE, samples.bounds.varying.sum() / 4)
-    return bool(is_mostly and len(np.unique(measured[~np.isnan(measured)])) > _FEW_VALUES)
+    is_mostly_measured = measured.shape[1] >= max(_WIDE, samples.bounds.varying.sum() / 4)
+    return bool(is_mostly_measured and len(np.unique(measured[~np.isnan(measured)])) > _FEW_VALUES)
 
 
 def after_data(X: Any, y: Any, following: Any, name: str) -> tuple[Any, Any]:
-    """Return `y` and the argument after it, which takes `y`'s place behind a `Dataset`."""
+    """Return `y` and the argument after it, for both `f(X, y, arg)` and `f(dataset, arg)`."""
     if following is None and isinstance(X, Study | Samples):
         y, following = None, y
     if following is None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-_NEGLIGIBLE = 1e-7
+_NEGLIGIBLE = 1e-7  # relative; about the rounding error of single precision
 
 
 def orthonormal(columns: np.ndarray, size: Any = None) -> np.ndarray:

@@ -11,7 +11,7 @@ from relief_core.runtime.jit import kernel, summing_kernel
 from relief_core.samples.linear import is_explained
 
 MOST_COEFFICIENTS = 300  # with more, scikit-learn's own solver is the faster
-_LEAST_OVERLAP = 0.05
+_LEAST_OVERLAP = 0.05  # a rule of thumb: below it, a weighted score would rest on very few rows
 _WEAK_PENALTY = 0.1  # it only keeps the slopes finite where the terms separate the classes
 
 
@@ -48,14 +48,15 @@ def overlap_weights(terms: np.ndarray, indicators: np.ndarray) -> np.ndarray:
 
 def fit_logistic(X: np.ndarray, indicators: np.ndarray) -> np.ndarray:
     """Return columns × classes, with the intercepts last. Of two classes, the first gets zeros."""
-    (n, n_classes) = indicators.shape
+    n, n_classes = indicators.shape
     width = X.shape[1] + 1
     terms = np.ones((n, width))
     penalty = np.ones(width)
     slopes = np.zeros((n_classes, width))
     terms[:, :-1] = X
     penalty[-1] = 1e-9  # the intercepts are free, and this only settles their common level
-    _newton(terms, np.ascontiguousarray(indicators, float), penalty, int(n_classes == 2), slopes)
+    n_fixed = int(n_classes == 2)
+    _newton(terms, np.ascontiguousarray(indicators, float), penalty, n_fixed, slopes)
     return slopes.T
 
 
@@ -63,7 +64,10 @@ def fit_logistic(X: np.ndarray, indicators: np.ndarray) -> np.ndarray:
 def _newton(
     terms: np.ndarray, indicators: np.ndarray, penalty: np.ndarray, fixed: int, slopes: np.ndarray
 ) -> None:
-    """Fit the slopes in place. Loops stand for array expressions, which are slow to compile."""
+    """Fit the slopes in place, except those of the first `fixed` classes.
+
+    Loops stand for array expressions, which are slow to compile.
+    """
     width = len(penalty)
     free = slopes[fixed:].reshape(slopes[fixed:].size)
     loss, p = _loss(terms, indicators, slopes, penalty)
@@ -80,6 +84,7 @@ def _newton(
         step, decrement = _solve(_hessian(terms, p, penalty, fixed), gradient)
         share = 1.0
         before = loss
+        # Take the whole step, and then go back by halves until the loss has fallen.
         for halving in range(30):
             for j in range(len(free)):
                 free[j] += step[j] * (share if halving else -share)
@@ -139,7 +144,7 @@ def _loss(
 
 @kernel
 def _hessian(terms: np.ndarray, p: np.ndarray, penalty: np.ndarray, fixed: int) -> np.ndarray:
-    (n, width) = terms.shape
+    n, width = terms.shape
     free = p.shape[1] - fixed
     weighted = np.empty((n, free * width))
     for i in range(n):

@@ -80,15 +80,15 @@ def _means_and_spreads(values: np.ndarray, features: np.ndarray) -> tuple[np.nda
     counts = np.zeros(len(features))
     squares = np.zeros(len(features))
     row = np.empty(len(features))
-    is_run = _is_run(features)
+    is_in_order = _is_in_order(features)
     for i in range(len(values)):
-        _gather(values[i], features, is_run, row)
+        _gather(values[i], features, is_in_order, row)
         for place in range(len(row)):
             means[place] += row[place] if row[place] == row[place] else 0.0
             counts[place] += row[place] == row[place]
     means /= np.maximum(counts, 1)
     for i in range(len(values)):
-        _gather(values[i], features, is_run, row)
+        _gather(values[i], features, is_in_order, row)
         for place in range(len(row)):
             apart = row[place] - means[place]
             squares[place] += apart * apart if apart == apart else 0.0
@@ -104,10 +104,10 @@ def _fill(
     factors: np.ndarray,
     matrix: np.ndarray,
 ) -> np.ndarray:
-    is_run = _is_run(sources)
+    is_in_order = _is_in_order(sources)
     for i in range(len(values)):
         out = matrix[i]
-        _gather(values[i], sources, is_run, out)
+        _gather(values[i], sources, is_in_order, out)
         for place in range(len(sources)):
             value = out[place]
             level = levels[place]
@@ -118,14 +118,14 @@ def _fill(
 
 
 @inlined
-def _is_run(columns: np.ndarray) -> bool:
+def _is_in_order(columns: np.ndarray) -> bool:
     return bool((columns == np.arange(len(columns))).all())
 
 
 @inlined
-def _gather(row: np.ndarray, columns: np.ndarray, is_run: bool, out: np.ndarray) -> None:
-    """Apart from the arithmetic, so that it runs in vectors. A run of columns is copied in them."""
-    if is_run:
+def _gather(row: np.ndarray, columns: np.ndarray, is_in_order: bool, out: np.ndarray) -> None:
+    """Copy the columns into `out`, so that the caller's loop over them can be vectorised."""
+    if is_in_order:
         for place in range(len(out)):
             out[place] = row[place]
     else:

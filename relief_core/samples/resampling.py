@@ -11,7 +11,7 @@ from relief_core.runtime.errors import DataError
 from relief_core.samples.samples import Samples
 
 Fold = tuple[np.ndarray, np.ndarray]
-_SHORTEST_STRETCH = 6  # rows of a series that are held out together
+_SHORTEST_STRETCH = 6  # rows of a series that are held out together; a rule of thumb
 
 
 def stratified_draw(strata: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
@@ -31,10 +31,10 @@ def subsamples(samples: Samples, count: int, share: float, seed: int) -> list[np
     rng = np.random.default_rng(seed)
     row_order = samples.row_order
     units = samples.units
-    leaders = row_order[np.sort(np.unique(units[row_order], return_index=True)[1])]
-    size = min(len(leaders) - 1, max(2, round(share * len(leaders))))
-    strata = samples.target.strata[leaders]
-    draws = [units[leaders[stratified_draw(strata, size, rng)]] for _ in range(count)]
+    first_rows = row_order[np.sort(np.unique(units[row_order], return_index=True)[1])]
+    size = min(len(first_rows) - 1, max(2, round(share * len(first_rows))))
+    strata = samples.target.strata[first_rows]
+    draws = [units[first_rows[stratified_draw(strata, size, rng)]] for _ in range(count)]
     return [np.flatnonzero(np.isin(units, draw)) for draw in draws]
 
 
@@ -44,7 +44,7 @@ def folds(samples: Samples, n_folds: int = 5, n_repeats: int = 3, seed: int = 0)
     if samples.is_series:
         return _contiguous_folds(samples.chronological, n_folds, n_repeats)
     row_order = samples.row_order
-    classes = samples.target.is_stratified
+    is_stratified = samples.target.is_stratified
     strata = samples.target.strata[row_order]
     units = pd.factorize(samples.units[row_order])[0]
     sizes = samples.units_by_stratum
@@ -52,12 +52,16 @@ def folds(samples: Samples, n_folds: int = 5, n_repeats: int = 3, seed: int = 0)
         raise DataError(
             "Cross-validation needs a class with at least two samples from different groups."
         )
-    n_folds = min(n_folds, sizes[sizes > 1].min(), n_folds if classes else samples.n_rows // 2)
+    n_folds = min(n_folds, sizes[sizes > 1].min())
+    if not is_stratified:
+        n_folds = min(n_folds, samples.n_rows // 2)
     strata = np.where(sizes[strata] > 1, strata, sizes.argmax())  # a class of one cannot be spread
     groups = None if samples.groups is None else units
-    splitters = (KFold, StratifiedKFold) if groups is None else (GroupKFold, StratifiedGroupKFold)
-    state = np.random.RandomState(seed)
-    splitter = splitters[classes](max(2, n_folds), shuffle=True, random_state=state)
+    if groups is None:
+        kind = StratifiedKFold if is_stratified else KFold
+    else:
+        kind = StratifiedGroupKFold if is_stratified else GroupKFold
+    splitter = kind(max(2, n_folds), shuffle=True, random_state=np.random.RandomState(seed))
     splits = [s for _ in range(n_repeats) for s in splitter.split(strata, strata, groups)]
     return [(row_order[train], row_order[test]) for train, test in splits if len(test)]
 
@@ -101,8 +105,10 @@ class Folds(NamedTuple):
 
 def as_folds(cv: Any, samples: Samples) -> list[Fold]:
     """From None, `Folds`, a number of folds, a scikit-learn splitter or index pairs."""
-    cv = Folds(int(cv), n_repeats=1) if isinstance(cv, int | np.integer) else cv
-    cv = Folds() if cv is None else cv
+    if cv is None:
+        cv = Folds()
+    elif isinstance(cv, int | np.integer):
+        cv = Folds(int(cv), n_repeats=1)
     if isinstance(cv, Folds):
         if cv.n_folds < 2 or cv.n_repeats < 1:
             raise DataError("cv must have at least 2 folds and 1 repeat.")

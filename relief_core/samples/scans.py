@@ -6,7 +6,7 @@ import numpy as np
 
 from relief_core.runtime.jit import inlined, kernel
 
-_CELLS_AT_ONCE = 1_000_000
+_CELLS_AT_ONCE = 1_000_000  # 8 MB of sort keys
 
 
 @kernel
@@ -64,18 +64,20 @@ def _mixed(bits: Any) -> Any:
 def sort_rows(values: np.ndarray, columns: np.ndarray, order: np.ndarray) -> None:
     """Sort `order` stably by the rows' values. Later columns are read only where rows tie."""
     places = np.arange(len(order))
-    ties = np.zeros(len(order), int)
+    ties = np.zeros(len(order), int)  # equal for rows that the columns so far do not tell apart
     start = 0
     while len(places) and start < len(columns):
         width = min(start + 1, _CELLS_AT_ONCE // len(places) + 1)
         keys = values[np.ix_(order[places], columns[start : start + width])].astype(float)
         keys[np.isnan(keys)] = np.inf
         start = start + width
-        keys = keys[:, ((keys[1:] != keys[:-1]) & (ties[1:] == ties[:-1])[:, None]).any(axis=0)]
+        breaks_tie = (keys[1:] != keys[:-1]) & (ties[1:] == ties[:-1])[:, None]
+        keys = keys[:, breaks_tie.any(axis=0)]
         by_value = np.lexsort([*keys.T[::-1], ties])
         order[places] = order[places[by_value]]
         keys = keys[by_value]
-        ties = np.append(0, np.cumsum((keys[1:] != keys[:-1]).any(axis=1) | (np.diff(ties) != 0)))
+        differs = (keys[1:] != keys[:-1]).any(axis=1) | (np.diff(ties) != 0)
+        ties = np.append(0, np.cumsum(differs))
         is_tied = np.bincount(ties)[ties] > 1
         places = places[is_tied]
         ties = ties[is_tied]

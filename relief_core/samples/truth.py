@@ -55,7 +55,8 @@ class Truth:
         return np.ones(len(self.matrix)) if self.weights is None else self.weights.prod(axis=1)
 
     def take(self, rows: np.ndarray) -> "Truth":
-        weights, order = (None if v is None else v[rows] for v in (self.weights, self.order))
+        weights = None if self.weights is None else self.weights[rows]
+        order = None if self.order is None else self.order[rows]
         return replace(self, target=self.target.take(rows), weights=weights, order=order)
 
     def errors(self, predicted: np.ndarray) -> np.ndarray:

@@ -150,7 +150,7 @@ def test_an_outer_fold_has_no_effect_on_the_panel_that_predicts_it():
     test = first.folds[0][1]
     y[test], X.iloc[test] = y[test[::-1]].to_numpy(), 0.0
     second = replace(first, samples=as_samples(X, y))
-    one, other = (each.each(lambda split: split.plan(Panel()))[0] for each in (first, second))
+    one, other = (each.each(lambda split: split.choose(Panel()))[0] for each in (first, second))
     assert one.features.tolist() == other.features.tolist()
     assert one.model.calibration.slope == pytest.approx(other.model.calibration.slope, rel=1e-3)
 

@@ -16,8 +16,9 @@ from relief_core.prediction.models.base import Model, Options
 from relief_core.samples.targets import Target
 from relief_core.samples.targets.measures import Predictions
 
+# The SVM's kernel is precomputed where that saves time and fits in memory.
 _GRAM_FROM_COLUMNS = 20
-_GRAM_UP_TO_ROWS = 4000
+_GRAM_UP_TO_ROWS = 4000  # the matrix then takes 128 MB
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,15 +14,15 @@ from relief_core.samples.targets.measures import Predictions
 from relief_core.simd.lanes import WIDTH, bits_at_most, count_bits, load, splat
 from relief_core.simd.listing import list_at_most
 
-_CELLS_PER_TASK = 100_000
+_CELLS_PER_TASK = 100_000  # distances, which take 800 kB
 _MOST_ADDED_SINGLY = 32  # columns; more are added up by one matrix product
-_MOST_HALVINGS = 10
-_ROUNDING = 1e-10
+_MOST_HALVINGS = 10  # ties can keep a bisection from ever reaching k rows
+_ROUNDING = 1e-10  # relative; distances that are closer than this tie
 _FARTHEST = 1e12  # standard deviations, so that no distance overflows
 
 
 def suited_k(target: Target) -> int:
-    """Return an odd k near √(rows / 2), which half of a usual class can still fill."""
+    """Return an odd k near √(rows / 2), at least 3 and at most half of the median class."""
     usual_class = median(filter(None, np.bincount(target.strata).tolist()))
     return max(3, int(min(np.sqrt(len(target.values) / 2), usual_class / 2)) | 1)
 
@@ -64,7 +64,7 @@ class KNN(Model):
 
     @classmethod
     def floors(cls, target: Target, options: Options) -> np.ndarray:
-        """As if there were one more neighbour, of each class in proportion."""
+        """Smooth the votes by one more neighbour, which is split among the classes by size."""
         return target.matrix.mean(axis=0) / (options.n_neighbors or suited_k(target)) + 1e-300
 
     def is_whole(self, n_columns: int, n_outputs: int) -> bool:
@@ -149,7 +149,10 @@ def _tightened(rough: np.ndarray, k: int, low: float, high: float) -> float:
         count = np.uint64(0)
         for first in range(0, rough.shape[1], WIDTH):
             count += count_bits(bits_at_most(load(rough, 0, first), splat(middle)))
-        low, high = (low, middle) if count >= k else (middle, high)
+        if count >= k:
+            high = middle
+        else:
+            low = middle
         if k <= count <= k + k // 4 + 2:
             break
     return high

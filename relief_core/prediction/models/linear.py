@@ -13,7 +13,7 @@ from relief_core.samples.logistic import MOST_COEFFICIENTS, fit_logistic
 from relief_core.samples.targets import Target
 
 _PENALTIES = np.geomspace(100, 1e-8, 21)  # beside the mean eigenvalue, the strongest first
-_LEAST_VARIANCE = 1e-4
+_LEAST_VARIANCE = 1e-4  # within classes, of a column whose total variance is about 1
 _NEVER = -1e9  # the intercept of a class that the training rows lack
 
 
@@ -33,7 +33,9 @@ class Linear(Model):
 
     def importances(self, n_columns: int) -> np.ndarray:
         slopes = self.slopes
-        return np.square(slopes - (slopes.shape[1] > 1) * slopes.mean(axis=1)[:, None]).sum(axis=1)
+        if slopes.shape[1] > 1:  # only the differences between the classes matter
+            slopes = slopes - slopes.mean(axis=1)[:, None]
+        return np.square(slopes).sum(axis=1)
 
     def is_whole(self, n_columns: int, n_outputs: int) -> bool:
         return (self.slopes.shape, self.intercepts.shape) == ((n_columns, n_outputs), (n_outputs,))
@@ -68,8 +70,10 @@ class RidgeRegression(Linear):
     def fit(cls, X: np.ndarray, target: Target, options: Options) -> Self:
         """A tuned penalty is the one with the least error when each row is left out."""
         means = X.mean(axis=0)
-        usual = target.matrix.mean(axis=0)
-        X, Y, is_wide = X - means, target.matrix - usual, X.shape[1] > len(X)
+        target_means = target.matrix.mean(axis=0)
+        X = X - means
+        Y = target.matrix - target_means
+        is_wide = X.shape[1] > len(X)
         squares, axes = np.linalg.eigh(X @ X.T if is_wide else X.T @ X)
         spanned = squares > 1e-12 * max(squares[-1], 1)
         squares = squares[spanned]
@@ -85,7 +89,7 @@ class RidgeRegression(Linear):
             totals = (np.square(errors).sum(axis=2) / np.square(1 - leverages).clip(1e-30)).sum(1)
             penalty = penalties[totals.argmin()]
         slopes = X.T @ (left @ (along / (squares + penalty)[:, None]))
-        return cls(slopes, usual - means @ slopes)
+        return cls(slopes, target_means - means @ slopes)
 
 
 class LinearClassifier(Linear):
@@ -116,8 +120,7 @@ class Logistic(LinearClassifier):
         coefficients = np.zeros((X.shape[1] + 1, len(target.names)))
         coefficients[-1] = _NEVER
         if X.shape[1] * len(present) <= MOST_COEFFICIENTS:
-            X, indicators = map(np.ascontiguousarray, (X, indicators[:, present]))
-            coefficients[:, present] = fit_logistic(X, indicators)
+            coefficients[:, present] = fit_logistic(X, indicators[:, present])
         else:
             own = LogisticRegression(max_iter=1000).fit(X, target.values)
             coefficients[:, present] = 0
@@ -173,7 +176,7 @@ def row_span(X: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
 
 
 def _ledoit_wolf(Z: np.ndarray, squares: float) -> float:
-    """Return the share of the correlations' spread that is noise. `squares` is their sum."""
+    """Return Ledoit and Wolf's shrinkage. `squares` is the sum of the squared correlations."""
     noise = (np.square(np.square(Z).sum(axis=1)).mean() - squares) / len(Z)
     spread = squares - 2 * np.square(Z).mean(axis=0).sum() + Z.shape[1]
     return float(np.clip(noise / max(spread, 1e-12), 1e-6, 1))

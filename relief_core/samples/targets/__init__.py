@@ -19,7 +19,7 @@ __all__ = ["KINDS", "MOST_PLAIN_CLASSES", "Target", "as_target", "guess_task", "
 KINDS: dict[str, type[Target]] = {
     kind.task: kind for kind in (Classes, Continuous, MultiLabel, Survival)
 }
-MOST_PLAIN_CLASSES = 20
+MOST_PLAIN_CLASSES = 20  # a rule of thumb: more distinct whole numbers suggest a quantity
 
 
 def guess_task(y: pd.Series | np.ndarray) -> str:

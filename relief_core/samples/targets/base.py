@@ -31,11 +31,11 @@ class Regression:
 
     @property
     def link_terms(self) -> np.ndarray:
-        """Terms that take up a bend in the link, such as wrong labels give a logistic model."""
+        """Terms that absorb a misspecified link, as when a logistic model meets wrong labels."""
         return self.fitted[:, :2] if np.ptp(self.variances) > 0 else self.fitted[:, :0]
 
     def refitted(self, errors: np.ndarray) -> np.ndarray:
-        """Return what would be left of these errors if the model were fitted to them."""
+        """Return the residuals of these errors, by weighted least squares on the terms."""
         roots = np.sqrt(self.variances)[:, None]
         return roots * residuals(errors / roots, self.weighted_terms)
 

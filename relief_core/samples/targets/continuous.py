@@ -14,7 +14,7 @@ from relief_core.samples.linear import is_explained, orthonormal, residuals
 from relief_core.samples.targets.base import Regression, Target
 from relief_core.samples.targets.measures import MAE, R2, RMSE
 
-_ROWS_PER_TERM = 4
+_ROWS_PER_TERM = 4  # a rule of thumb: with fewer, the powers of the fitted value are left out
 
 
 class Continuous(Target):
@@ -54,8 +54,8 @@ class Continuous(Target):
     def regress(self, terms: np.ndarray) -> Regression:
         """Regress the normal scores, so that the target's units and skew do not matter.
 
-        Powers of the fitted value take up the bend between that scale and the one on which the
-        terms add up.
+        The terms may be additive on another scale, so the square and the cube of the fitted value
+        are added, as in Ramsey's RESET.
         """
         n = len(terms)
         scores = ndtri(self.to_test / (n + 1))

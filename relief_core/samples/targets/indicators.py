@@ -5,7 +5,7 @@ import numpy as np
 from relief_core.samples.logistic import logistic_probabilities, overlap_weights
 from relief_core.samples.targets.base import Regression, Target
 
-_LEAST_VARIANCE = 1e-6
+_LEAST_VARIANCE = 1e-6  # residuals are divided by its root
 
 
 class Indicators(Target):

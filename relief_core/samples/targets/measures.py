@@ -25,7 +25,7 @@ class TruthLike(Protocol):
 
 
 class Predictions(NamedTuple):
-    """Rows come first in both. A curve stacks one of these for each count, on an axis in front."""
+    """Both arrays are rows × outputs, or for a curve counts × rows × outputs."""
 
     values: np.ndarray  # shaped like `Target.matrix`
     confidence: np.ndarray
@@ -74,10 +74,11 @@ def _roc_auc(truth: TruthLike, predictions: Predictions) -> np.ndarray:
     )
     pairs = _pairs(truth)
     in_order = 0.0
-    for ties in (y, -y):
+    for ties in (y, -y):  # ties are broken each way once, and so count half
         order = np.lexsort((ties, scores), axis=-2)
-        own, others = (np.take_along_axis(weights * each, order, -2) for each in (y, 1 - y))
-        in_order += (own * others.cumsum(axis=-2)).sum(axis=-2) / 2
+        positives = np.take_along_axis(weights * y, order, -2)
+        negatives = np.take_along_axis(weights * (1 - y), order, -2)
+        in_order += (positives * negatives.cumsum(axis=-2)).sum(axis=-2) / 2
     return mean_where(in_order / pairs.clip(1e-300), pairs > 0)
 
 
@@ -87,9 +88,8 @@ def _pairs(truth: TruthLike) -> np.ndarray:
 
 
 def _r2(truth: TruthLike, predictions: Predictions) -> np.ndarray:
-    return 1 - np.square(truth.errors(predictions.values)).sum(axis=(-2, -1)) / _total_squares(
-        truth
-    )
+    squares = np.square(truth.errors(predictions.values)).sum(axis=(-2, -1))
+    return 1 - squares / _total_squares(truth)
 
 
 def _total_squares(truth: TruthLike) -> float:

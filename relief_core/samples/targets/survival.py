@@ -15,14 +15,14 @@ from relief_core.samples.hazards import RiskSets, fit_cox
 from relief_core.samples.targets.base import Regression, Target
 from relief_core.samples.targets.measures import Measure, Predictions, TruthLike
 
-_WEAK_PENALTY = 0.1
-_LEAST_VARIANCE = 1e-6
+_WEAK_PENALTY = 0.1  # it only keeps the slopes finite where a category has no event
+_LEAST_VARIANCE = 1e-6  # residuals are divided by its root
 _FEWEST_CENSORED = 10  # fewer are not worth spreading over the folds
-_PAIRS_AT_ONCE = 200_000
+_PAIRS_AT_ONCE = 200_000  # it only bounds the memory
 
 
 def _concordance(truth: TruthLike, predictions: Predictions) -> np.ndarray:
-    """Harrell's C. With covariates, a pair counts by how much its order surprises their model."""
+    """Harrell's C. With covariates, a pair is weighted by how unlikely they make its order."""
     target = truth.target
     events = target.events
     times = target.times

@@ -29,10 +29,11 @@ def show_lesson() -> None:
             passing, "Features above chance", "Kind", [style.KEPT, style.CHANCE, style.DROPPED]
         )
         show.chart(style.at_height(figure, 340).update_xaxes(range=[0, 50]), "passing")
+    n_real = confounding["pass"]["real"]
+    n_false = confounding["pass"].drop("real").sum()
     st.markdown(
-        f"**{confounding['pass']['real']} real and {confounding['pass'].drop('real').sum()} false "
-        "features "
-        "pass.** Ten features follow the class, and fifty follow only the batch. The more the "
+        f"**{n_real} real and {n_false} false features pass.** "
+        "Ten features follow the class, and fifty follow only the batch. The more the "
         "two overlap, the more those fifty differ by class. Adjusting compares the classes "
         "only within each batch, which gets harder as fewer samples are left to compare."
     )
@@ -41,5 +42,5 @@ def show_lesson() -> None:
 
 
 def _reveal() -> str:
-    count = experiments.confounding(100, True)[1]["pass"].sum()
+    count = experiments.confounding(100, True).counts["pass"].sum()
     return f"{count} features pass. No analysis can part the two then; only the study's design can."

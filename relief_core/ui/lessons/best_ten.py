@@ -48,5 +48,7 @@ def _pathways(genes: Iterable[str]) -> list[str]:
 
 
 def _reveal() -> str:
-    ranked, searched = (set(_pathways(genes)) for genes in experiments.best_ten(10)[1].values())
+    lists = experiments.best_ten(10).lists
+    ranked = set(_pathways(lists["the ten best"]))
+    searched = set(_pathways(lists["the best ten together"]))
     return f"They come from {len(ranked)}, and the search's ten from {len(searched)}."

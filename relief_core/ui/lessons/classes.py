@@ -45,5 +45,5 @@ def show_lesson() -> None:
 
 
 def _reveal() -> str:
-    y = experiments.classes(_RARE)[1].loc["y"]
+    y = experiments.classes(_RARE).weights.loc["y"]
     return f"It rises from {y['by prior']:.3f} to {y['balanced']:.3f}."

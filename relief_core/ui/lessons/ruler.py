@@ -48,10 +48,12 @@ def show_lesson() -> None:
 
 
 def _reveal() -> str:
-    before, after, ranked = (
-        experiments.ruler(1, outlier, scaling, "manhattan")[1]["x"]
-        for outlier, scaling in ((1, "range"), (100, "range"), (100, "rank"))
-    )
+    def weight_of_x(outlier: int, scaling: str) -> float:
+        return experiments.ruler(1, outlier, scaling, "manhattan").weights["x"]
+
+    before = weight_of_x(1, "range")
+    after = weight_of_x(100, "range")
+    ranked = weight_of_x(100, "rank")
     return (
         f"It falls from {before:.3f} to {after:.3f}: the outlier stretches the range, and flattens "
         f"every other difference. With rank scaling it is {ranked:.3f}."

@@ -33,11 +33,10 @@ def show_lesson() -> None:
 
 
 def _reveal() -> str:
-    first, *others = clouds = points.STARTS["Two clouds"]
-    before, after = (
-        scenes.scene(placed, 1)["weights"][0]["text"]
-        for placed in (clouds, [first._replace(label="B"), *others])
-    )
+    clouds = points.STARTS["Two clouds"]
+    relabelled = [clouds[0]._replace(label="B"), *clouds[1:]]
+    before = scenes.scene(clouds, 1)["weights"][0]["text"]
+    after = scenes.scene(relabelled, 1)["weights"][0]["text"]
     return (
         f"Relabel point 1, and it falls from {before} to {after}. That point's hit now lies far "
         "away along x, and it has become a near miss for the points around it."
