@@ -5,13 +5,13 @@ the order of a series, while medians, shares and the AUC describe the values as 
 """
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
-from scipy.special import expit
 
+from relief_core.evidence.firth import log_odds_ratio
 from relief_core.evidence.survival import hazard_ratios
 from relief_core.runtime.progress import steps
 from relief_core.samples.design import terms_by_row
@@ -28,11 +28,6 @@ _Z = stats.norm.ppf(0.975)
 _OMICS_FEATURES = 100
 _OMICS_LEVEL = 50
 _SPEARMAN_VARIANCE = 1.06  # Fieller, Hartley and Pearson's factor for Fisher's z of ranks
-
-
-class _LogEffect(NamedTuple):
-    size: float
-    margin: float  # half the width of its 95% interval
 
 
 def effect_table(
@@ -151,11 +146,11 @@ def _with_classes(
         return row
     if logs is not None and np.median(x[inside]) + np.median(x[~inside]) > 0:
         effect = "fold change"
-        log, margin = _log_fold_change(logs, inside, design)
+        log, ends = _log_fold_change(logs, inside, design)
     else:
         effect = "odds ratio per SD" if level is None else "odds ratio"
-        log, margin = _log_odds_ratio(x if level else x / x.std(ddof=1), inside, design)
-    size, low, high = np.exp((log + np.array([0, -1, 1]) * margin * inflation).clip(-99, 99))
+        log, ends = log_odds_ratio(x if level else x / x.std(ddof=1), inside, design)
+    size, low, high = np.exp(np.append(log, log + (ends - log) * inflation).clip(-99, 99))
     return row | {"effect": effect, "size": size, "low": low, "high": high, "auc": aucs[versus]}
 
 
@@ -165,7 +160,9 @@ def _is_inseparable(x: np.ndarray, y: np.ndarray, design: np.ndarray) -> bool:
     return len(x) < design.shape[1] + 2 or bool(is_explained(both, design).any())
 
 
-def _log_fold_change(logs: np.ndarray, inside: np.ndarray, design: np.ndarray) -> _LogEffect:
+def _log_fold_change(
+    logs: np.ndarray, inside: np.ndarray, design: np.ndarray
+) -> tuple[float, np.ndarray]:
     """Compare the geometric means by regression. Without covariates, this is Welch's method."""
     contrast = residuals(inside * 1.0, design)
     model = np.column_stack([design, contrast / np.linalg.norm(contrast)])
@@ -174,20 +171,5 @@ def _log_fold_change(logs: np.ndarray, inside: np.ndarray, design: np.ndarray) -
     errors = np.bincount(inside, np.square(contrast * residuals(logs, model)) / free).clip(1e-30)
     # The degrees of freedom are Welch and Satterthwaite's.
     freedom = errors.sum() ** 2 / (errors**2 / np.bincount(inside, free)).sum()
-    margin = stats.t.ppf(0.975, max(freedom, 1)) * np.sqrt(errors.sum())
-    return _LogEffect(contrast @ logs, margin)
-
-
-def _log_odds_ratio(x: np.ndarray, inside: np.ndarray, design: np.ndarray) -> _LogEffect:
-    """Use Firth's logistic regression, which stays finite where a feature parts the classes."""
-    terms = np.column_stack([x - x.mean(), design * np.sqrt(len(x))])
-    slopes = np.zeros(terms.shape[1])
-    for _ in range(200):
-        p = expit(terms @ slopes)
-        covariance = np.linalg.pinv((terms.T * p * (1 - p)) @ terms)
-        leverage = p * (1 - p) * (terms @ covariance * terms).sum(axis=1)
-        step = covariance @ terms.T @ (inside - p + leverage * (0.5 - p))
-        slopes += step / max(1, np.abs(step).max())
-        if np.abs(step).max() < 1e-8:
-            break
-    return _LogEffect(slopes[0], _Z * np.sqrt(covariance[0, 0]))
+    log = contrast @ logs
+    return log, log + stats.t.ppf([0.025, 0.975], max(freedom, 1)) * np.sqrt(errors.sum())

@@ -13,6 +13,7 @@ from relief_core.project import caveats
 
 PANEL_FILE = "panel.json"
 CALCULATOR_FILE = "calculator.xlsx"
+CLASSES_IN_MATLAB = "Give MATLAB's relieff categorical(Y), as numbers make it run a regression."
 
 
 class File(NamedTuple):
@@ -26,6 +27,7 @@ class File(NamedTuple):
 def report_files(findings: Findings) -> list[File]:
     analysis = findings.analysis
     kept = analysis.selection().kept
+    for_matlab = f" {CLASSES_IN_MATLAB}" if analysis.samples.target.has_classes else ""
     return [
         File(
             "Report (HTML)",
@@ -75,7 +77,7 @@ def report_files(findings: Findings) -> list[File]:
             "MATLAB (.mat)",
             "selection.mat",
             lambda: matlab_file(analysis),
-            "The final list's data, and every weight.",
+            f"The final list's data, and every weight.{for_matlab}",
         ),
         *(panel_files(findings.panel.panel, analysis.units) if findings.panel else []),
     ]

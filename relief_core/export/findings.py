@@ -13,10 +13,11 @@ from relief_core.evidence.effects import effect_table
 from relief_core.evidence.feature_table import ALONE, AMONG_OTHERS, BOTH, IN_A_PAIR, KEPT
 from relief_core.evidence.stability import Stability
 from relief_core.evidence.validation import labelled
+from relief_core.export.matlab import mat_bytes
 from relief_core.export.methods_text import methods_paragraphs
 from relief_core.export.references import Bibliography
 from relief_core.export.script import source
-from relief_core.export.tables import mat_bytes, xlsx_bytes
+from relief_core.export.tables import xlsx_bytes
 from relief_core.project import caveats, sentences
 from relief_core.project.analysis import Analysis
 from relief_core.project.calls import held_out_calls

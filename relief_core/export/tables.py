@@ -1,4 +1,4 @@
-"""Tables as CSV, xlsx and MATLAB files. Users' text never becomes a formula."""
+"""Tables as CSV and xlsx files. Users' text never becomes a formula."""
 
 import io
 import re
@@ -11,7 +11,6 @@ from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Font
-from scipy.io import savemat
 
 EXCEL_COLUMNS = 16_384
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?!$|[\d.]+(e[+-]?\d+)?$)")
@@ -59,9 +58,3 @@ def text_cell(sheet: Any, text: str, bold: bool = False) -> Any:
     if bold:
         cell.font = Font(bold=True)
     return cell
-
-
-def mat_bytes(variables: dict[str, Any]) -> bytes:
-    file = io.BytesIO()
-    savemat(file, variables, do_compression=True, oned_as="column")
-    return file.getvalue()

@@ -1,5 +1,6 @@
 """Risk sets: Kaplan and Meier's curve, the cumulative hazard, and Cox regression."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,15 @@ class Likelihood(NamedTuple):
     value: float  # the log of Cox's partial likelihood
     gradient: np.ndarray
     information: np.ndarray
+
+
+class _Ties(NamedTuple):
+    """By Efron's method, the rows whose events are tied leave the risk set bit by bit."""
+
+    rows: np.ndarray  # of the events, by time
+    firsts: np.ndarray  # where each time begins among them
+    time: np.ndarray  # for each event, its place among the times
+    gone: np.ndarray  # for each event, the share of its tied rows that has left
 
 
 class RiskSets:
@@ -34,12 +44,18 @@ class RiskSets:
         return np.cumprod(1 - self.n_events / self.totals(np.ones(len(self.events))))
 
     def baseline(self, risks: np.ndarray) -> np.ndarray:
-        """Return Breslow's cumulative hazard, which for equal risks is Nelson and Aalen's."""
-        return np.cumsum(self.n_events / self.totals(risks))
+        """Return the cumulative hazard at a risk of 1. Ties are Efron's, as in `likelihood`."""
+        rows, firsts, time, gone = self._ties
+        totals = self.totals(risks)[time] - gone * np.add.reduceat(risks[rows], firsts)[time]
+        return np.add.reduceat(1 / totals, firsts).cumsum()
 
     def expected(self, risks: np.ndarray) -> np.ndarray:
-        """Return how many events each row's follow-up would bring on average."""
-        return risks * np.append(0, self.baseline(risks))[self._n_passed]
+        """Return how many events each row's follow-up would bring on average.
+
+        Ties are Breslow's, as in `redraw`, so that these add up to the number of events.
+        """
+        hazards = np.cumsum(self.n_events / self.totals(risks))
+        return risks * np.append(0, hazards)[self._n_passed]
 
     def deviances(self, log_risks: np.ndarray) -> np.ndarray:
         """Split minus the log partial likelihood among the rows, for each column of log risks."""
@@ -62,12 +78,8 @@ class RiskSets:
         """Return the partial likelihood, with Efron's approximation for tied events."""
         log_risks = (log_risks - log_risks.max()).clip(_LOWEST_LOG_RISK)
         risks = np.exp(log_risks)
-        rows = self._order[self.events[self._order]]
+        rows, firsts, time, gone = self._ties
         weighted = risks[:, None] * np.column_stack([np.ones(len(X)), X])
-        firsts = np.cumsum(self.n_events) - self.n_events
-        time = self._n_passed[rows] - 1
-        # The j-th of d tied events sees a risk set without j / d of each of them.
-        gone = (np.arange(len(rows)) - firsts[time]) / self.n_events[time]
         tied = np.add.reduceat(weighted[rows], firsts)
         sums = self.totals(weighted)[time] - gone[:, None] * tied[time]
         totals = sums[:, 0]
@@ -78,6 +90,14 @@ class RiskSets:
         value = (log_risks[rows] - np.log(totals)).sum()
         gradient = (X[rows] - means).sum(axis=0)
         return Likelihood(value, gradient, information)
+
+    @cached_property
+    def _ties(self) -> _Ties:
+        rows = self._order[self.events[self._order]]
+        firsts = np.cumsum(self.n_events) - self.n_events
+        time = self._n_passed[rows] - 1
+        gone = (np.arange(len(rows)) - firsts[time]) / self.n_events[time]
+        return _Ties(rows, firsts, time, gone)
 
 
 class CoxFit(NamedTuple):

@@ -13,6 +13,7 @@ from relief_core.export.findings import Findings
 from relief_core.prediction.measures import measure
 from relief_core.project.panel_results import PanelResults
 from relief_core.project.test_file_scores import score_all
+from relief_core.samples.hazards import RiskSets, fit_cox
 from relief_core.samples.inputs import as_samples
 from relief_core.samples.targets.measures import Predictions
 from relief_core.samples.truth import Truth
@@ -48,6 +49,16 @@ def test_it_agrees_with_other_libraries():
     risks = samples.values[:, :1].round()
     index = measure("concordance", Truth.of(samples.target), Predictions(risks, risks))
     assert index == pytest.approx(0.71375)
+
+
+def test_chances_of_surviving_on_tied_times_are_those_of_survfit():
+    """The figures are from R's survival 3.5.3, for a = 1 and b = 0."""
+    table = trial()
+    sets = RiskSets(table["event"].to_numpy(), np.ceil(table["time"].to_numpy() / 5))
+    X = table[["a", "b"]].to_numpy()
+    slopes = fit_cox(sets, X, 0.0).slopes
+    chances = np.exp(-sets.baseline(np.exp(X @ slopes)) * np.exp(slopes[0]))
+    assert_allclose(chances, [0.331280496, 0.113620841, 0.060348383], rtol=1e-5)
 
 
 @pytest.mark.parametrize(

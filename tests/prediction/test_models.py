@@ -123,6 +123,12 @@ def test_effects_equal_their_textbook_forms():
     )
 
 
+def test_an_odds_ratio_has_the_interval_of_the_profile_likelihood():
+    exposed, ill = np.repeat([[1], [0]], 30, axis=0), np.arange(60) < 6
+    row = effect_table(Recipe(), as_samples(exposed, ill), np.array([0]), positive=1).iloc[0]
+    assert_allclose(row[["low", "high"]].tolist(), [1.77, 2149], rtol=3e-3)
+
+
 def test_a_paired_fold_change_is_the_paired_t_tests():
     X, y = planted(10, 120, 1, shift=1)
     X, line = 100 * 2**X, np.array(list("aabbccddee"))

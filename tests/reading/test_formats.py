@@ -20,7 +20,8 @@ from scipy import sparse
 from scipy.io import savemat
 
 from relief_core import DataError, ReliefF, load_dataset
-from relief_core.export.tables import csv_bytes, mat_bytes, xlsx_bytes
+from relief_core.export.matlab import mat_bytes
+from relief_core.export.tables import csv_bytes, xlsx_bytes
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.formats.text import ENCODINGS
 from tests.reading.forms import CHINESE, CLEAN, FEATURES, IDS, ROWS, mat, named, text, xlsx
@@ -292,6 +293,12 @@ def test_the_exported_matlab_file_loads_again(n_kept, names):
     assert list(data.y) == list(CLEAN["class"].replace("ill", "患病"))
     assert list(data.X) == names[:n_kept]
     assert list(data.X.select_dtypes("category")) == names[2:n_kept][:1]
+
+
+def test_exported_text_is_in_the_encoding_that_octave_reads_whole():
+    text = "白细胞计数".encode("utf-16-le")
+    utf16_tag = np.array([17, len(text)], "<u4").tobytes()
+    assert utf16_tag + text in mat_bytes({"names": np.array(["白细胞计数"], object)})
 
 
 def test_the_exported_workbook_and_csv_load_again():
