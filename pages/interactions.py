@@ -11,7 +11,7 @@ analysis = session.analysis()
 lead = show.heading("Interactions")
 
 pairs = work.run("Scanning the pairs", analysis.interactions)
-lead.markdown(plain(sentences.pairs(analysis)))
+lead.finding(plain(sentences.pairs(analysis)))
 is_partial = not analysis.significance().pairs.is_whole
 if analysis.recipe.cut is analysis.test and (is_partial or analysis.test.all_pairs):
     parameters.parameter("cut__all_pairs")

@@ -120,7 +120,7 @@ compared_weights = work.run(
 )
 lists = compared_weights.lists(count)
 correlation = compared_weights.rank_correlation
-lead.markdown(
+lead.finding(
     f"Relief and mutual information share **{len(lists['both'])}** of their top {count}."
     + (
         ""

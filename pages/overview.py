@@ -8,7 +8,7 @@ from relief_core.charts import weights
 from relief_core.evidence.feature_table import related_first, weight_table
 from relief_core.project import caveats, sentences
 from relief_core.project.panel_results import PanelResults, can_have_panel
-from relief_core.ui import navigation, session, show, work
+from relief_core.ui import navigation, questions, session, show, work
 from relief_core.ui.markdown import names, plain
 from relief_core.ui.upload.files import about_example
 
@@ -24,7 +24,7 @@ show.section("Which features are related?")
 table = work.run("Weighting", partial(weight_table, analysis.recipe, analysis.samples, False))
 tested = work.attempt("Testing against chance", analysis.features)
 if tested is not None:
-    st.markdown(plain(sentences.related(analysis)))
+    st.markdown(questions.qualified(plain(sentences.related(analysis))))
 best = (table if tested is None else related_first(tested)).head(12)
 show.chart(weights.ranked_bars(best, analysis.labels(best.index)), "best features")
 show.how_to_read(caveats.on_the_weights(analysis))
@@ -46,9 +46,9 @@ if not analysis.can_be_validated:
     st.markdown(plain(sentences.why_no_score(analysis)))
 elif not can_have_panel(analysis):
     if work.attempt("Validating", analysis.validation):
-        st.markdown(plain(sentences.list_score(analysis)))
+        st.markdown(questions.qualified(plain(sentences.list_score(analysis))))
 elif panel_results := work.attempt("Making a panel", lambda: PanelResults.of(analysis)):
-    st.markdown(plain(sentences.panel_score(panel_results)))
+    st.markdown(questions.qualified(plain(sentences.panel_score(panel_results))))
     if panel_results.validation.beats_baseline:
         st.markdown(f"**The panel:** {names(analysis.labels(panel_results.panel.features_), 30)}")
         navigation.link("panel", "See the panel")

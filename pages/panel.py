@@ -70,7 +70,7 @@ controls.columns(
 )
 
 panel_results = work.run("Making a panel", lambda: PanelResults.of(analysis))
-lead.markdown(
+lead.finding(
     plain(
         " ".join(
             [sentences.panel_score(panel_results), *sentences.panel_comparisons(panel_results)]

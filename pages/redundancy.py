@@ -21,7 +21,7 @@ show.other_list()
 analysis = analysis.using(recipe.with_own_list)  # this page shows what the pruning does
 selection = work.run("Pruning", analysis.selection)
 if not len(selection.candidates):
-    lead.markdown("There are no candidates to prune.")
+    lead.finding("There are no candidates to prune.")
     show.nothing_kept()
     show.onward("validation", "Clones")
     raise work.Halt
@@ -38,7 +38,7 @@ if len(selection.kept) > 1:
     finding += f" The redundancy score, their mean |r|, goes from {before:.3f} to {after:.3f}."
 if recipe.pruning_threshold and not can_prune(samples):
     finding += " With so few samples all of them correlate, so none is dropped."
-lead.markdown(finding)
+lead.finding(finding)
 if not len(selection.kept):
     st.info(
         f"{catalog.label(recipe.second_stage)} picks none of the candidates, as none adds enough "

@@ -18,7 +18,7 @@ lead = show.heading("Report")
 
 work.run("Testing against chance", analysis.features)
 kept = analysis.selection().kept
-lead.markdown(plain(sentences.related(analysis)))
+lead.finding(plain(sentences.related(analysis)))
 if not len(kept):
     show.nothing_kept()
 validation = work.attempt("Validating", analysis.validation) if analysis.can_be_validated else None
@@ -27,6 +27,7 @@ if validation and can_have_panel(analysis):
     panel = work.attempt("Making a panel", lambda: PanelResults.of(analysis))
 stability = work.attempt("Rerunning on subsamples", analysis.stability)
 findings = Findings(analysis, stability, panel, other_tests.scored(analysis, panel is not None))
+work.attempt("Weighing the answers", lambda: [findings.open_question, findings.decisions])
 # Until then, a file would lack a part that is about to come.
 is_ready = not work.is_waiting() and (validation is not None or not analysis.can_be_validated)
 parts = stability is None, panel is None, len(findings.tests)

@@ -56,7 +56,7 @@ if not np.isnan(result.index):
         f" Nogueira's index is {result.index:.2f}, where 1 is the same list every time and 0 is "
         "chance."
     )
-lead.markdown(finding)
+lead.finding(finding)
 show.other_list()
 
 left, right = st.columns(2)

@@ -196,7 +196,7 @@ show.how_to_read(
 
 survivors = work.run("Cutting under each setting", lambda: result.survivors, plan)
 finding = f"Features that all {len(plan.labels)} settings keep: **{len(survivors):,}**."
-lead.markdown(finding)
+lead.finding(finding)
 
 show.section("Score and size")
 best = 0
@@ -207,7 +207,7 @@ elif (scored := work.attempt("Validating each setting", run, plan)) is not None:
     result = scored
     table = scored.table.set_axis(plan.index)
     best = int(table["best"].argmax())
-    lead.markdown(
+    lead.finding(
         f"{finding} {analysis.measure} runs from {table['score'].min():.3f} to "
         f"{table['score'].max():.3f}, with {table['within_noise'].sum()} within the noise of the "
         "best."

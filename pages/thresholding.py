@@ -16,7 +16,7 @@ lead = show.heading("Thresholding")
 method_controls.cut()
 
 selection = work.run("Cutting", analysis.selection)
-lead.markdown(
+lead.finding(
     f"The rule “{catalog.label(recipe.cut)}” keeps **{len(selection.candidates):,}** of "
     f"{counted(samples.n_features, 'feature')}."
 )

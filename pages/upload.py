@@ -10,11 +10,10 @@ from relief_core.ui.upload import choices, events, files, inspection, summary
 state = session.current()
 analysis = state.analysis
 draft = state.draft
-lead = show.heading("Upload", with_questions=False)
+lead = show.heading("Upload", on_upload=True)
 name = show.data_name(analysis.settings)
 lead.markdown(f"**{name}** has {sentences.size(analysis)}. {plain(sentences.target(analysis))}")
 
-summary.questions(state)
 files.sources(state)
 if state.refusal:
     files.refusal(state, state.refusal)
@@ -27,9 +26,9 @@ else:
     if draft.is_example:
         files.about_example(draft.source.name)
     summary.study(state)
-    choices.notes(state, ["check"])
+    choices.notes(state, ["limit", "check"])
     with st.expander("How the file was read"):
-        choices.notes(state, ["read"])
+        choices.notes(state, ["decision", "design question", "read"])
         choices.reset(state)
     inspection.tabs(state)
 show.onward("weighting", "The ruler")

@@ -14,7 +14,7 @@ state = session.current()
 analysis = state.analysis
 lead = show.heading("Validation")
 if not analysis.can_be_validated:
-    lead.markdown(plain(sentences.why_no_score(analysis)))
+    lead.finding(plain(sentences.why_no_score(analysis)))
     show.warn(caveats.on_the_design(analysis))
     show.section("Score an independent test file")
     other_tests.second_file(analysis)
@@ -23,9 +23,11 @@ if not analysis.can_be_validated:
 method_controls.cv_options()
 
 result = work.run("Validating", analysis.validation)
-lead.markdown(plain(sentences.list_score(analysis)))
+lead.finding(plain(sentences.list_score(analysis)))
 show.other_list()
 n_kept = len(work.run("Cutting", analysis.selection).kept)
+if not analysis.recipe.overrides_list and analysis.has_other_list:
+    st.info(plain(sentences.funnel(analysis)))
 if not n_kept:
     st.info(caveats.on_keeping_nothing(result))
 if can_have_panel(analysis):

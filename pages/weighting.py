@@ -18,7 +18,7 @@ table = work.run("Weighting", lambda: weight_table(analysis.recipe, analysis.sam
 tested = work.attempt("Testing against chance", analysis.features)
 table = analysis.annotated(table) if tested is None else tested
 if tested is not None:
-    lead.markdown(plain(sentences.related(analysis)))
+    lead.finding(plain(sentences.related(analysis)))
 
 
 def choose(place: int) -> None:

@@ -113,6 +113,8 @@ class Learner(Configured):
     def read(self, X: Any, y: Any = None, groups: Any = None, covariates: Any = None) -> Samples:
         """Check the settings and the data, before any long work."""
         self.check()
+        if isinstance(X, Study):
+            X.warn_of_doubts()
         return as_samples(X, y, groups, self.fixed_task, covariates)
 
     def _read_to_fit(self, X: Any, y: Any, groups: Any, covariates: Any) -> Samples:

@@ -21,11 +21,13 @@ from relief_core.project.project_file import decode, is_project
 from relief_core.project.record import Draft
 from relief_core.project.settings import Settings
 from relief_core.project.test_file_scores import score_all, second_table
+from relief_core.reading import flags as reading_flags
 from relief_core.reading.dataset import opened
+from relief_core.reading.notes import how_to_answer
+from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import listening
 from relief_core.runtime.wording import counted, listed
-from relief_core.samples.targets import KINDS
 
 T = TypeVar("T")
 
@@ -69,14 +71,13 @@ def _parser() -> argparse.ArgumentParser:
     report.add_argument("file", metavar="FILE", help="a table, or a saved project")
     report.add_argument("--out", metavar="DIR", type=Path, required=True, help="where files go")
     report.add_argument("--labels", metavar="FILE", help="a second file with the target")
-    report.add_argument("--target", metavar="COLUMN", help="the column to predict")
-    report.add_argument("--task", choices=KINDS, help="the kind of target")
     report.add_argument("--test", metavar="FILE", help="an independent table to score on")
     report.add_argument("--test-labels", metavar="FILE", help="a second file with its target")
     report.add_argument("--settings", metavar="JSON", help="settings from an earlier report")
     report.add_argument(
         "--all-rows", action="store_true", help="do not sample the rows of a tall table"
     )
+    reading_flags.add_to(report)
     report.set_defaults(run=_report)
     about = "Score new samples with a saved panel."
     predict = commands.add_parser("predict", help=about, description=about)
@@ -102,7 +103,7 @@ def _report(options: argparse.Namespace) -> None:
     analysis = _analysis(options)
     options.out.mkdir(parents=True, exist_ok=True)
     _say(f"{sentences.size(analysis)}. {sentences.target(analysis)}")
-    _say(*(note for note in analysis.data.notes if not note.is_question))
+    _say(*(note for note in analysis.data.notes if not note.is_open))
     _step("Weighting and cutting", analysis.features)
     if analysis.can_be_validated:
         _step("Validating", analysis.validation)
@@ -118,6 +119,7 @@ def _report(options: argparse.Namespace) -> None:
         tests = ()
         _say(f"The test file is left out. {error}")
     findings = Findings(analysis, stability, panel, tests)
+    _step("Trying each answer", lambda: (findings.open_question, findings.decisions))
     files = {options.out / file.name: file for file in report_files(findings)}
     _spare_inputs(files, options.file, options.labels, options.test, options.test_labels)
     for path, file in files.items():
@@ -125,9 +127,8 @@ def _report(options: argparse.Namespace) -> None:
     for path in (options.out / name for name in (PANEL_FILE, CALCULATOR_FILE)):
         if path.exists() and path not in files:
             _say(f"“{path}” is from an earlier run, and does not belong to this report.")
-    print(
-        *analysis.data.questions, *findings.summary, *findings.details, *findings.caveats, sep="\n"
-    )
+    asked = (how_to_answer(note, reading_flags.spelled) for note in findings.open_questions)
+    print(*asked, *findings.summary, *findings.details, *findings.caveats, sep="\n")
 
 
 def _analysis(options: argparse.Namespace) -> Analysis:
@@ -135,17 +136,16 @@ def _analysis(options: argparse.Namespace) -> Analysis:
     draft = Draft.reopening(decode(file.content)) if is_project(file) else Draft(file)
     if options.labels:
         draft = replace(draft, labels=opened(options.labels))
-    differences = []
     if options.settings:
-        saved = Settings.from_json(opened(options.settings).content)
-        differences = saved.origin.differences(draft.origin)
-        draft = draft.under(saved)
-    if options.target or options.task:
-        reading = draft.required or draft.reading
-        if options.target not in (None, reading.target):
-            reading = reading.aimed_at(options.target)
-        reading = replace(reading, task=options.task or reading.task)
-        draft = replace(draft.read_as(reading), needed=tuple(reading.columns))
+        draft = draft.under(Settings.from_json(opened(options.settings).content))
+    if chosen := reading_flags.chosen(options):
+        reading = draft.reading
+        if draft.required and chosen.get("target", draft.required.target) != draft.required.target:
+            reading = reading.aimed_at(chosen["target"])
+        draft = replace(
+            draft.read_as(reading.amended(**chosen)), needed=tuple(Reading(**chosen).columns)
+        )
+    differences = draft.settings.differences(draft.origin) if draft.settings else []
     settings = draft.settings or Settings()
     settings = replace(settings, most_rows=None) if options.all_rows else settings
     analysis = _step("Reading", lambda: Loader().analysis(draft, settings))
@@ -156,7 +156,7 @@ def _analysis(options: argparse.Namespace) -> Analysis:
             "No column looks like an outcome. Name it with --target. The likeliest are "
             f"{listed(analysis.data.possible_targets)}."
         )
-    _say(*analysis.data.questions, *differences)
+    _say(*analysis.data.notes_of("question"), *differences)
     if options.test:
         labels = opened(options.test_labels) if options.test_labels else None
         analysis = replace(analysis, test_files=(opened(options.test), labels))

@@ -83,3 +83,10 @@ def from_files(X, y, batch=None):
         {"sample": ids, "condition": y} | ({} if batch is None else {"batch": batch})
     )
     return load_dataset(csv(X.set_axis(ids).T.reset_index(names="gene")), labels=csv(labels))
+
+
+def answered(content, words, *arguments, **options):
+    """Load a file with the answer that holds these words, which must be on offer."""
+    data = load_dataset(content, *arguments, **options)
+    (answer,) = [each for note in data.questions for each in note.answers if words in each.label]
+    return load_dataset(content, *arguments, **options | answer.reading)

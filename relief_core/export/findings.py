@@ -18,11 +18,12 @@ from relief_core.export.methods_text import methods_paragraphs
 from relief_core.export.references import Bibliography
 from relief_core.export.script import source
 from relief_core.export.tables import xlsx_bytes
-from relief_core.project import caveats, sentences
+from relief_core.project import caveats, questions, sentences
 from relief_core.project.analysis import Analysis
 from relief_core.project.calls import held_out_calls
 from relief_core.project.panel_results import PanelResults, positive_of
 from relief_core.project.test_file_scores import SecondFile, second_table
+from relief_core.reading.notes import Note
 from relief_core.runtime.wording import counted, joined, listed, mid_sentence
 
 MOST_DESCRIBED = 1000  # features in the table of effects
@@ -44,9 +45,33 @@ class Findings:
     tests: tuple[SecondFile, ...] = ()  # of the recipe, and then of the panel
     bibliography: Bibliography = field(default_factory=Bibliography)  # `methods` fills it
 
+    @cached_property
+    def open_question(self) -> questions.Weighed | None:
+        return questions.next_question(self.analysis)
+
+    @cached_property
+    def decisions(self) -> list[str]:
+        """What the user said about the design, each with the other outcome."""
+        answered = self.analysis.data.notes_of("decision")
+        return [sentences.decision(questions.weigh(self.analysis, note)) for note in answered]
+
+    @property
+    def open_questions(self) -> list[Note]:
+        """Those about the file, and the next one about the design that matters."""
+        about_design = [self.open_question.question] if self.open_question else []
+        return [*self.analysis.data.notes_of("question"), *about_design]
+
     @property
     def summary(self) -> list[str]:
-        """Three sentences: the outcome, the related features, and the score."""
+        """The target, the related features and the score, or else the outcome of each answer."""
+        study, *found = self._headlines
+        if (weighed := self.open_question) is None:
+            return [study, *found]
+        rest = f"The rest is written {sentences.assumption(weighed.question)}."
+        return [study, *sentences.both_outcomes(weighed), rest]
+
+    @property
+    def _headlines(self) -> list[str]:
         analysis = self.analysis
         outcome = sentences.target(analysis)
         related = sentences.related(analysis)
@@ -74,7 +99,7 @@ class Findings:
         panel = self.panel
         tests = [sentences.test_file_score(test) for test in self.tests[-1:]]
         if panel is None:
-            return [self.summary[-1], *tests]
+            return [self._headlines[-1], *tests]
         if not self.has_useful_panel:
             return [
                 "No panel is shown to predict the target.",
@@ -89,6 +114,8 @@ class Findings:
                 f"On held-out samples it finds “{panel.panel.positive_}” with a sensitivity of "
                 f"{rates['Sensitivity']:.2f} and a specificity of {rates['Specificity']:.2f}."
             )
+        if self.open_question:  # then the summary has not given the panel's score
+            said.append(self._headlines[-1])
         return [*said, *sentences.panel_comparisons(panel), *tests]
 
     @property
@@ -175,7 +202,7 @@ class Findings:
             "Summary": pd.DataFrame(
                 {
                     "finding": [
-                        *map(str, analysis.data.questions),
+                        *map(str, self.open_questions),
                         *self.summary,
                         *self.details,
                         *self.caveats,
@@ -224,6 +251,7 @@ class Findings:
     def _caveats(self) -> Iterator[str]:
         analysis = self.analysis
         selection = analysis.selection()
+        yield from self.decisions
         yield from caveats.on_the_rows(analysis)
         yield from (limits := list(caveats.on_the_design(analysis)))
         yield from caveats.on_the_reading(analysis)

@@ -12,7 +12,7 @@ from relief_core.project import catalog, sentences
 from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
 from relief_core.project.row_sample import FEWEST_OF_A_CLASS
-from relief_core.project.study_summary import left_out_columns, left_out_samples
+from relief_core.project.study_summary import left_out_columns
 from relief_core.project.test_file_scores import SecondFile
 from relief_core.relief.estimators import ReliefBase
 from relief_core.relief.wrappers import Wrapper, variant_of
@@ -93,11 +93,13 @@ def _study(analysis: Analysis) -> Iterator[str]:
     classes = data.reading.classes
     for new in dict.fromkeys(new for new in classes.values() if new is not None):
         yield f"{listed([old for old in classes if classes[old] == new], 50)} counted as “{new}”."
-    for reason, count in left_out_samples(data).items():
+    for reason, count in data.left_out.items():
         yield f"We left out the samples that {reason} (n = {count:,})."
     for reason, names in left_out_columns(data).items():
         yield f"We left out {listed(names, 20)}, since {'each' if names[1:] else 'it'} {reason}."
     yield from (note.methods for note in data.notes if note.methods)
+    for note in data.notes_of("design question"):
+        yield f"We worked {sentences.assumption(note)}, which was not confirmed."
     if analysis.is_sampled:
         yield "The analysed samples were a seeded random draw, stratified by the target."
         if analysis.samples.target.has_classes:
@@ -284,7 +286,9 @@ def _pruning(analysis: Analysis, cite: Bibliography) -> str:
             ", with the one-standard-error rule," if isinstance(recipe.second_stage, Lasso) else ""
         )
         return f"From these, {_cited(recipe.second_stage, cite)}{rule} picked {n_kept:,}."
-    count = f"The final list held {sentences.list_source(analysis)}." if recipe.n_kept else ""
+    count = (
+        f"The final list held {sentences.list_source(analysis)}." if analysis.has_other_list else ""
+    )
     if recipe.max_correlation is None or not can_prune(analysis.samples) or not n_kept:
         return count
     pruning = (

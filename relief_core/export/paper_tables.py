@@ -11,7 +11,7 @@ from relief_core.export.findings import Findings
 from relief_core.export.headings import COLUMNS
 from relief_core.project import caveats, sentences
 from relief_core.project.analysis import Analysis
-from relief_core.project.study_summary import left_out_columns, left_out_samples
+from relief_core.project.study_summary import left_out_columns
 from relief_core.reading.vocabulary import is_demographic
 from relief_core.runtime.wording import listed
 from relief_core.selection.chance.moderated import assumes_normal_errors
@@ -76,7 +76,7 @@ def _on_p_values(analysis: Analysis) -> str:
 
 def _flow(analysis: Analysis) -> Table:
     data = analysis.whole
-    samples = left_out_samples(analysis.whole)
+    samples = analysis.whole.left_out
     rows = [("Samples in the file", len(data.X) + sum(samples.values()))]
     rows += [(f"Left out, as they {reason}", count) for reason, count in samples.items()]
     if analysis.is_sampled:

@@ -32,7 +32,8 @@ def script(analysis: Analysis, tests: Sequence[SecondFile] = ()) -> str:
         data = _call("load_example", [repr(origin.file)], analysis.data.reading.choices, names)
     else:
         data = loading("", origin.file, origin.labels, analysis.data.reading.choices)
-    lines = [f"data = {data}"]
+    lines = [f"# Assumed, not answered: {note.text!r}" for note in analysis.data.questions]
+    lines.append(f"data = {data}")
     if analysis.is_sampled:
         names.add("sample_rows")
         lines.append(f"data = sample_rows(data, {settings.most_rows})  # None takes all")

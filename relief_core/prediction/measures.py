@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import stats
 
+from relief_core.samples.design import varies_within_subjects
 from relief_core.samples.resampling import Fold
 from relief_core.samples.targets import Target
 from relief_core.samples.targets.measures import Predictions, mean_where
@@ -102,6 +103,9 @@ def _n_independent(name: str, tested: Truth, units: np.ndarray) -> float:
     """Return the effective sample size. For a mean over classes, the small ones limit it."""
     weights = tested.row_weights
     strata = tested.target.strata
+    if varies_within_subjects(tested.target, units):
+        # A subject's score is then a mean over its rows, and the folds show how subjects differ.
+        units = np.arange(len(units))
     overall = effective_size(units, weights)
     if name == "accuracy":
         return overall

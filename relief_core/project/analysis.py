@@ -1,6 +1,7 @@
 """One data set under one set of settings: what the pages show and the files hold."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -30,11 +31,11 @@ from relief_core.reading.formats.sheet import Source
 from relief_core.reading.layout.annotations import UNIT
 from relief_core.relief.estimators import ReliefBase
 from relief_core.relief.wrappers import variant_of
-from relief_core.runtime.cache import cached
+from relief_core.runtime.cache import cache_latest, cached
+from relief_core.samples.design import varies_within_subjects
 from relief_core.samples.inputs import as_samples
 from relief_core.samples.samples import Samples
-from relief_core.selection.chance.moderated import Moderated, assumes_normal_errors, moderated
-from relief_core.selection.chance.permutations import permutations_of
+from relief_core.selection.chance.moderated import Moderated, moderated
 from relief_core.selection.chance.significance import Significance
 from relief_core.selection.cuts import AboveChance, ChanceCut, chance_cut
 from relief_core.selection.recipe import Recipe, Selection
@@ -54,6 +55,7 @@ class Analysis:
     samples: Samples
     settings: Settings
     test_files: tuple[Source, Source | None] | None = None  # an independent table, and its labels
+    read_with: Callable[[dict[str, Any]], Dataset] | None = None  # further options of the reading
 
     @classmethod
     def of(cls, whole: Dataset, settings: Settings) -> "Analysis":
@@ -91,9 +93,22 @@ class Analysis:
 
     def under(self, settings: Settings) -> "Analysis":
         if settings.most_rows != self.settings.most_rows:
-            return replace(self.of(self.whole, settings), test_files=self.test_files)
+            other = self.of(self.whole, settings)
+            return replace(other, test_files=self.test_files, read_with=self.read_with)
         settings = replace(suited(settings, self.samples), as_read=self.data.reading)
         return replace(self, settings=settings)
+
+    def if_read_with(self, options: dict[str, Any]) -> "Analysis":
+        """Return the same analysis of the file as these options would read it."""
+        known = _other_readings(self.samples)
+        if (key := repr(options)) not in known:
+            assert self.read_with is not None
+            known[key] = self.of(self.read_with(options), self.settings)
+        other = known[key]
+        recipe = self.recipe
+        if not other.data.X.columns.equals(self.data.X.columns):
+            recipe = catalog.without_columns(recipe)
+        return other.under(replace(self.settings, recipe=recipe))
 
     def using(self, recipe: Recipe, cv_options: CVOptions | None = None) -> "Analysis":
         cv_options = cv_options or self.settings.cv_options
@@ -166,15 +181,13 @@ class Analysis:
         """Whether a cross-validated score is worth giving."""
         sizes = np.sort(self.samples.units_by_stratum)
         has_enough = sizes.sum() >= FEWEST_TO_VALIDATE and sizes[-2:].min() >= FEWEST_OF_A_CLASS
+        if varies_within_subjects(self.samples.target, self.samples.units):
+            has_enough = sizes.max() >= 3  # so that a fold trains on two subjects
         return bool(has_enough) and not cannot_be_separated(self.samples)
 
     def lacks_power(self) -> bool:
         """Whether no feature could pass the test against chance, however strong it were."""
-        if assumes_normal_errors(self.moderated()):
-            return False
-        draws = self.test.draws
-        scaled = self.recipe.prepare(self.samples).scaled
-        return 2 * permutations_of(scaled, draws).repeated > self.test.alpha
+        return self.test.lacks_power(self.recipe, self.samples)
 
     def related_features(self) -> list[str]:
         """Return the features that are above chance, by weight."""
@@ -193,6 +206,12 @@ class Analysis:
         most = len(self.recipe.leading(self.samples, int(counts.max())))
         adopted = [self.adopted_count] if isinstance(self.adopted_count, int) else []
         return sorted({min(count, most) for count in [*counts, *adopted]} - {0})
+
+    @property
+    def has_other_list(self) -> bool:
+        """Whether the final list is not what the cut and the pruning leave."""
+        selection = self.selection()
+        return self.recipe.overrides_list or len(selection.kept) > len(selection.candidates)
 
     @property
     def adopted_count(self) -> Any:
@@ -258,6 +277,12 @@ class Analysis:
         if groups is not None and groups.name in (None, data.ids.name, *table):
             groups = groups.rename(f"group ({groups.name or 'copies'})")
         return pd.concat([data.ids, groups, data.order, data.covariates, table, data.y], axis=1)
+
+
+@cache_latest
+def _other_readings(_samples: Samples) -> dict[str, Analysis]:
+    """They last as long as these samples, so that a new setting reads nothing again."""
+    return {}
 
 
 def suited(settings: Settings, samples: Samples) -> Settings:

@@ -38,7 +38,7 @@ def adopted(record: Record, before: Analysis, draft: Draft, read: Analysis) -> R
         record.settings, reading=read.settings.reading, origin=read.settings.origin, as_read=None
     )
     if draft.settings is not None:
-        differences = draft.settings.origin.differences(settings.origin)
+        differences = draft.settings.differences(settings.origin)
         record = replace(record, differences=tuple(differences))
     elif not read.data.X.columns.equals(before.data.X.columns):
         settings = replace(settings, recipe=catalog.without_columns(settings.recipe))

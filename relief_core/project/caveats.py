@@ -100,7 +100,7 @@ def on_the_rows(analysis: Analysis) -> Iterator[str]:
 
 
 def on_the_reading(analysis: Analysis) -> list[str]:
-    return [note.text for note in analysis.data.notes if note.is_limit]
+    return [note.text for note in analysis.data.notes_of("limit")]
 
 
 def on_the_design(analysis: Analysis) -> Iterator[str]:
@@ -202,4 +202,6 @@ def on_the_test_file(scored: SecondFile) -> Iterator[str]:
             f"of the first file: {listed(scored.in_both)}. To that extent the test is not "
             "independent."
         )
+    for reason, count in scored.left_out.items():
+        yield f"The score leaves out {counted(count, 'sample')} of the test file, as they {reason}."
     yield from scored.result.notes

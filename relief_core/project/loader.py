@@ -80,18 +80,23 @@ class Loader:
             )
         self._check_columns(draft, draft.needed)
         reading = self._reading(draft)
-        whole = self._dataset(draft.read_as(reading))
         settings = replace(settings, reading=reading, origin=draft.origin)
-        return self._analysis(whole, settings)
+        return self._analysis(draft.read_as(reading), settings)
 
     def analysis_of(self, record: Record) -> Analysis:
-        analysis = self._analysis(self._dataset(Draft.of(record)), record.settings)
+        analysis = self._analysis(Draft.of(record), record.settings)
         return replace(analysis, test_files=record.files.for_testing)
 
-    def _analysis(self, whole: Dataset, settings: Settings) -> Analysis:
+    def _analysis(self, draft: Draft, settings: Settings) -> Analysis:
         """Analyses of the same rows share their samples, and so their results."""
+        whole = self._dataset(draft)
         key = (whole, settings.most_rows)
-        return self._analyses.recall(key, lambda: Analysis.of(whole, settings)).under(settings)
+        analysis = self._analyses.recall(key, lambda: Analysis.of(whole, settings))
+
+        def read_with(options: dict[str, Any]) -> Dataset:
+            return _built(self.table(draft), draft.reading.amended(**options))
+
+        return replace(analysis.under(settings), read_with=read_with)
 
     def _reading(self, draft: Draft) -> Reading:
         """Return the user's choices, unless those would not give the reading that is required.
@@ -123,10 +128,13 @@ class Loader:
             with stages(2) as next_stage:
                 table = self.table(draft)
                 next_stage()
-                reading = draft.reading.within(lambda name: table.find(name) is not None)
-                return build_dataset(table, reading)
+                return _built(table, draft.reading)
 
         return self._datasets.recall((draft.source, draft.labels, repr(draft.reading)), build)
+
+
+def _built(table: Table, reading: Reading) -> Dataset:
+    return build_dataset(table, reading.within(lambda name: table.find(name) is not None))
 
 
 def _table_key(draft: Draft) -> Hashable:

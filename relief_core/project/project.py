@@ -115,7 +115,7 @@ class Project(History):
     def group_by(self, name: str | bool, parts: list[int] | None = None) -> None:
         """Ids that never repeat start from their longest part that does."""
         others = self.analysis.data.others
-        if parts is None and name in others:
+        if parts is None and isinstance(name, str) and name in others:
             parts = repeating_parts(others[name].astype("str"))
         self.amend_reading(groups=name, group_parts=parts)
 
@@ -142,8 +142,9 @@ class Project(History):
     def move_block(self, **changes: Any) -> None:
         """The edges are places in the file, so the table must stay the same way round."""
         assert self.table is not None
-        samples_in = self.table.reading.samples_in
-        self.read_as(replace(self.draft.reading, samples_in=samples_in, **changes))
+        if not any("samples_in" in a.reading for note in self.table.notes for a in note.answers):
+            changes["samples_in"] = self.table.reading.samples_in
+        self.read_as(replace(self.draft.reading, **changes))
 
     def apply(self, remedy: Remedy) -> None:
         record = self.record
@@ -256,7 +257,11 @@ class Project(History):
     def _amended(self, changes: dict[str, Any]) -> Reading:
         """A choice about the target's classes or its kind also settles which column that is."""
         reading = self.draft.reading
-        if reading.target is None and self.record.draft is None and changes.keys() & TARGET_OPTIONS:
+        if "target" in changes:
+            reading = reading.aimed_at(changes["target"])
+        elif (
+            reading.target is None and self.record.draft is None and changes.keys() & TARGET_OPTIONS
+        ):
             reading = replace(reading, target=self.analysis.data.reading.target)
         return reading.amended(**changes)
 

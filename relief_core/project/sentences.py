@@ -10,9 +10,11 @@ from relief_core.evidence.validation import Validation
 from relief_core.project import catalog
 from relief_core.project.analysis import FEWEST_OF_A_CLASS, FEWEST_TO_VALIDATE, Analysis
 from relief_core.project.panel_results import PanelResults
+from relief_core.project.questions import Outcome, Weighed
 from relief_core.project.test_file_scores import SecondFile
+from relief_core.reading.notes import Note
 from relief_core.rivals.column_scores import Consensus
-from relief_core.runtime.wording import counted, joined, listed
+from relief_core.runtime.wording import counted, joined, listed, mid_sentence
 from relief_core.selection.chance.pairs import N_BEST
 
 _MOST_NAMED = 3
@@ -81,7 +83,7 @@ def pairs(analysis: Analysis) -> str:
 def funnel(analysis: Analysis) -> str:
     n_features, n_candidates, n_kept = analysis.funnel()
     every = counted(n_features, "feature")
-    if analysis.recipe.overrides_list:
+    if analysis.has_other_list:
         return f"Of {every}, the final list holds {list_source(analysis)}."
     if not n_candidates:
         return f"None of the {every} passes the cut."
@@ -92,6 +94,8 @@ def list_source(analysis: Analysis) -> str:
     """Describe a final list that is not what the cut and the pruning leave."""
     method = analysis.recipe.list_from
     features = counted(len(analysis.selection().kept), "feature")
+    if not analysis.recipe.overrides_list:
+        return f"the best {features} by weight, as no test can pass with so few subjects"
     if method is None:
         return f"the best {features}, a count that was chosen from the validation curve"
     if isinstance(method, Consensus):
@@ -172,6 +176,43 @@ def test_file_score(scored: SecondFile) -> str:
         label = _ALSO_ON_A_TEST_FILE[name]
         sentences.append(f"Its {label} is {score:.3f} ({low:.3f} to {high:.3f}).")
     return " ".join(sentences)
+
+
+# Questions about the design
+
+
+def outcome(found: Outcome) -> str:
+    analysis = found.analysis
+    every = counted(analysis.samples.n_features, "feature")
+    features = (
+        f"{len(found.related):,} of {every} {'is' if len(found.related) == 1 else 'are'} related"
+    )
+    if cannot_be_separated(analysis.samples):
+        features = f"the target cannot be separated from {listed(analysis.design_columns)}"
+    elif analysis.lacks_power():
+        features = "no test can show which features are related"
+    if found.score is None:
+        return f"{features}, and there is no score"
+    result = analysis.validation()
+    return f"{features}, and the list reaches {_held_out_score(analysis, result)}"
+
+
+def both_outcomes(weighed: Weighed) -> list[str]:
+    return [f"If {mid_sentence(each.answer.label)}: {outcome(each)}." for each in weighed.outcomes]
+
+
+def assumption(question: Note) -> str:
+    return f"assuming that {mid_sentence(question.answers[0].label)}"
+
+
+def decision(weighed: Weighed) -> str:
+    """Say what the user answered, and what any other answer would have given."""
+    given = f"It was stated that {mid_sentence(weighed.outcomes[0].answer.label)}."
+    others = (
+        f"If instead {mid_sentence(each.answer.label)}: {outcome(each)}."
+        for each in weighed.outcomes[1:]
+    )
+    return " ".join([given, *others])
 
 
 # The panel

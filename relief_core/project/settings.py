@@ -105,6 +105,17 @@ class Settings:
     most_rows: int | None = FIRST_ROWS
     as_read: Reading | None = None  # `reading` with the reader's choices, once the file is read
 
+    def differences(self, present: Origin) -> list[str]:
+        """Say why these saved settings may give other results than they did."""
+        notes = self.origin.differences(present)
+        if self.as_read and self.as_read.counts is None and self.origin.is_same_file(present):
+            notes.append(
+                "These settings are from an earlier version, which did not save the whole design. "
+                "Groups, an order, covariates and counts that they do not name were looked for "
+                "anew, and may now be a question."
+            )
+        return notes
+
     def to_json(self) -> str:
         """Every parameter is written, so that a later change of a default changes nothing."""
         cv_options = self.cv_options
@@ -162,7 +173,10 @@ def _migrated(parts: dict[str, Any]) -> dict[str, Any]:
         recipe = {"normalise": None} | parts.get("recipe", {})
         parts = parts | {"recipe": recipe, "panel": {"class": "Panel"}}
     if parts["version"] < 4:  # it did not tell the user's choices from the reader's
-        parts = parts | {"chosen": parts.get("reading", {})}
+        reading = parts.get("reading", {})
+        if isinstance(reading, dict):  # False was the default, and left QC rows to the reader
+            reading = reading | {"keep_qc": reading.get("keep_qc") or None}
+        parts = parts | {"reading": reading, "chosen": reading}
     return parts
 
 

@@ -37,12 +37,6 @@ def left_out_columns(data: Dataset) -> dict[str, list[str]]:
     return dict(by_reason)
 
 
-def left_out_samples(data: Dataset) -> dict[str, int]:
-    """By the reason, which completes “they …”: how many samples of the file are not used."""
-    counts = (note.left_out for note in data.notes if note.left_out)
-    return {reason: count for count, reason in counts if count}
-
-
 def _samples(data: Dataset) -> str:
     line = "column" if data.reading.samples_in == "columns" else "row"
     sheet = f" of “{data.reading.sheet}”" if data.reading.sheet else ""

@@ -12,6 +12,7 @@ from relief_core.project.panel_results import panel_method
 from relief_core.reading.columns.grouping import NothingToGroup
 from relief_core.reading.dataset import Dataset, build_dataset, open_table
 from relief_core.reading.formats.sheet import Source
+from relief_core.reading.layout.qc_samples import is_injection
 from relief_core.reading.options import FEATURE_ROLES, Reading
 from relief_core.runtime.cache import cache_latest, cached
 from relief_core.runtime.errors import DataError
@@ -29,12 +30,16 @@ class SecondFile:
     result: IndependentTest
     in_both: list[str]  # the ids of the test samples that the first file has too
     covariates: list[str]
+    left_out: dict[str, int]  # samples of the file, by the reason
 
 
 def second_table(analysis: Analysis) -> Dataset:
     assert analysis.test_files is not None
     first = analysis.data
-    return _read_like(analysis.samples, first.reading, first.roles.to_dict(), *analysis.test_files)
+    reading = first.reading
+    if any(is_injection(str(name)) for name in analysis.samples.target.names):
+        reading = replace(reading, keep_qc=True)  # here such a name is a class
+    return _read_like(analysis.samples, reading, first.roles.to_dict(), *analysis.test_files)
 
 
 def score_second_file(analysis: Analysis, method: Method | None = None) -> SecondFile:
@@ -48,7 +53,7 @@ def score_second_file(analysis: Analysis, method: Method | None = None) -> Secon
     name = analysis.test_files[0].name
     covariates = analysis.data.covariates
     adjusted = [] if covariates is None else list(covariates)
-    return SecondFile(name, subject, result, test.ids[in_both].tolist(), adjusted)
+    return SecondFile(name, subject, result, test.ids[in_both].tolist(), adjusted, test.left_out)
 
 
 def score_all(analysis: Analysis, with_panel: bool) -> tuple[SecondFile, ...]:
@@ -79,17 +84,28 @@ def _shares_id(first: Dataset, test: Dataset) -> np.ndarray:
 def _read_like(
     _owner: Samples, first: Reading, roles: dict[str, str], source: Source, labels: Source | None
 ) -> Dataset:
-    """Its layout is its own. The target, the classes and the columns' roles carry over."""
-    table = open_table(source, labels, Reading(target=first.target))
+    """Its layout is its own. The target, the classes, the design and the roles carry over."""
+    try:
+        table = open_table(source, labels, Reading(target=first.target))
+    except DataError:  # the user may have had to say which way round the first file is
+        table = open_table(source, labels, Reading(samples_in=first.samples_in))
     targets = first.target if isinstance(first.target, list) else [first.target]
     is_named_alike = all(table.find(name) is not None for name in targets)
     carried = ["task", "classes", "keep_qc", "missing_codes"]
     if first.event_by is not None or first.task == "survival":
         carried += ["follow_up", "event", "event_by"]
-    if first.groups and table.find(first.groups) is not None:
-        carried += ["groups", "group_separator", "group_parts"]
-    target = first.target if is_named_alike else None
-    reading = Reading(target=target, **{name: getattr(first, name) for name in carried})
+    reading = Reading(
+        target=first.target if is_named_alike else None,
+        groups=False,
+        order=False,
+        counts=False,  # it is normalised as the first file was
+        **{name: getattr(first, name) for name in carried},
+    )
+    if first.groups is True or table.find(first.groups) is not None:
+        parts = {"group_separator": first.group_separator, "group_parts": first.group_parts}
+        reading = reading.amended(groups=first.groups, **parts)
+    if first.order is True or table.find(first.order) is not None:
+        reading = reading.amended(order=first.order)
     try:
         data = build_dataset(table, reading, is_test=True)
     except NothingToGroup:  # here each subject has one row
@@ -109,5 +125,5 @@ def _read_like(
         if role not in ("target", known.get(canonical(name), role))
     }
     return (
-        build_dataset(table, replace(reading, roles=differing), is_test=True) if differing else data
+        build_dataset(table, reading.amended(roles=differing), is_test=True) if differing else data
     )

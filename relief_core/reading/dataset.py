@@ -1,38 +1,36 @@
 """`load_dataset`: from a file to features, a target, and notes on what was decided."""
 
+import traceback
+import warnings
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from relief_core.reading.columns import (
-    abundances,
     audit,
-    clinical_columns,
-    confounders,
+    batches,
+    extraction,
     follow_up,
     grouping,
-    leaks,
     series,
     set_aside,
 )
-from relief_core.reading.columns.design_search import DesignSearch
-from relief_core.reading.columns.extraction import (
-    feature_frame,
-    feature_matrix,
-    other_columns,
-    sample_ids,
-)
+from relief_core.reading.columns.abundances import find_counts
+from relief_core.reading.columns.interpretation import Interpretation
+from relief_core.reading.columns.leaks import find_leaks
+from relief_core.reading.columns.likeness import Probe
 from relief_core.reading.columns.missing_codes import without_missing_codes
+from relief_core.reading.columns.other_outcomes import ask_about_outcomes
 from relief_core.reading.columns.outcome import (
-    Labels,
     as_y,
     checked_target,
     labelled_only,
     read_target,
 )
-from relief_core.reading.columns.roles import assign_roles, set_aside_notes
+from relief_core.reading.columns.roles import set_aside_notes
 from relief_core.reading.columns.set_aside import Reason
 from relief_core.reading.columns.target_choice import TargetChoice, choose_target
 from relief_core.reading.columns.values import Columns
@@ -42,12 +40,12 @@ from relief_core.reading.layout.opening import open_table
 from relief_core.reading.layout.qc_samples import without_qc
 from relief_core.reading.layout.table import Table
 from relief_core.reading.limits import check_table
-from relief_core.reading.notes import Note
-from relief_core.reading.options import FEATURE_ROLES, Reading
+from relief_core.reading.notes import Kind, Note, as_arguments, how_to_answer
+from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
 from relief_core.samples.study import Study
-from relief_core.samples.targets import KINDS, Target
+from relief_core.samples.targets import KINDS
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -75,7 +73,8 @@ class Dataset(Study):
     notes : list
         What was decided, set aside or found.
     questions : list
-        Those of the notes in which the reader had to guess.
+        Those of the notes that ask what only you can know. Each has its `answers`, of which the
+        first is assumed. An answer's `reading` holds the options of `load_dataset` that give it.
     possible_targets : tuple of str
         Up to five columns, the best first, if none was clearly the target.
     """
@@ -83,7 +82,7 @@ class Dataset(Study):
     notes: list[Note]
     ids: pd.Series
     roles: pd.Series  # of every column of the table
-    reading: Reading  # with every choice filled in
+    reading: Reading  # with every choice filled in, the assumed answers too
     others: pd.DataFrame  # the columns that are neither features nor the target
     annotations: pd.DataFrame | None = None
     possible_targets: tuple[str, ...] = ()  # if none was clearly best; the one taken is first
@@ -92,7 +91,29 @@ class Dataset(Study):
 
     @property
     def questions(self) -> list[Note]:
-        return [note for note in self.notes if note.is_question]
+        return [note for note in self.notes if note.is_open]
+
+    @property
+    def left_out(self) -> dict[str, int]:
+        """By the reason, which completes “they …”: how many samples of the file are not used."""
+        counts = (note.left_out for note in self.notes if note.left_out)
+        return {reason: count for count, reason in counts if count}
+
+    def notes_of(self, kind: Kind) -> list[Note]:
+        return [note for note in self.notes if note.kind == kind]
+
+    def warn_of_doubts(self) -> None:
+        while self._unwarned:
+            own_frames = sum("relief_core" in each.filename for each in traceback.extract_stack())
+            warnings.warn(self._unwarned.pop(), stacklevel=own_frames + 1)
+
+    @cached_property
+    def _unwarned(self) -> list[str]:
+        """One warning for the first open question about the design, which is given only once."""
+        asked = self.notes_of("design question")
+        return [
+            how_to_answer(note, as_arguments) + " Pass it to load_dataset." for note in asked[:1]
+        ]
 
 
 def load_dataset(
@@ -144,159 +165,179 @@ def opened(file: Any) -> Source:
 
 
 def build_dataset(table: Table, reading: Reading, is_test: bool = False) -> Dataset:
-    """A table that only tests a model may hold one class."""
+    """Give each column its role. A table that only tests a model may hold one class.
+
+    Each step may use what those before it have found.
+    """
     _check_size(table)
-    table = cleaned(table, reading)
+    wishes = _with_design_as_options(reading)
+    known, y, choice = _find_target(Columns(cleaned(table, wishes)), wishes, is_test)
+    if wishes.drop_duplicates:
+        y = _drop_duplicates(known, y)
+    has_subjects = grouping.find_subjects(known)
+    batches.find_batches(known)
+    separating = find_leaks(known)
+    ask_about_outcomes(known, separating)
+    find_counts(known)
+    copies = audit.first_copies(known.values(_features(known)), known.target.matrix)
+    groups = _find_dependence(known, copies, has_subjects)
+    return _assembled(known, y, choice, groups, copies)
+
+
+def _with_design_as_options(reading: Reading) -> Reading:
+    """The roles "group" and "order" are another way to set those options."""
+    for role, option in (("group", "groups"), ("order", "order")):
+        names = [name for name, own in reading.roles.items() if own == role]
+        chosen = getattr(reading, option)
+        names = list(dict.fromkeys([*names, chosen] if isinstance(chosen, str) else names))
+        if len(names) > 1:
+            raise DataError(f"Only one column can be the {role}, not {listed(names)}.")
+        if names and chosen is None:
+            roles = {name: own for name, own in reading.roles.items() if own != role}
+            reading = replace(reading, roles=roles, **{option: names[0]})
+    return reading
+
+
+def _find_target(
+    columns: Columns, wishes: Reading, is_test: bool
+) -> tuple[Interpretation, pd.Series | pd.DataFrame, TargetChoice]:
+    """Find the target, keep the rows that can be used, and set aside what is plainly no feature."""
+    table = columns.table
     notes = list(table.notes)
-    columns, labels, choice, aside, reading = _settle_target(Columns(table), reading, notes)
-    table = columns.table
-    y = as_y(labels)
-    target = checked_target(y, labels.task, is_test)
-
-    roles, free = assign_roles(columns, reading, aside, choice.columns)
-    for column in confounders.propose(columns, roles, reading, target, notes):
-        roles[column] = "covariate"
-        free[column] = False
-    misleading, holds_counts = _screen(columns, roles, free, reading, target, notes)
-    # What divides the classes further may name the subjects, which the search for groups decides.
-    finer = [column for column, why in misleading.items() if why == Reason.REFINES]
-    roles[[column for column in misleading if column not in finer]] = "ignored"
-    aside = {c: why for c, why in (aside | misleading).items() if free[c]}
-
-    features = _features(columns, roles, aside, notes)
-    rows = np.arange(len(y))
-    values = feature_matrix(columns, features, roles)
-    copies = audit.first_copies(values, target.matrix)
-    repeats = copies != rows
-    if reading.drop_duplicates and repeats.any():
-        text = f"Dropped {counted(repeats.sum(), 'duplicate row')}, as chosen."
-        notes.append(Note(text, left_out=(int(repeats.sum()), "repeated an earlier row")))
-        rows = rows[~repeats]
-        values = values[~repeats]
-        y = y[~repeats].reset_index(drop=True)
-        target = checked_target(y, labels.task, is_test)
-        copies = np.arange(len(rows))
-    covariates = confounders.covariate_frame(columns, roles, rows)
-
-    search = DesignSearch(columns, roles, rows, reading, target, covariates)
-    groups, order, reading = _settle_design(search, notes)
-    if groups is None and reading.groups is None:
-        groups = grouping.duplicate_groups(values, copies, notes)
-        groups = grouping.alike_groups(search, notes) if groups is None else groups
-    aside = {c: why for c, why in aside.items() if roles[c] != "order"}
-    for column in finer:
-        if roles[column] == "group":
-            del aside[column]
-        elif column in aside:
-            roles[column] = "ignored"
-    if not (still := np.isin(roles[features], FEATURE_ROLES)).all():
-        features = _features(columns, roles, aside, notes)
-        values = values[:, still]
-    nominal = roles[features] == "nominal"
-    notes += set_aside_notes(columns, aside)
-    notes += confounders.inseparable(covariates, target)
-    notes += columns.notes(features[~nominal], features[nominal & free[features]])
-    notes += audit.audit_columns(values, nominal, columns.names[features], holds_counts)
-    notes += audit.audit_rows(copies, table.where(rows[copies != np.arange(len(rows))]))
-    notes += audit.audit_classes(target)
-
-    reading = replace(reading, **table.reading.layout.choices, task=target.task)
-    X = feature_frame(columns, features, values, nominal, rows)
-    return Dataset(
-        X=X,
-        y=y,
-        task=target.task,
-        groups=groups,
-        order=order,
-        covariates=covariates,
-        holds_counts=holds_counts,
-        notes=[_summary(table, reading), *notes],
-        ids=sample_ids(columns, roles, rows),
-        roles=pd.Series(roles, index=columns.names, name="role"),
-        reading=reading,
-        possible_targets=choice.possible,
-        has_likely_target=choice.is_like_an_outcome,
-        set_aside={columns.names[column]: why.value for column, why in aside.items()},
-        others=other_columns(columns, roles, rows),
-        annotations=None if table.annotations is None else table.annotations.reindex(X.columns),
-    )
-
-
-def _settle_target(
-    columns: Columns, reading: Reading, notes: list[Note]
-) -> tuple[Columns, Labels, TargetChoice, dict[int, Reason], Reading]:
-    """Find the target, keep the rows that can be used, and give the columns to set aside."""
-    table = columns.table
     aside = set_aside.reasons(columns)
-    choice = choose_target(follow_up.Endpoints(columns, reading, aside), aside, notes)
-    columns, labels = labelled_only(columns, read_target(columns, choice.columns, reading, notes))
+    choice = choose_target(follow_up.Endpoints(columns, wishes, aside), aside, notes)
+    columns, labels = labelled_only(columns, read_target(columns, choice.columns, wishes, notes))
     named = columns.names[choice.columns].tolist()
-    later = list[int]()
+    settled = follow_up.Settled(labels, wishes, later=[])
     if len(named) == 1:
-        endpoints = follow_up.Endpoints(columns, reading, aside)  # of the labelled rows
-        labels, reading, later, time = follow_up.settle_follow_up(
-            endpoints, choice.columns[0], labels, notes
-        )
-        if time is not None:
-            choice = choice._replace(columns=[*choice.columns, time])
-    if len(gaps := confounders.rows_with_gaps(columns, reading, notes)):
-        labels = labels._replace(frame=labels.frame.drop(gaps).reindex(labels.frame.index))
+        endpoints = follow_up.Endpoints(columns, wishes, aside)  # of the labelled rows
+        settled = follow_up.settle_follow_up(endpoints, choice.columns[0], labels, notes)
+    frame = settled.labels.frame
+    gaps = batches.rows_with_gaps(columns, wishes, notes)
+    labels = settled.labels._replace(frame=frame.drop(gaps).reindex(frame.index))
     columns, labels = labelled_only(columns, labels)
     if columns.table is not table:
         # A row counter has gaps now, and is still one.
         counters = {column: why for column, why in aside.items() if why == Reason.COUNTER}
         aside = set_aside.reasons(columns) | counters
-    aside |= dict.fromkeys(later, Reason.AFTER_OUTCOME)
-    return columns, labels, choice, aside, replace(reading, target=named if named[1:] else named[0])
+    aside |= dict.fromkeys(settled.later, Reason.AFTER_OUTCOME)
+    y = as_y(labels)
+    target = checked_target(y, labels.task, is_test)
+    reading = replace(settled.reading, target=named if named[1:] else named[0], task=target.task)
+    target_columns = choice.columns if settled.time is None else [*choice.columns, settled.time]
+    return Interpretation(columns, target, target_columns, wishes, reading, aside, notes), y, choice
 
 
-def _features(
-    columns: Columns, roles: np.ndarray, aside: dict[int, Reason], notes: list[Note]
-) -> np.ndarray:
-    features = np.flatnonzero(np.isin(roles, FEATURE_ROLES))
-    if not len(features):
-        why = [*notes, *set_aside_notes(columns, aside)]
-        raise DataError(" ".join(["No column is left as a feature.", *map(str, why)]))
-    check_table(columns.cells.shape[0], len(features))
-    return features
+def _drop_duplicates(known: Interpretation, y: Any) -> Any:
+    copies = audit.first_copies(known.values(_features(known)), known.target.matrix)
+    firsts = np.unique(copies)
+    if n_dropped := len(copies) - len(firsts):
+        text = f"Dropped {counted(n_dropped, 'duplicate row')}, as chosen."
+        known.notes.append(Note(text, "read", left_out=(n_dropped, "repeated an earlier row")))
+        known.columns = known.columns.take(firsts)
+        known.target = known.target.take(firsts)
+    return y.iloc[firsts].reset_index(drop=True)
 
 
-def _settle_design(
-    search: DesignSearch, notes: list[Note]
-) -> tuple[pd.Series | None, pd.Series | None, Reading]:
-    """Find the groups and the order, and give their columns those roles."""
-    groups, reading = grouping.settle_groups(search, notes)
-    order, reading = series.settle_order(replace(search, reading=reading), groups, notes)
-    for name, role in ((reading.order, "order"), (reading.groups, "group")):
-        if isinstance(name, str):
-            search.roles[search.columns.table.place(name)] = role
-    return groups, order, reading
+def _find_dependence(
+    known: Interpretation, copies: np.ndarray, has_subjects: bool
+) -> pd.Series | None:
+    """Settle the groups and the order, and return the groups."""
+    probe = Probe(known)
+    if not has_subjects:
+        grouping.find_groups(known, probe)
+    identical = grouping.group_identical_rows(known, copies)
+    is_grouped = isinstance(known.reading.groups, str)
+    alike = None if is_grouped or identical is not None else grouping.near_copies(probe)
+    replicates = alike if identical is None else identical
+    units = grouping.groups_by_column(known) if is_grouped else replicates
+    # Neighbours in time are near copies too, and no replicates.
+    is_series = series.find_order(known, probe, units)
+    is_asked = any("groups" in answer.reading for note in known.notes for answer in note.answers)
+    if alike is not None and not (is_series or is_asked or has_subjects):
+        grouping.ask_about_near_copies(known, alike)
+    if isinstance(known.reading.groups, str):
+        return units if is_grouped else grouping.groups_by_column(known)
+    if known.reading.groups and replicates is None:
+        raise grouping.NothingToGroup("No rows are near copies, so there is nothing to group.")
+    return replicates if known.reading.groups else None
 
 
-def _screen(
-    columns: Columns,
-    roles: np.ndarray,
-    free: np.ndarray,
-    reading: Reading,
-    target: Target,
-    notes: list[Note],
-) -> tuple[dict[int, Reason], bool]:
-    """Give the features that would mislead, with the reasons, and whether the rest are counts."""
-    features = np.flatnonzero(np.isin(roles, FEATURE_ROLES))
-    values = feature_matrix(columns, features, roles)
+def _assembled(
+    known: Interpretation,
+    y: Any,
+    choice: TargetChoice,
+    groups: pd.Series | None,
+    copies: np.ndarray,
+) -> Dataset:
+    columns = known.columns
+    table = columns.table
+    roles = known.roles
+    reading = _whole(known.reading, table)
+    features = _features(known)
+    values = known.values(features)
     nominal = roles[features] == "nominal"
-    names = columns.names[features]
-    free = free[features]
-    reasons = leaks.find_leaks(values, nominal, names, free, target, notes)
-    numeric = ~nominal & ~np.isin(np.arange(len(features)), list(reasons))
-    clinical = clinical_columns.find_clinical_columns(values, names, numeric)
-    holds_counts = abundances.settle_counts(
-        values, numeric & ~clinical, reading.counts, target, notes
+    free = ~known.chosen
+    covariates = extraction.covariate_frame(columns, roles)
+    aside = _set_aside(known)
+    notes = [
+        _summary(table, reading),
+        *known.notes,
+        *set_aside_notes(columns, aside),
+        *batches.inseparable(covariates, known.target),
+        *columns.notes(features[~nominal], features[nominal & free[features]]),
+        *audit.audit_columns(values, nominal, columns.names[features], bool(reading.counts)),
+        *audit.audit_rows(copies, table.where(np.flatnonzero(copies != np.arange(len(copies))))),
+        *audit.audit_classes(known.target),
+    ]
+    X = extraction.feature_frame(columns, features, values, nominal)
+    return Dataset(
+        X=X,
+        y=y,
+        task=known.target.task,
+        groups=groups,
+        order=series.chosen_order(known),
+        covariates=covariates,
+        holds_counts=bool(reading.counts),
+        notes=notes,
+        ids=extraction.sample_ids(columns, roles),
+        roles=pd.Series(roles, index=columns.names, name="role"),
+        reading=reading,
+        possible_targets=choice.possible,
+        has_likely_target=choice.is_like_an_outcome,
+        set_aside={columns.names[column]: why.value for column, why in aside.items()},
+        others=extraction.other_columns(columns, roles),
+        annotations=None if table.annotations is None else table.annotations.reindex(X.columns),
     )
-    if holds_counts:
-        reasons |= dict.fromkeys(np.flatnonzero(clinical & free).tolist(), Reason.NO_GENE)
-        notes += clinical_columns.kept_anyway(names[clinical & ~free])
-    return {int(features[place]): reason for place, reason in reasons.items()}, holds_counts
+
+
+def _whole(reading: Reading, table: Table) -> Reading:
+    """Write out the layout, and that there are no groups, order or counts where there are none."""
+    return replace(
+        reading,
+        **table.reading.layout.choices,
+        groups=reading.groups or False,
+        order=reading.order or False,
+        counts=bool(reading.counts),
+    )
+
+
+def _set_aside(known: Interpretation) -> dict[int, Reason]:
+    is_aside = ~known.chosen & np.isin(known.roles, ["ignored", "id", "group"])
+    return {
+        column: why
+        for column, why in known.aside.items()
+        if is_aside[column] and (known.roles[column] != "group" or why == Reason.IDENTIFIER)
+    }
+
+
+def _features(known: Interpretation) -> np.ndarray:
+    features = known.features
+    if not len(features):
+        why = [*known.notes, *set_aside_notes(known.columns, _set_aside(known))]
+        raise DataError(" ".join(["No column is left as a feature.", *map(str, why)]))
+    check_table(known.columns.cells.shape[0], len(features))
+    return features
 
 
 def cleaned(table: Table, reading: Reading) -> Table:
@@ -328,4 +369,4 @@ def _summary(table: Table, reading: Reading) -> Note:
     parts.append(f"samples in {reading.samples_in or 'rows'}")
     targets = reading.target if isinstance(reading.target, list) else [reading.target]
     kind = KINDS[reading.task or "classes"].description
-    return Note(f"Reading: {', '.join(parts)}. The target is {listed(targets)}, as {kind}.")
+    return Note(f"Reading: {', '.join(parts)}. The target is {listed(targets)}, as {kind}.", "read")

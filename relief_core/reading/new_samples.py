@@ -79,7 +79,6 @@ def read_new_samples(
         raise DataError("The file names the features, but holds no sample.")
     columns = Columns(without_missing_codes(table, reading.missing_codes))
     wanted = np.array(list(places.values()))
-    rows = np.arange(table.cells.shape[0])
     is_nominal = np.array([name in nominal for name in places])
     roles = np.full(len(table.names), "ignored", object)
     roles[_id_columns(columns)] = "id"
@@ -94,8 +93,8 @@ def read_new_samples(
             values[row, place] = columns.without_unit(text)
         value = "a blank" if np.isnan(values[row, place]) else f"{values[row, place]:g}"
         remarks[row].append(f"“{text}” in {names[place]} was read as {value}")
-    frame = feature_frame(columns, wanted, values, is_nominal, rows).set_axis(list(places), axis=1)
-    return frame.set_axis(pd.Index(sample_ids(columns, roles, rows))), remarks
+    frame = feature_frame(columns, wanted, values, is_nominal).set_axis(list(places), axis=1)
+    return frame.set_axis(pd.Index(sample_ids(columns, roles))), remarks
 
 
 def _facing(sheet: Sheet, wanted: set[str]) -> Sheet:

@@ -36,7 +36,7 @@ class Reading:
     task: str | None = None
     roles: dict[Any, str] = field(default_factory=dict)
     classes: dict[Any, Any] = field(default_factory=dict)  # old name: new one; None leaves it out
-    groups: str | bool | None = None  # a column, or False for none
+    groups: str | bool | None = None  # a column, True for near copies, or False for none
     group_separator: str | None = None  # the group is what stands before its last occurrence
     drop_duplicates: bool = False
     labels_sheet: str | bool | None = None  # a sheet of the same workbook, or False for none
@@ -46,12 +46,12 @@ class Reading:
     names_column: Position | None = None  # of the features' names, if the samples are in columns
     counts: bool | None = None  # whether the features are sequencing counts
     missing_codes: list[float] | None = None  # numbers that stand for a missing value
-    keep_qc: bool = False  # whether QC, pool and blank injections count as samples
+    keep_qc: bool | None = None  # whether QC, pool and blank injections count as samples
     follow_up: str | None = None  # the column with the time to the event or to censoring
     event: str | float | None = None  # the class that had the event
     event_by: Annotated[float, Meta(gt=0)] | None = None  # the target is the event by this time
     group_parts: list[Position] | None = None  # the runs of letters or digits in an id
-    order: str | bool | None = None  # the column with the dates of a series, or False for none
+    order: str | bool | None = None  # a column of dates, True for the file's order, or False
     joined_header: bool | None = None  # whether the row below the header completes its names
 
     @classmethod
@@ -69,7 +69,8 @@ class Reading:
             "task": reading.task not in (None, *KINDS),
             "roles": not set(reading.roles.values()) <= set(ROLES),
             "block": block[0] > block[1] or block[2] > block[3],
-        } | {name: getattr(reading, name) is True for name in ("groups", "order", "labels_sheet")}
+            "labels_sheet": reading.labels_sheet is True,
+        }
         for name in filter(wrong.get, wrong):
             raise DataError(f"{name} cannot be {getattr(reading, name)!r:.80}. See docs/input.md.")
         return reading
@@ -94,6 +95,17 @@ class Reading:
         changes["roles"] = roles | changes.get("roles", {})
         changes["classes"] = self.classes | changes.get("classes", {})
         return replace(self, **changes)
+
+    def sets_any(self, options: dict[str, Any]) -> bool:
+        """Whether a choice was made about any of these options, or about their columns."""
+        others = [name for name in options if name != "roles"]
+        has_role = any(name in self.columns for name in options.get("roles", ()))
+        return has_role or any(getattr(self, name) is not None for name in others)
+
+    def includes(self, options: dict[str, Any]) -> bool:
+        others = {name: value for name, value in options.items() if name != "roles"}
+        has_roles = options.get("roles", {}).items() <= self.roles.items()
+        return has_roles and all(getattr(self, name) == others[name] for name in others)
 
     def aimed_at(self, target: str | list[str] | None) -> "Reading":
         """The choices that belonged to the former target end with it."""

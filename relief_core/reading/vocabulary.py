@@ -91,6 +91,14 @@ _UNITS = set(
         "patient subject participant sample case mouse animal donor person individual specimen"
     ).split()
 )
+_CLUSTERS = set(
+    (
+        "litter cage family household herd farm plot tank school machine device engine station "
+        "session recording speaker user customer 窝 笼 设备 机组"
+    ).split()
+)
+_SYMBOL = re.compile(r"[A-Z][A-Z\d.-]{1,14}|[A-Z][a-z]{1,6}\d\w*")
+_GENE = re.compile(r"(?i)gene|transcript|otu|asv|tax(on|a)|\bmir|^[a-z]__|aceae|基因")
 _ID_WORDS = _UNITS | set(
     (
         "id no nr num number index idx # n° sl serial row file record obs code name filename pid "
@@ -256,9 +264,37 @@ def is_technical(name: str) -> bool:
     return bool(_TECHNICAL.intersection(parts)) and set(parts) <= _TECHNICAL | _QUALIFIERS
 
 
-def is_plain_site(name: str) -> bool:
-    """Whether the name leaves open if the site is a clinic, or of the body or a vineyard."""
-    return words(name) == ["site"]
+def is_vague_batch(name: str) -> bool:
+    """A site may be a clinic, or of the body or a vineyard. A run may be a batch or a trial."""
+    return words(name) in (["site"], ["run"], ["站点"])
+
+
+def names_a_unit(name: str) -> bool:
+    """Whether the name is of something that is measured several times, or that holds subjects."""
+    is_code = is_id(name) or ends_in_id(name) or name.endswith("代码")
+    return is_code or not (_UNITS | _CLUSTERS).isdisjoint(words(name))
+
+
+def names_a_time(name: str) -> bool:
+    """Whether the name is a time, with or without its unit."""
+    return is_time(re.sub(r"[(\[（].*", "", name)) or name.endswith(
+        ("时间", "时刻", "年份", "月份")
+    )
+
+
+def is_at_the_end(name: str) -> bool:
+    """Whether a value was recorded when the follow-up ended."""
+    return not {"exit", "end", "final", "last", "death", "discharge"}.isdisjoint(words(name))
+
+
+def are_genes(names: np.ndarray) -> bool:
+    """Whether most names are the ids or the symbols of genes or taxa."""
+    some = names[:: len(names) // 200 + 1]
+    stems = {re.sub(r"\d.*", "", name) for name in some}
+    n_symbols = sum(_SYMBOL.fullmatch(name) is not None for name in some)
+    n_ids = sum(is_accession(name) or _GENE.search(name) is not None for name in some)
+    are_varied = len(stems) > 5  # unlike X1, X2 and so on
+    return max(n_symbols * are_varied, n_ids) > len(some) / 2
 
 
 def is_demographic(name: str) -> bool:

@@ -22,6 +22,7 @@ _FEWEST_KNOTS = 3  # with two, a natural spline is a straight line
 _MOST_KNOTS = 10
 _ROWS_PER_LAG = 20
 _MOST_LAGS = 14  # two weeks of days, or over a year of months
+_MANY_ROWS = 10  # of one subject; visits and pairs are fewer
 
 
 @cache_latest
@@ -83,6 +84,14 @@ def order_terms(order: np.ndarray, straight: bool = False) -> np.ndarray:
     if straight:
         return orthonormal(np.hstack([np.ones_like(ranks), ranks - ranks.mean()]))
     return terms_of(Covariates(ranks, Encoding(1)), np.arange(len(order)))
+
+
+def varies_within_subjects(target: Target, units: np.ndarray) -> bool:
+    """Whether most subjects have many rows with several targets, as in activity recognition."""
+    subjects = np.unique(units, return_inverse=True)[1]
+    if np.median(np.bincount(subjects)) < _MANY_ROWS:
+        return False
+    return bool(pd.Series(target.codes).groupby(subjects).nunique().median() > 1)
 
 
 def n_lags(n_rows: int) -> int:

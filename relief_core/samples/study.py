@@ -18,6 +18,9 @@ class Study:
     order: pd.Series | None = None  # each row's date or place in the run, if they are a series
     holds_counts: bool = False  # the numeric features are sequencing counts
 
+    def warn_of_doubts(self) -> None:
+        """Warn of an open question about the design, before a result depends on it."""
+
     @cached_property
     def cache_key(self) -> object:
         """A cache tells tables apart by identity, as their content is too large to compare."""

@@ -11,7 +11,8 @@ import numpy as np
 from relief_core.base import COUNT, SEED, Configured
 from relief_core.runtime.private_imports import Interval
 from relief_core.samples.samples import Samples
-from relief_core.selection.chance.permutations import N_PERMUTATIONS, Draws
+from relief_core.selection.chance.moderated import assumes_normal_errors, moderated
+from relief_core.selection.chance.permutations import N_PERMUTATIONS, Draws, permutations_of
 from relief_core.selection.chance.shortcuts import Passing, find_passing
 from relief_core.selection.chance.significance import Shares, Significance, significance
 from relief_core.selection.chance.z_scores import Evidence
@@ -87,6 +88,14 @@ class ChanceCut(Cut):
 
     def significance(self, recipe: Ranker, samples: Samples) -> Significance:
         return significance(recipe.weighting, samples, self.draws, self.all_pairs)
+
+    def lacks_power(self, recipe: Ranker, samples: Samples) -> bool:
+        """Whether no feature could pass, however strong, as there are too few permutations."""
+        prepared = recipe.weighting.prepare(samples)
+        if assumes_normal_errors(moderated(prepared.scaled, prepared.steps.is_logged)):
+            return False
+        least_p_value = permutations_of(prepared.scaled, self.draws).repeated
+        return least_p_value > self.alpha * Shares().alone
 
     def verdict(self, tests: Significance) -> Verdict:
         alone, critical_alone = self._decide(tests, tests.alone, tests.shares.alone)

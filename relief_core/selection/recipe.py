@@ -13,16 +13,19 @@ from relief_core.relief.estimators import ReliefF
 from relief_core.runtime.cache import cached
 from relief_core.runtime.private_imports import Interval, StrOptions
 from relief_core.runtime.progress import stages
+from relief_core.samples.design import varies_within_subjects
 from relief_core.samples.samples import Samples
 from relief_core.samples.study import Study
 from relief_core.selection.association import CORRELATIONS
 from relief_core.selection.chance.shortcuts import Passing
-from relief_core.selection.cuts import AboveChance, Cut, chance_cut
+from relief_core.selection.cuts import AboveChance, ChanceCut, Cut, chance_cut
 from relief_core.selection.new_rows import Preprocessor
 from relief_core.selection.normalisation import NORMALISATIONS
 from relief_core.selection.preparation import Preparation, Prepared
 from relief_core.selection.redundancy import Pruning, can_prune, prune
 from relief_core.selection.weighting import Weighting
+
+N_UNTESTED = 20  # features, as `TopN` keeps by default
 
 
 class Selection(NamedTuple):
@@ -210,9 +213,24 @@ class Recipe(Selector):
             if self.second_stage is not None or self.list_from is not None:
                 next_stage()
                 kept = self._picked(samples, pruning.kept, self.n_kept)
+            elif self.n_kept:
+                kept = self.walk(samples, self.n_kept).kept
+            elif not len(pruning.kept) and self.goes_by_ranking(samples):
+                kept = self.walk(samples, N_UNTESTED).kept
             else:
-                kept = (self.walk(samples, self.n_kept) if self.n_kept else pruning).kept
+                kept = pruning.kept
             return Selection(self.scores(samples), pruning, kept)
+
+    def goes_by_ranking(self, samples: Samples) -> bool:
+        """Whether the list is the best by weight, since the subjects are too few for any test.
+
+        A few subjects with many rows can still be held out, which gives the ranking a true score.
+        """
+        return (
+            isinstance(self.used_cut, ChanceCut)
+            and varies_within_subjects(samples.target, samples.units)
+            and self.used_cut.lacks_power(self, samples)
+        )
 
     def walk(self, samples: Samples, count: int) -> Pruning:
         """Go down the whole ranking, past the cut, until `count` features have survived pruning."""

@@ -16,22 +16,32 @@ from relief_core.project import caveats, sentences
 from relief_core.project.row_sample import is_worth_sampling
 from relief_core.project.settings import FIRST_ROWS, Settings
 from relief_core.reading.examples import EXAMPLES
-from relief_core.ui import navigation, session, work
+from relief_core.ui import navigation, questions, session, work
 from relief_core.ui.markdown import code, names, plain
 
 _WORDY_LENGTH = 45  # characters
 _WORDY_WIDTH = 230  # pixels
 
 
-def heading(title: str, with_questions: bool = True) -> Any:
-    """The title, and the place for the page's finding, which is known only later."""
+class Lead:
+    """The place for the page's finding, which is known only after its controls are drawn."""
+
+    def __init__(self) -> None:
+        self._place = st.container(key="lead").empty()
+
+    def markdown(self, text: str) -> None:
+        self._place.markdown(text)
+
+    def finding(self, text: str) -> None:
+        self._place.markdown(questions.qualified(text))
+
+
+def heading(title: str, on_upload: bool = False) -> Lead:
     st.title(title, anchor=False)
-    lead = st.container(key="lead").empty()
+    lead = Lead()
     state = session.current()
-    if with_questions and (questions := state.analysis.data.questions):
-        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-            st.caption(f":orange[:material/help:] {plain(questions[0])}", width="stretch")
-            navigation.link("upload", "Answer")
+    with st.container():
+        questions.ask(on_upload)
     for caveat in caveats.on_the_rows(state.analysis):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(caveat, width="stretch")
@@ -174,6 +184,9 @@ def nothing_kept() -> None:
     """Keeping nothing is a result, but no dead end."""
     state = session.current()
     analysis = state.analysis
+    if not analysis.recipe.overrides_list and analysis.has_other_list:
+        st.info(plain(sentences.funnel(analysis)))
+        return
     limits = list(caveats.on_the_design(analysis))
     validation = None
     if analysis.can_be_validated and not limits:

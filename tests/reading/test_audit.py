@@ -99,7 +99,7 @@ def test_classes_are_renamed_merged_and_left_out():
 def test_what_would_mislead_is_set_aside(values):
     data = load(CLEAN.assign(extra=values))
     assert list(data.X) == FEATURES
-    assert note(data, "Set aside “extra”").level == "set aside"
+    assert note(data, "Set aside “extra”").kind == "set aside"
 
 
 def test_setting_aside_is_undone_by_its_remedy():

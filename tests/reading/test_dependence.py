@@ -14,7 +14,7 @@ from relief_core.project.project import Project
 from relief_core.project.record import Draft
 from relief_core.project.settings import Settings
 from relief_core.reading.formats.sheet import Source
-from tests.tables import SHARED, csv, needs_shared
+from tests.tables import SHARED, answered, csv, needs_shared
 
 
 def subjects(n_subjects, size, spread=1.0, **naming):
@@ -26,11 +26,6 @@ def subjects(n_subjects, size, spread=1.0, **naming):
     names = {key: list(map(name, subject + 1, repeat)) for key, name in naming.items()}
     table = pd.DataFrame(names).join(pd.DataFrame(values.round(3)).add_prefix("m"), how="right")
     return table.assign(outcome=np.where(subject < n_subjects / 2, "ill", "well"))
-
-
-def remedied(table, words):
-    (note,) = [note for note in load_dataset(csv(table)).notes if words in note.text]
-    return load_dataset(csv(table), **note.remedy.reading)
 
 
 @pytest.mark.parametrize(
@@ -55,7 +50,7 @@ def test_subjects_are_found_from_the_data(naming):
     assert pd.factorize(data.groups)[0].tolist() == (np.arange(96) // 4).tolist()
     assert list(data.X) == [f"m{n}" for n in range(12)]
     assert load_dataset(csv(table), **data.reading.choices).groups.equals(data.groups)
-    assert remedied(table, "repeated measures").groups is None
+    assert answered(csv(table), "independent").groups is None
 
 
 @pytest.mark.parametrize(
@@ -68,18 +63,20 @@ def test_replicates_that_no_column_names_are_found_by_their_likeness(size, sprea
     table = pd.DataFrame(values.round(3)).add_prefix("m").assign(outcome=subject % 2)
     table.insert(0, "sample", [f"S{n:03}" for n in range(1, 61)])
     data = load_dataset(csv(table))
+    assert data.groups is None
     if n_groups is None:
-        assert data.groups is None
+        assert data.questions == []
     else:
+        data = answered(csv(table), "measured several times")
         assert pd.factorize(data.groups)[0].tolist() == pd.factorize(subject)[0].tolist()
         assert not rc.Recipe().fit(data).candidates_.any()
-        assert remedied(table, "repeated measures").groups is None
+        assert answered(csv(table), "independent").questions == []
 
 
 @pytest.mark.parametrize(("n_cells", "spread"), [(8, 1), (12, 0)])
-def test_animals_that_are_numbered_by_dose_and_sex_stay_independent(n_cells, spread):
-    table = subjects(n_cells, 5, spread, ID=lambda s, r: 500 * (s + 1) + r + 1)
-    assert load_dataset(csv(table)).groups is None
+def test_animals_that_are_numbered_by_dose_and_sex_are_asked_about_only_if_alike(n_cells, spread):
+    data = load_dataset(csv(subjects(n_cells, 5, spread, ID=lambda s, r: 500 * (s + 1) + r + 1)))
+    assert len(data.questions) == (data.groups is not None) == spread
 
 
 @pytest.mark.parametrize("name", ["NO", "index", "ID_mm"])
@@ -97,7 +94,8 @@ def test_subjects_whose_target_varies_are_found_too():
 
 @pytest.mark.parametrize("name", ["patient", "line"])
 def test_four_subjects_are_too_few(name):
-    data = load_dataset(csv(subjects(4, 20, **{name: lambda s, r: "ABCD"[s - 1]})))
+    file = csv(subjects(4, 20, **{name: lambda s, r: "ABCD"[s - 1]}))
+    data = load_dataset(file) if name == "patient" else answered(file, "belong together")
     assert data.groups.nunique() == 4
     assert not rc.Recipe().fit(data).candidates_.any()
     assert "4 subjects are too few" in sentences.related(Analysis.of(data, Settings()))
@@ -114,7 +112,7 @@ def test_a_quantity_or_a_category_is_no_subject():
     table.iloc[:, 1:7] = rng.normal(size=(300, 6)) + rng.normal(size=(6, 6))[ward]
     table.insert(0, "ward", np.array(list("ABCDEF"))[ward])
     assert load_dataset(csv(table)).groups is None
-    assert remedied(table, "Are these repeated measures?").groups.nunique() == 6
+    assert answered(csv(table), "belong together").groups.nunique() == 6
 
 
 @pytest.mark.parametrize("placeholder", ["HV", "0", "PT 1"])
@@ -172,7 +170,8 @@ def test_a_series_is_found_in_any_order_of_the_rows(time):
     assert data.order.argsort().tolist() == table.index.argsort().tolist()
     assert list(data.X) == list("abcdefgh")
     assert not rc.Recipe().fit(data).candidates_.any()
-    assert rc.Recipe().fit(remedied(table, "a series")).candidates_.any()
+    assert len(data.questions) == ("injection_order" not in time)
+    assert rc.Recipe().fit(load_dataset(csv(table), order=False)).candidates_.any()
 
 
 def test_a_series_keeps_a_real_feature():

@@ -7,6 +7,7 @@ from sklearn.datasets import load_digits
 
 from relief_core import DataError, Recipe, load_dataset
 from tests.reading.forms import CLEAN, FEATURES, IDS, TURNED, xlsx
+from tests.tables import answered
 
 ILL = (CLEAN["class"] == "ill").to_numpy()
 UNEVEN = np.where(ILL ^ (np.arange(24) % 4 == 0), 1, 2)
@@ -38,15 +39,21 @@ def remedied(table, words):
     return load(table, **note(load(table), words).remedy.reading)
 
 
-@pytest.mark.parametrize(
-    "name", ["batch", "Plate_ID", "run", "site", "study centre", "批次", "中心"]
-)
+@pytest.mark.parametrize("name", ["batch", "Plate_ID", "study centre", "批次", "中心"])
 def test_a_technical_column_is_a_covariate_of_categories(name):
     table = CLEAN.assign(**{name: UNEVEN})
     data = load(table)
     assert list(data.X) == FEATURES
     assert data.covariates[name].tolist() == list(map(str, UNEVEN))
     assert name in remedied(table, "are adjusted").X
+
+
+@pytest.mark.parametrize("name", ["run", "site"])
+def test_a_vague_batch_is_adjusted_for_until_the_user_answers(name):
+    table = CLEAN.assign(**{name: UNEVEN})
+    assert list(load(table).covariates) == [name]
+    assert list(answered(csv(table), "nuisance").covariates) == [name]
+    assert name in answered(csv(table), "part of what is studied").X
 
 
 @pytest.mark.parametrize("name", ["tumour site", "RunLength", "center_x", "plate count"])
@@ -57,7 +64,7 @@ def test_a_technical_word_in_another_sense_stays_a_feature(name):
 def test_a_site_that_the_classes_share_alike_is_only_offered():
     table = CLEAN.sort_values("class").assign(site=["north", "south"] * 12)
     assert "site" in load(table).X
-    assert list(remedied(table, "not adjusted").covariates) == ["age", "site"]
+    assert list(remedied(table, "not adjusted for “site”").covariates) == ["site"]
 
 
 def test_age_is_a_feature_until_it_is_adjusted_for():
@@ -89,7 +96,7 @@ def test_subjects_in_a_labels_file_are_groups():
 
 def test_a_batch_that_gives_the_class_away_is_pointed_out():
     table = CLEAN.assign(batch=ILL * 2 + np.arange(24) % 2)
-    assert note(load(table), "cannot be separated").level == "check"
+    assert note(load(table), "cannot be separated").kind == "check"
     assert remedied(table, "cannot be separated").covariates is None
 
 
@@ -238,7 +245,7 @@ def births(n):
 
 def test_the_measurement_that_the_target_was_cut_from_is_set_aside():
     assert list(load(births(190)).X) == ["x"]
-    assert "weight" in remedied(births(190), "cut at a threshold").X
+    assert "weight" in answered(csv(births(190)), "known beforehand").X
 
 
 def test_the_bins_of_that_measurement_go_with_it():
@@ -249,7 +256,7 @@ def test_the_bins_of_that_measurement_go_with_it():
 
 def test_a_small_table_is_asked_about_a_cut():
     assert "weight" in load(births(30)).X
-    assert list(remedied(births(30), "Was the target defined").X) == ["x"]
+    assert list(answered(csv(births(30)), "only with the outcome").X) == ["x"]
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -40,9 +40,9 @@ def load(*parts, **options):
 def test_close_candidates_are_offered_with_the_best_first(parts, possible):
     data = load(*parts)
     assert data.possible_targets[:2] == possible
-    assert (data.y.name, len(data.questions)) == (possible[0], 1)
+    assert (data.y.name, len(data.notes_of("question"))) == (possible[0], 1)
     assert len(data.possible_targets) <= 5
-    assert load(*parts, target=possible[1]).questions == []
+    assert load(*parts, target=possible[1]).notes_of("question") == []
 
 
 @pytest.mark.parametrize(
@@ -76,8 +76,8 @@ def test_a_doubtful_orientation_is_asked_and_either_answer_settles_it():
     data = load(*parts)
     (question,) = data.questions
     assert (data.X.shape, question.text[:27]) == ((8, 60), "Are the samples in columns?")
-    assert load(*parts, **question.remedy.reading).questions == []
-    assert load(*parts, **question.alternative.reading).y.name == "CLASS"
+    assert load(*parts, **question.answers[0].reading).questions == []
+    assert load(*parts, **question.answers[1].reading).y.name == "CLASS"
 
 
 @pytest.mark.parametrize("spell", [lambda s: s[:4], lambda s: f"{s}fb", lambda s: f"run-{s}"])
@@ -136,7 +136,7 @@ def test_many_uneven_whole_numbers_are_an_amount_unless_named_as_classes(name, n
     data = load_dataset(content, name)
     assert (data.task, len(data.questions)) == (task, task == "continuous")
     for question in data.questions:
-        assert load_dataset(content, name, **question.remedy.reading).task == "classes"
+        assert load_dataset(content, name, **question.answers[1].reading).task == "classes"
 
 
 @pytest.mark.parametrize("codes", [(1, 2), (0, 1), (2, 1), (1, 0)])

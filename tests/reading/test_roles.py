@@ -39,12 +39,11 @@ def test_a_measurement_whose_name_is_like_an_id_stays(name):
     assert name in load({name: _rng.permutation(400)[:24]}, CLEAN).X
 
 
-def test_a_prefix_of_arm_and_time_is_only_suggested_as_a_group():
+def test_a_prefix_of_arm_and_time_is_no_group_unless_it_is_named_as_one():
     ids = [f"{arm}{time}.0{n}" for arm in "CT" for time in "123" for n in "1234"]
     classes = {"class": np.repeat(["control", "case"], 12)}
     data = load({"sample": ids}, X, classes)
     assert data.groups is None
-    assert any(note.remedy and note.remedy.label == "Use as groups" for note in data.notes)
     assert load({"mouse": ids}, X, classes).groups.nunique() == 6
 
 

@@ -5,52 +5,60 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.stats import kruskal
 
-from relief_core.reading.notes import Note, Remedy
+from relief_core.reading import vocabulary
+from relief_core.reading.columns.clinical_columns import find_clinical_columns
+from relief_core.reading.columns.interpretation import Interpretation
+from relief_core.reading.columns.set_aside import Reason
+from relief_core.reading.notes import Note, Remedy, give_role
 from relief_core.runtime.errors import DataError
+from relief_core.runtime.wording import listed
 from relief_core.samples.targets import Target
 
-_FEWEST_FEATURES = 40
-_MOST_JUDGED = 5000
-_MOST_CELLS = 3_000_000
+_FEWEST_FEATURES = 40  # with fewer, a sample's depth cannot be told from its signal
+_MOST_CELLS = 3_000_000  # that are judged, which bounds the time
 _FEWEST_READS = 1000  # in a typical sample
-_HIGHEST_FLOOR = 50  # some gene is nearly silent in some sample
-# a mean count, and a coefficient of variation
-_RARE = 10
-_DEPTHS_DIFFER = 0.15
-_TOTALS_DIFFER = 1.2
-_SURELY = 0.01
-# shares
-_MOST_GAPS = 0.01
-_MOSTLY_WHOLE = 0.6
-_MOST_AT_CEILING = 0.02
-# the largest count, and its ratio to the others' largest
-_LOWEST_TOP = 30
-_LEAST_HEADROOM = 1.3
-_CROWDED_OUT = 1.1  # a smaller shift of most features is usual in arrays too
+_RARE = 10  # a mean count; unfiltered counts have such genes, and an array's background has none
 
 
-def settle_counts(
-    values: np.ndarray, genes: np.ndarray, wish: bool | None, target: Target, notes: list[Note]
-) -> bool:
-    """Say whether the columns that `genes` marks are counts, as the user wishes or as they look."""
-    negative = bool((np.fmin.reduce(values)[genes] < 0).any())
-    if wish and (negative or not genes.any()):
-        raise DataError("Sequencing counts are numbers of 0 or above, and these features are not.")
-    could_be = not negative and genes.sum() >= _FEWEST_FEATURES
-    most = min(_MOST_JUDGED, max(2 * _FEWEST_FEATURES, _MOST_CELLS // len(values)))
-    step = 1 + int(genes.sum()) // (most + 1)
-    values = values[:, np.flatnonzero(genes)[::step]]
-    look_it = could_be and _look_like_counts(values, step, target)
-    if wish or (look_it and wish is None):
+def find_counts(known: Interpretation) -> None:
+    """Normalise count-like values of genes or taxa, and ask about those of anything else."""
+    numeric = np.flatnonzero(known.roles == "numeric")
+    wish = known.wishes.counts
+    if len(numeric) < _FEWEST_FEATURES and not wish:
+        return
+    names = known.columns.names[numeric]
+    values = known.values(numeric)
+    clinical = find_clinical_columns(values, names) if len(numeric) else np.zeros(0, bool)
+    if clinical.all() or (np.fmin.reduce(values)[~clinical] < 0).any():
+        if wish:
+            raise DataError(
+                "Sequencing counts are numbers of 0 or above, and these features are not."
+            )
+        return
+    step = 1 + values.size // _MOST_CELLS if len(names) > 4 * _FEWEST_FEATURES else 1
+    genes = values[:, np.flatnonzero(~clinical)[::step]]
+    if not _look_like_counts(genes, step, known.target):
+        known.notes += _unequal_totals(genes, known.target) if not wish else []
+    elif not vocabulary.are_genes(names):
+        depth = Remedy(
+            "They are sequencing counts, whose total is only the depth", {"counts": True}
+        )
+        signal = Remedy("A sample's total is part of the signal", {"counts": False})
+        known.ask(
+            "The features look like counts. What does a sample's total mean?", [], signal, depth
+        )
+    elif wish is None:
         text = "The features are read as sequencing counts, and normalised for depth by default."
-        notes.append(Note(text, remedy=Remedy("Not counts", reading={"counts": False})))
-        return True
-    if look_it:
-        text = "The features look like sequencing counts, but are not read so, as chosen."
-        notes.append(Note(text, "check", remedy=Remedy("Read as counts", reading={"counts": True})))
-    elif could_be and target.has_classes:
-        notes += _unequal_totals(values, target)
-    return False
+        known.notes.append(Note(text, "read", (), Remedy("Not counts", {"counts": False})))
+        known.decide(counts=True)
+    if known.reading.counts:
+        chosen = known.chosen[numeric]
+        known.aside |= dict.fromkeys(numeric[clinical & ~chosen].tolist(), Reason.NO_GENE)
+        known.decide()
+        if len(kept := names[clinical & chosen]):
+            text = f"Normalised for depth as if a gene, so the weight may mislead: {listed(kept)}."
+            adjust = give_role("Adjust instead", kept, "covariate")
+            known.notes.append(Note(text, "check", tuple(kept), adjust))
 
 
 def _look_like_counts(values: np.ndarray, step: int, target: Target) -> bool:
@@ -58,21 +66,15 @@ def _look_like_counts(values: np.ndarray, step: int, target: Target) -> bool:
 
     Each of the columns stands for `step` of the table's.
     """
-    gaps = np.isnan(values).mean()
-    values = np.nan_to_num(values)
-    if gaps > _MOST_GAPS or step * np.median(values.sum(axis=1)) < _FEWEST_READS:
+    if np.isnan(values).mean() > 0.01 or step * np.median(np.nansum(values, 1)) < _FEWEST_READS:
         return False
-    values = values[:, values.any(axis=0)]
-    positive = values[values > 0]
-    tops = values.max(axis=0, initial=0)
+    values = np.nan_to_num(values[:, np.nansum(values, axis=0) > 0])
+    tops = values.max(axis=0)
     # Programs that share out ambiguous reads leave some fractions.
-    if not positive.size or (positive % 1 == 0).mean() < _MOSTLY_WHOLE or tops.max() < _LOWEST_TOP:
-        return False
-    has_ceiling = (
-        tops.max() < _LEAST_HEADROOM * np.quantile(tops, 0.9)
-        or (tops == tops.max()).mean() > _MOST_AT_CEILING
-    )
-    if has_ceiling or _has_floor(values) or _is_scaled_signal(values, target):
+    are_whole = (values[values > 0] % 1 == 0).mean() >= 0.6
+    # Pixels and scores end at one value.
+    has_ceiling = tops.max() < 1.3 * np.quantile(tops, 0.9) or (tops == tops.max()).mean() > 0.02
+    if not are_whole or has_ceiling or _has_floor(values) or _is_scaled_signal(values, target):
         return False
     return _has_counting_noise(values)
 
@@ -85,12 +87,12 @@ def _is_scaled_signal(values: np.ndarray, target: Target) -> bool:
     """
     totals = values.sum(axis=1)
     has_rare = np.quantile(values.mean(axis=0), 0.01) < _RARE
-    if has_rare or totals.std() >= _DEPTHS_DIFFER * totals.mean():
+    if has_rare or totals.std() >= 0.15 * totals.mean():
         return False
     levels = np.median(values / values.mean(axis=0), axis=1) / totals
     by_class = [levels[target.strata == each] for each in np.unique(target.strata)]
     typical = [np.median(each) for each in by_class]
-    return not (max(typical) > _CROWDED_OUT * min(typical) and kruskal(*by_class).pvalue < _SURELY)
+    return not (max(typical) > 1.1 * min(typical) and kruskal(*by_class).pvalue < 0.01)
 
 
 def _has_floor(values: np.ndarray) -> bool:
@@ -98,7 +100,7 @@ def _has_floor(values: np.ndarray) -> bool:
     above = values - values.min()
     near, further = (((above > start) & (above <= start + 10)).mean() for start in (0, 10))
     piles_up = (above == 0).mean() > max(0.01, near) and near < 1.3 * further
-    return bool(piles_up or values.min() > _HIGHEST_FLOOR)
+    return bool(piles_up or values.min() > 50)
 
 
 def _has_counting_noise(values: np.ndarray) -> bool:
@@ -118,6 +120,8 @@ def _has_counting_noise(values: np.ndarray) -> bool:
 
 def _unequal_totals(values: np.ndarray, target: Target) -> Iterator[Note]:
     """Intensities are skewed, and a difference in dilution moves nearly all of them alike."""
+    if not target.has_classes:
+        return
     values = values[:, (values > 0).mean(axis=0) > 0.5]
     if values.shape[1] < _FEWEST_FEATURES / 2 or np.nanmean(values) < 1.15 * np.nanmedian(values):
         return
@@ -126,11 +130,11 @@ def _unequal_totals(values: np.ndarray, target: Target) -> Iterator[Note]:
     typical = np.array([np.median(each) for each in totals])
     low = typical.argmin()
     high = typical.argmax()
-    if not typical[high] > _TOTALS_DIFFER * typical[low] > 0:
+    if not typical[high] > 1.2 * typical[low] > 0:  # a fifth more is usual by chance
         return
     # The smallest studies cannot reach a low p, but their totals can lie wholly apart.
     apart = min(map(len, totals)) > 2 and totals[low].max() < totals[high].min()
-    if apart or kruskal(*totals).pvalue < _SURELY:
+    if apart or kruskal(*totals).pvalue < 0.01:
         yield Note(
             f"The samples' totals are {typical[high] / typical[low]:.1f} times as high in "
             f"“{target.names[high]}” as in “{target.names[low]}”. If these are intensities, a "

@@ -1,22 +1,19 @@
 """Clinical columns that were pasted beside a table of genes."""
 
 import re
-from collections.abc import Iterator
 
 import numpy as np
 
 from relief_core.reading import vocabulary
 from relief_core.reading.columns.chunks import columnwise
-from relief_core.reading.notes import Note, give_role
-from relief_core.runtime.wording import listed
 
 _EDGE_COLUMNS = 50
 
 
-def find_clinical_columns(values: np.ndarray, names: np.ndarray, numeric: np.ndarray) -> np.ndarray:
-    """Mark the numeric columns with a clinical name, and those at an end unlike the rest."""
-    clinical = numeric & np.array([vocabulary.is_clinical(name) for name in names], bool)
-    places = np.flatnonzero(numeric & ~clinical)
+def find_clinical_columns(values: np.ndarray, names: np.ndarray) -> np.ndarray:
+    """Mark the columns with a clinical name, and those at an end unlike the rest."""
+    clinical = np.array([vocabulary.is_clinical(name) for name in names], bool)
+    places = np.flatnonzero(~clinical)
     edge = min(_EDGE_COLUMNS, len(places) // 4)
     if not edge:
         return clinical
@@ -29,15 +26,8 @@ def find_clinical_columns(values: np.ndarray, names: np.ndarray, numeric: np.nda
         np.array([_is_plain_word(name) for name in names]),
     ):
         if not trait[inner].any():
-            clinical |= trait & numeric
+            clinical |= trait
     return clinical
-
-
-def kept_anyway(names: np.ndarray) -> Iterator[Note]:
-    """Warn of those that the user made features."""
-    if len(names):
-        text = f"Normalised for depth as if a gene, so the weight may mislead: {listed(names)}."
-        yield Note(text, "check", tuple(names), give_role("Adjust instead", names, "covariate"))
 
 
 @columnwise

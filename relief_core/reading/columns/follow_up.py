@@ -12,7 +12,7 @@ from relief_core.reading.columns.outcome import Labels
 from relief_core.reading.columns.set_aside import Reason
 from relief_core.reading.columns.values import Columns
 from relief_core.reading.formats.cells import number_text
-from relief_core.reading.notes import Note, Remedy
+from relief_core.reading.notes import Note, Remedy, question
 from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
@@ -195,7 +195,7 @@ def _question(event: str, time: str, doubt: str) -> Note:
     )
     yes = Remedy("Read as survival", reading={"task": "survival", "follow_up": time})
     no = Remedy("No", reading={"task": "classes"})
-    return Note(text, "check", (time,), yes, alternative=no, is_question=True)
+    return question(text, [time], no, yes)
 
 
 def _survival(
@@ -228,7 +228,7 @@ def _survival(
         text = f"Is “{_text(event)}” the event? It was taken so because {doubt}."
         swap = Remedy(f"No, “{_text(others[0])}” is", reading={"event": _text(others[0])})
         yes = Remedy("Yes", reading={"event": _text(event)})
-        notes.append(Note(text, "check", (str(y.name),), swap, alternative=yes, is_question=True))
+        notes.append(question(text, [str(y.name)], yes, swap))
     return pd.concat([y == event, time.where(time >= 0)], axis=1)
 
 
@@ -243,7 +243,7 @@ def _events_of(endpoints: Endpoints, target: int, notes: list[Note]) -> list[int
         f"event, whatever “{names[event]}” says."
     )
     survival = Remedy("Read as survival", {"task": None})
-    notes.append(Note(text, "check", (names[target],), survival, is_limit=True))
+    notes.append(Note(text, "limit", (names[target],), survival))
     return endpoints.events()
 
 
@@ -290,7 +290,7 @@ def _censoring(y: pd.Series, time: pd.Series, event: object) -> Note:
     )
     survival = Remedy("Read as survival", reading={"task": "survival"})
     by_a_time = _by_a_time(y, time, event)
-    return Note(text, "check", (str(time.name),), by_a_time, alternative=survival, is_limit=True)
+    return Note(text, "limit", (str(time.name),), by_a_time, alternative=survival)
 
 
 def _event_by(
@@ -312,6 +312,6 @@ def _event_by(
     undo = Remedy("Event at any time", reading={"event_by": None})
     methods = f"The target was the event by a “{time.name}” of {by:g}."
     why = int((y.notna() & ~had_it & ~free).sum()), f"were censored before {by:g}, or had no time"
-    notes.append(Note(text, remedy=undo, methods=methods, left_out=why))
+    notes.append(Note(text, "read", remedy=undo, methods=methods, left_out=why))
     no_event = y[y.notna() & (y != event)].iloc[0]
     return y.mask(free, no_event).where(had_it | free)

@@ -10,7 +10,8 @@ import pandas as pd
 _FIELD = re.compile(r"[^\W_]+")
 _RUN = re.compile(r"\d+|\D+")
 _MOST_FIELDS = 10
-_OUTSIZED = 4
+_MOST_REPLICATES = 20
+_OUTSIZED = 4  # times the rows of a typical subject
 _FEWEST_IN_PLACEHOLDER = 5
 _NO_NUMBER = re.compile(r"\D*(0+|9{3,})?\D*|-\d+")
 _NEARLY_ALL = 0.9
@@ -32,8 +33,7 @@ class IdParts:
             for field in zip_longest(*fields, fillvalue="")
         ]
         last = _with_replicates_apart(runs[-1][-1]) if runs else []
-        self._has_cut_number = len(last) > 1
-        if self._has_cut_number:
+        if len(last) > 1:
             runs[-1][-1:] = last
         self._parts = [np.array(part, object) for field in runs for part in field]
         self._ends = list(accumulate(map(len, runs)))
@@ -55,17 +55,16 @@ class IdParts:
         cut = np.array([*texts, None], object)[self._codes]
         return pd.Series(cut, name=self._ids.name, dtype="str")
 
-    def cuts_number(self, numbers: Sequence[int]) -> bool:
-        """Whether these parts hold some of the last number's digits, and not all."""
-        return self._has_cut_number and len({len(self) - 1, len(self)} & set(numbers)) == 1
-
     def choices(self) -> Iterator[list[int]]:
-        """Yield the beginnings, the endings, the fields and the single parts."""
+        """Yield the id without a last part that counts replicates, its beginnings and its fields.
+
+        Any other run within a field, such as the 6 of A6JM, means nothing by itself.
+        """
         every = list(range(1, len(self) + 1))
-        yield from (every[:stop] for stop in every[:-1][::-1])
-        yield from (every[start:stop] for start, stop in pairwise([0, *self._ends]))
-        yield from (every[start:] for start in every[:-1])
-        yield from ([number] for number in every)
+        if len(self) > 1 and len(set(self._parts[-1])) <= _MOST_REPLICATES:
+            yield every[:-1]
+        yield from (every[:stop] for stop in self._ends[:-1][::-1])
+        yield from (every[start:stop] for start, stop in pairwise(self._ends))
 
 
 def _with_replicates_apart(numbers: tuple[str, ...]) -> list[tuple[str, ...]]:

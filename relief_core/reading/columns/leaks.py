@@ -1,15 +1,20 @@
 """Columns that were made from the target, or that the target was made from."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 from scipy.special import gammaln, logsumexp
 
 from relief_core.reading.columns.chunks import columnwise
+from relief_core.reading.columns.extraction import feature_matrix
+from relief_core.reading.columns.interpretation import Interpretation
 from relief_core.reading.columns.set_aside import Reason
 from relief_core.reading.columns.values import FEW_VALUES, are_whole, n_distinct
-from relief_core.reading.notes import Note, Remedy, give_role
+from relief_core.reading.notes import Note, give_role
+from relief_core.reading.options import FEATURE_ROLES
 from relief_core.runtime.wording import listed
 from relief_core.samples.targets import Target
 
@@ -17,57 +22,45 @@ _BY_CHANCE = 0.05
 _SURELY = 1e-5
 _PAIRS_TRIED = 200
 _MOSTLY_KNOWN = 0.9
-_ENOUGH_TO_TELL = 25  # samples in the smallest class
-_NO_VALLEY = 1.3
-_CLEAR_VALLEY = 2.5
-_WIDEST_GAP = 8  # in spacings of the values beside it
-_FEW_FEATURES = 200
+_ENOUGH_TO_TELL = 25  # samples in the smallest class, to judge the gap between the classes
+_FEW_FEATURES = 200  # among more, one that gives every label may be what the study looked for
 _MOST_CUTS = 5  # more columns that separate the classes are a strong signal
 
 
-def find_leaks(
-    values: np.ndarray,
-    nominal: np.ndarray,
-    names: np.ndarray,
-    free: np.ndarray,
-    target: Target,
-    notes: list[Note],
-) -> dict[int, Reason]:
-    """Give the reason for each free column to set aside, and ask about the doubtful ones."""
-    recodes, follow = _restating(values, nominal, target)
-    follow &= free
-    combine = follow & _match_the_classes(values[:, follow], target)
-    refine = _refining(values, nominal, target) & ~recodes
-    cuts, perhaps_cuts = _cuts(values, ~nominal & ~recodes & ~follow & ~refine, target)
-    bins = np.zeros(len(names), bool)
-    for column in np.flatnonzero(cuts & free):
-        bins |= _follow(values, nominal, values[:, column])
-    # Among a great many markers, one that gives every label may be what the study looked for.
-    perhaps_finer = refine & (_has_few_values(values, nominal).sum() > _FEW_FEATURES)
-    for doubtful, question in (
-        (perhaps_finer, "Each value of {} lies in one class. Was it made from the target?"),
-        (perhaps_cuts, "A threshold on {} gives every label. Was the target defined by it?"),
+def find_leaks(known: Interpretation) -> dict[int, bool]:
+    """Set aside the copies of the target.
+
+    Return the other columns that give every label, and whether the target seems cut from them.
+    """
+    # The user's roles do not count here, so that a question stays the same once it is answered.
+    roles = known.roles_under(replace(known.reading, roles={}))
+    features = np.flatnonzero(np.isin(roles, FEATURE_ROLES) & (known.roles != "covariate"))
+    values = feature_matrix(known.columns, features, roles)
+    nominal = roles[features] == "nominal"
+    target = known.target
+    free = ~known.chosen[features]
+    recodes, follows = _restating(values, nominal, target)
+    follows &= free
+    combines = follows & _match_the_classes(values[:, follows], target)
+    refines = _refining(values, nominal, target) & ~recodes
+    are_markers = _has_few_values(values, nominal).sum() > _FEW_FEATURES if refines.any() else False
+    doubts = dict.fromkeys(np.flatnonzero(refines & are_markers).tolist(), False)
+    for column, is_cut in _cuts(values, ~(nominal | recodes | follows | refines), target).items():
+        doubts |= dict.fromkeys(np.flatnonzero(_follow(values, nominal, values[:, column])), is_cut)
+        doubts[column] = is_cut
+    for reason, marked in (
+        (Reason.REFINES, refines & (not are_markers)),
+        (Reason.COMBINES, combines),
+        (Reason.RECODES, recodes),
     ):
-        if (asked := doubtful & free & ~bins).any():
-            notes.append(_question(question, names[asked], nominal[asked]))
-    if len(staying := names[follow & ~combine]):
+        known.aside |= dict.fromkeys(features[marked & free].tolist(), reason)
+    known.decide()
+    if len(staying := known.columns.names[features[follows & ~combines]]):
         text = f"One value in each class, so perhaps made from the target: {listed(staying)}."
-        notes.append(Note(text, "check", tuple(staying), give_role("Ignore", staying, "ignored")))
-    reasons = {  # the last counts
-        Reason.REFINES: refine & ~perhaps_finer,
-        Reason.BINNED: bins,
-        Reason.COMBINES: combine,
-        Reason.RECODES: recodes,
-        Reason.CUT: cuts,
-    }
-    return {int(c): why for why, marked in reasons.items() for c in np.flatnonzero(marked & free)}
-
-
-def _question(text: str, names: np.ndarray, nominal: np.ndarray) -> Note:
-    roles = dict(zip(names, np.where(nominal, "nominal", "numeric").tolist(), strict=True))
-    yes = give_role("Yes, ignore", names, "ignored")
-    no = Remedy("No, keep", {"roles": roles})
-    return Note(text.format(listed(names)), "check", tuple(names), yes, None, no, is_question=True)
+        ignore = give_role("Ignore", staying, "ignored")
+        known.notes.append(Note(text, "check", tuple(staying), ignore))
+    places = {int(features[place]): is_cut for place, is_cut in doubts.items()}
+    return {column: is_cut for column, is_cut in places.items() if column not in known.aside}
 
 
 def _match_the_classes(following: np.ndarray, target: Target) -> bool:
@@ -107,8 +100,10 @@ def _refining(values: np.ndarray, nominal: np.ndarray, target: Target) -> np.nda
         counts = np.zeros((levels.max() + 1, len(shares)))
         np.add.at(counts, (levels, y), 1)
         is_pure = np.count_nonzero(counts, axis=1) <= 1
+        # A rare placeholder, such as “--”, may lie in both classes.
+        is_mixed = counts[1:][~is_pure[1:]].sum() > len(y) / 50
         counts = counts[is_pure & counts.any(axis=1)]
-        if not is_pure[1:].all() or counts.sum() < len(y) / 2 or not counts.any(axis=0).all():
+        if is_mixed or counts.sum() < len(y) / 2 or not counts.any(axis=0).all():
             continue
         chance = logsumexp(counts.sum(axis=1, keepdims=True) * np.log(shares), axis=1).sum()
         refine[column] = chance + np.log(tried.sum()) < np.log(_SURELY)
@@ -126,11 +121,10 @@ def _follow(values: np.ndarray, nominal: np.ndarray, measurement: np.ndarray) ->
     return is_known & (rises + falls > 0) & ((rises == 0) | (falls == 0) | in_runs)
 
 
-def _cuts(values: np.ndarray, tried: np.ndarray, target: Target) -> tuple[np.ndarray, np.ndarray]:
-    """Find the measurements that the classes surely are a cut of, and those that they may be."""
-    sure, unsure = np.zeros((2, values.shape[1]), bool)
+def _cuts(values: np.ndarray, tried: np.ndarray, target: Target) -> dict[int, bool]:
+    """Find the measurements on which thresholds give every label, and whether the classes touch."""
     if not target.has_classes or not tried.any():
-        return sure, unsure
+        return {}
     sizes = np.bincount(target.values)
     classes = [target.values == label for label in range(len(sizes))]
     lows, highs = (
@@ -140,7 +134,7 @@ def _cuts(values: np.ndarray, tried: np.ndarray, target: Target) -> tuple[np.nda
     apart = np.flatnonzero(tried & (highs[:-1] <= lows[1:]).all(axis=0))
     orders = gammaln(len(sizes) + 1) + gammaln(sizes + 1).sum() - gammaln(sizes.sum() + 1)
     if orders + np.log(len(tried)) > np.log(_BY_CHANCE):
-        return sure, unsure
+        return {}
     separating = {}
     for column in apart:
         parts = [np.sort(values[rows & ~np.isnan(values[:, column]), column]) for rows in classes]
@@ -154,14 +148,25 @@ def _cuts(values: np.ndarray, tried: np.ndarray, target: Target) -> tuple[np.nda
     # The best of many strong genes often just separates the classes, whereas a cut stands alone.
     is_wide = len(tried) > _FEW_FEATURES
     n_strong = _nearly_apart(values, classes).sum() if is_wide and separating else 0
-    if max(n_strong, len(separating)) <= _MOST_CUTS:
-        for column, parts in separating.items():
-            valley = _valley(parts)
-            can_tell = min(map(len, parts)) >= _ENOUGH_TO_TELL
-            sure[column] = can_tell and valley < _NO_VALLEY
-            is_odd = can_tell or not is_wide
-            unsure[column] = is_odd and valley < _CLEAR_VALLEY and not sure[column]
-    return sure, unsure
+    if max(n_strong, len(separating)) > _MOST_CUTS or (is_wide and sizes.min() < _ENOUGH_TO_TELL):
+        return {}
+    return {int(column): _touch(parts) for column, parts in separating.items()}
+
+
+def _touch(parts: list[np.ndarray]) -> bool:
+    """A cut runs through a crowd of values, whereas a marker's classes thin out between them."""
+    if min(map(len, parts)) < _ENOUGH_TO_TELL:
+        return False
+    pairs = list(pairwise(parts))
+    if parts[0][0] > 0:  # a skewed marker thins out only on the log scale
+        pairs += pairwise(map(np.log, parts))
+    for low, high in pairs:
+        reach = min(len(low), len(high)) // 4
+        across = (high[reach] - low[-1 - reach]) / (2 * reach + 1)
+        within = max(stats.iqr(each) / (len(each) / 2) for each in (low, high))
+        if across > 1.3 * within:
+            return False
+    return True
 
 
 @columnwise
@@ -169,39 +174,6 @@ def _nearly_apart(values: np.ndarray, classes: list[np.ndarray]) -> np.ndarray:
     """Mark the columns in which the classes do not overlap, but for their outer tenths."""
     ends = np.sort([np.quantile(values[rows], [0.1, 0.9], axis=0) for rows in classes], axis=0)
     return np.logical_and.reduce(ends[:-1, 1] < ends[1:, 0])
-
-
-def _valley(parts: list[np.ndarray]) -> float:
-    """How much thinner the values lie between two classes than within the thinner class.
-
-    A cut runs through a crowd of values, and gives 1 or less. A real marker has a peak for each
-    class, which a skewed one shows only on the log scale.
-    """
-    line = _untied(np.concatenate(parts))
-    edges = np.cumsum([len(part) for part in parts])[:-1]
-    scales = [line, np.log(line)] if line[0] > 0 else [line]
-    pairs = [pair for scale in scales for pair in pairwise(np.split(scale, edges))]
-    return max(_thinning(low, high) for low, high in pairs)
-
-
-def _thinning(low: np.ndarray, high: np.ndarray) -> float:
-    if min(len(low), len(high)) < 3:
-        return _NO_VALLEY
-    reach = max(2, min(len(low), len(high)) // 4)
-    beside = min(low[-1] - low[-1 - reach], high[reach] - high[0]) / reach
-    if high[0] - low[-1] > _WIDEST_GAP * beside:
-        return np.inf
-    across = (high[reach - 1] - low[-reach]) / (2 * reach - 1)
-    # The shortest half of a class is where its values lie thickest.
-    within = [(x[len(x) // 2 :] - x[: -(len(x) // 2)]).min() / (len(x) // 2) for x in (low, high)]
-    return float(across / max(within))
-
-
-def _untied(ordered: np.ndarray) -> np.ndarray:
-    """Spread equal values over the step that they were rounded to."""
-    distinct, firsts, counts = np.unique(ordered, return_index=True, return_counts=True)
-    places = (np.arange(len(ordered)) - np.repeat(firsts, counts) + 0.5) / np.repeat(counts, counts)
-    return ordered + (places - 0.5) * np.diff(distinct).min()
 
 
 def _restating(

@@ -1,38 +1,34 @@
-"""Whether some rows are more alike than the others, beyond what their targets explain."""
+"""Whether some rows are more alike than others, beyond what their targets explain.
+
+There are two measures: how alike the rows of one group are, and how alike neighbouring rows are.
+"""
 
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse, stats
 from scipy.sparse.csgraph import connected_components
 
+from relief_core.reading.columns.extraction import covariate_frame, feature_matrix
+from relief_core.reading.columns.interpretation import Interpretation
+from relief_core.reading.options import FEATURE_ROLES
 from relief_core.samples.linear import orthonormal, residuals
 from relief_core.samples.model_matrix import centre
 from relief_core.samples.ranking import rank_rows
 
-_MOST_COLUMNS = 500
-_FEWEST_COLUMNS = 50
-_MOST_CELLS = 600_000
-# columns, and rows
-_FEWEST_TO_CLUSTER = 20
-_MOST_SAMPLED_ROWS = 200
-_LEVELS = 4  # of a nominal column, the commonest that get an indicator
+# These bound the cost. A tall table is judged on stretches, in which neighbours stay together.
+_N_STRETCHES = 10
+_STRETCH_ROWS = 500
+_MOST_FEATURES = 300
+_MOST_BATCH_TERMS = 200
+_LEVELS = 4  # of a nominal feature, the commonest that get an indicator
 
 
-class PairSum(NamedTuple):
-    """Over some ordered pairs of rows: their correlations beyond chance, and their number."""
-
-    total: float
-    size: float
-
-    def __sub__(self, other: "PairSum") -> "PairSum":
-        return PairSum(self.total - other.total, self.size - other.size)
-
-    @property
-    def correlation(self) -> float:
-        """For the pairs within groups, this is the columns' mean intraclass correlation."""
-        return self.total / max(self.size, 1)
+class Alike(NamedTuple):
+    correlation: float  # of two such rows, on average over the columns
+    z: float  # how far that is from independent rows, as a normal deviate
 
 
 class Likeness:
@@ -45,10 +41,118 @@ class Likeness:
         varies = left.var(axis=0) > 1e-9 * columns.var(axis=0).clip(1e-9)
         self.columns = left[:, varies] / left[:, varies].std(axis=0)
 
-    @classmethod
-    def of_features(cls, values: np.ndarray, nominal: np.ndarray, known: np.ndarray) -> "Likeness":
+    def within(self, groups: np.ndarray) -> Alike:
+        """Judge the rows that share a group: their intraclass correlation. -1 is no group."""
+        rows = np.flatnonzero(groups >= 0)
+        shape = (groups.max() + 2, len(groups))
+        members = sparse.csr_array((np.ones(len(rows)), (groups[rows], rows)), shape)
+        sizes = members.sum(axis=1)
+        total = np.square(members @ self._rows).sum() - np.square(self._rows[rows]).sum()
+        return self._alike(total / 2, sizes @ (sizes - 1) / 2)
+
+    def of_neighbours(self, earlier: np.ndarray, later: np.ndarray) -> Alike:
+        """Judge these pairs of rows: their autocorrelation, if they follow each other."""
+        alike = self._alike((self._rows[earlier] * self._rows[later]).sum(), len(earlier))
+        # One column that wanders among many that do not is enough to mislead.
+        products = self.columns[earlier] * self.columns[later]
+        each = products.sum(axis=0) / np.sqrt(
+            np.square(products).sum(axis=0).clip(len(earlier) + 1)
+        )
+        p_value = stats.norm.sf(each.max(initial=0)) * max(len(each), 1)
+        return alike._replace(z=max(alike.z, stats.norm.isf(min(p_value, 0.5))))
+
+    def p_of_trend(self, terms: np.ndarray) -> float:
+        """Test whether the likeliest column follows these terms of an order."""
+        n_rows, width = self.columns.shape
+        trend = orthonormal(residuals(terms, self._basis), 1.0)
+        freedom = n_rows - self._basis.shape[1] - trend.shape[1]
+        if not width or not trend.size or freedom < 3:
+            return 1.0
+        share = np.square(trend.T @ self.columns).sum(axis=0).max() / n_rows
+        return width * stats.beta.sf(share, trend.shape[1] / 2, freedom / 2)
+
+    def near_copies(self) -> np.ndarray:
+        """Number the sets of rows that are linked by a likeness far beyond that of other pairs."""
+        rows = self.columns / np.linalg.norm(self.columns, axis=1, keepdims=True).clip(1e-9)
+        r = rows @ rows.T
+        fisher_z = np.arctanh(r[np.triu_indices(len(r), 1)].clip(-0.999, 0.999))
+        by_chance = stats.norm.isf(0.02 / len(r) ** 2) * stats.iqr(fisher_z, scale="normal")
+        return connected_components(r > np.tanh(np.median(fisher_z) + by_chance), directed=False)[1]
+
+    def _alike(self, total: float, n_pairs: float) -> Alike:
+        n_pairs = max(n_pairs, 1)
+        return Alike(total / n_pairs, total / np.sqrt(n_pairs * self._variance))
+
+    @cached_property
+    def _rows(self) -> np.ndarray:
+        """The product of two of these is the rows' correlation.
+
+        Residuals are slightly unlike each other by construction, which the basis makes up for.
+        """
+        n_rows, width = self.columns.shape
+        inflation = n_rows / max(n_rows - self._basis.shape[1], 1)
+        basis = self._basis * np.sqrt(inflation * (width > 0))
+        return np.hstack([self.columns / np.sqrt(max(width, 1)), basis])
+
+    @cached_property
+    def _variance(self) -> float:
+        """The variance of two independent rows' correlation, which correlated columns raise."""
+        n_rows, width = self.columns.shape
+        squares = np.square(self.columns.T @ self.columns / n_rows).sum()
+        by_chance = width * (width - 1) / n_rows
+        return max(squares - by_chance, width, 1) / max(width, 1) ** 2
+
+
+class Probe:
+    """The table as the searches for groups and orders see it: before any has been chosen."""
+
+    def __init__(self, known: Interpretation) -> None:
+        n_rows = len(known.target.values)
+        self.rows = np.arange(n_rows)
+        self.columns = known.columns
+        if n_rows > 2 * _N_STRETCHES * _STRETCH_ROWS:
+            starts = np.linspace(0, n_rows - _STRETCH_ROWS, _N_STRETCHES).astype(int)
+            self.rows = (starts[:, None] + np.arange(_STRETCH_ROWS)).ravel()
+            self.columns = known.columns.take(self.rows)
+        self.target = known.target.take(self.rows)
+        self.roles = known.roles_under(known.reading.amended(groups=None, order=None))
+        table = self.columns.table
+        taken = {table.find(name) for name, role in known.wishes.roles.items() if role != "id"}
+        taken |= set(map(table.find, table.cut_off))
+        # The columns that may describe the design.
+        self.open = [
+            column
+            for column in self.columns.describing()
+            if column not in taken and self.roles[column] not in ("target", "covariate")
+        ]
+        covariates = covariate_frame(self.columns, self.roles)
+        batches = [] if covariates is None else covariates.select_dtypes("category")
+        self._batches = np.empty((len(self.rows), 0))
+        if np.size(batches):
+            self._batches = pd.get_dummies(batches).to_numpy(float)[:, :_MOST_BATCH_TERMS]
+        features = np.flatnonzero(np.isin(self.roles, FEATURE_ROLES))
+        by_name = features[np.argsort(self.columns.names[features])]  # so their order cannot matter
+        self._features = by_name[:: len(features) // _MOST_FEATURES + 1]
+
+    @cached_property
+    def of_target(self) -> Likeness:
+        return Likeness(self.target.to_test, self._batches)
+
+    def of_features(self, without: int | None = None) -> Likeness:
+        """A column cannot speak for itself, so it is left out if it is a feature."""
+        if without not in self._features:
+            return self._of_all_features
+        return self._likeness(self._features[self._features != without])
+
+    @cached_property
+    def _of_all_features(self) -> Likeness:
+        return self._likeness(self._features)
+
+    def _likeness(self, features: np.ndarray) -> Likeness:
         """Numbers count by their ranks, and categories by indicators."""
-        ranks = rank_rows(np.ascontiguousarray(values.T, float), nominal).astype(float)
+        nominal = self.roles[features] == "nominal"
+        values = feature_matrix(self.columns, features, self.roles)
+        ranks = rank_rows(np.ascontiguousarray(values.T), nominal).astype(float)
         columns = list(ranks[~nominal])
         for codes in ranks[nominal]:
             sizes = np.bincount(codes[codes >= 0].astype(int))
@@ -56,77 +160,4 @@ class Likeness:
             columns += [1.0 * (codes == level) for level in commonest]
         matrix = np.reshape(columns, (-1, len(values))).T.copy()
         centre(matrix)
-        return cls(matrix, known)
-
-    def within(self, groups: np.ndarray) -> PairSum:
-        """Sum over the pairs that share a group. A code of -1 is no group."""
-        rows = np.flatnonzero(groups >= 0)
-        members = sparse.csr_array(
-            (np.ones(len(rows)), (groups[rows], rows)), (groups.max() + 2, len(groups))
-        )
-        sizes = members.sum(axis=1)
-        sums = (np.square(members @ m).sum() - np.square(m[rows]).sum() for m in self._parts)
-        return PairSum(sum(sums), float(sizes @ (sizes - 1)))
-
-    def z(self, pairs: PairSum) -> float:
-        """Return how far the pairs are from independent ones, as a normal deviate."""
-        return pairs.total / np.sqrt(2 * max(pairs.size, 1) * self._mean_square)
-
-    def clusters(self) -> np.ndarray:
-        """Number the sets of rows that are linked by a likeness far beyond that of other pairs."""
-        n, width = self.columns.shape
-        if width < _FEWEST_TO_CLUSTER:
-            return np.arange(n)
-        rows = self.columns / np.linalg.norm(self.columns, axis=1, keepdims=True).clip(1e-9)
-        r = rows @ rows.T
-        step = -(-n // _MOST_SAMPLED_ROWS)
-        some = r[::step, ::step]
-        usual = np.arctanh(some[np.triu_indices(len(some), 1)].clip(-0.999, 0.999))
-        by_chance = stats.norm.isf(0.02 / n**2) * stats.iqr(usual, scale="normal")
-        return connected_components(r > np.tanh(np.median(usual) + by_chance), directed=False)[1]
-
-    def p_of_order(self, order: np.ndarray, trend: np.ndarray, apart: np.ndarray) -> float:
-        """Test whether the columns follow an order, by a trend or from each row to the next.
-
-        `trend` holds terms of the order, and `apart` marks the steps along it that count. Each
-        test is of the likeliest column and of all together.
-        """
-        n, width = self.columns.shape
-        freedom = n - self._basis.shape[1]
-        trend = orthonormal(residuals(trend, self._basis), 1.0)
-        if not width or freedom < trend.shape[1] + 3:
-            return 1.0
-        steps = self.columns[order[1:][apart]] * self.columns[order[:-1][apart]]
-        z_scores = [steps.sum(axis=0) / np.sqrt(np.square(steps).sum(axis=0).clip(len(steps) + 1))]
-        if trend.size:
-            shares = np.square(trend.T @ self.columns).sum(axis=0) / n
-            terms = trend.shape[1]
-            p = stats.beta.sf(shares, terms / 2, (freedom - terms) / 2)
-            z_scores.append(stats.norm.isf(p.clip(1e-300, 0.999)))
-        spread = np.sqrt(self._mean_square)  # of a mean over columns that are correlated
-        tests = [
-            (width * stats.norm.sf(z.max()), stats.norm.sf(z.mean() / spread)) for z in z_scores
-        ]
-        return float(np.min(tests) * len(tests) * min(width, 2))
-
-    @cached_property
-    def _parts(self) -> tuple[np.ndarray, np.ndarray]:
-        """The second makes up for residuals being slightly unlike each other by construction."""
-        (n, width) = self.columns.shape
-        terms = self._basis.shape[1]
-        return self.columns / np.sqrt(max(width, 1)), self._basis * np.sqrt(n / max(n - terms, 1))
-
-    @cached_property
-    def _mean_square(self) -> float:
-        """The variance of the correlation of two independent rows."""
-        n, width = self.columns.shape
-        squares = np.square(self.columns.T @ self.columns / n).sum()
-        # Columns that are independent correlate a little in any sample.
-        return max(squares - width * (width - 1) / n, width, 1) / max(width, 1) ** 2
-
-
-def probed(names: np.ndarray, n_rows: int, share: float) -> np.ndarray:
-    """Return an even sample of the features, by name so that their order does not matter."""
-    most = min(_MOST_CELLS // n_rows, int(share * len(names)))
-    most = np.clip(most, _FEWEST_COLUMNS, _MOST_COLUMNS)
-    return np.argsort(names)[:: -(-len(names) // most)]
+        return Likeness(matrix, np.hstack([self.target.to_test / len(values), self._batches]))

@@ -1,7 +1,6 @@
 """The target's labels, once spellings are merged and classes are renamed."""
 
 from collections import Counter
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ import pandas as pd
 
 from relief_core.reading import vocabulary
 from relief_core.reading.columns.values import Columns
-from relief_core.reading.notes import Note, Remedy
+from relief_core.reading.notes import Note, Remedy, question
 from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
@@ -69,7 +68,8 @@ def _guess_task(y: pd.Series, is_wide: bool, notes: list[Note]) -> str:
     )
     classes = Remedy("They are classes", reading={"task": "classes"})
     amount = Remedy("It is an amount", reading={"task": "continuous"})
-    notes.append(Note(text, "check", (name,), classes, alternative=amount, is_question=True))
+    answers = (classes, amount) if task == "classes" else (amount, classes)
+    notes.append(question(text, [name], *answers))
     return task
 
 
@@ -87,9 +87,9 @@ def _labels(columns: Columns, column: int, reading: Reading, notes: list[Note]) 
             size = sum(counts[text] for text in spellings)
             of_class = f"of the class {listed(spellings)}"
             text = f"Left out {counted(size, 'sample')} {of_class}, as chosen."
-            notes.append(Note(text, left_out=(size, f"were {of_class}")))
+            notes.append(Note(text, "read", left_out=(size, f"were {of_class}")))
         elif len(spellings) > 1:
-            notes.append(Note(f"{listed(spellings)} are one class, “{name}”."))
+            notes.append(Note(f"{listed(spellings)} are one class, “{name}”.", "read"))
     labels = pd.Series([renamed.get(text or "") for text in texts], dtype="str")
     numbers = pd.to_numeric(labels, errors="coerce")
     are_numbers = columns.numeric[column] and numbers.count() == labels.count()
@@ -121,8 +121,7 @@ def labelled_only(columns: Columns, labels: Labels) -> tuple[Columns, Labels]:
             f"Only {counted(labelled.sum(), 'sample')} of {len(frame):,} have a label in "
             f"{listed(frame.columns)}. If each is typed once for a block of rows, fill it down."
         )
-    table = replace(columns.table, cells=columns.cells.take(labelled))
-    return Columns(table), labels._replace(frame=frame[labelled].reset_index(drop=True))
+    return columns.take(labelled), labels._replace(frame=frame[labelled].reset_index(drop=True))
 
 
 def as_y(labels: Labels) -> pd.Series | pd.DataFrame:

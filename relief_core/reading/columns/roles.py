@@ -11,29 +11,24 @@ from relief_core.runtime.wording import listed
 
 def assign_roles(
     columns: Columns, reading: Reading, aside: dict[int, Reason], chosen: list[int]
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's role, and whether the reader was free to choose it."""
+) -> np.ndarray:
     table = columns.table
     roles = np.where(columns.numeric, "numeric", "nominal").astype(object)
-    free = np.ones(len(table.names), bool)
     for column, reason in aside.items():
         roles[column] = "id" if reason in (Reason.IDENTIFIER, Reason.COUNTER) else "ignored"
     for name, role in table.roles.items():
         place = table.find(name)
         if place is not None and role == "ignored" and roles[place] == "id":
-            free[place] = False  # an annotation that names the subjects can still group them
-        elif place is not None and (role != "nominal" or place not in aside):
+            continue  # an annotation that names the subjects can still group them
+        if place is not None and (role != "nominal" or place not in aside):
             roles[place] = role
-            free[place] = role == "nominal"
             columns.numeric[place] |= role == "nominal" and columns.n_texts[place] == 0
     design = {reading.groups: "group", reading.order: "order"}
     wishes = reading.roles | {name: role for name, role in design.items() if isinstance(name, str)}
     for name, role in wishes.items():
         roles[table.place(name)] = "ignored" if role == "target" else role
-        free[table.place(name)] = False
     roles[chosen] = "target"
-    free[chosen] = False
-    return roles, free
+    return roles
 
 
 def set_aside_notes(columns: Columns, aside: dict[int, Reason]) -> list[Note]:

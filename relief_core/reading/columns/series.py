@@ -1,121 +1,188 @@
-"""Rows in time order. Two things that both drift or wander seem related when they are not."""
+"""Rows in time order. Two things that both drift or wander seem related when they are not.
 
-from dataclasses import replace
+No statistic tells that from a real cause that grows with time, such as wear, so the reader asks.
+"""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from relief_core.reading import vocabulary
-from relief_core.reading.columns.design_search import DesignSearch
+from relief_core.reading.columns.extraction import subject_ids
+from relief_core.reading.columns.interpretation import Interpretation
+from relief_core.reading.columns.likeness import Likeness, Probe
+from relief_core.reading.columns.values import Columns
 from relief_core.reading.notes import Note, Remedy
-from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
-from relief_core.runtime.wording import listed
 from relief_core.samples.design import order_terms
-from relief_core.samples.targets import Target
 
-_FEWEST_ROWS = 20
-_FEWEST_TIMES = 8
-_MOST_UNDATED = 0.1
-_LEVEL = 0.05  # of the tests for a dependence on the order
+_FEWEST_ROWS = 20  # a shorter series leaves too little once its trend is fitted
+_FEWEST_TIMES = 8  # fewer are the time points of an experiment
+_MOST_UNDATED = 0.1  # of the rows
+# The product of the features' and the target's autocorrelations. By Bartlett's formula, this much
+# raises the variance of their correlation by a third.
+_MATTERS = 0.15
+_LEVEL = 0.05  # of the tests for a dependence on a time
 _STRICT_LEVEL = 0.005  # where a series would leave nothing to find
-_UNDO = Remedy("Ignore the order", reading={"order": False})
+FILE_ORDER = "the file's order"
 
 
-def settle_order(
-    search: DesignSearch, groups: pd.Series | None, notes: list[Note]
-) -> tuple[pd.Series | None, Reading]:
-    """Return each row's time, if the user chose a column or both target and features follow one."""
-    reading = search.reading
-    columns = search.columns
-    chosen = np.flatnonzero(search.roles == "order").tolist()
-    if reading.order is False:
-        return None, reading
-    if len(chosen) > 1:
-        raise DataError(f"Only one column can be the order, not {listed(columns.names[chosen])}.")
-    for column in chosen:
-        if (times := _times(search, column)) is None:
-            raise DataError(
-                f"“{columns.names[column]}” cannot order the rows. It needs numbers, or dates "
-                "written like 2024-12-31, in nearly every row."
-            )
-        return times, replace(reading, order=times.name)
+def find_order(known: Interpretation, probe: Probe, groups: pd.Series | None) -> bool:
+    """Try the times, and then the order of the file. Return whether the rows follow one.
+
+    Neighbours count only if they are of different `groups`, since those of one are alike anyway.
+    """
     # Whether an event was seen depends on the date of entry, unless the follow-up is allowed for.
-    is_censored = reading.follow_up is not None and search.target.has_classes
-    is_possible = len(search.rows) >= _FEWEST_ROWS and not is_censored
-    order = _propose(search, groups, notes) if is_possible else None
-    return order, reading if order is None else replace(reading, order=order.name)
+    is_censored = known.reading.follow_up is not None and probe.target.has_classes
+    if len(probe.rows) < _FEWEST_ROWS or is_censored:
+        return False
+    units = probe.rows
+    if groups is not None:
+        units = pd.factorize(groups.iloc[probe.rows], use_na_sentinel=False)[0]
+    times = [column for column in probe.open if _is_time(probe, column, known.reading.follow_up)]
+    return any(_try_time(known, probe, column, units) for column in times) or _try_file_order(
+        known, probe, units
+    )
 
 
-def _propose(search: DesignSearch, groups: pd.Series | None, notes: list[Note]) -> pd.Series | None:
-    units = search.rows if groups is None else pd.factorize(groups, use_na_sentinel=False)[0]
-    sorting = []
-    for column in search.open_columns:
-        times = _times(search, column) if _may_be_time(search, column) else None
-        if times is None or times.nunique() < _FEWEST_TIMES:
-            continue
-        # Rows of one date are shuffled, so that a file's sorting by class does not count.
-        ties = pd.util.hash_array(search.of_features(column).columns.sum(axis=1).round(6))
-        order = np.lexsort((ties, times))
-        along = order, order_terms(times.to_numpy()), np.diff(units[order]) != 0
-        if search.of_target.p_of_order(*along) > _LEVEL:
-            continue
-        is_sorted = _is_one_stretch_each(search.target, order)
-        if search.of_features(column).p_of_order(*along) <= (
-            _STRICT_LEVEL if is_sorted else _LEVEL
-        ):
-            notes.append(_taken(str(times.name), is_sorted))
-            return times
-        if is_sorted:
-            sorting.append(str(times.name))
-    for name in sorting[:1]:
-        text = (
-            f"Each class is one stretch of “{name}”, so a drift could not be separated from the "
-            "class. The features show none within the classes."
-        )
-        notes.append(Note(text, "check", (name,), is_limit=True))
-    return None
-
-
-def _taken(name: str, is_sorted: bool) -> Note:
-    effect = "Tests and scores look only beyond the trend, and beyond what earlier rows tell."
-    if is_sorted:
-        effect = "Each class is one stretch of it, so drift and class cannot be separated."
-    text = f"Both the target and the features follow “{name}”, so the rows are a series. {effect}"
-    return Note(text, "check", (name,), _UNDO)
-
-
-def _may_be_time(search: DesignSearch, column: int) -> bool:
-    columns = search.columns
-    name = search.columns.names[column]
-    if vocabulary.is_life_event(name) or name == search.reading.follow_up:
+def _is_time(probe: Probe, column: int, follow_up: str | None) -> bool:
+    columns = probe.columns
+    name = columns.names[column]
+    if vocabulary.is_life_event(name) or name == follow_up:
         return False
     if columns.dated[column] or not columns.numeric[column]:
         return bool(columns.dated[column])
     if vocabulary.is_run_order(name) or vocabulary.is_date(name):
         return True
-    if not vocabulary.is_time(name):
+    if not vocabulary.names_a_time(name):
         return False
-    # A clock mostly ticks evenly, and a follow-up time does not.
-    steps = np.diff(np.sort(columns.numbers(np.array([column]))[search.rows, 0]))
-    return bool(np.median(steps) > 0 and np.isclose(steps, np.median(steps), 0.01).mean() > 0.5)
+    # A clock ticks evenly or runs down the file, and a duration does neither.
+    values = columns.numbers(np.array([column]))[:, 0]
+    steps = np.diff(np.unique(values))
+    is_even = (
+        len(steps) > len(values) / 20 and np.isclose(steps, np.median(steps), 0.01).mean() > 0.5
+    )
+    return bool(is_even or (np.diff(values) >= 0).all())
 
 
-def _times(search: DesignSearch, column: int) -> pd.Series | None:
+def _try_time(known: Interpretation, probe: Probe, column: int, units: np.ndarray) -> bool:
+    times = _times(probe.columns, column)
+    if times is None or times.nunique() < _FEWEST_TIMES:
+        return False
+    name = str(times.name)
+    features = probe.of_features(without=column)
+    # Rows of one date are shuffled, so that a file's sorting by class does not count.
+    order = np.lexsort((pd.util.hash_array(features.columns.sum(axis=1).round(6)), times))
+    is_sorted = _is_sorted_by_class(probe, order)
+    options: dict[str, Any] = {"order": name}
+    steps = np.diff(units[order]) != 0
+    if known.reading.groups is None and (source := _source_of_each_row(probe, times)) is not None:
+        options["groups"] = source.name
+        codes = pd.factorize(source)[0]
+        order = np.lexsort((times, codes))
+        steps = np.diff(codes[order]) == 0
+
+    def p_value(likeness: Likeness) -> float:
+        z = likeness.of_neighbours(order[:-1][steps], order[1:][steps]).z
+        return 2 * min(stats.norm.sf(z), likeness.p_of_trend(order_terms(times.to_numpy())))
+
+    if p_value(probe.of_target) > _LEVEL:
+        return False
+    one_stretch = f"Each class is one stretch of “{name}”, so drift and class cannot be separated."
+    # Beyond an amount that is nearly the time itself, no drift of the features could show.
+    is_the_time = (
+        probe.target.is_quantity
+        and abs(times.corr(pd.Series(probe.target.matrix[:, 0]), "spearman")) > 0.9
+    )
+    if not is_the_time and p_value(features) > (_STRICT_LEVEL if is_sorted else _LEVEL):
+        if is_sorted:
+            text = f"{one_stretch} The features show no drift within the classes."
+            known.notes.append(Note(text, "limit", (name,)))
+        return False
+    text = f"Both the target and the features change with “{name}”."
+    text = f"{text} {one_stretch}" if is_sorted else text
+    if not vocabulary.is_run_order(name):
+        drift = Remedy("The features and the target could drift for unrelated reasons", options)
+        effect = Remedy("The change over time is the real effect, as wear is", {"order": False})
+        known.ask(f"{text} Is that the effect that you study?", [name], drift, effect)
+    elif known.reading.order is None:
+        text += " The rows were taken as a series, and only what lies beyond the drift counts."
+        known.notes.append(
+            Note(text, "check", (name,), Remedy("Ignore the order", {"order": False}))
+        )
+        known.decide(**options)
+    return True
+
+
+def _source_of_each_row(probe: Probe, times: pd.Series) -> pd.Series | None:
+    """Find the column that tells apart the rows of one time, such as several machines."""
+    n_sources = len(times) / times.nunique()
+    for column in probe.open if n_sources > 1.5 else ():
+        if 1 < probe.columns.count(column) < 2 * n_sources:
+            ids = subject_ids(probe.columns, column)
+            if not pd.concat([ids, times], axis=1).duplicated().any():
+                return ids
+    return None
+
+
+def _try_file_order(known: Interpretation, probe: Probe, units: np.ndarray) -> bool:
+    rows = np.arange(len(units))
+    changes = np.diff(probe.target.matrix[:, 0])
+    if _is_sorted_by_class(probe, rows) or (changes >= 0).all() or (changes <= 0).all():
+        return False
+    earlier = np.flatnonzero(np.diff(units) != 0)
+    target = probe.of_target.of_neighbours(earlier, earlier + 1)
+    if target.z < 3:
+        return False
+    features = probe.of_features().of_neighbours(earlier, earlier + 1)
+    if features.z < 3 or features.correlation * target.correlation < _MATTERS:
+        return False
+    numbers = probe.columns.cells.numbers
+    rising = [
+        c for c in probe.open if probe.roles[c] == "numeric" and all(np.diff(numbers[:, c]) > 0)
+    ]
+    names = probe.columns.names[rising[:1]].tolist()
+    known.ask(
+        "Neighbouring rows are alike, both in the features and in the target. Were they recorded "
+        "one after another, as the windows of a signal are?",
+        names,
+        Remedy("Each row was measured independently of its neighbours", {"order": False}),
+        Remedy("The rows follow each other in time", {"order": names[0] if names else True}),
+    )
+    return True
+
+
+def _is_sorted_by_class(probe: Probe, order: np.ndarray) -> bool:
+    strata = probe.target.strata
+    return bool(0 < np.count_nonzero(np.diff(strata[order])) < len(np.unique(strata)))
+
+
+def chosen_order(known: Interpretation) -> pd.Series | None:
+    name = known.reading.order
+    if not name:
+        return None
+    if name is True:
+        return pd.Series(known.columns.cells.rows, dtype=float, name=FILE_ORDER)
+    times = _times(known.columns, known.columns.table.place(name))
+    if times is None:
+        raise DataError(
+            f"“{name}” cannot order the rows. It needs numbers, or dates written like "
+            "2024-12-31, in nearly every row."
+        )
+    return times
+
+
+def _times(columns: Columns, column: int) -> pd.Series | None:
     """The few rows without a time get the middle one."""
-    columns = search.columns
     if columns.dated[column]:
         readings = columns.date_readings(column)
         # Of day first and month first, the right one runs more smoothly down the file.
         times = min(readings, key=lambda days: np.nansum(np.abs(np.diff(days))), default=None)
     else:
         times = columns.numbers(np.array([column]))[:, 0] if columns.numeric[column] else None
-    if times is None or np.isnan(times[search.rows]).mean() > _MOST_UNDATED:
+    if times is None or np.isnan(times).mean() > _MOST_UNDATED:
         return None
-    ordered = pd.Series(times[search.rows], name=columns.names[column])
+    ordered = pd.Series(times, name=columns.names[column])
     return ordered.fillna(ordered.median())
-
-
-def _is_one_stretch_each(target: Target, order: np.ndarray) -> bool:
-    n_changes = np.count_nonzero(np.diff(target.strata[order]))
-    return bool(0 < n_changes < len(np.unique(target.strata)))

@@ -29,8 +29,7 @@ class Reason(Enum):
     RECODES = "only restates the target"
     REFINES = "only divides the target's classes further, and so gives every label"
     COMBINES = "is one of a few columns that together only restate the target"
-    CUT = "gives every label when cut at a threshold, so the target seems to be made from it"
-    BINNED = "only restates the measurement that the target was cut from"
+    OTHER_OUTCOME = "seems to be an outcome too, or what the target was made from"
     NO_GENE = "does not look like a gene, but would be normalised with the sequencing counts"
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from relief_core.reading import vocabulary
 from relief_core.reading.columns.follow_up import Endpoints
 from relief_core.reading.columns.set_aside import Reason
-from relief_core.reading.notes import Note
+from relief_core.reading.notes import Note, Remedy, question
 from relief_core.reading.options import Reading
 from relief_core.reading.signs import Evidence, Sign
 from relief_core.runtime.errors import DataError, LabelsNeeded
@@ -58,7 +58,7 @@ def choose_target(
     is_like_an_outcome = lead >= _LIKE_AN_OUTCOME
     if len(possible) == 1 and is_like_an_outcome:
         if not vocabulary.names_the_target(name):
-            notes.append(Note(f"“{name}” was taken as the target: {reason}."))
+            notes.append(Note(f"“{name}” was taken as the target: {reason}.", "read"))
         return TargetChoice([best])
     if not is_like_an_outcome and endpoints.columns.table.is_feature_matrix:
         raise LabelsNeeded(
@@ -69,7 +69,8 @@ def choose_target(
     if not is_like_an_outcome:
         rivals += " If the labels are in a second file, add that."
     text = f"Which column is the outcome? The target, “{name}”, is a guess: {reason}.{rivals}"
-    notes.append(Note(text, "check", possible, is_question=True))
+    answers = (Remedy(f"“{each}”", {"target": each}) for each in possible)
+    notes.append(question(text, possible, *answers))
     return TargetChoice([best], possible, is_like_an_outcome)
 
 
@@ -181,7 +182,7 @@ class Candidates:
 
     def is_batch(self, column: int) -> bool:
         name = self.names[column]
-        return vocabulary.is_technical(name) and not vocabulary.is_plain_site(name)
+        return vocabulary.is_technical(name) and not vocabulary.is_vague_batch(name)
 
     def is_arm_of_a_trial(self, column: int) -> bool:
         """Among many genes the treatment is the target, but among a few columns it seldom is."""

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -76,6 +77,10 @@ class Columns:
     def whole(self) -> np.ndarray:
         return self.numeric & are_whole(self.cells.numbers) & (self.n_numbers > 0)
 
+    def take(self, rows: np.ndarray) -> "Columns":
+        """Return the columns of these rows, whose types are judged anew."""
+        return Columns(replace(self.table, cells=self.cells.take(rows)))
+
     def describing(self) -> list[int]:
         """The columns that may describe the samples. In a wide table they are text or at an end."""
         places = np.arange(len(self.names))
@@ -146,7 +151,7 @@ class Columns:
         with_units = self.names[numeric[np.isin(numeric, list(self.quantities))]]
         if len(with_units):
             text = f"Read the numbers without their unit in {listed(with_units)}."
-            notes.append(Note(text, columns=tuple(with_units)))
+            notes.append(Note(text, "read", columns=tuple(with_units)))
         mixed = self.names[nominal[(self.n_numbers[nominal] > 0) & ~self.numeric[nominal]]]
         if len(mixed):
             text = f"Read as nominal, though some cells are numbers: {listed(mixed)}."

@@ -69,7 +69,7 @@ def read_workbook(content: bytes, reading: Reading, has_merges: bool = True) -> 
     cells, notes = without_far_cells(cells)
     _fill_merged(cells, page.merged_cell_ranges if has_merges else [])
     if _lacks_results(content, cells):
-        notes = (*notes, Note(_UNCALCULATED, "check", is_question=True))
+        notes = (*notes, Note(_UNCALCULATED, "limit"))
     return Sheet(cells, replace(reading, sheet=name), sheets=tuple(visible), notes=notes)
 
 

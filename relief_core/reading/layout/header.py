@@ -145,11 +145,15 @@ def without_strays(body: Cells, header: Cells | None, notes: list[Note]) -> Cell
         repeats = (body.ids[:, words] == header.ids[0, words]).all(axis=1)
         repeats &= (body.is_number == header.is_number).all(axis=1)
         if repeats.any():
-            notes.append(Note(f"Skipped the header again in row {joined(body.rows[repeats])}."))
+            notes.append(
+                Note(f"Skipped the header again in row {joined(body.rows[repeats])}.", "read")
+            )
             body = body.take(~repeats)
     subtotals = _subtotals(body)
     if subtotals.any():
-        notes.append(Note(f"Skipped means or totals in row {joined(body.rows[subtotals])}."))
+        notes.append(
+            Note(f"Skipped means or totals in row {joined(body.rows[subtotals])}.", "read")
+        )
         body = body.take(~subtotals)
     return body
 
@@ -161,7 +165,7 @@ def without_footer(body: Cells, notes: list[Note]) -> Cells:
         while end > max(3, body.shape[0] - _FOOTER_ROWS) and _is_footer(profile, end - 1):
             end -= 1
     if end < body.shape[0]:
-        notes.append(Note(f"Skipped totals or remarks in row {joined(body.rows[end:])}."))
+        notes.append(Note(f"Skipped totals or remarks in row {joined(body.rows[end:])}.", "read"))
     return body.take(slice(end))
 
 

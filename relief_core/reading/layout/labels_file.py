@@ -51,7 +51,7 @@ def with_labels(table: Table, labels: Table) -> Table:
 
     roles = dict(table.roles)
     columns = list(range(len(labels.names)))
-    notes = [*table.notes, *(note for note in labels.notes if note.level == "check")]
+    notes = [*table.notes, *(note for note in labels.notes if note.kind in ("check", "limit"))]
     if pairs:
         a, b = max(pairs, key=fitness)
         rows = _join(*ids[a, b], table.cells.column_texts(a), labels, b, notes)
@@ -147,5 +147,5 @@ def _by_position(table: Table, labels: Table, notes: list[Note]) -> np.ndarray:
             f"there are no ids to join them by. Give one label for each sample, or add ids.{hint}"
         )
     text = "Matched the labels to the samples by position, as there are no ids to join by."
-    notes.append(Note(text))
+    notes.append(Note(text, "read"))
     return np.arange(n_samples)

@@ -41,10 +41,10 @@ def open_table(source: Source, labels: Source | None, reading: Reading) -> Table
     elif reading.labels_sheet is None:
         known = others.labels()
     if known is None:
-        return others.describing(_with_classes_from_names(table))
+        return others.describing(others.with_subjects(_with_classes_from_names(table)))
     name = str(known.reading.sheet)
     undo = Remedy("Do not use it", reading={"labels_sheet": False})
-    note = Note(f"The sheet “{name}” holds the labels.", remedy=undo)
+    note = Note(f"The sheet “{name}” holds the labels.", "read", remedy=undo)
     table = lay_out(sheet, known)
     settled = replace(table.reading, labels_sheet=name)
     table = replace(table, reading=settled, notes=[*table.notes, note])

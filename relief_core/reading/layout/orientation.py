@@ -10,7 +10,7 @@ from relief_core.reading.formats.cells import Cells
 from relief_core.reading.layout.block import ALIKE, find_corner, likeness_to_rest, wordy_columns
 from relief_core.reading.layout.families import find_families
 from relief_core.reading.layout.sample_names import classes_in, id_key, stems, without_affixes
-from relief_core.reading.notes import Note, Remedy
+from relief_core.reading.notes import Note, Remedy, question
 from relief_core.reading.signs import Evidence, Sign
 from relief_core.samples.spelling import canonical
 
@@ -52,7 +52,7 @@ def orientation(
     text = f"Are the samples in {taken}? They were taken so, {link} {evidence.reason}."
     yes = Remedy(f"Yes, in {taken}", reading={"samples_in": taken})
     no = Remedy(f"No, in {other}", reading={"samples_in": other})
-    return taken, [Note(text, "check", remedy=yes, alternative=no, is_question=True)]
+    return taken, [question(text, [], yes, no)]
 
 
 class Grid:

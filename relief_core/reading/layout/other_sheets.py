@@ -23,6 +23,7 @@ _SHEETS_TRIED = 6
 _KEYS_TRIED = 6
 _EDGE_COLUMNS = 50
 
+_FEWEST_SUBJECTS = 5  # fewer values are not read as an id
 _FEWEST_MATCHES = 3  # as every data set has three samples
 _MOST_CLASSES = 20  # in a column of text; numbers count as classes only if there are two
 
@@ -87,6 +88,22 @@ class OtherSheets:
         is_dictionary = lists_the_first or vocabulary.lists_variables(heading)
         return len(theirs.intersection(across)) >= enough and not is_dictionary
 
+    def with_subjects(self, table: Table) -> Table:
+        """Add the subjects from a sheet that has a row for each sample, if the table has none."""
+        if len(table.sheets) < 2 or any(map(vocabulary.is_subject, table.names[:_KEYS_TRIED])):
+            return table
+        for other in (each for each in self.tables if each.cells.shape[0] == table.cells.shape[0]):
+            for key, name in enumerate(other.names[:_KEYS_TRIED]):
+                n_subjects = len(set(other.cells.column_texts(key)))
+                is_subject = vocabulary.is_subject(name) and vocabulary.is_individual(name)
+                if is_subject and _FEWEST_SUBJECTS <= n_subjects < table.cells.shape[0]:
+                    text = f"“{name}” was taken from the sheet “{other.reading.sheet}”, row by row."
+                    table = table.with_annotations(
+                        [name], other.cells.take(columns=np.array([key]))
+                    )
+                    return replace(table, notes=[*table.notes, Note(text, "read", (name,))])
+        return table
+
     def describing(self, table: Table) -> Table:
         """Add the annotations of a sheet that lists the features, where their names are codes."""
         shapes = Counter(re.sub(r"\d+", "0", name) for name in table.names)
@@ -101,7 +118,9 @@ class OtherSheets:
                 rest = other.cells.take(columns=np.arange(len(other.names)) != key)
                 about = annotation_frame(rest, other.names[:key] + other.names[key + 1 :], listed)
                 if about is not None:
-                    note = Note(f"The sheet “{other.reading.sheet}” describes the features.")
+                    note = Note(
+                        f"The sheet “{other.reading.sheet}” describes the features.", "read"
+                    )
                     about = about[~about.index.duplicated()]
                     return replace(table, annotations=about, notes=[*table.notes, note])
         return table

@@ -25,12 +25,12 @@ _FEWEST_ANALYTES = 10
 
 
 def without_qc(table: Table, reading: Reading) -> Table:
-    if reading.keep_qc:
-        return table
+    """Leave out the rows that are marked QC. Without any, ask about a pool or a blank."""
     cells = table.cells
     roles = dict(table.roles)
     injections = np.zeros(cells.shape[0], bool)
     markers = []
+    marks: set[str] = set()
     for column in np.flatnonzero(cells.is_text.any(axis=0))[:_COLUMNS_TRIED].tolist():
         name = table.names[column]
         texts = np.array(cells.column_texts(column), object)
@@ -43,8 +43,15 @@ def without_qc(table: Table, reading: Reading) -> Table:
             roles[name] = "ignored"
         injections |= marked
         markers.append(name)
+        marks.update(texts[marked])
     if not markers or (~injections).sum() < 3:
         return table
+    notes = list(table.notes)
+    is_certain = any(map(_QC.fullmatch, marks))
+    if not is_certain:
+        notes.append(_question(listed(sorted(marks), 3), markers, reading.keep_qc))
+    if reading.keep_qc or (reading.keep_qc is None and not is_certain):
+        return replace(table, notes=notes)
     text = (
         f"Left out {counted(injections.sum(), 'QC, pool or blank injection')}, as marked in "
         f"{listed(markers)}: {table.where(np.flatnonzero(injections))}."
@@ -52,7 +59,22 @@ def without_qc(table: Table, reading: Reading) -> Table:
     keep = Remedy("Keep them", reading={"keep_qc": True})
     why = "were QC, pool or blank injections"
     note = Note(text, "set aside", tuple(markers), keep, left_out=(int(injections.sum()), why))
-    return replace(table, cells=cells.take(~injections), roles=roles, notes=[*table.notes, note])
+    return replace(table, cells=cells.take(~injections), roles=roles, notes=[*notes, note])
+
+
+def is_injection(label: str) -> bool:
+    return bool(_QC.fullmatch(label) or _POOL_OR_BLANK.fullmatch(label))
+
+
+def _question(marks: str, columns: list[str], keep_qc: bool | None) -> Note:
+    samples = Remedy(f"Rows marked {marks} are samples of the study", {"keep_qc": True})
+    checks = Remedy(f"Rows marked {marks} only check the instrument", {"keep_qc": False})
+    return Note(
+        f"Are the rows marked {marks} samples, or QC injections?",
+        "design question" if keep_qc is None else "decision",
+        tuple(columns),
+        answers=(checks, samples) if keep_qc is False else (samples, checks),
+    )
 
 
 def _marked(texts: np.ndarray, has_analytes: bool) -> np.ndarray:

@@ -135,7 +135,7 @@ def _named(sheet: Sheet, parts: GridParts | None) -> Table:
     names = [name or f"{line} {n}" for name, n in zip(given, sheet.cells.columns, strict=True)]
     repeated = [name for name, count in Counter(names).items() if count > 1]
     if repeated:
-        notes.append(Note(f"Numbered the columns that share a name: {listed(repeated)}."))
+        notes.append(Note(f"Numbered the columns that share a name: {listed(repeated)}.", "read"))
     names = distinct_names(names)
     roles = sheet.roles
     annotations = sheet.annotations
@@ -247,11 +247,13 @@ def _upright(
     stop = int(np.searchsorted(cells.rows, edges[1], "right")) if edges else len(cells.rows)
     if skipped := [row for row in range(start) if row != header]:
         what = "What stands above the block is" if edges else "Titles, headings or units are"
-        notes.append(Note(f"{what} no sample: row {joined(cells.rows[skipped])}."))
+        notes.append(Note(f"{what} no sample: row {joined(cells.rows[skipped])}.", "read"))
     heading = None if header is None else cells.take(slice(header, header + 1))
     body = without_strays(cells.take(slice(start, stop)), heading, notes)
     if stop < len(cells.rows):
-        notes.append(Note(f"Skipped what stands below the block, from row {cells.rows[stop]}."))
+        notes.append(
+            Note(f"Skipped what stands below the block, from row {cells.rows[stop]}.", "read")
+        )
     elif not edges:
         body = without_footer(body, notes)
     used = body.filled.any(axis=0) | np.array(list(map(bool, names)))

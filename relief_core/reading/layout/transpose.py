@@ -27,7 +27,7 @@ def turned(sheet: Sheet, header: int | None, label_ids: set[str]) -> tuple[Sheet
     block = find_block(cells.take(rows), headings, corner, reading, label_ids)
     measured = cells.take(columns=block.samples)
     if not reading.block and len(rows) > 3 and is_total(measured.take(rows), len(rows) - 1):
-        notes.append(Note(f"Skipped the totals in row {cells.rows[rows[-1]]}."))
+        notes.append(Note(f"Skipped the totals in row {cells.rows[rows[-1]]}.", "read"))
         rows = rows[:-1]
     above = _annotation_rows(measured, header, rows[0])
     heading = [] if header is None else [header]
@@ -48,10 +48,14 @@ def turned(sheet: Sheet, header: int | None, label_ids: set[str]) -> tuple[Sheet
     annotations = annotation_frame(cells.take(rows, about), about_headings, names[-len(rows) :])
     if len(about):
         kinds = listed(dict.fromkeys(headings[c] or f"column {cells.columns[c]}" for c in about))
-        notes.append(Note(f"Took {counted(len(about), 'column')} as feature annotations: {kinds}."))
+        notes.append(
+            Note(f"Took {counted(len(about), 'column')} as feature annotations: {kinds}.", "read")
+        )
     if len(above):
         kinds = listed(name or "unnamed" for name in names[: -len(rows)][-len(above) :])
-        notes.append(Note(f"Took {counted(len(above), 'row')} as sample annotations: {kinds}."))
+        notes.append(
+            Note(f"Took {counted(len(above), 'row')} as sample annotations: {kinds}.", "read")
+        )
     if header is not None:
         names, table = _with_sample_names(names, table, block, len(above), len(about) > 0)
     if block.family:
@@ -111,4 +115,4 @@ def _with_sample_names(
 def _family_note(block: Block) -> Note:
     others = [family for family in block.families if family != block.family]
     rest = f", and not {listed(others)}" if others else ""
-    return Note(f"The samples are the {len(block.samples)} “{block.family}” columns{rest}.")
+    return Note(f"The samples are the {len(block.samples)} “{block.family}” columns{rest}.", "read")

@@ -9,7 +9,7 @@ import streamlit as st
 from relief_core.project import catalog
 from relief_core.project.project import Project
 from relief_core.reading.formats.delimited import DELIMITERS, ENCODINGS
-from relief_core.reading.notes import Note
+from relief_core.reading.notes import Kind, Note
 from relief_core.reading.options import Reading
 from relief_core.reading.previews import likely_targets
 from relief_core.samples.targets import KINDS
@@ -20,6 +20,9 @@ _ICONS = {
     "read": ":gray[:material/info:]",
     "set aside": ":material/block:",
     "check": ":orange[:material/warning:]",
+    "limit": ":orange[:material/warning:]",
+    "design question": ":gray[:material/help:]",
+    "decision": ":gray[:material/check:]",
 }
 
 
@@ -136,10 +139,9 @@ def layout(state: Project) -> None:
             choose("Separator", "delimiter", separators, "What stands between the values of a row.")
 
 
-def notes(state: Project, levels: list[str]) -> None:
-    distinct = {note.text: note for note in state.analysis.data.notes if not note.is_question}
-    for level in levels:
-        for note in (note for note in distinct.values() if note.level == level):
+def notes(state: Project, kinds: list[Kind]) -> None:
+    for kind in kinds:
+        for note in {note.text: note for note in state.analysis.data.notes_of(kind)}.values():
             _note(state, note)
 
 
@@ -150,24 +152,28 @@ def reset(state: Project) -> None:
 
 def _note(state: Project, note: Note) -> None:
     text, action = st.columns([4, 1], vertical_alignment="center")
-    text.markdown(f"{_ICONS[note.level]} {plain(note)}")
+    text.markdown(f"{_ICONS[note.kind]} {plain(note)}")
+    if note.answers:
+        text.caption(
+            f"{'Assumed' if note.is_open else 'Your answer'}: {plain(note.answers[0].label)}."
+        )
     if len(note.columns) > 1 and not all(f"“{name}”" in note.text for name in note.columns):
         with text:
             show.whole_list(note.columns)
-    remedies(state, note, action, width="stretch")
+    _remedies(state, note, action)
 
 
-def remedies(state: Project, note: Note, place: Any, **look: Any) -> None:
+def _remedies(state: Project, note: Note, place: Any) -> None:
     recipe = state.analysis.recipe
     always = state.analysis.settings.panel.always or ()
-    for remedy in filter(None, (note.remedy, note.alternative)):
+    for remedy in filter(None, (note.remedy, note.alternative, *note.answers[1:])):
         suits = catalog.addressed(recipe, remedy.recipe).keys() <= recipe.get_params().keys()
         is_in_panel = bool(remedy.always) and set(remedy.always) <= set(always)
         place.button(
-            remedy.label,
-            key=f"{remedy.label} {note.text}",  # so that a double click cannot reach the next note
+            plain(remedy.label),
+            key=f"note {remedy.label} {note.text}",  # so a double click cannot reach the next note
             on_click=state.apply,
             args=(remedy,),
             disabled=not suits or catalog.is_in_force(recipe, remedy.recipe) or is_in_panel,
-            **look,
+            width="stretch",
         )

@@ -16,10 +16,12 @@ def groups(state: Project) -> None:
         "fold, or the score is too high."
     )
     names = controls.shortlist([*data.others, *data.X])
-    present = data.reading.groups or (False if data.groups is None else str(data.groups.name))
+    present = data.reading.groups
     first, second, third = st.columns(3)
     with first:
-        labels = {False: "No groups"} | {name: name for name in names}
+        labels = {False: "No groups", True: "Identical rows, or near copies"} | {
+            name: name for name in names
+        }
         controls.choice("Group by", labels, present, state.group_by)
     if isinstance(present, str) and present in data.others:
         with second:
@@ -27,7 +29,7 @@ def groups(state: Project) -> None:
     with third:
         controls.choice(
             "A series in the order of",
-            {False: "No series"} | {name: name for name in names},
+            {False: "No series", True: "The rows of the file"} | {name: name for name in names},
             data.reading.order or False,
             lambda name: state.amend_reading(order=name),
             help="A date or a run order, along which the target and the features may both drift.",

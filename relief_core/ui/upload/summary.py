@@ -1,24 +1,12 @@
-"""The study in a few lines, each with its controls, and the reader's questions before them."""
+"""The study in a few lines, each with its controls."""
 
 import streamlit as st
 
 from relief_core.project.project import Project
 from relief_core.project.study_summary import study_summary
 from relief_core.ui import controls
-from relief_core.ui.markdown import code, plain
+from relief_core.ui.markdown import plain
 from relief_core.ui.upload import choices, design, events
-
-
-def questions(state: Project) -> None:
-    """The other pages work meanwhile, on the reader's guess."""
-    data = state.analysis.data
-    for note in data.questions if state.refusal is None else ():
-        with st.container(border=True):
-            st.markdown(f":orange[:material/help:] {plain(note)}")
-            with st.container(horizontal=True):
-                choices.remedies(state, note, st)
-                for name in data.possible_targets if note.columns == data.possible_targets else ():
-                    st.button(code(name), key=f"aim at {name}", on_click=state.aim_at, args=(name,))
 
 
 def study(state: Project) -> None:
@@ -50,7 +38,7 @@ def _set_aside(state: Project) -> None:
     data = state.analysis.data
     controls.columns(
         "Also leave out",
-        [name for name, role in data.reading.roles.items() if role == "ignored"],
+        [name for name, role in state.draft.reading.roles.items() if role == "ignored"],
         state.leave_out,
         state.analysis.lookup,
         list(data.X),

@@ -1,0 +1,68 @@
+"""What is known of a table so far. Each step of `build_dataset` adds to it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from relief_core.reading.columns.extraction import feature_matrix
+from relief_core.reading.columns.roles import assign_roles
+from relief_core.reading.columns.set_aside import Reason
+from relief_core.reading.columns.values import Columns
+from relief_core.reading.notes import Note, Remedy
+from relief_core.reading.options import FEATURE_ROLES, Reading
+from relief_core.samples.targets import Target
+
+
+@dataclass(eq=False)
+class Interpretation:
+    """A step decides by amending `reading`, from which the roles and the design follow."""
+
+    columns: Columns  # over the rows that are used
+    target: Target
+    target_columns: list[int]
+    wishes: Reading  # the user's own choices
+    reading: Reading  # those, and the reader's so far
+    aside: dict[int, Reason]
+    notes: list[Note]
+    roles: np.ndarray = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.decide()
+
+    def decide(self, **options: Any) -> None:
+        self.reading = self.reading.amended(**options)
+        self.roles = self.roles_under(self.reading)
+
+    def roles_under(self, reading: Reading) -> np.ndarray:
+        return assign_roles(self.columns, reading, self.aside, self.target_columns)
+
+    def ask(self, text: str, columns: list[str], *answers: Remedy) -> None:
+        """Ask about the design. Until the user answers, the first answer is assumed.
+
+        A question that was answered is noted too, so that a report can give the other outcomes.
+        """
+        if not any(self.wishes.sets_any(each.reading) for each in answers):
+            self.notes.append(Note(text, "design question", tuple(columns), answers=answers))
+            self.decide(**answers[0].reading)
+        elif given := [each for each in answers if self.wishes.includes(each.reading)]:
+            others = (each for each in answers if each is not given[0])
+            self.notes.append(Note(text, "decision", tuple(columns), answers=(given[0], *others)))
+
+    def feature_role(self, column: int) -> str:
+        return "numeric" if self.columns.numeric[column] else "nominal"
+
+    @property
+    def features(self) -> np.ndarray:
+        return np.flatnonzero(np.isin(self.roles, FEATURE_ROLES))
+
+    @property
+    def chosen(self) -> np.ndarray:
+        """Mark the columns whose role the user or the file's format has set."""
+        table = self.columns.table
+        declared = [name for name, role in table.roles.items() if role != "nominal"]
+        places = map(table.find, [*declared, *self.wishes.columns])
+        return np.isin(np.arange(len(self.roles)), [p for p in places if p is not None])
+
+    def values(self, features: np.ndarray) -> np.ndarray:
+        return feature_matrix(self.columns, features, self.roles)
