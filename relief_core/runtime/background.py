@@ -107,6 +107,7 @@ class Queue:
     def __init__(self) -> None:
         self._jobs: dict[str, Job] = {}
         self._wanted: list[Job] = []
+        self._deferred: list[Job] = []
         self._topic = ""
 
     def turn_to(self, topic: str) -> None:
@@ -116,6 +117,7 @@ class Queue:
             for key in list(self._jobs):
                 self.drop(key)
         self._wanted = []
+        self._deferred = []
         for key in list(self._jobs)[:-_MOST_KEPT]:
             self.drop(key)
 
@@ -126,10 +128,16 @@ class Queue:
         self._wanted.append(job)
         return job
 
+    def defer(self, key: str) -> None:
+        """Let the other jobs of this round go first."""
+        if (job := self._jobs.get(key)) in self._wanted:
+            self._wanted.remove(job)
+            self._deferred.append(job)
+
     def drop(self, key: str) -> None:
         if job := self._jobs.pop(key, None):
             job.is_cancelled = True
 
     def first(self) -> Job | None:
-        jobs = [*self._wanted, *list(self._jobs.values())]
+        jobs = [*self._wanted, *self._deferred, *list(self._jobs.values())]
         return next((job for job in jobs if not job.ended.is_set()), None)

@@ -24,7 +24,9 @@ def ask(on_upload: bool) -> None:
         _box(about_file[0], {})
         return
     if about_design := analysis.data.notes_of("design question"):
-        weighed = work.attempt("Trying each answer", lambda: [questions.next_question(analysis)])
+        weighed = work.attempt_last(
+            "Trying each answer", lambda: [questions.next_question(analysis)]
+        )
         if weighed is None:  # it can be answered before the outcomes are known
             _box(about_design[0], {})
             return

@@ -71,6 +71,13 @@ def attempt(label: str, compute: Callable[[], T], *options: object) -> T | None:
     return None
 
 
+def attempt_last(label: str, compute: Callable[[], T]) -> T | None:
+    """For work that stands high on the page, but must not hold up the page's own."""
+    result = attempt(label, compute)
+    session.shared().jobs.defer(f"{label} {()}")
+    return result
+
+
 def start(label: str, compute: Callable[[], Any], *options: object) -> Job:
     """Start the work, or find it under way, without a word on the page."""
     if st.session_state["topic"] != _topic():  # another tab has changed the data or a setting

@@ -49,10 +49,10 @@ def passing(data):
 
 
 def test_a_name_decides_what_is_assumed_and_a_feature_is_never_grouped_unasked():
-    named, unnamed = (rc.load_dataset(csv(litters(name))) for name in ("litter", "kind"))
+    named, unnamed = (rc.load_dataset(csv(litters(name)), "y") for name in ("litter", "kind"))
     assert (named.groups.nunique(), len(named.questions), passing(named)) == (8, 1, [])
     assert (unnamed.groups, len(unnamed.questions)) == (None, 1)
-    assert passing(answered(csv(litters("kind")), "belong together")) == []
+    assert passing(answered(csv(litters("kind")), "belong together", "y")) == []
 
 
 def test_the_date_can_be_the_signal():
