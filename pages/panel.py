@@ -130,6 +130,8 @@ show.section("On held-out samples")
 left, right = st.columns(2)
 with right:
     show.chart(results.predictions(panel_results.validation.held_out), "panel predictions")
+    if target.has_classes:
+        st.caption(caveats.on_the_counts(panel_results.validation.held_out))
 with left:
     diagnostics = panel_results.diagnostics
     show.measures(panel_results.validation)
@@ -137,7 +139,7 @@ with left:
         show.table(diagnostics.rates.reset_index())
         st.caption(
             f"On all samples the panel calls {code(panel_results.panel.positive_)} above a "
-            f"probability of {panel_results.panel.threshold_:.2f}. {caveats.FOLD_THRESHOLDS} "
+            f"probability of {panel_results.panel.threshold_:.2g}. {caveats.FOLD_THRESHOLDS} "
             f"{caveats.PREVALENCE}"
         )
 if diagnostics is not None:
@@ -152,7 +154,8 @@ if diagnostics is not None:
             show.chart(draw(diagnostics), title)
     show.how_to_read(
         "The ROC curve is the mean over the folds. The dot is the threshold in force. "
-        "Probabilities can be taken at their word where the calibration follows the diagonal."
+        "Probabilities can be taken at their word where the calibration follows the diagonal.",
+        plain(caveats.on_precision(target)) if target.has_rare_class else None,
     )
 with st.expander("Each sample's held-out prediction"):
     show.table(panel_results.calls, height=320)

@@ -12,7 +12,9 @@ analysis = state.analysis
 draft = state.draft
 lead = show.heading("Upload", on_upload=True)
 name = show.data_name(analysis.settings)
-lead.markdown(f"**{name}** has {sentences.size(analysis)}. {plain(sentences.target(analysis))}")
+lead.markdown(
+    f"**{name}** has {sentences.table_size(analysis)}. {plain(sentences.target(analysis))}"
+)
 
 files.sources(state)
 if state.refusal:

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from relief_core.charts import results
+from relief_core.charts import panels, results
+from relief_core.evidence.diagnostics import Diagnostics
 from relief_core.evidence.references import Difference
 from relief_core.project import caveats, sentences
 from relief_core.project.panel_results import can_have_panel
@@ -12,6 +13,7 @@ from relief_core.ui.markdown import plain
 
 state = session.current()
 analysis = state.analysis
+target = analysis.samples.target
 lead = show.heading("Validation")
 if not analysis.can_be_validated:
     lead.finding(plain(sentences.why_no_score(analysis)))
@@ -81,13 +83,18 @@ with left:
     fewest = result.n_kept.min()
     most = result.n_kept.max()
     kept = f"{fewest:,} to {most:,} features" if fewest < most else counted(most, "feature")
-    st.caption(
-        f"{analysis.model}, on {len(result.n_kept)} folds that kept {kept}. In the chart, each "
-        "sample counts once."
-    )
+    st.caption(f"{analysis.model}, on {len(result.n_kept)} folds that kept {kept}.")
     other_tests.groups(analysis)
 with right:
     show.chart(results.predictions(result.held_out), "predictions")
+    if target.has_classes:
+        st.caption(caveats.on_the_counts(result.held_out))
+if "average_precision" in result.measures.index:
+    if target.n_outputs == 2:
+        units = analysis.validator.tested.units
+        rarest = Diagnostics.of(result.held_out, int(target.mean.argmin()), units)
+        show.chart(panels.precision_recall(rarest), "precision and recall")
+    show.how_to_read(plain(caveats.on_precision(target)))
 
 with st.expander("Score an independent test file", expanded=analysis.test_files is not None):
     other_tests.second_file(analysis)

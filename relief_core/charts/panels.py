@@ -68,7 +68,7 @@ def roc(diagnostics: Diagnostics, auc: pd.Series) -> go.Figure:
 
 def precision_recall(diagnostics: Diagnostics) -> go.Figure:
     rates = diagnostics.rates["score"]
-    chance = [diagnostics.is_positive.mean()] * 2
+    chance = [diagnostics.prevalence] * 2
     point = rates["Sensitivity"], rates["Positive predictive value"]
     return _square(diagnostics.precision_recall, "Sensitivity (recall)", "Precision", chance, point)
 

@@ -74,7 +74,7 @@ class CVOptions:
         balanced = target.is_imbalanced and self.scoring != "accuracy"
         model = ModelChoice(self.model, self.n_neighbors, balanced)
         model.check(target)
-        return model
+        return model.at_prevalence(target)
 
     def of(self, samples: Samples) -> "CrossValidator":
         model = self.model_for(samples.target)
@@ -107,9 +107,19 @@ class CrossValidator:
         return jobs(partial(self._on_fold, work), numbers, self.n_jobs, self.samples.footprint)
 
     @cached_property
+    def tested(self) -> Samples:
+        """All rows that are scored: the samples, and then their reserve."""
+        return self.samples.with_reserve()
+
+    @cached_property
+    def test_rows(self) -> list[np.ndarray]:
+        """For each fold, the rows of `tested` that it scores. Its own samples come first."""
+        return [self.samples.held_out_with(test) for _, test in self.folds]
+
+    @cached_property
     def truths(self) -> list[Truth]:
         """What each fold is scored against."""
-        return [truth_of(self.samples).take(test) for _, test in self.folds]
+        return [truth_of(self.tested).take(rows) for rows in self.test_rows]
 
     def pooled(self, scores: Any, name: str | None = None) -> np.ndarray:
         """Return the folds' scores on a scale on which their plain mean is the overall score."""
@@ -117,12 +127,12 @@ class CrossValidator:
 
     def estimate(self, scores: Any, name: str | None = None) -> Estimate:
         """Return the mean of `pooled` scores and its interval. `name` is their measure."""
-        rows = np.unique(np.hstack([test for _, test in self.folds]))
+        rows = np.unique(np.hstack(self.test_rows))
         return widen_to_exact(
             estimate(np.array(scores), self.folds),
             name or self.scoring,
-            truth_of(self.samples).take(rows),
-            self.samples.units[rows],
+            truth_of(self.tested).take(rows),
+            self.tested.units[rows],
         )
 
     def counts(self, most: int = 500, method: Method | None = None) -> np.ndarray:
@@ -158,8 +168,9 @@ class CrossValidator:
         return InnerFolds(self.samples, blocks, outer, training) if is_partition else None
 
     def _on_fold(self, work: Callable[["Split"], T], number: int) -> T:
-        train, test = self.folds[number]
-        return work(Split(self, number, self.samples.take(train), self.samples.take(test)))
+        train = self.samples.take(self.folds[number][0])
+        test = self.tested.take(self.test_rows[number])
+        return work(Split(self, number, train, test))
 
 
 @dataclass(frozen=True)
@@ -199,7 +210,14 @@ class Split:
 
     def curve(self, method: Method, chosen: Plan, counts: np.ndarray) -> np.ndarray:
         """Return the score of the first m features, for each m in `counts`."""
-        return _curve(*self._prepared(method), chosen, counts, self.validator.scoring, self.truth)
+        samples = self.validator.samples
+        scoring = self.validator.scoring
+        if samples.reserve is None or samples.target.measures[scoring].rests_on_precision:
+            return _curve(*self._prepared(method), chosen, counts, scoring, self.truth)
+        # The reserve would make a curve many times slower, and this measure hardly surer.
+        rows = self.validator.folds[self.number][1]
+        prepared = replace(self, test=samples.take(rows))._prepared(method)
+        return _curve(*prepared, chosen, counts, scoring, truth_of(samples).take(rows))
 
     def _prepared(self, method: Method) -> tuple[Samples, Samples]:
         recipe = method.used_recipe if isinstance(method, Panel) else method

@@ -9,6 +9,7 @@ from sklearn.metrics import precision_recall_curve, roc_curve
 
 from relief_core.evidence.held_out import HeldOut
 from relief_core.prediction.measures import effective_size, exact_interval, fold_weights
+from relief_core.samples.targets.classes import RARITY
 
 _MOST_BINS = 10  # a calibration plot customarily shows deciles
 _PER_BIN = 10  # samples; a small study gets fewer bins, so that a share still says something
@@ -23,6 +24,7 @@ class Diagnostics:
     is_called: np.ndarray
     probabilities: np.ndarray
     weights: np.ndarray
+    sampling_weights: np.ndarray  # their part of `weights`
     rows: np.ndarray
     units: np.ndarray  # a group counts once in an interval
     folds: list[np.ndarray]  # places in the other arrays
@@ -38,11 +40,16 @@ class Diagnostics:
             np.concatenate([each.values[:, positive] for each in predictions]).astype(bool),
             np.concatenate([each.confidence[:, positive] for each in predictions]),
             np.concatenate([truth.row_weights for truth in truths]),
+            np.concatenate([truth.target.row_weights for truth in truths]),
             every,
             units[every],
             np.split(np.arange(len(every)), ends[:-1]),
             fold_weights("roc_auc", list(truths)),
         )
+
+    @property
+    def prevalence(self) -> float:
+        return float(np.average(self.is_positive, weights=self.sampling_weights))
 
     @property
     def rates(self) -> pd.DataFrame:
@@ -85,13 +92,23 @@ class Diagnostics:
 
     @property
     def calibration(self) -> pd.DataFrame:
-        """In bins of similar size: the mean probability, and the share that was positive."""
-        n_bins = np.clip(len(np.unique(self.rows)) // _PER_BIN, 2, _MOST_BINS)
-        bins = np.ceil(pd.Series(self.probabilities).rank(pct=True) * n_bins).to_numpy()
+        """In bins of similar size: the mean probability, and the share that was positive.
+
+        Of a rare class, nine such bins in ten would be empty, so each expects as many positives.
+        """
+        n_rows = len(np.unique(self.rows))
+        sizes = self.sampling_weights
+        if self.prevalence < 1 / (1 + RARITY):
+            n_rows = len(np.unique(self.rows[self.is_positive]))
+            sizes = sizes * self.probabilities.clip(1e-300)
+        levels = np.unique(self.probabilities, return_inverse=True)[1]
+        totals = np.bincount(levels, sizes)
+        middles = (totals.cumsum() - totals / 2) / totals.sum()
+        bins = (middles * np.clip(n_rows // _PER_BIN, 2, _MOST_BINS)).astype(int)[levels]
         return pd.DataFrame(
-            {"probability": self.probabilities[bins == each].mean()}
-            | self._share(self.is_positive, bins == each)
-            for each in np.unique(bins)
+            {"probability": np.average(self.probabilities, weights=chosen * self.sampling_weights)}
+            | self._share(self.is_positive, chosen)
+            for chosen in np.unique(bins)[:, None] == bins
         )
 
     def _share(self, hits: np.ndarray, chosen: np.ndarray) -> dict[str, float]:
@@ -99,8 +116,9 @@ class Diagnostics:
             return {"score": np.nan, "low": np.nan, "high": np.nan, "samples": 0}
         share = np.average(hits[chosen], weights=self.weights[chosen])
         # A sample that is chosen in one repeat of three counts a third.
-        samples = chosen.sum() * len(np.unique(self.rows)) / len(self.rows)
+        n_repeats = len(self.rows) / len(np.unique(self.rows))
         n = effective_size(self.units[chosen], self.weights[chosen])
-        n *= samples / len(np.unique(self.rows[chosen]))
+        n *= chosen.sum() / n_repeats / len(np.unique(self.rows[chosen]))
+        samples = self.sampling_weights[chosen].sum() / n_repeats
         low, high = exact_interval(share * n, n)
         return {"score": share, "low": low, "high": high, "samples": round(samples)}

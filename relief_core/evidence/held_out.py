@@ -21,7 +21,10 @@ class HeldOutFold(NamedTuple):
 
 @dataclass(frozen=True)
 class HeldOut:
-    """The arrays hold each sample's first prediction. The summaries use all, as the scores do."""
+    """The arrays hold each sample's first prediction. The summaries use all, as the scores do.
+
+    The folds also hold the rows of a reserve, which are numbered after the samples.
+    """
 
     target: Target
     predicted: np.ndarray  # shaped like `Target.matrix`
@@ -32,6 +35,9 @@ class HeldOut:
     @classmethod
     def of(cls, truth: Truth, folds: list[HeldOutFold]) -> "HeldOut":
         rows, first = np.unique(np.concatenate([fold.rows for fold in folds]), return_index=True)
+        is_sample = rows < len(truth.matrix)
+        rows = rows[is_sample]
+        first = first[is_sample]
         predicted = np.concatenate([fold.predictions.values for fold in folds])[first]
         confidence = np.concatenate([fold.predictions.confidence for fold in folds])[first]
         return cls(truth.target.take(rows), predicted, confidence, rows, folds)
@@ -39,7 +45,7 @@ class HeldOut:
     @property
     def class_weights(self) -> np.ndarray:
         """Samples × classes: those that each sample's first call was made with."""
-        weights = np.ones((self.rows.max() + 1, self.target.n_outputs))
+        weights = np.ones((max(fold.rows.max() for fold in self.folds) + 1, self.target.n_outputs))
         for fold in self.folds[::-1]:
             weights[fold.rows] = 1 if fold.class_weights is None else fold.class_weights
         return weights[self.rows]
@@ -48,7 +54,7 @@ class HeldOut:
     def confusion(self) -> pd.DataFrame:
         """True classes in rows, predicted classes in columns: the mean over the repeats.
 
-        It is rounded so that each sample counts once.
+        It is rounded so that each sample counts once, or each row of the table that they stand for.
         """
         by_fold = []
         for fold in self.folds:
@@ -57,7 +63,8 @@ class HeldOut:
             by_fold.append(fold.truth.matrix.T * weights @ fold.predictions.values)
         totals = np.sum(by_fold, axis=0)
         shares = totals.cumsum(axis=1) / totals.sum(axis=1, keepdims=True).clip(1e-300)
-        counts = np.diff((shares * self.target.matrix.sum(axis=0)[:, None]).round(), prepend=0)
+        sizes = self.target.row_weights @ self.target.matrix
+        counts = np.diff((shares * sizes[:, None]).round(), prepend=0)
         return pd.DataFrame(counts.astype(int), self.target.names, self.target.names)
 
     @property

@@ -11,7 +11,7 @@ from relief_core.evidence.cross_validator import NOTHING, CVOptions, Method, cho
 from relief_core.evidence.diagnostics import Diagnostics
 from relief_core.evidence.held_out import HeldOut, HeldOutFold
 from relief_core.prediction.calculator import Calculator
-from relief_core.prediction.measures import Estimate, measure, widen_to_exact
+from relief_core.prediction.measures import Estimate, measure, reported, widen_to_exact
 from relief_core.prediction.thresholds import positive_class
 from relief_core.runtime.errors import DataError
 from relief_core.samples.adjustment import Basis, regress
@@ -80,8 +80,10 @@ def validate_on(
     samples = read(recipe, X, y, groups, covariates)
     options = CVOptions(**cv_options)
     test_groups = None
+    test_weights = None
     if isinstance(X_test, Study):
         test_covariates = X_test.covariates if test_covariates is None else test_covariates
+        test_weights = X_test.sampling_weights
         test_groups = X_test.groups
         X_test, y_test = X_test.X, X_test.y
     if X_test is None or y_test is None:
@@ -89,7 +91,7 @@ def validate_on(
     check_same_order(X_test, y_test, "y_test")
     if not isinstance(X_test, pd.DataFrame) or samples.encoding.headers is None:
         X_test = X_test.toarray() if issparse(X_test) else np.asarray(X_test)
-    target = samples.target.encode_like(y_test)
+    target = samples.target.encode_like(y_test).sampled(test_weights)
     scoring = options.scoring_for(samples.target)
     if len(target.values) != len(X_test):
         raise DataError(f"X_test has {len(X_test)} rows but y_test has {len(target.values)}.")
@@ -103,7 +105,7 @@ def validate_on(
     if not truth.can_be_scored:
         notes.append("The covariates give the target away in the test table, so it has no score.")
     held_out = HeldOut.of(truth, [HeldOutFold(rows, truth, predictions)])
-    measures = _measures(truth, predictions, units)
+    measures = _measures(reported(target, scoring), truth, predictions, units)
     positive = positive_class(samples.target, getattr(recipe, "positive", None))
     if positive is not None and truth.can_be_scored:
         rates = Diagnostics.of(held_out, positive, units).rates.iloc[:2][measures.columns]
@@ -137,12 +139,13 @@ def _truth(samples: Samples, target: Target, X_test: Any, given: Any, units: np.
     return Truth.of(target.shifted(-shift), own, units)
 
 
-def _measures(truth: Truth, predictions: Predictions, units: np.ndarray) -> pd.DataFrame:
+def _measures(
+    names: list[str], truth: Truth, predictions: Predictions, units: np.ndarray
+) -> pd.DataFrame:
     """The bootstrap draws whole groups."""
     rng = np.random.default_rng(0)
     rows = np.arange(len(units))
     n_units = units.max() + 1
-    names = truth.target.measures
     scores = []
     for _ in range(N_BOOTSTRAPS):
         times_drawn = np.bincount(rng.integers(n_units, size=n_units), minlength=len(rows))

@@ -15,13 +15,13 @@ def by_subgroup(validation: Validation, column: pd.Series) -> pd.DataFrame:
     rows = []
     name = target.ranking_measure or validation.scoring
     for value in column.dropna().unique():
-        members = (column == value).to_numpy()
+        members = np.flatnonzero(column == value)
         scores = []
         for fold in validation.held_out.folds:
-            own = np.flatnonzero(members[fold.rows])
+            own = np.flatnonzero(np.isin(fold.rows, members))
             if len(own) > 1:
                 predictions = Predictions(*(part[own] for part in fold.predictions))
                 scores.append(measure(name, fold.truth.take(own), predictions))
         score = float(fold_mean(np.array(scores))) if scores else np.nan
-        rows.append((f"{column.name}: {as_text(value)}", members.sum(), score))
+        rows.append((f"{column.name}: {as_text(value)}", len(members), score))
     return pd.DataFrame(rows, columns=["subgroup", "samples", target.measures[name].label])

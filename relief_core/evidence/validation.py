@@ -17,7 +17,7 @@ from relief_core.evidence.cross_validator import (
 )
 from relief_core.evidence.held_out import HeldOut, HeldOutFold
 from relief_core.evidence.probabilities import LABELS, probability_measures
-from relief_core.prediction.measures import fold_mean, measure
+from relief_core.prediction.measures import fold_mean, measure, reported
 from relief_core.prediction.panel import Panel
 from relief_core.prediction.planning import Plan
 from relief_core.runtime.cache import cached
@@ -107,8 +107,9 @@ def validate(
     n_neighbors : int, default=None
         KNN's k. None suits it to the number of training rows.
     scoring : str, default=None
-        One of "accuracy", "balanced_accuracy", "macro_f1", "roc_auc", "r2" and "concordance".
-        None suits the target: balanced accuracy if one class is over three times another.
+        One of "accuracy", "balanced_accuracy", "macro_f1", "roc_auc", "average_precision", "r2" and
+        "concordance". None suits the target: balanced accuracy if one class is over three times
+        another.
     n_jobs : int, default=None
         How many folds run at once, through joblib.
 
@@ -193,14 +194,14 @@ def cross_validate(
     results = validator.each(partial(_run_fold, method, counts, n_curves))
     truth = truth_of(validator.samples)
     folds = [
-        HeldOutFold(test, own, result.predictions, result.class_weights)
-        for (_, test), own, result in zip(validator.folds, validator.truths, results, strict=True)
+        HeldOutFold(rows, own, result.predictions, result.class_weights)
+        for rows, own, result in zip(validator.test_rows, validator.truths, results, strict=True)
     ]
     by_fold = {
         name: validator.pooled(
             [measure(name, fold.truth, fold.predictions) for fold in folds], name
         )
-        for name in truth.target.measures
+        for name in reported(truth.target, validator.scoring)
     }
     if np.isnan(by_fold[validator.scoring]).all() and truth.can_be_scored:
         raise DataError(
@@ -218,7 +219,7 @@ def cross_validate(
     table = pd.DataFrame(measures.values(), index=list(measures), dtype=float)
     held_out = HeldOut.of(truth, folds)
     if isinstance(method, Panel) and truth.target.has_classes:
-        table = pd.concat([table, probability_measures(held_out, validator.samples.units)])
+        table = pd.concat([table, probability_measures(held_out, validator.tested.units)])
     return Validation(
         scoring=validator.scoring,
         measures=table,

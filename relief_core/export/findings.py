@@ -76,7 +76,7 @@ class Findings:
         outcome = sentences.target(analysis)
         related = sentences.related(analysis)
         score = sentences.panel_score(self.panel) if self.panel else sentences.list_score(analysis)
-        size = counted(analysis.samples.n_rows, "sample")
+        size = counted(len(analysis.whole.X), "sample")
         return [f"In {size}, {mid_sentence(outcome)}", related, score]
 
     @property

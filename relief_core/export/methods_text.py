@@ -11,14 +11,14 @@ from relief_core.export.references import Bibliography
 from relief_core.project import catalog, sentences
 from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
-from relief_core.project.row_sample import FEWEST_OF_A_CLASS
 from relief_core.project.study_summary import left_out_columns
 from relief_core.project.test_file_scores import SecondFile
 from relief_core.relief.estimators import ReliefBase
 from relief_core.relief.wrappers import Wrapper, variant_of
 from relief_core.rivals.column_scores import Consensus
 from relief_core.rivals.lasso import Lasso
-from relief_core.runtime.wording import counted, listed, mid_sentence
+from relief_core.runtime.wording import counted, joined, listed, mid_sentence
+from relief_core.samples.encoding import as_text
 from relief_core.samples.resampling import Folds
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
@@ -101,9 +101,26 @@ def _study(analysis: Analysis) -> Iterator[str]:
     for note in data.notes_of("design question"):
         yield f"We worked {sentences.assumption(note)}, which was not confirmed."
     if analysis.is_sampled:
+        yield from _sampling(analysis.samples)
+
+
+def _sampling(samples: Samples) -> Iterator[str]:
+    target = samples.target
+    if target.sampling_weights is None:
         yield "The analysed samples were a seeded random draw, stratified by the target."
-        if analysis.samples.target.has_classes:
-            yield f"It held at least {FEWEST_OF_A_CLASS} of each class that had so many."
+        return
+    sizes = zip(target.names, target.matrix.sum(axis=0), strict=True)
+    drawn = joined((f"{size:,.0f} of “{as_text(name)}”" for name, size in sizes), 8)
+    yield f"The analysed samples were a seeded random draw within each class: {drawn}."
+    yield (
+        "Scores and probabilities were corrected to the whole table's prevalence, by weighting "
+        "each sample by the inverse of its class's sampling rate."
+    )
+    if samples.reserve is not None:
+        yield (
+            f"Another {len(samples.reserve.rows):,} rows were only ever held out, to estimate the "
+            "precision and to calibrate."
+        )
 
 
 def _preparation(recipe: Recipe, samples: Samples, cite: Bibliography) -> Iterator[str]:
@@ -209,6 +226,8 @@ def _panel(panel_results: PanelResults, cite: Bibliography) -> Iterator[str]:
     )
     if panel_results.analysis.samples.target.has_classes:
         yield "The classes were weighted equally in that choice, and none was oversampled."
+    if panel_results.analysis.samples.reserve is not None and panel.model == "auto":
+        yield "Between the best linear model and the best KNN, average precision decided."
     if hasattr(panel, "threshold_"):
         yield f"It calls “{panel.positive_}” above a probability of {panel.threshold_:.3g}."
 

@@ -94,7 +94,8 @@ def _of_diagnostics(panel: PanelResults, is_useful: bool) -> Iterator[Figure]:
         )
         yield Figure("calibration", caption, panels.calibration(diagnostics), 3)
         caption = f"The panel's precision and recall for {positive}, on held-out samples."
-        yield Figure("precision", caption, panels.precision_recall(diagnostics), 9)
+        priority = 1 if panel.analysis.samples.target.has_rare_class else 9
+        yield Figure("precision", caption, panels.precision_recall(diagnostics), priority)
 
 
 def _of_list(findings: Findings) -> Iterator[Figure]:
@@ -118,5 +119,5 @@ def _what_is_drawn(held_out: HeldOut) -> str:
     if isinstance(held_out.target, Survival):
         return "Kaplan–Meier curves by predicted risk."
     if held_out.target.has_classes:
-        return "the true classes against the predicted ones, with each sample counted once."
+        return f"the true classes against the predicted ones. {caveats.on_the_counts(held_out)}"
     return "each prediction against the true value."

@@ -7,6 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from relief_core.samples.hazards import fit_cox
+from relief_core.samples.targets import Target
 from relief_core.samples.targets.survival import Survival
 from relief_core.samples.truth import Truth
 
@@ -25,6 +26,11 @@ class Calibration:
     offsets: np.ndarray
     floors: np.ndarray | None = None  # added to the probabilities of classes
 
+    @classmethod
+    def undoing(cls, sampling_weights: np.ndarray) -> "Calibration":
+        """Shift the log odds from a sample's to the whole table's, as case-control studies do."""
+        return cls(1.0, np.log(sampling_weights), np.full(len(sampling_weights), 1e-300))
+
     def apply(self, scores: np.ndarray) -> np.ndarray:
         if self.floors is None:
             return self.slope * scores + self.offsets
@@ -32,12 +38,20 @@ class Calibration:
 
 
 class HeldOutClasses:
-    """The evidence is the log of a class's probability over its share of the training rows."""
+    """The evidence is the log of a class's probability over its share of the training rows.
 
-    def __init__(self, truth: Truth) -> None:
+    The calibrated probabilities are for the whole table, even if those rows were drawn by class.
+    """
+
+    def __init__(self, truth: Truth, training: Target) -> None:
         self._y = truth.matrix
-        self._weights = truth.row_weights
         self._shares = truth.mean.clip(1e-12)
+        self._training_shares = training.matrix.mean(axis=0).clip(1e-12)
+        # A row of the class that was drawn most fully counts once.
+        unit = truth.target.row_weights.min()
+        self._weights = truth.row_weights / unit
+        self._sizes = truth.target.row_weights @ self._y / unit
+        self._least = _LEAST_PROBABILITY * np.minimum(self._shares / self._training_shares, 1)
 
     @classmethod
     def evidence(cls, scores: np.ndarray, usual: np.ndarray, floors: np.ndarray) -> np.ndarray:
@@ -61,10 +75,9 @@ class HeldOutClasses:
 
     def calibration(self, evidence: np.ndarray, floors: np.ndarray) -> Calibration:
         """Fit a slope and intercepts by Platt's method, whose softened labels keep them finite."""
-        sizes = self._y.sum(axis=0)
         n_classes = len(self._shares)
         # Platt's labels: a class of n rows gets (n + 1) / (n + 2) in place of 1.
-        doubt = (self._y @ (1 / (sizes + 2)))[:, None]
+        doubt = (self._y @ (1 / (self._sizes + 2)))[:, None]
         y = self._y * (1 - doubt) + (1 - self._y) * doubt / (n_classes - 1)
         y = y * self._weights[:, None]
         prior = np.log(self._shares)
@@ -75,9 +88,9 @@ class HeldOutClasses:
             slope = parameters[0] / unit
             offsets = parameters[1:]
             p = softmax(slope * evidence + prior + offsets, axis=1)
-            pull = y * p / (p + _LEAST_PROBABILITY)
+            pull = y * p / (p + self._least)
             gradient = p * pull.sum(axis=1, keepdims=True) - pull
-            total = offsets @ offsets / 2 - (y * np.log(p + _LEAST_PROBABILITY)).sum()
+            total = offsets @ offsets / 2 - (y * np.log(p + self._least)).sum()
             return total, np.append((gradient * evidence).sum() / unit, gradient.sum(0) + offsets)
 
         bounds = [
@@ -87,10 +100,11 @@ class HeldOutClasses:
         start = np.append(min(unit, 1), np.zeros(n_classes))
         fit = minimize(loss, start, jac=True, bounds=bounds).x
         slope = fit[0] / unit
-        return Calibration(slope, prior + fit[1:] - slope * np.log(self._shares + floors), floors)
+        offsets = prior + fit[1:] - slope * np.log(self._training_shares + floors)
+        return Calibration(slope, offsets, floors)
 
     def scores(self, evidence: np.ndarray, calibration: Calibration) -> np.ndarray:
-        logs = evidence + np.log(self._shares + calibration.floors)
+        logs = evidence + np.log(self._training_shares + calibration.floors)
         return softmax(calibration.slope * logs + calibration.offsets, axis=1)
 
 

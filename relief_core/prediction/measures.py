@@ -14,7 +14,12 @@ from relief_core.samples.truth import Truth
 
 def scorings(target: Target) -> list[str]:
     """Return the measures that can lead a validation: those where higher is better."""
-    return [name for name, each in target.measures.items() if not each.is_error]
+    return [name for name, each in target.measures.items() if each.can_lead and not each.is_error]
+
+
+def reported(target: Target, scoring: str) -> list[str]:
+    """Return the measures that a result gives, with the leading one among them."""
+    return list(dict.fromkeys([*target.usual_measures, scoring]))
 
 
 def measure(name: str, truth: Truth, predictions: Predictions) -> np.ndarray:
@@ -26,7 +31,7 @@ def measure(name: str, truth: Truth, predictions: Predictions) -> np.ndarray:
 def fold_weights(name: str, truths: list[Truth]) -> np.ndarray:
     """Return how much each fold counts toward the score."""
     own = truths[0].target.measures[name]
-    if truths[0].weights is None and not own.is_pooled:
+    if not truths[0].is_weighted and not own.is_pooled:
         return np.ones(len(truths))
     return np.nan_to_num([own.denominator(truth) for truth in truths])
 

@@ -157,7 +157,10 @@ class Panel(Learner):
         """
         predictions = self._predictions(X, None)
         target = self.calculator_.target
-        known = target.encode_like(X.y if isinstance(X, Study) else y)
+        if isinstance(X, Study):
+            known = target.encode_like(X.y).sampled(X.sampling_weights)
+        else:
+            known = target.encode_like(y)
         return float(measure(next(iter(target.measures)), Truth.of(known), predictions))
 
     @property
@@ -257,7 +260,7 @@ class Panel(Learner):
         if isinstance(threshold, str):
             if winner is None:
                 return model
-            is_positive = target.values[winner.rows] == positive
+            is_positive = winner.truth.target.values == positive
             threshold = threshold_by(threshold, is_positive, winner.scores[:, positive])
         weights = (threshold, 1 - threshold)
         return model._replace(class_weights=weights if positive else weights[::-1])

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from relief_core.prediction.calibration import (
     Calibration,
@@ -12,6 +13,7 @@ from relief_core.prediction.calibration import (
     HeldOutClasses,
     HeldOutRisks,
 )
+from relief_core.prediction.measures import measure
 from relief_core.prediction.models import models_for
 from relief_core.prediction.models.knn import suited_k
 from relief_core.prediction.models.linear import Linear
@@ -23,8 +25,9 @@ from relief_core.runtime.threads import jobs
 from relief_core.samples.resampling import folds
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
+from relief_core.samples.targets.measures import Predictions
 from relief_core.samples.targets.survival import Survival
-from relief_core.samples.truth import truth_of
+from relief_core.samples.truth import Truth, truth_of
 
 SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 30)  # sparser where one more matters less
 N_INNER_FOLDS = 4  # so that the other folds of a 5-fold validation can serve
@@ -33,6 +36,7 @@ _N_BEST_SIZES = 3  # a candidate counts by so many, so that one lucky size does 
 # allows a whole one. This stricter value is a judgement, and is not derived.
 _TOLERANCE = 0.25
 _ROUNDING = 1e-5  # relative; the losses are in single precision
+_CLEARLY_MORE_PRECISE = 0.02  # in average precision; about its noise between two models
 
 
 class Plan(NamedTuple):
@@ -77,7 +81,7 @@ class Winner(NamedTuple):
     candidate: Candidate
     size: int
     calibration: Calibration
-    rows: np.ndarray  # of the panel's samples, in the order in which they were held out
+    truth: Truth  # of the held-out rows
     scores: np.ndarray  # their calibrated predictions
 
 
@@ -117,20 +121,61 @@ def find_winner(
     by_row = np.argsort(inner.training)
     blocks = [by_row[np.searchsorted(inner.training[by_row], block)] for block in inner.blocks]
     rows = np.concatenate(blocks)
-    truth = truth_of(samples)
-    truth = truth if truth.can_be_scored else replace(truth, weights=None)
+    target = samples.target
+    truth = _truth(samples).take(rows)
     held_out: HeldOutClasses | HeldOutAmounts | HeldOutRisks
-    if samples.target.has_classes:
-        held_out = HeldOutClasses(truth.take(rows))
+    if target.has_classes:
+        held_out = HeldOutClasses(truth, target)
     elif isinstance(truth.target, Survival):
-        held_out = HeldOutRisks(truth.target.take(rows))
+        held_out = HeldOutRisks(truth.target)
     else:
-        held_out = HeldOutAmounts([truth.take(block) for block in blocks])
-    best, size = _simplest_good(held_out.losses(predicted), samples.units[rows])
-    floors = tried[best].choice(samples.target).floors(samples.target)
-    calibration = held_out.calibration(predicted[best, size], floors)
-    scores = held_out.scores(predicted[best, size], calibration)
-    return Winner(tried[best], min(int(sizes[size]), largest), calibration, rows, scores)
+        held_out = HeldOutAmounts([_truth(samples).take(block) for block in blocks])
+    losses = held_out.losses(predicted)
+    best, size = _simplest_good(losses, samples.units[rows])
+    evidence = predicted[best, size]
+    if samples.reserve is not None:
+        # The few false alarms that decide the precision of a rare class show only among many rows.
+        tested = samples.with_reserve()
+        test_rows = [samples.held_out_with(block) for block in blocks]
+        truth = _truth(tested).take(np.concatenate(test_rows))
+        held_out = HeldOutClasses(truth, target)
+        finalists = [(best, size), *_best_of_other_kind(tried, best, losses, samples.units[rows])]
+        tests = [tested.take(each) for each in test_rows]
+        with uncounted():
+            by_finalist = [
+                _on_tests(searches, inner, tried[c], sizes[s], tests) for c, s in finalists
+            ]
+        most_precise = _most_precise(np.array(by_finalist), truth)
+        best, size = finalists[most_precise]
+        evidence = by_finalist[most_precise]
+    calibration = held_out.calibration(evidence, tried[best].choice(target).floors(target))
+    scores = held_out.scores(evidence, calibration)
+    return Winner(tried[best], min(int(sizes[size]), largest), calibration, truth, scores)
+
+
+def _truth(samples: Samples) -> Truth:
+    truth = truth_of(samples)
+    return truth if truth.can_be_scored else replace(truth, weights=None)
+
+
+def _best_of_other_kind(
+    tried: list[Candidate], best: int, losses: np.ndarray, units: np.ndarray
+) -> list[tuple[int, int]]:
+    """Return the best KNN and its size if a linear model won, and the other way round."""
+    is_knn = np.array([candidate.model == "knn" for candidate in tried])
+    others = np.flatnonzero(is_knn != is_knn[best])
+    if not len(others):
+        return []
+    place, size = _simplest_good(losses[others], units)
+    return [(int(others[place]), size)]
+
+
+def _most_precise(evidence: np.ndarray, truth: Truth) -> int:
+    """`evidence` is finalists × rows × classes. The first wins unless another is clearly better."""
+    scores = softmax(evidence + np.log(truth.mean.clip(1e-12)), axis=-1)
+    precisions = measure("average_precision", truth, Predictions(scores, scores))
+    precisions[0] += _CLEARLY_MORE_PRECISE
+    return int(np.nan_to_num(precisions).argmax())
 
 
 def _simplest_good(losses: np.ndarray, units: np.ndarray) -> tuple[int, int]:
@@ -162,6 +207,21 @@ def _held_out(
     return predicted[:, :, np.searchsorted(left_out, block)]
 
 
+def _on_tests(
+    searches: Searches, inner: InnerFolds, candidate: Candidate, size: int, tests: list[Samples]
+) -> np.ndarray:
+    """Return one candidate's predictions of other rows, from each block's fit in turn."""
+    predicted = []
+    for block, test in zip(inner.blocks, tests, strict=True):
+        train = _without(inner.table, np.union1d(block, inner.outer))
+        predicted.append(_evidence(searches, train, test, [candidate], np.array([size]))[0, 0])
+    return np.concatenate(predicted)
+
+
+def _without(table: Samples, left_out: np.ndarray) -> Samples:
+    return table.take(table.row_order[~np.isin(table.row_order, left_out)])
+
+
 @cached
 def _fit_and_predict(
     searches: Searches,
@@ -170,11 +230,16 @@ def _fit_and_predict(
     tried: list[Candidate],
     sizes: np.ndarray,
 ) -> np.ndarray:
-    """Fit without these rows, and predict them: candidates × sizes × rows × outputs."""
-    train = table.take(table.row_order[~np.isin(table.row_order, left_out)])
+    return _evidence(searches, _without(table, left_out), table.take(left_out), tried, sizes)
+
+
+def _evidence(
+    searches: Searches, train: Samples, test: Samples, tried: list[Candidate], sizes: np.ndarray
+) -> np.ndarray:
+    """Return candidates × sizes × rows × outputs."""
     orders = searches.run(train).orders
     prepared = searches.recipe.prepare(train)
-    values = prepared.steps.apply_to(table.take(left_out))
+    values = prepared.steps.apply_to(test)
     target = prepared.samples.target
     kind = HeldOutClasses if target.has_classes else HeldOutAmounts
     predicted = []

@@ -58,6 +58,12 @@ class ModelChoice(NamedTuple):
             return models_for(target)[self.name]
         return self.name if isinstance(self.name, type) else SklearnModel
 
+    def at_prevalence(self, target: Target) -> "ModelChoice":
+        """Correct the probabilities of a model that is fitted to a sample drawn by class."""
+        if target.sampling_weights is None or not self.kind(target).follows_prevalence:
+            return self
+        return self._replace(calibration=Calibration.undoing(target.sampling_weights))
+
     def floors(self, target: Target) -> np.ndarray:
         return self.kind(target).floors(target, self._options)
 
@@ -102,7 +108,10 @@ class ModelChoice(NamedTuple):
         if self.class_weights is not None:
             return np.array(self.class_weights)
         if self.balanced and isinstance(self.name, str | type):
-            return 1 / target.matrix.sum(axis=0).clip(1)
+            sizes = target.matrix.sum(axis=0).clip(1)
+            if self.calibration is not None and target.sampling_weights is not None:
+                sizes *= target.sampling_weights / target.row_weights.mean()  # as it predicts them
+            return 1 / sizes
         return np.ones(target.n_outputs)
 
     @property

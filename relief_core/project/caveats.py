@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from relief_core.evidence.confounding import cannot_be_separated
 from relief_core.evidence.feature_table import KEPT
+from relief_core.evidence.held_out import HeldOut
 from relief_core.evidence.references import cost_of_pruning
 from relief_core.evidence.validation import Validation
 from relief_core.project import catalog
@@ -11,6 +12,8 @@ from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
 from relief_core.project.test_file_scores import SecondFile
 from relief_core.runtime.wording import counted, listed
+from relief_core.samples.encoding import as_text
+from relief_core.samples.targets import Target
 from relief_core.selection.chance.moderated import Scale, assumes_normal_errors
 from relief_core.selection.cuts import TopN
 
@@ -92,11 +95,43 @@ def on_negative_weights(analysis: Analysis) -> Iterator[str]:
 
 
 def on_the_rows(analysis: Analysis) -> Iterator[str]:
-    if analysis.is_sampled:
-        yield (
-            f"These results are from a stratified random sample of {len(analysis.data.X):,} of the "
-            f"{len(analysis.whole.X):,} rows. With all of them, weaker effects may show too."
+    if not analysis.is_sampled:
+        return
+    said = [
+        f"These results are from a stratified random sample of {len(analysis.data.X):,} of the "
+        f"{len(analysis.whole.X):,} rows."
+    ]
+    target = analysis.samples.target
+    if target.sampling_weights is not None:
+        rarest = target.mean.argmin()
+        n_drawn = (target.values == rarest).sum()
+        n_all = round(n_drawn * target.sampling_weights[rarest])
+        part = "all" if n_drawn == n_all else f"{n_drawn:,} of the"
+        said.append(
+            f"It holds {part} {n_all:,} of “{as_text(target.names[rarest])}”. Probabilities and "
+            "scores are corrected to the whole table."
         )
+    yield " ".join([*said, "With more rows, weaker effects may show too."])
+
+
+def on_the_counts(held_out: HeldOut) -> str:
+    """Say what a confusion matrix counts."""
+    if held_out.target.sampling_weights is None:
+        return "Each sample counts once."
+    n_rows = held_out.target.row_weights.sum()
+    return f"The counts are estimates for all {n_rows:,.0f} rows of the table."
+
+
+def on_precision(target: Target) -> str:
+    """Explain the measures for a rare class."""
+    if target.n_outputs > 2:
+        return "Average precision is the mean over the classes, each against the rest."
+    rarest = target.mean.argmin()
+    return (
+        f"Average precision is the area under the curve of precision against recall, for "
+        f"“{as_text(target.names[rarest])}”. Guessing reaches that class's share, "
+        f"{target.mean[rarest]:.2g}."
+    )
 
 
 def on_the_reading(analysis: Analysis) -> list[str]:

@@ -139,7 +139,7 @@ class PanelResults:
     @property
     def diagnostics(self) -> Diagnostics | None:
         positive = positive_of(self.analysis)
-        units = self.analysis.samples.units
+        units = self.analysis.samples.with_reserve().units
         if positive is None:
             return None
         return Diagnostics.of(self.validation.held_out, positive, units)

@@ -15,11 +15,13 @@ from relief_core.project.test_file_scores import SecondFile
 from relief_core.reading.notes import Note
 from relief_core.rivals.column_scores import Consensus
 from relief_core.runtime.wording import counted, joined, listed, mid_sentence
+from relief_core.samples.encoding import as_text
 from relief_core.selection.chance.pairs import N_BEST
 
 _MOST_NAMED = 3
 _ALSO_ON_A_TEST_FILE = {
     "roc_auc": "AUC",
+    "average_precision": "average precision",
     "sensitivity": "sensitivity",
     "specificity": "specificity",
     "rmse": "RMSE",
@@ -34,8 +36,16 @@ def size(analysis: Analysis) -> str:
     return f"{part}{counted(len(analysis.whole.X), 'sample')} × {counted(n_features, 'feature')}"
 
 
+def table_size(analysis: Analysis) -> str:
+    n_rows, n_features = analysis.whole.X.shape
+    return f"{counted(n_rows, 'sample')} × {counted(n_features, 'feature')}"
+
+
 def target(analysis: Analysis) -> str:
-    return analysis.samples.target.sentence(str(analysis.target_names[0]))
+    """Describe the target in the whole table."""
+    own = analysis.samples.target
+    whole = own.encode_like(analysis.whole.y) if analysis.is_sampled else own
+    return whole.sentence(str(analysis.target_names[0]))
 
 
 # The features
@@ -145,7 +155,24 @@ def list_score(analysis: Analysis) -> str:
     return (
         f"On held-out samples the whole recipe reaches {_held_out_score(analysis, result)}, "
         f"against {result.all_features:.3f} with all features and {_baseline(analysis, result)}."
-    )
+    ) + _precision(result)
+
+
+def _precision(result: Validation) -> str:
+    """Where a class is rare, add how well its cases are ranked first."""
+    measures = result.measures.dropna(subset="score")
+    said = ""
+    if "average_precision" in measures.index and result.scoring != "average_precision":
+        score, low, high = measures.loc["average_precision"]
+        said += f" Its average precision is {score:.3f} ({low:.3f} to {high:.3f})."
+    if "top_recall" in measures.index:
+        target = result.held_out.target
+        precision, recall = measures.loc[["top_precision", "top_recall"], "score"]
+        said += (
+            f" The 1% of rows that it ranks highest hold {recall:.0%} of all "
+            f"“{as_text(target.names[target.mean.argmin()])}”, at a precision of {precision:.0%}."
+        )
+    return said
 
 
 def against_ridge(result: Validation, difference: Difference) -> str:
@@ -234,7 +261,7 @@ def panel_score(panel: PanelResults) -> str:
     if not fewest == most == len(panel.features):  # the score is that of the search
         span = f"{fewest} to {most}" if fewest < most else most
         features += f" ({span} in the folds)"
-    return f"On held-out samples a panel of {features} reaches {score}."
+    return f"On held-out samples a panel of {features} reaches {score}.{_precision(result)}"
 
 
 def panel_comparisons(panel: PanelResults) -> list[str]:

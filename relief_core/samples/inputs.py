@@ -9,7 +9,7 @@ import pandas as pd
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
 from relief_core.samples.encoding import encode_features, refuse_infinite
-from relief_core.samples.samples import Covariates, Samples
+from relief_core.samples.samples import Covariates, Reserve, Samples
 from relief_core.samples.study import Study
 from relief_core.samples.targets import as_target
 
@@ -27,6 +27,8 @@ def as_samples(
         return X
     holds_counts = False
     order = None
+    study = X if isinstance(X, Study) else None
+    has_other_design = groups is not None or covariates is not None
     if covariates is not None:
         _refuse_gaps(covariate_frame(covariates))
     if isinstance(X, Study):
@@ -56,10 +58,33 @@ def as_samples(
         holds_counts,
         order,
     )
+    if study is not None and study.sampling_weights is not None and target.has_classes:
+        # The reserve has no part in a design that is given beside its table.
+        reserve = None if has_other_design else _reserve(study, samples)
+        samples = replace(samples, target=target.sampled(study.sampling_weights), reserve=reserve)
     infinite = (samples.bounds.low == -np.inf) | (samples.bounds.high == np.inf)
     if infinite.any():
         refuse_infinite(infinite, samples.names)
     return replace(samples, is_small_experiment=True) if _is_small_experiment(samples) else samples
+
+
+def _reserve(study: Study, samples: Samples) -> Reserve | None:
+    """Encode the reserve as the sample was."""
+    rows = study.reserve
+    if rows is None or study.hosts is None:
+        return None
+    covariates = None
+    if samples.covariates is not None:
+        encoding = samples.covariates.encoding
+        covariates = encoding.apply(rows.covariates, np.arange(encoding.n_features), "covariate")
+    return Reserve(
+        samples.encoding.apply(rows.X, np.arange(samples.n_features), "feature"),
+        samples.target.encode_like(rows.y).values,
+        covariates,
+        None if rows.order is None else rows.order.to_numpy(float),
+        np.arange(len(study.hosts)),
+        study.hosts,
+    )
 
 
 def _refuse_gaps(covariates: pd.DataFrame) -> None:

@@ -33,6 +33,24 @@ class Covariates(NamedTuple):
     encoding: Encoding
 
 
+class Reserve(NamedTuple):
+    """Rows that a sample left out. No fit sees them, and held-out scores are surer for them."""
+
+    values: np.ndarray
+    labels: np.ndarray  # their `Target.values`
+    covariates: np.ndarray | None
+    order: np.ndarray | None
+    rows: np.ndarray  # those that are in use; folds share the arrays above
+    hosts: np.ndarray  # each of `rows` is held out whenever this row of the sample is
+
+    def of(self, hosts: np.ndarray) -> "Reserve":
+        """Return the part that goes with these rows of the sample."""
+        places = np.full(max(self.hosts.max(initial=0), hosts.max(initial=0)) + 1, -1)
+        places[hosts] = np.arange(len(hosts))
+        own = places[self.hosts]
+        return self._replace(rows=self.rows[own >= 0], hosts=own[own >= 0])
+
+
 @dataclass(eq=False)
 class Lineage:
     """How a table was made, and where its results are remembered."""
@@ -69,6 +87,7 @@ class Samples:
     order: np.ndarray | None = None  # each row's date or place in the run, if they are a series
     is_small_experiment: bool = False  # decided for the whole study, and kept in its folds
     is_adjusted: bool = False  # for the covariates
+    reserve: Reserve | None = None
     lineage: Lineage = field(init=False, default_factory=Lineage)
 
     @property
@@ -176,7 +195,8 @@ class Samples:
 
     def derive(self, step: object, **changes: Any) -> "Samples":
         """Return the same rows with changes. `step` must hold every setting that decides them."""
-        derived = replace(self, **changes)
+        reserve = None if "values" in changes else self.reserve
+        derived = replace(self, reserve=reserve, **changes)
         derived.lineage.follow(self.lineage, step)
         derived.lineage.row_order = self.row_order
         if derived.encoding is self.encoding:  # other columns would make it another study
@@ -193,11 +213,47 @@ class Samples:
             groups=None if self.groups is None else self.groups[rows],
             covariates=covariates and covariates._replace(values=covariates.values[rows]),
             order=None if self.order is None else self.order[rows],
+            reserve=self.reserve and self.reserve.of(rows),
         )
         taken.lineage.follow(self.lineage, ("rows", rows))
         taken.lineage.cache = self.lineage.fold_cache
         taken.lineage.whole = self.whole
         return taken
+
+    def with_reserve(self) -> "Samples":
+        """Return these rows and then the reserve's, weighted to stand for the same whole table."""
+        return self if self.reserve is None else self._joined()
+
+    def held_out_with(self, rows: np.ndarray) -> np.ndarray:
+        """Return these rows and then their part of the reserve, as places in `with_reserve`."""
+        if self.reserve is None:
+            return rows
+        return np.append(rows, self.n_rows + np.flatnonzero(np.isin(self.reserve.hosts, rows)))
+
+    @cache_latest
+    def _joined(self) -> "Samples":
+        reserve = self.reserve
+        assert reserve is not None
+
+        def extended(own: Any, more: Any) -> Any:
+            return None if own is None else np.concatenate([own, more[reserve.rows]])
+
+        target = replace(self.target, values=extended(self.target.values, reserve.labels))
+        totals = np.bincount(self.target.values, self.target.row_weights, target.n_outputs)
+        weights = totals / np.bincount(target.values, minlength=target.n_outputs).clip(1)
+        covariates = self.covariates
+        joined = replace(
+            self,
+            values=extended(self.values, reserve.values),
+            target=target.sampled(weights[target.values]),
+            groups=None if self.groups is None else np.r_[self.groups, self.groups[reserve.hosts]],
+            covariates=covariates
+            and covariates._replace(values=extended(covariates.values, reserve.covariates)),
+            order=extended(self.order, reserve.order),
+            reserve=None,
+        )
+        joined.lineage.follow(self.lineage, "reserve")
+        return joined
 
     def select(self, columns: np.ndarray) -> "Samples":
         return self.derive(

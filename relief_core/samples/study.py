@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 
@@ -17,6 +18,10 @@ class Study:
     covariates: pd.DataFrame | None = None  # what the features are adjusted for
     order: pd.Series | None = None  # each row's date or place in the run, if they are a series
     holds_counts: bool = False  # the numeric features are sequencing counts
+    # If the rows were drawn from a larger table by class:
+    sampling_weights: pd.Series | None = None  # how many of its rows each stands for
+    reserve: "Study | None" = None  # more of its rows, which are only ever scored
+    hosts: np.ndarray | None = None  # for each of those, the row here that it is held out with
 
     def warn_of_doubts(self) -> None:
         """Warn of an open question about the design, before a result depends on it."""

@@ -14,7 +14,10 @@ from relief_core.samples.targets import Target
 
 @dataclass(frozen=True, eq=False)
 class Truth:
-    """The target of some rows. With covariates or an order, only what lies beyond them counts."""
+    """The target of some rows. With covariates or an order, only what lies beyond them counts.
+
+    Rows that were drawn by class count as often as they would in the whole table.
+    """
 
     target: Target  # a quantity is taken less what the covariates explain
     mean: np.ndarray  # of `Target.matrix`, over the rows of all folds
@@ -26,7 +29,7 @@ class Truth:
     def of(
         cls, target: Target, covariates: Covariates | None = None, units: np.ndarray | None = None
     ) -> "Truth":
-        plain = cls(target, target.matrix.mean(axis=0))
+        plain = cls(target, target.mean)
         if covariates is None:
             return plain
         terms = terms_of(covariates, np.arange(len(target.values)) if units is None else units)
@@ -34,7 +37,7 @@ class Truth:
 
     @cached_property
     def cache_key(self) -> object:
-        return signature([self.matrix, self.mean, self.weights, self.order, self.is_series])
+        return signature([self.matrix, self.mean, self.cell_weights, self.order, self.is_series])
 
     @cached_property
     def matrix(self) -> np.ndarray:
@@ -45,14 +48,19 @@ class Truth:
         """False where the design gives the target away."""
         return self.weights is None or bool(self.weights.any())
 
+    @property
+    def is_weighted(self) -> bool:
+        return self.weights is not None or self.target.sampling_weights is not None
+
     @cached_property
     def cell_weights(self) -> np.ndarray:
-        """The weights, shaped like `matrix`."""
-        return np.broadcast_to(1.0 if self.weights is None else self.weights, self.matrix.shape)
+        """The weights of the design and of the sampling, shaped like `matrix`."""
+        of_design = 1.0 if self.weights is None else self.weights
+        return np.broadcast_to(of_design * self.target.row_weights[:, None], self.matrix.shape)
 
     @cached_property
     def row_weights(self) -> np.ndarray:
-        return np.ones(len(self.matrix)) if self.weights is None else self.weights.prod(axis=1)
+        return self.target.row_weights * (1 if self.weights is None else self.weights.prod(axis=1))
 
     def take(self, rows: np.ndarray) -> "Truth":
         weights = None if self.weights is None else self.weights[rows]

@@ -13,10 +13,10 @@ from relief_core.evidence.validation import Validation, labelled
 from relief_core.export.headings import COLUMNS, heading_of
 from relief_core.export.tables import csv_bytes
 from relief_core.project import caveats, sentences
-from relief_core.project.row_sample import is_worth_sampling
-from relief_core.project.settings import FIRST_ROWS, Settings
+from relief_core.project.row_sample import sample_sizes
+from relief_core.project.settings import Settings
 from relief_core.reading.examples import EXAMPLES
-from relief_core.ui import navigation, questions, session, work
+from relief_core.ui import controls, navigation, questions, session, work
 from relief_core.ui.markdown import code, names, plain
 
 _WORDY_LENGTH = 45  # characters
@@ -39,30 +39,31 @@ class Lead:
 def heading(title: str, on_upload: bool = False) -> Lead:
     st.title(title, anchor=False)
     lead = Lead()
-    state = session.current()
     with st.container():
         questions.ask(on_upload)
-    for caveat in caveats.on_the_rows(state.analysis):
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.markdown(caveat, width="stretch")
-            st.button(
-                "Analyse all rows",
-                on_click=state.set,
-                kwargs={"most_rows": None},
-                help="Long steps say how long they will take, and wait for a click.",
-            )
-    if (
-        is_worth_sampling(state.analysis.samples.n_rows, FIRST_ROWS)
-        and not state.analysis.is_sampled
-    ):
-        st.button(
-            f"Go back to a quick sample of {FIRST_ROWS:,} rows",
-            type="tertiary",
-            icon=":material/undo:",
-            on_click=state.set,
-            kwargs={"most_rows": FIRST_ROWS},
-        )
+    _rows_analysed()
     return lead
+
+
+def _rows_analysed() -> None:
+    """Let the user choose how much of a tall table is analysed."""
+    state = session.current()
+    analysis = state.analysis
+    n_rows = len(analysis.whole.X)
+    sizes: dict[int | None, str] = {size: f"{size:,}" for size in sample_sizes(n_rows)}
+    if not sizes and not analysis.is_sampled:
+        return
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        said = " ".join(caveats.on_the_rows(analysis)) or "These results are from all rows."
+        st.markdown(plain(said), width="stretch")
+        controls.choice(
+            "Rows analysed",
+            sizes | {None: f"All {n_rows:,}"},
+            analysis.settings.most_rows if analysis.is_sampled else None,
+            lambda size: state.set(most_rows=size),
+            help="Long steps say how long they will take, and wait for a click.",
+            width=160,
+        )
 
 
 def section(title: str) -> None:

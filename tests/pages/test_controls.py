@@ -205,9 +205,9 @@ def test_a_tall_table_is_sampled_until_all_rows_are_asked_for():
     tall, labels = planted(6100, 2, 1)
     page = Dashboard(tall.assign(label=labels))
     assert "sample of 3,000 of the 6,100 rows" in page.text
-    assert page.click("Analyse all rows").analysis.samples.n_rows == 6100
+    assert page.set("selectbox", "Rows analysed", "All 6,100").analysis.samples.n_rows == 6100
     assert "Rows analysed: all" in sidebar(page)
-    assert page.click("Go back to a quick sample").analysis.samples.n_rows == 3000
+    assert page.set("selectbox", "Rows analysed", "3,000").analysis.samples.n_rows == 3000
 
 
 def test_a_page_under_way_files_no_result_under_another_tabs_settings(page, monkeypatch):

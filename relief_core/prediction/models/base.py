@@ -27,6 +27,7 @@ class Model(ABC):
     in_panels: ClassVar[bool] = False  # then its fields must be numbers and arrays
     has_quick_path: ClassVar[bool] = False  # then a curve gets more points
     is_slow: ClassVar[bool] = False  # then a curve comes from one repeat of the folds
+    follows_prevalence: ClassVar[bool] = True  # its probabilities reflect the training rows' shares
 
     @classmethod
     def suits(cls, target: Target) -> bool:

@@ -29,6 +29,7 @@ class SklearnModel(Model):
     means: np.ndarray  # of the training rows
 
     name = "estimator"
+    follows_prevalence = False  # it may weigh the classes itself, or give no probabilities
 
     @classmethod
     def estimator(cls, X: np.ndarray, target: Target, options: Options) -> Any:

@@ -52,7 +52,7 @@ class Constant(Linear):
 
     @classmethod
     def fit(cls, X: np.ndarray, target: Target, options: Options) -> Self:
-        return cls(np.zeros((X.shape[1], target.n_outputs)), target.matrix.mean(axis=0))
+        return cls(np.zeros((X.shape[1], target.n_outputs)), target.mean)
 
 
 class RidgeRegression(Linear):

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -50,6 +50,9 @@ class Target(ABC):
 
     values: np.ndarray  # one entry, or one row, for each sample
     names: tuple[Any, ...] = ()  # of the classes or the labels
+    # By class: how many rows of the whole table each of these stands for, if they were drawn
+    # at unequal rates.
+    sampling_weights: np.ndarray | None = field(default=None, kw_only=True)
 
     task: ClassVar[str]
     description: ClassVar[str]  # completes "The target is read as …"
@@ -142,9 +145,36 @@ class Target(ABC):
     def varies(self) -> bool:
         return bool((self.values != self.values[0]).any())
 
+    def sampled(self, row_weights: Any) -> Self:
+        """Take on the rows' sampling weights, if this is a target that is drawn by class."""
+        return self
+
+    @property
+    def row_weights(self) -> np.ndarray:
+        """How many rows of the whole table each row stands for."""
+        if self.sampling_weights is None:
+            return np.ones(len(self.values))
+        return self.sampling_weights[self.strata]
+
+    @property
+    def mean(self) -> np.ndarray:
+        """The mean of `matrix` in the whole table. For classes, that is their prevalence."""
+        if self.sampling_weights is None:
+            return self.matrix.mean(axis=0)
+        return np.average(self.matrix, axis=0, weights=self.row_weights)
+
     @property
     def is_imbalanced(self) -> bool:
         return False
+
+    @property
+    def has_rare_class(self) -> bool:
+        return False
+
+    @property
+    def usual_measures(self) -> list[str]:
+        """Those that are given without being asked for."""
+        return list(self.measures)
 
     @property
     def default_measure(self) -> str:

@@ -11,9 +11,19 @@ from relief_core.runtime.wording import joined, listed
 from relief_core.samples.encoding import UNSEEN, as_text, places_among
 from relief_core.samples.logistic import logistic_probabilities, overlap_weights
 from relief_core.samples.targets.indicators import Indicators
-from relief_core.samples.targets.measures import ACCURACY, BALANCED_ACCURACY, MACRO_F1, ROC_AUC
+from relief_core.samples.targets.measures import (
+    ACCURACY,
+    AVERAGE_PRECISION,
+    BALANCED_ACCURACY,
+    MACRO_F1,
+    ROC_AUC,
+    TOP_PRECISION,
+    TOP_RECALL,
+)
 
 IMBALANCE = 3  # past this ratio of class sizes, plain accuracy rewards ignoring the small class
+RARITY = 9  # past this one, even a high specificity leaves most alarms false
+_FEWEST_FOR_TOP = 500  # rows, so that the top 1% of a fold is at least one
 
 
 class Classes(Indicators):
@@ -28,6 +38,9 @@ class Classes(Indicators):
         "balanced_accuracy": BALANCED_ACCURACY,
         "macro_f1": MACRO_F1,
         "roc_auc": ROC_AUC,
+        "average_precision": AVERAGE_PRECISION,
+        "top_precision": TOP_PRECISION,
+        "top_recall": TOP_RECALL,
     }
 
     @classmethod
@@ -67,10 +80,35 @@ class Classes(Indicators):
     def strata(self) -> np.ndarray:
         return self.values
 
+    def sampled(self, row_weights: Any) -> Self:
+        if row_weights is None:
+            return self
+        totals = np.bincount(self.values, row_weights, len(self.names))
+        sizes = np.bincount(self.values, minlength=len(self.names))
+        return replace(self, sampling_weights=np.where(totals > 0, totals / sizes.clip(1), 1))
+
     @property
     def is_imbalanced(self) -> bool:
-        sizes = np.bincount(self.codes)
-        return bool(sizes.max() > IMBALANCE * sizes.min())
+        return self._size_ratio > IMBALANCE
+
+    @property
+    def has_rare_class(self) -> bool:
+        return self._size_ratio > RARITY
+
+    @property
+    def _size_ratio(self) -> float:
+        """The largest class over the smallest, in the whole table."""
+        sizes = np.bincount(self.values, self.row_weights)
+        return float(sizes.max() / sizes[sizes > 0].min())
+
+    @property
+    def usual_measures(self) -> list[str]:
+        names = ["accuracy", "balanced_accuracy", "macro_f1", "roc_auc"]
+        if self.has_rare_class:
+            names.append("average_precision")
+            if len(self.names) == 2 and self.row_weights.sum() >= _FEWEST_FOR_TOP:
+                names += ["top_precision", "top_recall"]
+        return names
 
     @property
     def default_measure(self) -> str:
@@ -96,7 +134,7 @@ class Classes(Indicators):
                 f"The test table has classes that the first lacks: {listed(unknown)}. The first "
                 f"has {listed(known)}."
             )
-        return replace(self, values=places[new.values].astype(np.int32))
+        return replace(self, values=places[new.values].astype(np.int32), sampling_weights=None)
 
     @property
     def balancing_weights(self) -> np.ndarray:

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+TOP_SHARE = 0.01  # of the rows: about as many alarms as can be followed up
+
 
 class TruthLike(Protocol):
     """What a measure reads of a `Truth`, which samples/truth.py describes."""
@@ -16,7 +18,7 @@ class TruthLike(Protocol):
     @property
     def mean(self) -> np.ndarray: ...
     @property
-    def weights(self) -> np.ndarray | None: ...
+    def is_weighted(self) -> bool: ...
     @property
     def row_weights(self) -> np.ndarray: ...
     @property
@@ -58,7 +60,7 @@ def _balanced_accuracy(truth: TruthLike, predictions: Predictions) -> np.ndarray
 
 def _balanced_weights(truth: TruthLike) -> np.ndarray:
     """Weighted folds are pooled, so there a class's share is that among all rows."""
-    shares = truth.matrix.mean(axis=0) if truth.weights is None else truth.mean
+    shares = truth.mean if truth.is_weighted else truth.matrix.mean(axis=0)
     return truth.row_weights / (truth.matrix @ shares)
 
 
@@ -87,6 +89,65 @@ def _pairs(truth: TruthLike) -> np.ndarray:
     return own * (truth.cell_weights * (1 - truth.matrix)).sum(axis=0)
 
 
+def _rarest(truth: TruthLike) -> int:
+    return int(truth.mean.argmin())
+
+
+def _average_precision(truth: TruthLike, predictions: Predictions) -> np.ndarray:
+    """Of two classes, the rarer one's. Of more, the mean of each against the rest."""
+    columns = [_rarest(truth)] if len(truth.mean) == 2 else range(len(truth.mean))
+    by_class = []
+    for column in columns:
+        scores, hits, weights = _ranked(truth, predictions, column)
+        precisions = hits.cumsum(axis=-1) / weights.cumsum(axis=-1).clip(1e-300)
+        # Rows that tie are called together, so each has the precision at the last of them.
+        is_last = np.diff(scores, append=np.nan) != 0
+        places = np.where(is_last, np.arange(scores.shape[-1]), scores.shape[-1])
+        lasts = np.minimum.accumulate(places[..., ::-1], axis=-1)[..., ::-1]
+        total = (hits * np.take_along_axis(precisions, lasts, -1)).sum(axis=-1)
+        by_class.append(total / (_class_total(truth, column) or np.nan))
+    each = np.stack(by_class, axis=-1)
+    return mean_where(each, ~np.isnan(each))
+
+
+def _top_precision(truth: TruthLike, predictions: Predictions) -> np.ndarray:
+    return _top_hits(truth, predictions) / (TOP_SHARE * truth.row_weights.sum() or np.nan)
+
+
+def _top_recall(truth: TruthLike, predictions: Predictions) -> np.ndarray:
+    return _top_hits(truth, predictions) / (_rarest_total(truth) or np.nan)
+
+
+def _top_hits(truth: TruthLike, predictions: Predictions) -> np.ndarray:
+    """Count the rarest class among the rows most likely to be of it. Ties share the last places."""
+    scores, hits, weights = _ranked(truth, predictions, _rarest(truth))
+    room = TOP_SHARE * truth.row_weights.sum()
+    last = (weights.cumsum(axis=-1) >= room).argmax(axis=-1, keepdims=True)
+    level = np.take_along_axis(scores, last, -1)
+    above = scores > level
+    tied = scores == level
+    share = (room - (weights * above).sum(axis=-1)) / (weights * tied).sum(axis=-1).clip(1e-300)
+    return (hits * above).sum(axis=-1) + share * (hits * tied).sum(axis=-1)
+
+
+def _ranked(
+    truth: TruthLike, predictions: Predictions, column: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return one class's scores from the highest down, its rows' weights, and all rows' weights."""
+    scores = np.nan_to_num(predictions.confidence[..., column])  # an absent class has -inf
+    order = np.argsort(-scores, axis=-1)
+    weights = truth.row_weights[order]
+    return np.take_along_axis(scores, order, -1), weights * truth.matrix[order, column], weights
+
+
+def _class_total(truth: TruthLike, column: int) -> float:
+    return float(truth.row_weights @ truth.matrix[:, column])
+
+
+def _rarest_total(truth: TruthLike) -> float:
+    return _class_total(truth, _rarest(truth))
+
+
 def _r2(truth: TruthLike, predictions: Predictions) -> np.ndarray:
     squares = np.square(truth.errors(predictions.values)).sum(axis=(-2, -1))
     return 1 - squares / _total_squares(truth)
@@ -113,6 +174,8 @@ class Measure(NamedTuple):
     limits: tuple[float, float] = (0.0, 1.0)
     is_error: bool = False
     is_root: bool = False  # `of` gives its square, which is what folds can pool
+    rests_on_precision: bool = False  # then a few false alarms in a large class decide it
+    can_lead: bool = True  # it is a value of `scoring`, unless it is an error
 
     @property
     def in_a_sentence(self) -> str:
@@ -124,8 +187,11 @@ ACCURACY = Measure("Accuracy", _accuracy)
 BALANCED_ACCURACY = Measure(
     "Balanced accuracy", _balanced_accuracy, lambda truth: _balanced_weights(truth).sum()
 )
-MACRO_F1 = Measure("Macro F1", _macro_f1)
+MACRO_F1 = Measure("Macro F1", _macro_f1, rests_on_precision=True)
 ROC_AUC = Measure("ROC AUC", _roc_auc, lambda truth: _pairs(truth).sum())
+AVERAGE_PRECISION = Measure("Average precision", _average_precision, rests_on_precision=True)
+TOP_PRECISION = Measure("Precision in the top 1%", _top_precision, can_lead=False)
+TOP_RECALL = Measure("Recall in the top 1%", _top_recall, _rarest_total, can_lead=False)
 R2 = Measure("R²", _r2, _total_squares, is_pooled=True, limits=(-np.inf, 1.0))
 MAE = Measure("Mean absolute error", _mean_absolute_error, limits=(0, np.inf), is_error=True)
 RMSE = Measure(
