@@ -100,7 +100,7 @@ show.how_to_read(
 )
 
 with st.container(horizontal=True):
-    for place, file in enumerate(panel_files(panel_results.panel, analysis.units)):
+    for place, file in enumerate(panel_files(panel_results)):
         kind = "secondary" if place else "primary"
         show.download(file.label, file.name, file.content, type=kind, help=file.about)
     show.download_csv("Held-out calls (CSV)", "calls", lambda: panel_results.calls)

@@ -5,14 +5,14 @@ from functools import partial
 import streamlit as st
 
 from relief_core.prediction.models.cox import Cox
-from relief_core.prediction.panel import Panel, load_panel
-from relief_core.project import caveats, sentences
+from relief_core.prediction.panel import load_panel
+from relief_core.project import caveats
 from relief_core.project.calls import as_times, call_new_samples
 from relief_core.project.panel_results import (
     PanelResults,
     can_have_panel,
-    panel_method,
 )
+from relief_core.project.sharing import panel_to_share
 from relief_core.reading.formats.sheet import Source
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted
@@ -33,10 +33,11 @@ def receive_panel(file: Source) -> None:
         st.error(plain(error))
 
 
-def present_panel() -> Panel:
-    if files.saved_panel is not None:
-        return load_panel(files.saved_panel)
-    return panel_method(analysis).fit_samples(analysis.samples)
+def receive_times(typed: list[str]) -> None:
+    try:
+        state.view(times=as_times(typed))
+    except DataError as error:
+        st.error(plain(error))
 
 
 left, right = st.columns(2)
@@ -64,9 +65,17 @@ if files.saved_panel is None and not can_have_panel(analysis):
     show.onward("report", "The best ten")
     raise work.Halt
 
-panel = work.run("Fitting the panel", present_panel, hash(files.saved_panel))
+if files.saved_panel is None:
+    panel_results = work.run("Making a panel", lambda: PanelResults.of(analysis))
+    panel = panel_to_share(panel_results)
+    limits = list(caveats.on_the_panel(panel_results))
+else:
+    panel = load_panel(files.saved_panel)
+    limits = list(panel.provenance_.warnings.values())
 origin = code(files.saved_panel.name) if files.saved_panel else show.data_name(analysis.settings)
 lead.markdown(f"The panel from **{origin}** has {counted(len(panel.features_), 'feature')}.")
+st.markdown(plain(" ".join(panel.provenance_.sentences)))
+show.warn(limits)
 show.name_list("**Columns that it needs**", panel.calculator_.columns, 30)
 covariates = files.new_covariates
 times = state.record.views.times
@@ -76,7 +85,7 @@ if isinstance(model := panel.calculator_.predictor.model, Cox):
         st.multiselect,
         "Chance of surviving to",
         shown,
-        lambda typed: state.view(times=as_times(typed)),
+        receive_times,
         options=shown,
         accept_new_options=True,
         help="Type any times, in the units of the follow-up.",
@@ -98,7 +107,7 @@ elif called := work.attempt(
     lead.markdown(
         f"The panel from **{origin}** scored {counted(len(calls), 'sample')} of {code(file.name)}."
     )
-    show.warn(notes)
+    show.warn(note for note in notes if note not in limits)
     show.table(calls, height=show.fitted_height(len(calls), 460))
     show.download_csv(
         "Calls (CSV)",
@@ -107,9 +116,4 @@ elif called := work.attempt(
         hash((file, covariates, times)),
         hash(files.saved_panel),
     )
-if files.saved_panel is None and (
-    panel_results := work.attempt("Making a panel", lambda: PanelResults.of(analysis))
-):
-    st.caption(plain(sentences.panel_score(panel_results)))
-    show.warn(caveats.on_the_panel(panel_results))
 show.onward("report", "The best ten")

@@ -14,7 +14,7 @@ from relief_core.export.tables import csv_bytes
 from relief_core.prediction.panel import load_panel
 from relief_core.project import sentences
 from relief_core.project.analysis import Analysis
-from relief_core.project.calls import call_new_samples
+from relief_core.project.calls import as_times, call_new_samples
 from relief_core.project.loader import Loader
 from relief_core.project.panel_results import PanelResults, can_have_panel
 from relief_core.project.project_file import decode, is_project
@@ -90,7 +90,6 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument(
         "--times",
         metavar="TIME",
-        type=float,
         nargs="+",
         default=(),
         help="for chances of surviving",
@@ -172,10 +171,10 @@ def _predict(options: argparse.Namespace) -> None:
     covariates = opened(options.covariates) if options.covariates else None
     _spare_inputs([options.out], options.panel, options.file, options.covariates)
     calls, notes = _step(
-        "Scoring", lambda: call_new_samples(panel, file, covariates, options.times)
+        "Scoring", lambda: call_new_samples(panel, file, covariates, as_times(options.times))
     )
     options.out.write_bytes(csv_bytes(calls))
-    _say(*notes)
+    _say(*panel.provenance_.sentences, *notes)
     print(f"Scored {counted(len(calls), 'sample')}.")
 
 

@@ -11,8 +11,10 @@ from relief_core.evidence.cross_validator import NOTHING, CVOptions, Method, cho
 from relief_core.evidence.diagnostics import Diagnostics
 from relief_core.evidence.held_out import HeldOut, HeldOutFold
 from relief_core.prediction.calculator import Calculator
+from relief_core.prediction.doubts import find_doubts
 from relief_core.prediction.measures import Estimate, measure, reported, widen_to_exact
 from relief_core.prediction.thresholds import positive_class
+from relief_core.reading.dataset import Dataset
 from relief_core.runtime.errors import DataError
 from relief_core.samples.adjustment import Basis, regress
 from relief_core.samples.inputs import (
@@ -79,6 +81,7 @@ def validate_on(
         y, X_test, y_test = None, y, X_test
     samples = read(recipe, X, y, groups, covariates)
     options = CVOptions(**cv_options)
+    stated_units = [each.units if isinstance(each, Dataset) else {} for each in (X, X_test)]
     test_groups = None
     test_weights = None
     if isinstance(X_test, Study):
@@ -97,7 +100,9 @@ def validate_on(
         raise DataError(f"X_test has {len(X_test)} rows but y_test has {len(target.values)}.")
     chosen = choose_on(recipe, samples, options.model_for(samples.target))
     calculator = Calculator.fit(samples, recipe.prepare(samples), chosen.features, chosen.model)
-    predictions, notes = calculator.predict(X_test, test_covariates)
+    new = calculator.read(X_test, test_covariates)
+    predictions = calculator.beyond_design(new)
+    notes = [doubt.note for doubt in find_doubts(calculator, new, *stated_units)]
     baseline = chosen.model.fit(samples, NOTHING).predict(np.empty((len(X_test), 0)), target)
     rows = np.arange(len(X_test))
     units = rows if test_groups is None else group_codes(test_groups, len(rows))

@@ -8,8 +8,9 @@ from relief_core.export.html import html_report
 from relief_core.export.panel_workbook import panel_workbook, why_no_workbook
 from relief_core.export.script import script
 from relief_core.export.tables import csv_bytes
-from relief_core.prediction.panel import Panel
 from relief_core.project import caveats
+from relief_core.project.panel_results import PanelResults
+from relief_core.project.sharing import panel_to_share
 
 PANEL_FILE = "panel.json"
 CALCULATOR_FILE = "calculator.xlsx"
@@ -79,11 +80,12 @@ def report_files(findings: Findings) -> list[File]:
             lambda: matlab_file(analysis),
             f"The final list's data, and every weight.{for_matlab}",
         ),
-        *(panel_files(findings.panel.panel, analysis.units) if findings.panel else []),
+        *(panel_files(findings.panel) if findings.panel else []),
     ]
 
 
-def panel_files(panel: Panel, units: dict[str, str]) -> list[File]:
+def panel_files(results: PanelResults) -> list[File]:
+    panel = panel_to_share(results)
     about = "It scores new samples, on the page of that name or on the command line."
     if panel.model_ == "knn":
         about += f" {caveats.KNN_HOLDS_SAMPLES}"
@@ -91,7 +93,5 @@ def panel_files(panel: Panel, units: dict[str, str]) -> list[File]:
     if why_no_workbook(panel):
         return [saved]
     about = "The panel as live formulas, for colleagues who have only Excel."
-    calculator = File(
-        "Calculator (xlsx)", CALCULATOR_FILE, lambda: panel_workbook(panel, units), about
-    )
+    calculator = File("Calculator (xlsx)", CALCULATOR_FILE, lambda: panel_workbook(panel), about)
     return [saved, calculator]

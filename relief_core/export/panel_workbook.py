@@ -1,7 +1,6 @@
 """A linear panel as a workbook with live formulas. Users' names appear only as text cells."""
 
 import io
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,18 +11,38 @@ from openpyxl.utils import get_column_letter
 
 from relief_core.export.tables import text_cell
 from relief_core.prediction.calculator import TOO_LITTLE, Calculator
+from relief_core.prediction.doubts import FAR, OFF_SCALE, TOO_LITTLE_TO_CALL
 from relief_core.prediction.models.cox import Cox
 from relief_core.prediction.models.linear import Linear
 from relief_core.prediction.panel import Panel
+from relief_core.prediction.provenance import Provenance
+from relief_core.prediction.ranges import ENOUGH_ROWS, SHIFTED, SQUEEZED, USUAL
 from relief_core.samples.encoding import as_text
 
 N_ROWS = 200
 _FIRST_TERM = 4  # a row of the Model sheet
 _FIRST_SLOPE = 5  # a column of it
+# The rows of the sheet Checks, which has a column for each feature. The codes run on downward.
+_CHECKS = (
+    "feature",
+    "doubtful below",
+    "doubtful above",
+    "usual from",
+    "usual to",
+    "median of the samples",
+    "is unusual",
+    "is squeezed or shifted",
+    "is on another scale",
+    "warnings",
+    "codes for a missing value",
+)
+_ROW = {name: row for row, name in enumerate(_CHECKS, 1)}
+_NO_LIMIT = 1e300
 _HOW = (
     "Type or paste one sample in each row of the sheet Samples. The results appear on its right.",
     "Use the units of the training data. A blank, text in place of a number, or an unknown "
     "category counts as average, and is pointed out. With too many of them there is no result.",
+    "A value far from those in training is pointed out too, as is a column on another scale.",
     "Each feature is standardised, multiplied by its slope and added up, as the sheet Model shows.",
     "For more rows, copy the last row down in both Samples and Terms.",
 )
@@ -38,13 +57,15 @@ def why_no_workbook(panel: Panel) -> str | None:
     return None
 
 
-def panel_workbook(panel: Panel, units: Mapping[str, str] | None = None) -> bytes:
+def panel_workbook(panel: Panel) -> bytes:
     calculator = panel.calculator_
     book = Workbook()
     samples = book.active
     samples.title = "Samples"
-    terms, model, about = (book.create_sheet(name) for name in ("Terms", "Model", "How to use"))
-    _write_model(model, calculator)
+    terms = book.create_sheet("Terms")
+    _write_model(book.create_sheet("Model"), calculator)
+    _write_checks(book.create_sheet("Checks"), calculator, panel.provenance_)
+    about = book.create_sheet("How to use")
     n_features = len(calculator.names)
     classes = calculator.target.names
     results = (
@@ -55,12 +76,13 @@ def panel_workbook(panel: Panel, units: Mapping[str, str] | None = None) -> byte
     if isinstance(cox := calculator.predictor.model, Cox):
         results += [f"chance of surviving to time {n + 1}" for n in range(len(cox.usual_times))]
         _write_baseline(book.create_sheet("Times", 1), cox)
-    known = units or {}
+    known = panel.provenance_.units
     headings = [f"{name} ({known[name]})" if name in known else name for name in calculator.names]
     _write(samples, ["id", *headings, *results, "check"], bold=True)
     sums = [f"sum for {name}" for name in classes] or ["sum"]
     sums += [f"weighted sum for {name}" for name in classes]
     sums += [f"lacks {name}" for name in calculator.names]
+    sums += [f"number in {name}" for name in calculator.names]
     _write(terms, [*calculator.names[calculator.predictor.matrix.sources], *sums], bold=True)
     for row in range(2, N_ROWS + 2):
         terms.append(_term_formulas(calculator, row))
@@ -68,7 +90,7 @@ def panel_workbook(panel: Panel, units: Mapping[str, str] | None = None) -> byte
     inputs = f"B2:{get_column_letter(1 + n_features)}{N_ROWS + 1}"
     shade = PatternFill("solid", bgColor="FFF8E1")
     samples.conditional_formatting.add(inputs, FormulaRule(["TRUE"], fill=shade))
-    for line in _HOW:
+    for line in [*panel.provenance_.sentences, *panel.provenance_.warnings.values(), *_HOW]:
         _write(about, [line])
     for sheet in book:
         sheet.freeze_panes = "A2"
@@ -115,6 +137,41 @@ def _write_model(sheet: Any, calculator: Calculator) -> None:
         _write(sheet, [calculator.names[source], *described, *linear.slopes[term]])
 
 
+def _write_checks(sheet: Any, calculator: Calculator, provenance: Provenance) -> None:
+    """Write `Ranges.off_scale` as formulas, beside the limits that `Ranges.far` goes by."""
+    ranges = calculator.ranges
+    n_features = len(calculator.names)
+    n_numeric = (~np.isnan(ranges.usual[0])).sum()
+    _write(sheet, [_CHECKS[0], *calculator.names], bold=True)
+    for name in _CHECKS[1:]:
+        _write(sheet, [name, "; ".join(provenance.warnings) if name == "warnings" else None])
+    for source in range(n_features):
+        column = get_column_letter(source + 2)
+        low, high, median, is_unusual, is_odd = (f"{column}{_ROW[name]}" for name in _CHECKS[3:8])
+        letter = get_column_letter(_first_flag(calculator) + n_features + source)
+        numbers = f"Terms!{letter}:{letter}"
+        has_enough = f"COUNT({numbers})>={ENOUGH_ROWS}"
+        span = f"PERCENTILE({numbers},{USUAL[1]})-PERCENTILE({numbers},{USUAL[0]})"
+        is_squeezed = f"AND({has_enough},{span}<{SQUEEZED}*({high}-{low}))"
+        is_shifted = f"MAX({low}-{median},{median}-{high})>{SHIFTED}*({high}-{low})"
+        n_odd = f"SUM({_row_of_checks('is squeezed or shifted', n_features)})"
+        ends = np.append(ranges.plausible[:, source], ranges.usual[:, source])
+        cells = [
+            *np.where(np.isnan(ends), np.tile([-_NO_LIMIT, _NO_LIMIT], 2), ends),
+            f'=IFERROR(MEDIAN({numbers}),"")',
+            f"=IF({has_enough},1*OR({median}<{low},{median}>{high}),0)",
+            f"=IF(COUNT({numbers})>0,1*OR({is_squeezed},{is_shifted}),0)",
+            f"=1*OR({is_unusual}=1,AND({is_odd}=1,2*{n_odd}>={n_numeric}))",
+        ]
+        codes = ranges.missing_codes(source, provenance.missing_codes)
+        for row, value in [*enumerate(cells, 2), *enumerate(codes, len(_CHECKS))]:
+            sheet.cell(row, source + 2, value)
+
+
+def _row_of_checks(name: str, n_features: int) -> str:
+    return f"Checks!$B${_ROW[name]}:${get_column_letter(n_features + 1)}${_ROW[name]}"
+
+
 def _term_formulas(calculator: Calculator, row: int) -> list[str]:
     matrix = calculator.predictor.matrix
     formulas = []
@@ -143,7 +200,18 @@ def _term_formulas(calculator: Calculator, row: int) -> list[str]:
         f"={get_column_letter(len(formulas) + 1 + n)}{row}+LN(Model!${c}$3)"
         for n, c in enumerate(slopes if calculator.target.has_classes else [])
     ]
-    return formulas + sums + weighted + _flag_formulas(calculator, row)
+    return formulas + sums + weighted + _flag_formulas(calculator, row) + _numbers(calculator, row)
+
+
+def _numbers(calculator: Calculator, row: int) -> list[str]:
+    """Return each numeric feature's value as it was read, or else empty text."""
+    return [
+        f'=IF({get_column_letter(_first_flag(calculator) + source)}{row}>0,"",'
+        f"Samples!{get_column_letter(source + 2)}{row}+0)"
+        if is_numeric
+        else '=""'
+        for source, is_numeric in enumerate(calculator.intake.steps.numeric)
+    ]
 
 
 def _first_flag(calculator: Calculator) -> int:
@@ -153,13 +221,14 @@ def _first_flag(calculator: Calculator) -> int:
 
 
 def _flag_formulas(calculator: Calculator, row: int) -> list[str]:
-    """A feature that is blank, no number or an unknown category gets its share of the model."""
+    """A feature without a usable value gets its share of the model."""
     matrix = calculator.predictor.matrix
     formulas = []
     edges = np.append(matrix.starts, len(matrix.sources)) + _FIRST_TERM
     for source, share in enumerate(calculator.importances.clip(1e-9)):
         cell = f"Samples!{get_column_letter(source + 2)}{row}"
-        is_known = f"ISNUMBER({cell}+0)"
+        column = get_column_letter(source + 2)
+        is_known = f"COUNTIF(Checks!${column}${len(_CHECKS)}:${column}$999,{cell}+0)=0"
         if not np.isnan(matrix.levels[matrix.starts[source]]):
             levels = f"Model!$B${edges[source]}:$B${edges[source + 1] - 1}"
             is_known = f"SUMPRODUCT(1*{_matches(calculator, source, cell, levels)})>0"
@@ -198,9 +267,31 @@ def _result_formulas(calculator: Calculator, row: int) -> list[str]:
         hazards = [f"Times!$B${n + 2}" for n in range(len(cox.usual_times))]
         results = [*own, *(f'IFERROR(EXP(-{cell}*EXP({own[0]})),"")' for cell in hazards)]
     lacking = f"SUM(Terms!{cells(_first_flag(calculator), n_features)})"
-    too_little = f"{lacking}>={TOO_LITTLE - 1e-9:.9f}"
-    odd = f'IF({lacking}>0,"has text or an unknown category","")'
+    too_little = f"{lacking}>={TOO_LITTLE:.9f}"
     results = [f'IF({too_little},"",{result})' for result in results]
-    blanks = f'IF(COUNTA({inputs})<{n_features},"has blanks",{odd})'
-    results.append(f'IF({too_little},"too little to go on",{blanks})')
+
+    numbers = f"Terms!{cells(_first_flag(calculator) + n_features, n_features)}"
+    below, above, off_scale = (
+        _row_of_checks(name, n_features)
+        for name in ("doubtful below", "doubtful above", "is on another scale")
+    )
+    is_far = f"(({numbers}<{below})+({numbers}>{above}))*(1-{off_scale})"
+    odd = f'IF({lacking}>0,"; has text, a code for a missing value or an unknown category","")'
+    warnings = f"Checks!$B${_ROW['warnings']}"
+    blanks = f'IF(COUNTA({inputs})<{n_features},"; has blanks",{odd})'
+    doubts = [
+        f'IF({too_little},"; {TOO_LITTLE_TO_CALL}",{blanks})',
+        _naming(OFF_SCALE, f"ISNUMBER({numbers})*{off_scale}", n_features),
+        _naming(FAR, f"ISNUMBER({numbers})*{is_far}", n_features),
+        f'IF({warnings}="","","; "&{warnings})',
+    ]
+    results.append(f"MID({'&'.join(doubts)},3,999)")
     return [f'=IF(COUNTA(A{row},{inputs})=0,"",{result})' for result in results]
+
+
+def _naming(cause: str, marks: str, n_features: int) -> str:
+    """Name the last of the features that are marked with a 1, and count the others."""
+    names = _row_of_checks("feature", n_features)
+    last = f"INDEX({names},SUMPRODUCT(MAX({marks}*COLUMN({names})))-1)"
+    count = f"SUMPRODUCT({marks})"
+    return f'IF({count}=0,"","; {cause}: "&{last}&IF({count}>1," and "&{count}-1&" more",""))'

@@ -181,7 +181,7 @@ def _subgroups(findings: Findings) -> pd.DataFrame | None:
 def _plain(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:
     """On paper a feature has its description and unit in its name, and no other annotation."""
     known = analysis.data.annotations
-    units = analysis.units
+    units = analysis.data.units
     about = [] if known is None else [*known, *(f"{name} (file)" for name in known)]
     labels = [
         f"{label}, {units[name]}" if name in units else label

@@ -20,7 +20,8 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     """With a byte-order mark, without which Excel garbles Chinese."""
     table = table.copy()
     for place in np.flatnonzero([dtype.kind == "O" for dtype in table.dtypes]):
-        table.isetitem(place, table.iloc[:, place].astype(object).map(_defused))
+        cells = [_defused(value) for value in table.iloc[:, place]]
+        table.isetitem(place, pd.Series(cells, table.index, object))  # so that 1 stays 1, not 1.0
     return table.to_csv(index=False, header=[_defused(name) for name in table.columns]).encode(
         "utf-8-sig"
     )

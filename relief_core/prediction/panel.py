@@ -18,6 +18,7 @@ from relief_core.base import COUNT, Learner
 from relief_core.prediction import panel_file
 from relief_core.prediction.calculator import Calculator
 from relief_core.prediction.coefficients import coefficients
+from relief_core.prediction.doubts import find_doubts
 from relief_core.prediction.measures import measure
 from relief_core.prediction.models.cox import Cox
 from relief_core.prediction.planning import (
@@ -31,8 +32,10 @@ from relief_core.prediction.planning import (
 )
 from relief_core.prediction.pools import DEPTH
 from relief_core.prediction.predictor import ModelChoice
+from relief_core.prediction.provenance import Provenance
 from relief_core.prediction.searches import FOR_SURVIVAL, Searches
 from relief_core.prediction.thresholds import RULES, positive_class, threshold_by
+from relief_core.reading.dataset import Dataset
 from relief_core.reading.formats.sheet import Source
 from relief_core.runtime.cache import cached
 from relief_core.runtime.errors import DataError
@@ -88,6 +91,9 @@ class Panel(Learner):
         The search whose order won.
     coefficients_ : DataFrame
         For a linear model: its intercept and slopes, in the features' own units.
+    provenance_ : Provenance
+        The `target`'s name and the columns' `units`. A panel from the dashboard or a report also
+        has its held-out `score` and its `warnings`.
     classes_ : ndarray
     positive_, threshold_ : for two classes
 
@@ -121,14 +127,17 @@ class Panel(Learner):
         """Choose the panel and fit its model, on a `Dataset` or on `X` with the target `y`."""
         if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
             y = column_or_1d(y, warn=True)
-        return self.fit_samples(self._read_to_fit(X, y, groups, covariates))
+        self.fit_samples(self._read_to_fit(X, y, groups, covariates))
+        self.provenance_ = Provenance.of(X, y, self.calculator_.checked_columns)
+        return self
 
     def fit_samples(self, samples: Samples) -> Self:
         features, model, self.search_ = self.choose(samples)
         if not len(features):
             raise DataError("No feature varies, so there is no panel to make.")
         calculator = Calculator.fit(samples, self.prepare(samples), features, model)
-        return self._set_fitted(calculator, positive_class(samples.target, self.positive))
+        positive = positive_class(samples.target, self.positive)
+        return self._set_fitted(calculator, positive, Provenance())
 
     def predict(self, X: Any, covariates: Any = None) -> np.ndarray:
         """Return each sample's class, value or risk score. Doubts about `X` come as warnings."""
@@ -170,7 +179,7 @@ class Panel(Learner):
     def to_json(self) -> bytes:
         """Return the fitted panel as data. A KNN panel holds its training samples' values."""
         check_is_fitted(self)
-        return panel_file.encode(self.calculator_, self._positive)
+        return panel_file.encode(self.calculator_, self._positive, self.provenance_)
 
     def save(self, path: str | Path) -> None:
         """Write `to_json` to a file, which `load_panel` reads."""
@@ -265,8 +274,11 @@ class Panel(Learner):
         weights = (threshold, 1 - threshold)
         return model._replace(class_weights=weights if positive else weights[::-1])
 
-    def _set_fitted(self, calculator: Calculator, positive: int | None) -> Self:
+    def _set_fitted(
+        self, calculator: Calculator, positive: int | None, provenance: Provenance
+    ) -> Self:
         self.calculator_ = calculator
+        self.provenance_ = provenance
         self._positive = positive
         self.features_ = calculator.names.tolist()
         self.model_ = calculator.predictor.model.name
@@ -283,10 +295,12 @@ class Panel(Learner):
         named = hasattr(self, "feature_names_in_") or not hasattr(self, "n_features_in_")
         if not isinstance(X, Study) and not (named and isinstance(X, pd.DataFrame)):
             X = self._as_array(X)
-        predictions, notes = self.calculator_.predict(X, covariates)
-        for note in notes:
+        rows = self.calculator_.read(X, covariates)
+        units = X.units if isinstance(X, Dataset) else {}
+        doubts = find_doubts(self.calculator_, rows, self.provenance_.units, units)
+        for note in [*self.provenance_.warnings.values(), *(doubt.note for doubt in doubts)]:
             warnings.warn(note, stacklevel=3)
-        return predictions
+        return self.calculator_.predict(rows)
 
     def _as_array(self, X: Any) -> Any:
         """A frame with only the panel's columns is matched by name, and all else by position."""

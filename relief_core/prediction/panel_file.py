@@ -10,10 +10,12 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from relief_core.prediction.calculator import Calculator
+from relief_core.prediction.calculator import Calculator, kinds_of_columns
 from relief_core.prediction.calibration import Calibration
 from relief_core.prediction.models import MODELS
 from relief_core.prediction.predictor import Predictor
+from relief_core.prediction.provenance import Provenance
+from relief_core.prediction.ranges import Ranges
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.stored import check_heading
 from relief_core.samples.model_matrix import ModelMatrix
@@ -21,7 +23,7 @@ from relief_core.samples.targets import KINDS
 from relief_core.selection.new_rows import Preprocessor
 
 FORMAT = "relief-lab-panel"
-VERSION = 2
+VERSION = 3
 
 
 class Stored(msgspec.Struct):
@@ -38,9 +40,13 @@ class Stored(msgspec.Struct):
     model: str  # a key of `MODELS`
     parameters: Any  # that model's fields
     calibration: Calibration | None = None
+    # These came with version 3.
+    ranges: Ranges | None = None
+    effects: np.ndarray | None = None
+    provenance: Provenance = msgspec.field(default_factory=Provenance)
 
 
-def encode(calculator: Calculator, positive: int | None) -> bytes:
+def encode(calculator: Calculator, positive: int | None, provenance: Provenance) -> bytes:
     predictor = calculator.predictor
     target = calculator.target
     stored = Stored(
@@ -57,12 +63,15 @@ def encode(calculator: Calculator, positive: int | None) -> bytes:
         next(key for key, kind in MODELS.items() if type(predictor.model) is kind),
         predictor.model,
         predictor.calibration,
+        calculator.ranges,
+        calculator.effects,
+        provenance,
     )
     return msgspec.json.encode(stored, enc_hook=lambda value: value.tolist())
 
 
-def decode(content: bytes) -> tuple[Calculator, int | None]:
-    """Return the calculator, and the place of the positive class."""
+def decode(content: bytes) -> tuple[Calculator, int | None, Provenance]:
+    """Return what `encode` was given."""
     parts = check_heading(content, FORMAT, VERSION, "panel")
     try:
         stored = msgspec.convert(_migrated(parts), Stored, dec_hook=_as_array, str_keys=True)
@@ -70,7 +79,7 @@ def decode(content: bytes) -> tuple[Calculator, int | None]:
         _check(stored, calculator)
     except (ValueError, TypeError, LookupError, AttributeError) as error:
         raise DataError(f"The panel file is damaged: {error}. Save it again.") from None
-    return calculator, stored.positive
+    return calculator, stored.positive, stored.provenance
 
 
 def _migrated(parts: dict[str, Any]) -> dict[str, Any]:
@@ -102,7 +111,32 @@ def _calculator(stored: Stored) -> Calculator:
     model = msgspec.convert(stored.parameters, kind, dec_hook=_as_array)
     target = KINDS[stored.task].without_rows(tuple(stored.classes))
     predictor = Predictor(stored.matrix, model, stored.class_weights, stored.calibration)
-    return Calculator(stored.intake, predictor, target, stored.positions, stored.table_width)
+    return Calculator(
+        stored.intake,
+        predictor,
+        target,
+        stored.positions,
+        stored.table_width,
+        stored.ranges or _estimated_ranges(stored),
+        stored.effects,
+    )
+
+
+def _estimated_ranges(stored: Stored) -> Ranges:
+    """Before version 3, only the model's means and scales and the splines' knots were kept."""
+    firsts = stored.matrix.starts
+    means = stored.matrix.means[firsts]
+    spreads = stored.matrix.scales[firsts]
+    if (adjustment := stored.intake.steps.adjustment) is not None:
+        knots = [each if len(each) else np.array([np.nan]) for each in adjustment.basis.points]
+        # The model saw the features without the part that the covariates explain.
+        grid = np.column_stack([np.resize(each, max(map(len, knots))) for each in knots])
+        explained = adjustment.basis.of(grid) @ adjustment.slopes[:, : len(firsts)]
+        spreads = np.hypot(spreads, explained.std(axis=0))
+        means = np.append(means, [each.mean() for each in knots])
+        spreads = np.append(spreads, [np.ptp(each) / 3 for each in knots])
+    is_numeric, is_logged = kinds_of_columns(stored.intake, len(firsts))
+    return Ranges.from_moments(means, np.where(is_numeric, spreads, np.nan), is_logged)
 
 
 def _check(stored: Stored, calculator: Calculator) -> None:
@@ -113,7 +147,8 @@ def _check(stored: Stored, calculator: Calculator) -> None:
     model: Any = calculator.predictor.model
     width = len(matrix.sources)
     parameters = [getattr(model, each.name) for each in fields(model)]
-    numbers = [stored.class_weights, matrix.means, matrix.scales, *parameters]
+    effects = [] if stored.effects is None else [stored.effects]
+    numbers = [stored.class_weights, matrix.means, matrix.scales, *parameters, *effects]
     fits = (
         all((np.abs(each) < 1e100).all() for each in numbers)
         and model.suits(target)
@@ -125,7 +160,13 @@ def _check(stored: Stored, calculator: Calculator) -> None:
         and (stored.class_weights > 0).all()
         and stored.positive in ((0, 1) if target.n_outputs == 2 else (None,))
         and len(encoding.headers or []) == encoding.n_features == len(stored.positions)
+        and {each.shape for each in vars(calculator.ranges).values()}
+        == {(2, len(calculator.checked_columns))}
+        and (stored.effects is None or stored.effects.shape[1:] == (1,))
     )
     if not fits:
         raise ValueError("its parts do not fit together")
-    calculator.predict(*(pd.DataFrame(np.nan, [0], each.names) for each in calculator.encodings))
+    rows = calculator.read(
+        *(pd.DataFrame(np.nan, [0], each.names) for each in calculator.encodings)
+    )
+    calculator.predict(rows)

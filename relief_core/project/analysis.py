@@ -28,7 +28,6 @@ from relief_core.project.row_sample import sample_rows
 from relief_core.project.settings import Settings, StabilityOptions
 from relief_core.reading.dataset import Dataset
 from relief_core.reading.formats.sheet import Source
-from relief_core.reading.layout.annotations import UNIT
 from relief_core.relief.estimators import ReliefBase
 from relief_core.relief.wrappers import variant_of
 from relief_core.runtime.cache import cache_latest, cached
@@ -159,12 +158,6 @@ class Analysis:
 
     def labels(self, names: Any) -> list[str]:
         return self.lookup.labels(names)
-
-    @property
-    def units(self) -> dict[str, str]:
-        """By feature, where the file has a row of units."""
-        known = self.data.annotations
-        return {} if known is None or UNIT not in known else known[UNIT].dropna().to_dict()
 
     def significance(self) -> Significance:
         return self.test.significance(self.recipe, self.samples)

@@ -1,5 +1,6 @@
 """A panel's calls as tables: of held-out samples, and of new ones."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,18 +8,21 @@ import pandas as pd
 
 from relief_core.evidence.held_out import HeldOut
 from relief_core.prediction.calculator import Calculator
+from relief_core.prediction.doubts import TOO_LITTLE_TO_CALL, Doubt, find_doubts
 from relief_core.prediction.models.cox import Cox
 from relief_core.prediction.panel import Panel
-from relief_core.reading.columns.missing_codes import is_negative_code
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.layout.sample_names import id_key
-from relief_core.reading.new_samples import read_new_samples
+from relief_core.reading.new_samples import NewSamples, read_new_samples
 from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, joined, listed
 from relief_core.samples.spelling import distinct_names
 from relief_core.samples.targets import Target
 from relief_core.samples.targets.measures import Predictions
+
+_THOUSANDS = re.compile(r" *[1-9]\d{0,2}(,\d{3})+(\.\d+)? *")
+_MADE_UP_NAME = re.compile(r"x\d+")
 
 
 def held_out_calls(held_out: HeldOut, ids: pd.Series, positive: int | None) -> pd.DataFrame:
@@ -39,14 +43,14 @@ def call_new_samples(
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return each sample's id, probability, call and doubts, and notes on the whole file."""
     calculator = panel.calculator_
-    nominal = [name for each in calculator.encodings for name in each.names[each.nominal]]
-    frame, remarks = read_new_samples(source, calculator.columns, nominal, Reading())
-    if covariates is not None and len(calculator.encodings) > 1:
-        names = list(calculator.encodings[1].names)
-        frame = _joined(frame, read_new_samples(covariates, names, nominal, Reading())[0])
-    _check_columns(calculator, frame)
-    frame, of_codes = _without_far_codes(frame, calculator)
-    predictions, notes = calculator.predict(frame)
+    provenance = panel.provenance_
+    frame, remarks, units = _read(calculator, source, covariates)
+    of_codes = _blank_codes(frame, calculator, provenance.missing_codes)
+    rows = calculator.read(frame)
+    predictions = calculator.predict(rows)
+    doubts = [*of_codes, *find_doubts(calculator, rows, provenance.units, units)]
+    notes = [*provenance.warnings.values(), *(doubt.note for doubt in doubts)]
+
     target = calculator.target
     positive = target.names.index(panel.positive_) if hasattr(panel, "positive_") else None
     table = _calls(frame.index.tolist(), target, predictions, positive)
@@ -57,28 +61,57 @@ def call_new_samples(
         if max(times) > model.times[-1]:
             notes.append(f"Nobody was followed past {model.times[-1]:g}, so later times are blank.")
 
-    doubts, too_little = calculator.doubts(frame)
-    for cause, cells in doubts.items():
-        for row in np.flatnonzero(cells.any(axis=1)).tolist():
-            remarks[row].append(f"{cause}: {joined(cells.columns[cells.iloc[row]])}")
+    for doubt in doubts:
+        for row, remark in doubt.by_row():
+            remarks[row].append(remark)
+    too_little = calculator.has_too_little(rows)
     for row in np.flatnonzero(too_little).tolist():
-        remarks[row].insert(0, "too little to go on")
+        remarks[row].insert(0, TOO_LITTLE_TO_CALL)
     if too_little.any():
-        table = table.astype({"call": object} if "call" in table else {})
-        table.iloc[too_little, 1:] = np.nan
+        for name in table.columns[1:]:  # as objects, classes such as 0 and 1 stay as they are
+            column = table[name].astype(object) if name == "call" else table[name]
+            table[name] = column.mask(too_little)
         notes.append(
             f"{counted(too_little.sum(), 'sample')} had too little to go on, and got no call."
         )
-    table["check"] = ["; ".join(remarks[row]) for row in range(len(table))]
+    table["check"] = ["; ".join([*remarks[row], *provenance.warnings]) for row in range(len(table))]
     if n_doubtful := (table["check"] != "").sum():
         notes.append(f"The column “check” gives the doubts about {counted(n_doubtful, 'sample')}.")
-    return table, [*of_codes, *notes]
+    return table, notes
 
 
 def as_times(typed: Sequence[str]) -> tuple[float, ...]:
-    """Return those of the typed values that are times."""
-    numbers = pd.to_numeric(pd.Series(typed, dtype=object), errors="coerce")
-    return tuple(sorted({float(time) for time in numbers if 0 <= time < np.inf}))
+    """Read times as they were typed, with or without commas between the thousands."""
+    plain = [text.replace(",", "") if _THOUSANDS.fullmatch(text) else text for text in typed]
+    numbers = pd.to_numeric(pd.Series(plain, dtype=object), errors="coerce")
+    if unread := [
+        text for text, time in zip(typed, numbers, strict=True) if not 0 <= time < np.inf
+    ]:
+        raise DataError(
+            f"{listed(unread)} cannot be read as a time. Give a plain number such as 365 or 2.5, "
+            "in the units of the follow-up."
+        )
+    return tuple(sorted(set(map(float, numbers))))
+
+
+def _read(calculator: Calculator, source: Source, covariates: Source | None) -> NewSamples:
+    nominal = [name for each in calculator.encodings for name in each.names[each.nominal]]
+    new = read_new_samples(source, calculator.columns, nominal, Reading(), _header(calculator))
+    if covariates is not None and len(calculator.encodings) > 1:
+        names = list(calculator.encodings[1].names)
+        second = read_new_samples(covariates, names, nominal, Reading()).frame
+        new = new._replace(frame=_joined(new.frame, second))
+    _check_columns(calculator, new.frame)
+    return new
+
+
+def _header(calculator: Calculator) -> list[str]:
+    """Where the training table had no names either, a file's columns go by their places."""
+    names = calculator.intake.encoding.names
+    if not all(map(_MADE_UP_NAME.fullmatch, names)):
+        return []
+    own = dict(zip(calculator.positions.tolist(), names, strict=True))
+    return [own.get(place, "") for place in range(calculator.table_width)]
 
 
 def _joined(frame: pd.DataFrame, covariates: pd.DataFrame) -> pd.DataFrame:
@@ -105,22 +138,22 @@ def _check_columns(calculator: Calculator, frame: pd.DataFrame) -> None:
             )
 
 
-def _without_far_codes(
-    frame: pd.DataFrame, calculator: Calculator
-) -> tuple[pd.DataFrame, list[str]]:
-    """A few samples cannot show that -999 is no measurement, but the training samples can."""
-    numbers = frame[calculator.names].select_dtypes("number")
-    coded = is_negative_code(numbers.to_numpy())
-    if coded.any():
-        far = calculator.far_values(frame).reindex(columns=numbers.columns, fill_value=False)
-        far_below = far.to_numpy() & (numbers < 0).to_numpy()
-        has_company = (far_below & ~coded).any(axis=0)  # then such values are measurements
-        coded &= far_below & ~has_company
-    if not coded.any():
-        return frame, []
-    codes = joined(f"{code:,.15g}" for code in np.unique(numbers.to_numpy()[coded]))
-    frame[numbers.columns] = numbers.mask(coded)
-    return frame, [f"Read {codes} as missing in {listed(numbers.columns[coded.any(axis=0)])}."]
+def _blank_codes(frame: pd.DataFrame, calculator: Calculator, known: list[float]) -> list[Doubt]:
+    """Take the codes for a missing value out of the frame."""
+    coded = pd.DataFrame(
+        {
+            name: frame[name].isin(calculator.ranges.missing_codes(place, known))
+            for place, name in enumerate(calculator.checked_columns)
+            if frame[name].dtype == float
+        }
+    )
+    if not coded.any(axis=None):
+        return []
+    numbers = frame[coded.columns]
+    codes = joined(f"{code:,.15g}" for code in np.unique(numbers.to_numpy()[coded.to_numpy()]))
+    frame[coded.columns] = numbers.mask(coded)
+    note = f"Read {codes} as missing in {listed(coded.columns[coded.any()])}."
+    return [Doubt("a code for a missing value", coded, note)]
 
 
 def _calls(

@@ -202,14 +202,22 @@ def on_the_pruning(analysis: Analysis) -> Iterator[str]:
         ) + ("" if analysis.adopted_count else cause)
 
 
-def on_the_panel(panel_results: PanelResults) -> Iterator[str]:
-    analysis = panel_results.analysis
+def on_every_prediction(panel_results: PanelResults) -> dict[str, str]:
+    """Return the warnings that go with a saved panel, each under its few words for a row."""
+    warnings = {}
     if not panel_results.validation.beats_baseline:
-        yield (
+        warnings["the panel is not shown to do better than guessing"] = (
             "This panel is not shown to do better than guessing, so do not rely on its calls or on "
             "the effects of its features."
         )
-    elif unproven := panel_results.table["passes"].isna().sum():
+    return warnings
+
+
+def on_the_panel(panel_results: PanelResults) -> Iterator[str]:
+    analysis = panel_results.analysis
+    yield from on_every_prediction(panel_results).values()
+    unproven = panel_results.table["passes"].isna().sum()
+    if unproven and panel_results.validation.beats_baseline:
         yield (
             f"The panel holds {counted(unproven, 'feature')} that did not pass the test against "
             "chance. Such a feature may help to predict, but is no finding of its own."
@@ -224,10 +232,10 @@ def on_the_panel(panel_results: PanelResults) -> Iterator[str]:
         )
     if analysis.samples.covariates is not None:
         covariates = listed(analysis.samples.covariates.encoding.names)
-        yield (
-            f"New samples need their covariates too: {covariates}. A prediction leaves out their "
-            "own effect, and is for a sample in which they are average."
-        )
+        effect = "includes their effect, within the range that they had in training"
+        if panel_results.panel.calculator_.effects is None:
+            effect = "leaves out their own effect, and is for a sample in which they are average"
+        yield f"New samples need their covariates too: {covariates}. A prediction {effect}."
 
 
 def on_the_test_file(scored: SecondFile) -> Iterator[str]:

@@ -291,6 +291,8 @@ def panel_formula(results: PanelResults) -> str:
         total = "each class's score, to whose exponential its probability is proportional"
     else:
         total = results.analysis.samples.target.predicted
+    if panel.calculator_.effects is not None:
+        total += ", before the effect of the covariates is added"
     units = "in its own units"
     if panel.calculator_.intake.steps.changes_values:
         units = "as the recipe has normalised, logged, adjusted or encoded it"

@@ -6,6 +6,7 @@ import numpy as np
 
 from relief_core.evidence.cross_validator import Method
 from relief_core.evidence.independent import IndependentTest, validate_on
+from relief_core.prediction.doubts import on_units
 from relief_core.prediction.panel import Panel
 from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import panel_method
@@ -48,6 +49,8 @@ def score_second_file(analysis: Analysis, method: Method | None = None) -> Secon
     method = method or analysis.recipe
     test = second_table(analysis)
     result = _validate_on(method, analysis.samples, test, **analysis.settings.cv_options.options)
+    other_units = on_units(result.features, analysis.data.units, test.units, len(test.ids))
+    result = replace(result, notes=[*(doubt.note for doubt in other_units), *result.notes])
     in_both = np.isin(np.arange(len(test.ids)), result.repeated) | _shares_id(analysis.data, test)
     subject = "panel" if isinstance(method, Panel) else "recipe"
     name = analysis.test_files[0].name

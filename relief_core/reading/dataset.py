@@ -36,6 +36,7 @@ from relief_core.reading.columns.target_choice import TargetChoice, choose_targe
 from relief_core.reading.columns.values import Columns
 from relief_core.reading.formats.delimited import DELIMITERS, ENCODINGS
 from relief_core.reading.formats.sheet import Source
+from relief_core.reading.layout.annotations import units_of
 from relief_core.reading.layout.opening import open_table
 from relief_core.reading.layout.qc_samples import without_qc
 from relief_core.reading.layout.table import Table
@@ -98,6 +99,16 @@ class Dataset(Study):
         """By the reason, which completes “they …”: how many samples of the file are not used."""
         counts = (note.left_out for note in self.notes if note.left_out)
         return {reason: count for count, reason in counts if count}
+
+    @property
+    def units(self) -> dict[str, str]:
+        """By feature, where the file has a row of units."""
+        return units_of(self.annotations)
+
+    @property
+    def missing_codes(self) -> list[float]:
+        """The numbers that were read as missing."""
+        return [code for note in self.notes for code in note.codes]
 
     def notes_of(self, kind: Kind) -> list[Note]:
         return [note for note in self.notes if note.kind == kind]

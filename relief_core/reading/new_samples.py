@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ from relief_core.reading.formats import read_sheet
 from relief_core.reading.formats.cells import Cells
 from relief_core.reading.formats.numbers import Kind, parse
 from relief_core.reading.formats.sheet import Sheet
+from relief_core.reading.layout.annotations import units_of
 from relief_core.reading.layout.table import Table, lay_out
 from relief_core.reading.options import Reading
 from relief_core.reading.vocabulary import is_id
@@ -27,6 +28,12 @@ from relief_core.runtime.wording import listed
 from relief_core.samples.spelling import canonical
 
 _LINES_SEARCHED = 40
+
+
+class NewSamples(NamedTuple):
+    frame: pd.DataFrame
+    remarks: dict[int, list[str]]  # by row: what was made of text in place of a number
+    units: dict[str, str]  # by column, if the file has a row of them
 
 
 def load_new_samples(
@@ -61,14 +68,24 @@ def load_new_samples(
     >>> load_new_samples(b"id,ZYX,age\\nP1,2.5,61\\n", ["ZYX"]).to_dict()
     {'ZYX': {'P1': 2.5}}
     """
-    return read_new_samples(source, features, nominal, Reading.of(layout_options))[0]
+    return read_new_samples(source, features, nominal, Reading.of(layout_options)).frame
 
 
 def read_new_samples(
-    source: Any, features: Sequence[str], nominal: Sequence[str], reading: Reading
-) -> tuple[pd.DataFrame, dict[int, list[str]]]:
-    """Also return, by row, what was made of the cells that hold text in place of a number."""
+    source: Any,
+    features: Sequence[str],
+    nominal: Sequence[str],
+    reading: Reading,
+    header: Sequence[str] = (),
+) -> NewSamples:
+    """A bare matrix of numbers takes `header` for its names, if it has as many columns."""
     sheet = read_sheet(opened(source), reading)
+    if (
+        sheet.names is None
+        and not sheet.cells.is_text.any()
+        and sheet.cells.shape[1] == len(header)
+    ):
+        sheet = replace(sheet, names=list(header), upright=True)
     table = lay_out(_facing(sheet, set(map(canonical, features))))
     places = _places(table, features)
     if not places:
@@ -94,7 +111,8 @@ def read_new_samples(
         value = "a blank" if np.isnan(values[row, place]) else f"{values[row, place]:g}"
         remarks[row].append(f"“{text}” in {names[place]} was read as {value}")
     frame = feature_frame(columns, wanted, values, is_nominal).set_axis(list(places), axis=1)
-    return frame.set_axis(pd.Index(sample_ids(columns, roles))), remarks
+    frame = frame.set_axis(pd.Index(sample_ids(columns, roles)))
+    return NewSamples(frame, remarks, units_of(table.annotations))
 
 
 def _facing(sheet: Sheet, wanted: set[str]) -> Sheet:

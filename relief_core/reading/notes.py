@@ -33,6 +33,7 @@ class Note:
     alternative: Remedy | None = None
     left_out: tuple[int, str] | None = None  # how many samples, and why, to follow "they"
     answers: tuple[Remedy, ...] = ()  # to a question; the first is in force
+    codes: tuple[float, ...] = ()  # the numbers that were read as missing
 
     def __str__(self) -> str:
         return self.text

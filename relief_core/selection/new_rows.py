@@ -42,21 +42,14 @@ class Preprocessor:
             raise DataError(f"X has {len(values)} rows but covariates has {len(given)}.")
         return values, known.apply(given, np.arange(known.n_features), "covariate")
 
-    def unseen(self, X: Any, covariates: Any, features: np.ndarray) -> list[str]:
-        """Name the categories that the training rows did not have."""
+    def unseen(self, X: Any, covariates: Any, features: np.ndarray) -> dict[str, list[object]]:
+        """Return, by column, the categories that the training rows did not have."""
         X, given = self._parts(X, covariates)
-        notes = [
-            f"“{name}” has {listed(levels)}, which training did not see. That counted as a blank."
-            for name, levels in self.encoding.unseen(X, features).items()
-        ]
+        levels = self.encoding.unseen(X, features)
         if self.steps.adjustment is None:
-            return notes
+            return levels
         known = self.steps.adjustment.basis.encoding
-        return notes + [
-            f"“{name}” has {listed(levels)}, which training did not see, so its effect cannot be "
-            "taken out. These calls may all be shifted toward one class, or one end of the scale."
-            for name, levels in known.unseen(given, np.arange(known.n_features)).items()
-        ]
+        return levels | known.unseen(given, np.arange(known.n_features))
 
     def _parts(self, X: Any, covariates: Any) -> tuple[Any, Any]:
         if isinstance(X, Study):

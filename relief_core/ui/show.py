@@ -1,5 +1,6 @@
 """The parts that pages are made of."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -21,6 +22,7 @@ from relief_core.ui.markdown import code, names, plain
 
 _WORDY_LENGTH = 45  # characters
 _WORDY_WIDTH = 230  # pixels
+_MOST_SHARED_DIGITS = 4  # values that share more differ by rounding
 
 
 class Lead:
@@ -94,10 +96,7 @@ def table(frame: pd.DataFrame, **options: Any) -> None:
     """Columns with our own names get their headings and formats."""
     columns = {}
     for name in frame.columns:
-        plain_format = (
-            "%.3g" if frame[name].dtype == float and frame[name].abs().max() < 1e3 else None
-        )
-        label, number, about = COLUMNS.get(name, (heading_of(name), plain_format, None))
+        label, number, about = COLUMNS.get(name, (heading_of(name), _format(frame[name]), None))
         kind: Any = st.column_config.NumberColumn if number else st.column_config.Column
         look: dict[str, Any] = {"format": number} if number else {}
         if name != frame.columns[-1] and _is_wordy(frame[name]):
@@ -105,6 +104,15 @@ def table(frame: pd.DataFrame, **options: Any) -> None:
         columns[name] = kind(label, help=about, **look)
     columns |= options.pop("column_config", {})
     st.dataframe(frame, hide_index=True, column_config=columns, placeholder="", **options)
+
+
+def _format(column: pd.Series) -> str | None:
+    """Give three digits from where the values begin to differ."""
+    if column.dtype != float or not (largest := column.abs().max()) < 1e3:
+        return None
+    spread = column.max() - column.min()
+    n_shared = math.floor(math.log10(largest)) - math.floor(math.log10(spread)) if spread else 0
+    return f"%.{3 + min(max(n_shared, 0), _MOST_SHARED_DIGITS)}g"
 
 
 def _is_wordy(column: pd.Series) -> bool:

@@ -332,7 +332,7 @@ def test_what_is_wrong_with_new_samples_is_named():
     with pytest.raises(DataError, match=r"lacks 1 selected feature.*g1"):
         panel.predict(X.drop(columns="g1"))
     with pytest.raises(DataError, match=r"g1.*blank in every"):
-        panel.predict(X.assign(g1=np.nan))
+        panel.predict(X.assign(g0=np.nan, g1=np.nan, g2=np.nan))
     with pytest.warns(UserWarning, match=r"1 sample had a blank in “g1”"):
         panel.predict(X[:1].assign(g1=np.nan))
     with pytest.warns(UserWarning, match=r"“smoker” has “cigars”"):

@@ -21,6 +21,7 @@ from relief_core.evidence.subgroups import by_subgroup
 from relief_core.export.findings import Findings
 from relief_core.export.html import html_report
 from relief_core.export.panel_workbook import panel_workbook
+from relief_core.prediction.provenance import Provenance
 from relief_core.project import catalog, caveats, sentences
 from relief_core.project.analysis import Analysis
 from relief_core.project.loader import Loader
@@ -246,5 +247,6 @@ def test_a_spectrums_weights_are_drawn_along_it(findings):
 
 def test_the_calculator_shows_the_units():
     panel = Panel(size=2, model="logistic").fit(X, y)
-    book = openpyxl.load_workbook(io.BytesIO(panel_workbook(panel, dict.fromkeys(X, "mg/L"))))
+    panel.provenance_ = Provenance(units=dict.fromkeys(X, "mg/L"))
+    book = openpyxl.load_workbook(io.BytesIO(panel_workbook(panel)))
     assert book["Samples"]["B1"].value == f"{panel.features_[0]} (mg/L)"

@@ -14,6 +14,7 @@ from relief_core.runtime.wording import counted, joined, listed
 _NINES = [float("9" * length + end) for length in range(2, 13) for end in ("", ".9", ".99")]
 _ROUND = [1e6, 1e7, 1e8, 1e9, 1e10, 1e30, 1e36, 1e38, 1e99]  # codes only where they repeat
 _CODES = np.array([-9, *_NINES, *np.negative(_NINES), *_ROUND])
+NEGATIVE_CODES = _CODES[_CODES < 0]  # a lone 999 may well be a measurement
 _FAR = 3  # ranges of a column's other values; a number so far outside shows that it is a code
 _APART = 0.5  # ranges; enough once another column has shown the code
 _SHORT = 100  # 99 and -9 are often measurements, so they need more evidence
@@ -43,13 +44,8 @@ def without_missing_codes(table: Table, codes: list[float] | None) -> Table:
         everywhere = Remedy("Missing everywhere", reading={"missing_codes": used.tolist()})
     kinds = np.where(coded, np.uint8(Kind.MISSING), table.cells.kinds)
     cells = replace(table.cells, kinds=kinds, numbers=np.where(coded, np.nan, numbers))
-    note = Note(text, "set aside", names, undo, methods, everywhere)
+    note = Note(text, "set aside", names, undo, methods, everywhere, codes=tuple(used.tolist()))
     return replace(table, cells=cells, notes=[*table.notes, note])
-
-
-def is_negative_code(values: np.ndarray) -> np.ndarray:
-    """Far from all other values, one such as -999 is a code. A lone 999 may be a measurement."""
-    return np.isin(values, _CODES) & (values < 0)
 
 
 def _found(table: Table) -> np.ndarray:

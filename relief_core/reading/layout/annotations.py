@@ -36,6 +36,12 @@ def annotation_frame(
     return pd.DataFrame(annotations)[order].set_axis(list(features))
 
 
+def units_of(annotations: pd.DataFrame | None) -> dict[str, str]:
+    if annotations is None or UNIT not in annotations:
+        return {}
+    return annotations[UNIT].dropna().astype(str).to_dict()
+
+
 def _descriptiveness(heading: str, values: pd.Series) -> tuple[bool, bool, float]:
     """Rank text above numbers, then by a heading such as "name", then by its distinct values."""
     if values.dtype == float:
