@@ -265,7 +265,7 @@ def _options(variant: Any, target: Target) -> Iterator[str]:
         learned = isinstance(variant.distance_weights, str)
         yield "weighted by mutual information" if learned else "weighted by given weights"
     yield f"{'squared ' if variant.squared else ''}differences {_SCALINGS[variant.scaling]}"
-    if variant.class_weight:
+    if variant.class_weight and target.has_classes:
         yield "balanced classes"
     if variant.n_queries:
         draws = counted(variant.n_runs, "draw")

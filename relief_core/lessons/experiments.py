@@ -1,4 +1,4 @@
-"""One small experiment for each lesson after the first."""
+"""One small experiment for each lesson after the first. All use the textbook's weights."""
 
 from dataclasses import replace
 from functools import cache, partial
@@ -54,8 +54,8 @@ def buried_pair(n_noise: int) -> BuriedPair:
     """An XOR pair among so many noise features."""
     toy = toys.pattern("XOR", 200, n_noise)
     test = AboveChance()
-    verdict = test.verdict(test.significance(Recipe(), toy))
-    ranks = pd.Series(Recipe().scores(toy).ranking[:2], ["x", "y"])
+    verdict = test.verdict(test.significance(Recipe(ReliefF()), toy))
+    ranks = pd.Series(Recipe(ReliefF()).scores(toy).ranking[:2], ["x", "y"])
     return BuriedPair(ranks, bool(verdict.among[:2].all()), list(toy.names[verdict.paired]))
 
 
@@ -68,7 +68,7 @@ def weights_by_k() -> pd.DataFrame:
     """Over fresh XOR toys with noise columns: the pair's mean weight, and the noise's scatter."""
     grid = {"scorer__n_neighbors": KS}
     runs = [
-        sweep(Recipe(), toys.pattern("XOR", 200, 4, seed), None, grid, validate=False)
+        sweep(Recipe(ReliefF()), toys.pattern("XOR", 200, 4, seed), None, grid, validate=False)
         for seed in range(5)
     ]
     every = np.array([run.weights for run in runs])
@@ -133,7 +133,7 @@ def clones(n_clones: int, prune: bool) -> pd.DataFrame:
     copies = toy.values[:, [0] * n_clones] + noise
     columns = [*toy.names, *(f"clone {n + 1} of signal 1" for n in range(n_clones))]
     toy = toys.as_toy(np.hstack([toy.values, copies]), toy.target.values, columns)
-    recipe = Recipe(cut=TopN(3, after_pruning=True), max_correlation=0.85 if prune else None)
+    recipe = Recipe(ReliefF(), TopN(3, after_pruning=True), max_correlation=0.85 if prune else None)
     return feature_table(recipe, toy, p_values=False)
 
 
@@ -155,7 +155,7 @@ class Chance(NamedTuple):
 def chance(n_shuffles: int) -> Chance:
     """Three of 200 features are real."""
     toy = toys.shifted(60, 200, [2.2, 2.0, 1.8])
-    test = AboveChance().significance(Recipe(), toy).alone
+    test = AboveChance().significance(Recipe(ReliefF()), toy).alone
     so_far = replace(test, maxima=test.maxima[:n_shuffles])
     z = pd.Series(test.z, toy.names).sort_values(ascending=False)
     line = so_far.critical_value(0.05)
@@ -173,7 +173,7 @@ def best_ten(module_size: int) -> BestTen:
     toy = toys.pathways(module_size)
     counts = range(1, 11)
     methods = {
-        "the ten best": Recipe(cut=TopN(10), max_correlation=None),
+        "the ten best": Recipe(ReliefF(), TopN(10), max_correlation=None),
         "the best ten together": Recipe(MarginSearch(), TopN(10), max_correlation=None),
     }
     curves = {
@@ -196,7 +196,7 @@ def confounding(percent: int, adjusted: bool) -> Confounding:
     batches = toy.covariates.values[:, 0]
     classes = np.array(toy.target.names)[toy.target.values]
     sizes = pd.crosstab(np.where(batches, "batch 2", "batch 1"), classes)
-    candidates = Recipe().candidates(toy if adjusted else toy.unadjusted())
+    candidates = Recipe(ReliefF()).candidates(toy if adjusted else toy.unadjusted())
     passes = np.isin(np.arange(toy.n_features), candidates)
     kinds = pd.Series(passes).groupby([name.split()[0] for name in toy.names], sort=False)
     return Confounding(sizes, kinds.agg(["sum", "size"]).set_axis(["pass", "of"], axis=1))
@@ -206,7 +206,7 @@ def confounding(percent: int, adjusted: bool) -> Confounding:
 def accuracy_from_nothing(n_features: int, n_kept: int) -> pd.Series:
     """Pure noise. This is the only place that selects on all rows before cross-validating."""
     toy = toys.shifted(60, n_features, [], seed=1)
-    recipe = Recipe(cut=TopN(n_kept), max_correlation=None)
+    recipe = Recipe(ReliefF(), TopN(n_kept), max_correlation=None)
     scored = partial(validate, recipe, counts=[1], cv=folds(toy))
     leaked = scored(toy.select(recipe.select(toy).kept)).all_features
     return pd.Series({"before the folds": leaked, "inside the folds": scored(toy).score})

@@ -23,7 +23,7 @@ _CUT_AXES: dict[str, tuple[str, list[Any]]] = {
     "alpha": ("Significance level", [0.01, 0.05, 0.1, 0.2]),
     "n": ("Number kept", [2, 5, 10, 20, 50, 100]),
     "p": ("Percent kept", [1.0, 2.0, 5.0, 10.0, 25.0]),
-    "w": ("Minimum weight", [0.0, 0.01, 0.02, 0.05, 0.1]),
+    "w": ("Minimum weight", [0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5]),
     "threshold": ("Stable from frequency", [0.6, 0.7, 0.8, 0.9]),
 }
 

@@ -23,7 +23,7 @@ from relief_core.rivals.information import MutualInformation
 from relief_core.rivals.lasso import Lasso
 from relief_core.samples.targets import Target
 from relief_core.selection import cuts
-from relief_core.selection.recipe import Recipe
+from relief_core.selection.recipe import DEFAULT_OPTIONS, Recipe
 
 
 class Entry(NamedTuple):
@@ -185,12 +185,13 @@ def variant_path(recipe: Recipe) -> str:
 
 def switched(old: Scorer, kind: Any) -> Scorer:
     """Another algorithm, with the options that were changed and that it shares."""
-    changed = changed_parameters(old) if isinstance(old, ReliefBase) else {}
+    changed = changed_parameters(old) if isinstance(old, ReliefBase) else DEFAULT_OPTIONS
     return kind(**{each.name: changed[each.name] for each in fields(kind) if each.name in changed})
 
 
-def changed_parameters(estimator: Any) -> dict[str, Any]:
-    defaults = type(estimator)().get_params(deep=False)
+def changed_parameters(estimator: Any, usual: Any = None) -> dict[str, Any]:
+    """Those that differ from `usual`'s, or else from the defaults of the estimator's class."""
+    defaults = (type(estimator)() if usual is None else usual).get_params(deep=False)
     own = estimator.get_params(deep=False)
     return {name: value for name, value in own.items() if repr(value) != repr(defaults[name])}
 

@@ -6,7 +6,7 @@ from typing import Any
 from relief_core.project import catalog
 from relief_core.relief.estimators import ReliefBase
 from relief_core.relief.wrappers import variant_of
-from relief_core.selection.recipe import Recipe
+from relief_core.selection.recipe import DEFAULT_OPTIONS, Recipe
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Remembered:
     max_correlation: float | None = Recipe.max_correlation
     n_kept: int | None = None  # the count that a second stage has taken over
     roles: dict[str, str | None] = field(default_factory=dict)  # before a column was a covariate
-    options: dict[str, Any] = field(default_factory=dict)  # the algorithms share theirs
+    options: dict[str, Any] = field(default_factory=DEFAULT_OPTIONS.copy)  # for all algorithms
     methods: dict[type, Any] = field(default_factory=dict)  # cuts and second stages
 
     def including(self, recipe: Recipe) -> "Remembered":

@@ -177,6 +177,9 @@ def _migrated(parts: dict[str, Any]) -> dict[str, Any]:
         if isinstance(reading, dict):  # False was the default, and left QC rows to the reader
             reading = reading | {"keep_qc": reading.get("keep_qc") or None}
         parts = parts | {"reading": reading, "chosen": reading}
+        recipe = parts.get("recipe")
+        if isinstance(recipe, dict) and recipe.get("scorer") is None:  # that was the textbook's
+            parts = parts | {"recipe": recipe | {"scorer": {"class": "ReliefF"}}}
     return parts
 
 

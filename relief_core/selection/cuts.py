@@ -213,7 +213,7 @@ class LargestGap(Cut):
     Examples
     --------
     >>> int(Recipe(cut=LargestGap()).fit(load_example("wine")).candidates_.sum())
-    3
+    7
     """
 
     def describe(self) -> str:
@@ -231,7 +231,7 @@ class Knee(Cut):
     Examples
     --------
     >>> int(Recipe(cut=Knee()).fit(load_example("wine")).candidates_.sum())
-    8
+    4
     """
 
     def describe(self) -> str:
@@ -312,15 +312,17 @@ class MinWeight(Cut):
 
     Parameters
     ----------
-    w : float, default=0.01
+    w : float, default=0.05
+        In the scorer's unit. A recipe's default weights are in standard deviations, and those of a
+        bare `ReliefF()` in ranges, which makes them about a fifth as large.
 
     Examples
     --------
-    >>> int(Recipe(cut=MinWeight(0.15)).fit(load_example("wine")).candidates_.sum())
+    >>> int(Recipe(cut=MinWeight(0.7)).fit(load_example("wine")).candidates_.sum())
     3
     """
 
-    w: float = 0.01
+    w: float = 0.05
 
     _parameter_constraints: ClassVar = {"w": [Interval(Real, None, None, closed="neither")]}
 

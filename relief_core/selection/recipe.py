@@ -26,6 +26,9 @@ from relief_core.selection.redundancy import Pruning, can_prune, prune
 from relief_core.selection.weighting import Weighting
 
 N_UNTESTED = 20  # features, as `TopN` keeps by default
+# Where a recipe's own scorer departs from the textbook. One outlier sets a range, and shrinks all
+# other diffs. With unequal classes, most hits are near and most misses far, so noise gains weight.
+DEFAULT_OPTIONS: dict[str, Any] = {"scaling": "zscore", "class_weight": "balanced"}
 
 
 class Selection(NamedTuple):
@@ -48,7 +51,8 @@ class Recipe(Selector):
     Parameters
     ----------
     scorer : Scorer, default=None
-        What weighs the features. None is `ReliefF()`.
+        What weighs the features. None is `ReliefF(scaling="zscore", class_weight="balanced")`.
+        A bare `ReliefF()` is the textbook's.
     cut : Cut, default=None
         Which features become candidates. None is `AboveChance()`.
     max_correlation : float or None, default=0.85
@@ -151,7 +155,7 @@ class Recipe(Selector):
 
     @property
     def used_scorer(self) -> Scorer:
-        return ReliefF() if self.scorer is None else self.scorer
+        return ReliefF(**DEFAULT_OPTIONS) if self.scorer is None else self.scorer
 
     @property
     def used_cut(self) -> Cut:

@@ -17,18 +17,18 @@ from relief_core.simd.lanes import (
     words_in_turn,
 )
 
-STEPS = 254  # from 0 to 1. The offset may add another.
+STEPS = 254  # from 0 to the largest value. The offset may add another.
 _DEPTH = 32  # words of a panel, which stay in the fastest cache
 
 
 @kernel
-def to_bytes(strips: np.ndarray, offsets: np.ndarray, out: np.ndarray) -> None:
+def to_bytes(strips: np.ndarray, factor: float, offsets: np.ndarray, out: np.ndarray) -> None:
     for s in range(len(strips)):
         own = offsets[s * WIDTH :]
         for row in range(len(out)):
             values, steps = strips[s, row], out[row, s * WIDTH :]
             for f in range(len(values)):
-                steps[f] = np.int32(values[f] * np.float32(STEPS) + own[f])
+                steps[f] = np.int32(values[f] * np.float32(factor) + own[f])
 
 
 @kernel

@@ -85,12 +85,14 @@ def add_distances(
 def add_unit_distances(
     block: Block, queries: np.ndarray, first: int, stop: int, out: np.ndarray
 ) -> None:
-    """As `add_distances`, for the usual block: numbers from 0 to 1, by Manhattan distance.
+    """As `add_distances`, for the usual block: numbers on one scale, by Manhattan distance.
 
     Σ|a - b| is 2 Σ max(a, b) - Σa - Σb, which takes two instructions for a diff in place of
     three. In floats the subtraction would cancel digits; in whole `UNITS` it is exact.
     """
-    n_strips, units, debt = _DEPTH // WIDTH, splat(UNITS), to_whole(splat(-_DEBT))
+    n_strips, debt = _DEPTH // WIDTH, to_whole(splat(-_DEBT))
+    unit = block.ceiling / UNITS
+    units = splat(1 / unit)
     panel, own = aligned(_DEPTH), aligned(2 * n_strips).reshape(2, _DEPTH)
     totals = aligned_doubles(len(queries))
     for j0 in range(first, stop, WIDTH):
@@ -126,7 +128,7 @@ def add_unit_distances(
         for q in range(len(queries)):
             own_sum = block.row_sums[queries[q]]
             for lane in range(n_lanes):
-                distance = (2 * totals[q, lane] - sums[lane] - own_sum) * (1 / UNITS)
+                distance = (2 * totals[q, lane] - sums[lane] - own_sum) * unit
                 out[q, np.uint64(j0 + lane)] += np.float32(distance)
 
 
@@ -136,7 +138,8 @@ def unit_distances_of_pairs(
 ) -> np.ndarray:
     """The very numbers of `add_unit_distances`, for some other rows of each query."""
     n_strips, n_rows, _ = block.strips.shape
-    units, share = splat(UNITS), share_to_fetch(n_rows, len(queries), len(others))
+    unit = block.ceiling / UNITS
+    units, share = splat(1 / unit), share_to_fetch(n_rows, len(queries), len(others))
     totals, last = np.zeros(len(others), np.int64), np.uint64(len(others) - 1)
     for s in range(n_strips):
         strip = block.strips[s]
@@ -152,7 +155,7 @@ def unit_distances_of_pairs(
     distances, sums = np.empty(len(others), np.float32), block.row_sums
     for q, query in enumerate(queries):
         for pair in range(starts[q], starts[q + 1]):
-            distances[pair] = (2 * totals[pair] - sums[others[pair]] - sums[query]) * (1 / UNITS)
+            distances[pair] = (2 * totals[pair] - sums[others[pair]] - sums[query]) * unit
     return distances
 
 

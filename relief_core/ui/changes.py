@@ -12,11 +12,13 @@ from relief_core.project.analysis import Analysis, suited
 from relief_core.project.record import Draft, Record
 from relief_core.project.settings import Settings
 from relief_core.reading.options import Reading
+from relief_core.relief.estimators import ReliefBase
 from relief_core.runtime.wording import joined
 from relief_core.samples.resampling import Folds
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
 from relief_core.selection.cuts import AboveChance
+from relief_core.selection.recipe import DEFAULT_OPTIONS
 from relief_core.ui.markdown import code, plain
 from relief_core.ui.parameters import PARAMETERS, Choice
 
@@ -54,7 +56,8 @@ _MOST_SHOWN = 3
 
 
 def of_method(settings: Settings, target: Target) -> list[str]:
-    return list(dict.fromkeys(_method_lines(settings, target)))
+    idle = None if target.has_classes else _line("class_weight", None)
+    return [line for line in dict.fromkeys(_method_lines(settings, target)) if line != idle]
 
 
 def of_data(analysis: Analysis, wishes: Reading) -> Iterator[str]:
@@ -143,7 +146,8 @@ def _lines(name: str, value: Any, default: Any) -> Iterator[str]:
     if not isinstance(value, Configured):
         yield from [_line(name, value)] if value != default else []
         return
-    parameters = catalog.changed_parameters(value)
+    usual = type(value)(**DEFAULT_OPTIONS) if isinstance(value, ReliefBase) else None
+    parameters = catalog.changed_parameters(value, usual)
     if isinstance(value, Stable):
         rule = parameters.pop("cut", None) or AboveChance()
         yield f"{_line(name, value)} of “{_shown(rule)}”"

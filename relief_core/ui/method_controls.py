@@ -15,11 +15,13 @@ from relief_core.project import catalog
 from relief_core.project.settings import MOST_FOLDS, MOST_REPEATS
 from relief_core.reading.distance_weights import read_weights
 from relief_core.reading.formats.sheet import Source
+from relief_core.relief.estimators import ReliefF
 from relief_core.relief.wrappers import TuRF, VLSRelief, Wrapper, variant_of
 from relief_core.rivals.greedy import MRMR
 from relief_core.rivals.lasso import Lasso
 from relief_core.runtime.errors import DataError
 from relief_core.selection.cuts import AboveChance
+from relief_core.selection.recipe import DEFAULT_OPTIONS
 from relief_core.ui import controls, parameters, session
 from relief_core.ui.markdown import plain
 
@@ -49,7 +51,10 @@ def weighting() -> None:
     if hasattr(variant, "n_neighbors"):
         with right:
             parameters.parameter(f"{path}__n_neighbors")
-    st.caption(catalog.VARIANTS[type(variant)].hint)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(catalog.VARIANTS[type(variant)].hint)
+        if isinstance(variant, ReliefF):
+            _textbook_switch(path, variant)
     with st.expander("More settings"):
         parameters.grid(f"{path}__", ["metric", "scaling", "sigma"])
         parameters.grid(
@@ -67,6 +72,25 @@ def weighting() -> None:
             "", ["normalise", "min_count", "log"] if normalises else ["normalise", "log"]
         )
         parameters.grid("", ["min_variance", "encode_above"])
+
+
+def _textbook_switch(path: str, variant: ReliefF) -> None:
+    state = session.current()
+    textbook = {name: getattr(ReliefF, name) for name in DEFAULT_OPTIONS}
+
+    def write(is_on: bool) -> None:
+        options = textbook if is_on else DEFAULT_OPTIONS
+        state.change({f"{path}__{name}": value for name, value in options.items()})
+
+    controls.bound(
+        st.toggle,
+        "As in MATLAB and Weka",
+        all(getattr(variant, name) == value for name, value in textbook.items()),
+        write,
+        help="The textbook divides each difference by the feature's range, and lets large classes "
+        "count more. The default uses z-scores and balances the classes, so that outliers and "
+        "unequal classes mislead it less.",
+    )
 
 
 def _wrappers(scorer: Scorer, variant: Scorer) -> None:

@@ -49,8 +49,9 @@ PARAMETERS: dict[str, Number | Choice | Switch] = {
     ),
     "scaling": Choice(
         "Scaling",
-        "How features are put on one scale. Rank resists outliers; with none, units decide.",
-        {"range": "Range", "zscore": "Z-score", "rank": "Rank", "none": "None"},
+        "How features are put on one scale, which is also the weights' unit. One outlier can set a "
+        "range, and rank resists outliers best. With none, the features' own units decide.",
+        {"zscore": "Z-score", "range": "Range", "rank": "Rank", "none": "None"},
     ),
     "sigma": Number(
         "Sigma",
@@ -121,7 +122,13 @@ PARAMETERS: dict[str, Number | Choice | Switch] = {
         "Count after pruning", "Go down the ranking until this many are not redundant."
     ),
     "p": Number("Percent of features", "The share of the best that is kept.", 0.001, 100.0, 1.0),
-    "w": Number("Minimum weight", "Features with at least this weight are kept.", None, step=0.01),
+    "w": Number(
+        "Minimum weight",
+        "Features with at least this weight are kept. Its unit follows the scaling: weights in "
+        "z-scores are about five times those in ranges.",
+        None,
+        step=0.01,
+    ),
     "threshold": Number(
         "Stable from", "The share of subsamples that must select a feature.", 0.01, 1.0, 0.05
     ),

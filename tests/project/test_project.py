@@ -175,7 +175,7 @@ def test_a_remedy_ends_with_its_file_and_other_choices_go_on():
     project = load(Project(), TABLE.assign(g6=[900, *X["g6"][1:]]))
     project.change({"scorer__scaling": "rank", "scorer__n_neighbors": 4})
     scorer = load(project, TABLE, "other.csv").analysis.recipe.scorer
-    assert (scorer.scaling, scorer.n_neighbors) == ("range", 4)
+    assert (scorer.scaling, scorer.n_neighbors) == ("zscore", 4)
 
 
 def test_a_trip_through_another_algorithm_or_cut_loses_nothing(project):

@@ -22,8 +22,8 @@ TABLES = {
 }
 
 
-def distances_of(X, classes, groups=None):
-    scorer = ReliefF()
+def distances_of(X, classes, groups=None, scaling="range"):
+    scorer = ReliefF(scaling=scaling)
     return scorer.geometry(scorer.read(X, classes, groups))[1]
 
 
@@ -44,10 +44,12 @@ def test_the_scan_lists_the_nearest_of_each_class_and_their_ties(n_rows, k):
 
 @needs_bytes
 @pytest.mark.parametrize("kind", TABLES)
-def test_rough_distances_stay_well_within_their_margin(kind):
+@pytest.mark.parametrize(("scaling", "spread"), [("range", np.ptp), ("zscore", np.std)])
+def test_rough_distances_stay_well_within_their_margin(kind, scaling, spread):
     X = TABLES[kind](np.random.default_rng(1), 150)
-    rough, scaled = distances_of(X, np.arange(150) % 2).rough, (X - X.min(0)) / np.ptp(X, axis=0)
-    expected = cdist(scaled, scaled, "cityblock") * STEPS
+    rough = distances_of(X, np.arange(150) % 2, scaling=scaling).rough
+    scaled = (X - X.min(0)) / spread(X, axis=0)
+    expected = cdist(scaled, scaled, "cityblock") * STEPS / scaled.max()
     np.fill_diagonal(expected, np.nan)
     assert_allclose(rough.rows(np.array([0, 149])), expected[[0, 149]], atol=rough.slack / 2)
     rough.expect(150)
@@ -57,13 +59,14 @@ def test_rough_distances_stay_well_within_their_margin(kind):
 @needs_bytes
 @pytest.mark.parametrize("grouped", [False, True])
 @pytest.mark.parametrize("kind", TABLES)
-def test_the_rough_scan_finds_the_very_same_lists(kind, grouped, monkeypatch):
+@pytest.mark.parametrize("scaling", ["range", "zscore"])
+def test_the_rough_scan_finds_the_very_same_lists(kind, scaling, grouped, monkeypatch):
     rng, queries = np.random.default_rng(2), np.arange(300)
     X, classes = TABLES[kind](rng, 300), rng.choice(3, 300, p=[0.6, 0.38, 0.02]).astype(np.int32)
     found = []
     for rows_per_candidate in (np.inf, 0.1):
         monkeypatch.setattr(search, "_ROWS_PER_CANDIDATE", rows_per_candidate)
-        distances = distances_of(X, classes, queries // 3 if grouped else None)
+        distances = distances_of(X, classes, queries // 3 if grouped else None, scaling)
         finder = search.Search(distances, classes, 5)
         finder.expect(300)
         assert (finder._rough is None) == (rows_per_candidate > 1)

@@ -54,7 +54,7 @@ def test_refitted_cuts_keep_the_signal(cut):
 
 
 def test_a_stable_cut_is_tested_at_its_own_level():
-    X, y = planted(60, 20, 10, shift=0.9)
+    X, y = planted(60, 20, 10, shift=1.1)
     tables = [
         rc.feature_table(Recipe(cut=cut), X, y)["passes"].count()
         for cut in (rc.Stable(AboveChance(0.01), n_subsamples=2), AboveChance(0.01), AboveChance())

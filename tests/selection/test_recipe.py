@@ -41,7 +41,8 @@ def test_the_default_keeps_one_of_each_clone():
 def test_nested_parameters_reach_the_defaults():
     X, y = planted()
     recipe = Recipe().set_params(scorer__n_neighbors=3, cut__alpha=0.1).fit(X, y)
-    assert (recipe.weights_ == ReliefF(3).fit(X, y).feature_importances_).all()
+    expected = ReliefF(3, scaling="zscore", class_weight="balanced")
+    assert (recipe.weights_ == expected.fit(X, y).feature_importances_).all()
     assert Recipe().used_scorer.n_neighbors == 10
 
 
@@ -52,7 +53,7 @@ def test_a_count_after_pruning():
 def test_log_and_variance_filter():
     X, y = planted(50, 6)
     X = np.exp(X).assign(g0=lambda X: X["g0"] / 1e6)
-    recipe = Recipe(cut=TopN(6), max_correlation=None, log=True, min_variance=0.01).fit(X, y)
+    recipe = Recipe(ReliefF(), TopN(6), max_correlation=None, log=True, min_variance=0.01).fit(X, y)
     expected = ReliefF().fit(np.log2(1 + X.drop(columns="g0")), y).feature_importances_
     assert_allclose(recipe.weights_, [0, *expected], atol=1e-7)
     assert list(recipe.get_support()) == [False] + [True] * 5

@@ -41,7 +41,9 @@ class Distances(PairTable):
     @cached_property
     def slack(self) -> float:
         """Two distances d tie when they differ by at most slack + d × RELATIVE_ROUNDING."""
-        extent = self.space.extent
+        space = self.space
+        # Features on one scale are summed in the same whole units, and so are rounded alike.
+        extent = space.ceiling * space.varying if space.has_one_scale else space.extent
         if len(self.importance):
             extent = extent * (self.importance ** (1 if self.metric == "manhattan" else 0.5))
         return ROUNDING * float(np.sqrt(np.sum(extent**2)))

@@ -25,10 +25,11 @@ class QuantisedDistances(PairTable):
     ) -> None:
         super().__init__(space, groups, n_jobs)
         p, self._block = space.n_features, next(space.blocks())
-        self.slack = min(2 * p, 8 * p**0.5) + exact_slack * STEPS + 1
+        self.steps_per_unit = STEPS / space.extent.max(initial=1)
+        self.slack = min(2 * p, 8 * p**0.5) + exact_slack * self.steps_per_unit + 1
         offsets = np.random.default_rng(0).random(padded(p), np.float32)
         self._bytes = np.empty((space.n_rows, padded(p)), np.uint8)
-        to_bytes(self._block.strips, offsets, self._bytes)
+        to_bytes(self._block.strips, self.steps_per_unit, offsets, self._bytes)
 
     def exactly(self, queries: np.ndarray, starts: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """The exact distances from query q to `rows[starts[q] : starts[q + 1]]`, for each q."""

@@ -31,8 +31,10 @@ class Space:
         self._values, self.nominal, self._bounds = samples.values, samples.nominal, samples.bounds
         self.n_rows, self.n_features = samples.values.shape
         self.varying = self._bounds.varying
-        self.extent = np.zeros(self.n_features)  # each feature's largest diff, once it is scaled
         self._scaling, self._n_jobs = scaling, n_jobs
+        self.has_one_scale = scaling != "none"
+        self.extent = self._extents()  # each feature's largest diff, once it is scaled
+        self.ceiling = float(2 ** np.ceil(np.log2(self.extent.max(initial=1))))
         self.is_held = samples.values.size <= MOST_HELD_CELLS
         every = slice(0, self.n_features)
         self._held = self._block(every, with_planes=True) if self.is_held else None
@@ -54,13 +56,35 @@ class Space:
     def column(self, feature: int) -> Block:
         return self._block(slice(feature, feature + 1), with_planes=False)
 
+    def _extents(self) -> np.ndarray:
+        extents = self.varying * 1.0
+        numeric = self.varying & ~self.nominal
+        low, high, missing = self._bounds
+        if self._scaling == "none":
+            extents[numeric] = high[numeric] - low[numeric]
+        elif self._scaling == "zscore" and numeric.any():
+            ranges = np.where(numeric, high - low, 1.0)
+
+            def moments(part: slice) -> np.ndarray:
+                return _moments(self._values, part.start, low[part], 1 / ranges[part])
+
+            parts = spans(self.n_features, self._part_width)
+            with uncounted():
+                sums = np.hstack(list(threaded(moments, parts, self._n_jobs)))
+            means, squares = sums[:, numeric] / (self.n_rows - missing[numeric])
+            extents[numeric] = 1 / np.sqrt(squares - means**2)
+        return extents
+
+    @property
+    def _part_width(self) -> int:
+        return WIDTH * max(8, CELLS_PER_TASK // self.n_rows // WIDTH)
+
     def _block(self, span: slice, with_planes: bool) -> Block:
         width = span.stop - span.start
         n_strips = padded(width) // WIDTH
         out = aligned(n_strips * self.n_rows).reshape(n_strips, self.n_rows, WIDTH)
         out[-1] = 0
-        part_width = WIDTH * max(8, CELLS_PER_TASK // self.n_rows // WIDTH)
-        parts = spans(width, part_width)
+        parts = spans(width, self._part_width)
         with uncounted():
             sums = list(
                 threaded(lambda part: self._scale(span.start, part, out), parts, self._n_jobs)
@@ -73,10 +97,12 @@ class Space:
             ordered = np.sort(np.ascontiguousarray(out[gappy // WIDTH, :, gappy % WIDTH]))
             limits[MEAN_DIFF, gappy] = _mean_diffs(ordered, nominal[gappy])
         has_nominal, has_gaps = bool(nominal.any()), len(gappy) > 0
-        in_units = self._scaling in ("range", "rank") and not (has_nominal or has_gaps)
+        in_units = self.has_one_scale and not (has_nominal or has_gaps)
         row_sums = np.sum(sums, axis=0) if in_units else np.empty(0)
         planes = pack(out, limits) if with_planes else NO_PLANES
-        return Block(span.start, width, out, limits, has_nominal, has_gaps, row_sums, planes)
+        return Block(
+            span.start, width, out, limits, has_nominal, has_gaps, self.ceiling, row_sums, planes
+        )
 
     def _scale(self, offset: int, part: slice, out: np.ndarray) -> np.ndarray:
         columns = slice(offset + part.start, offset + part.stop)
@@ -87,13 +113,9 @@ class Space:
             ranks = rank_rows(np.ascontiguousarray(values[:, columns].T, float), nominal)
             values, first = np.ascontiguousarray(ranks.T, float), 0
             low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-        extent = np.where(varying, high - low, 1.0)
-        unit = np.ones(len(extent)) if self._scaling == "none" else extent.copy()
-        if self._scaling == "zscore":
-            unit[varying] = np.nanstd(values[:, columns][:, varying], axis=0, dtype=float)
-        factor = np.where(nominal, 1.0, 1 / unit) * varying
-        self.extent[columns] = np.where(nominal, 1.0, extent / unit) * varying
-        return _shift_and_scale(values, first, low, factor, out[part.start // WIDTH :])
+        factor = self.extent[columns] / np.where(varying & ~nominal, high - low, 1.0)
+        units = UNITS / self.ceiling
+        return _shift_and_scale(values, first, low, factor, units, out[part.start // WIDTH :])
 
 
 def _refuse_swamped(samples: Samples) -> None:
@@ -122,8 +144,29 @@ def pair_diffs(block: Block, rows: np.ndarray, others: np.ndarray) -> np.ndarray
 
 
 @kernel
+def _moments(values: np.ndarray, first: int, low: np.ndarray, factor: np.ndarray) -> np.ndarray:
+    """Each column's sum and sum of squares. It runs from 0 to 1 here, so few digits cancel."""
+    moments = np.zeros((2, len(low)))
+    sums = moments[0]
+    squares = moments[1]
+    for i in range(len(values)):
+        row = values[i, first:]
+        for f in range(len(low)):
+            value = (row[f] - low[f]) * factor[f]
+            value = value if value == value else 0.0
+            sums[f] += value
+            squares[f] += value * value
+    return moments
+
+
+@kernel
 def _shift_and_scale(
-    values: np.ndarray, first: int, low: np.ndarray, factor: np.ndarray, out: np.ndarray
+    values: np.ndarray,
+    first: int,
+    low: np.ndarray,
+    factor: np.ndarray,
+    units: float,
+    out: np.ndarray,
 ) -> np.ndarray:
     """Returns the row sums. The shift happens in float64, so a large offset costs no precision."""
     sums = np.zeros(len(values))
@@ -135,8 +178,9 @@ def _shift_and_scale(
             for f in range(min(WIDTH, len(lows))):
                 value = (source[f] - lows[f]) * factors[f]
                 scaled[f] = own = np.float32(value if factors[f] > 0 else 0.0)
+                whole = own * np.float32(units)
                 total = np.int32(
-                    total + np.int32(own * np.float32(UNITS) if own < 2 else np.float32(0))
+                    total + np.int32(whole if whole < np.float32(2 * UNITS) else np.float32(0))
                 )
             sums[i] += total
     return sums

@@ -21,7 +21,7 @@ def show_lesson() -> None:
             "Scaling",
             ["none", "range", "zscore", "rank"],
             "scaling",
-            help="Relief Lab's default is range.",
+            help="The textbook divides by the range. Relief Lab's own default is zscore.",
         )
     with right:
         outlier = slide(
