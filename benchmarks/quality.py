@@ -1,6 +1,6 @@
 """How right the answers are, on every table in a folder.
 
-    python -m benchmarks.quality FOLDER [lists | panels]
+    python -m benchmarks.quality FOLDER [weights | lists | panels]
 
 A shadow is a copy of a column with its rows shuffled, so every shadow that is kept is false.
 """
@@ -23,10 +23,12 @@ from sklearn.model_selection import KFold
 
 import relief_core as core
 from benchmarks.measure import duration, heading, row
+from relief_core.base import Scorer
 from relief_core.evidence.cross_validator import CVOptions, Split
 from relief_core.prediction.planning import Plan
 from relief_core.rivals.lasso import _path
 from relief_core.samples.inputs import as_samples
+from relief_core.samples.samples import Samples
 
 LABELS = (
     "actual",
@@ -39,6 +41,9 @@ LABELS = (
 SCORINGS = {"classes": "balanced_accuracy", "continuous": "r2"}
 FEWEST_TO_VALIDATE = 30  # rows, below which a score says little about a method
 MOST_FOR_BORUTA = 30_000  # columns, above which it takes minutes
+MOST_ROWS_WEIGHED = 1500  # a table with over twice as many is sampled
+CURVE_COUNTS = [1, 2, 3, 5, 10, 20]
+SCORERS = {"default": core.Recipe().used_scorer, "textbook": core.ReliefF()}
 
 
 def tables(folder: str) -> Iterator[tuple[str, core.Dataset]]:
@@ -65,6 +70,52 @@ def with_shadows(data: core.Dataset, seed: int, together: bool = False) -> core.
         for name, column in data.X.items()
     }
     return replace(data, X=pd.concat([data.X, pd.DataFrame(shadows, data.X.index)], axis=1))
+
+
+def share_above_shadows(scorer: Scorer, shadowed: list[Samples], related: np.ndarray) -> float:
+    """Return the share of the related features that outweigh every shadow, over some shuffles."""
+    if not related.any():
+        return np.nan
+    halves = (core.Recipe(scorer).scores(each).weights.reshape(2, -1) for each in shadowed)
+    return float(np.mean([real[related] > shadows.max() for real, shadows in halves]))
+
+
+def mean_of_curve(scorer: Scorer, samples: Samples) -> float:
+    """Return the mean held-out score of the best few features, unpruned, over two models."""
+    if samples.n_rows < FEWEST_TO_VALIDATE:
+        return np.nan
+    recipe = core.Recipe(scorer, core.TopN(), max_correlation=None)
+    task = samples.target.task
+    curves = [
+        core.validate(
+            recipe, samples, counts=CURVE_COUNTS, cv=5, model=model, scoring=SCORINGS.get(task)
+        ).curve["score"]
+        for model in ("knn", "cox" if task == "survival" else "logistic")
+    ]
+    return float(np.mean(curves))
+
+
+def weights(folder: str) -> None:
+    """A feature is related if it passes the test against chance under either scorer."""
+    titles = [f"{measure}: {name}" for measure in ("Above shadows", "Curve") for name in SCORERS]
+    heading("Table", "Target", "Related", *titles)
+    every: dict[str, list] = {}
+    for name, whole in tables(folder):
+        data = core.sample_rows(whole, MOST_ROWS_WEIGHED)
+        samples = as_samples(data)
+        passing = [core.Recipe(scorer).fit(samples).candidates_ for scorer in SCORERS.values()]
+        related = np.any(passing, axis=0)
+        shadowed = [as_samples(with_shadows(data, seed)) for seed in range(3)]
+        figures = [share_above_shadows(scorer, shadowed, related) for scorer in SCORERS.values()]
+        figures += [mean_of_curve(scorer, samples) for scorer in SCORERS.values()]
+        every.setdefault(data.task, []).append(figures)
+        if samples.target.is_imbalanced:
+            every.setdefault("imbalanced classes", []).append(figures)
+        row(name, data.task, related.sum(), *(f"{each:.3f}" for each in figures))
+    for kind, rows in every.items():
+        found = pd.DataFrame(rows)
+        means = (f"{found[column].mean():.3f} of {found[column].count()}" for column in found)
+        row("Mean", kind, "", *means)
 
 
 def above_chance(data: core.Dataset) -> np.ndarray:
@@ -203,6 +254,6 @@ def with_all_features(split: Split) -> float:
 if __name__ == "__main__":
     warnings.simplefilter("ignore")  # SciPy's, about constant columns
     folder, *wanted = sys.argv[1:]
-    for section in (lists, panels):
+    for section in (weights, lists, panels):
         if section.__name__ in wanted or not wanted:
             section(folder)
