@@ -5,12 +5,14 @@ from functools import partial
 import streamlit as st
 
 from relief_core.charts import weights
-from relief_core.evidence.feature_table import related_first, weight_table
+from relief_core.evidence.feature_table import weight_table
 from relief_core.project import caveats, sentences
 from relief_core.project.panel_results import PanelResults, can_have_panel
 from relief_core.ui import navigation, questions, session, show, work
 from relief_core.ui.markdown import names, plain
 from relief_core.ui.upload.files import about_example
+
+SHOWN = 12
 
 analysis = session.analysis()
 lead = show.heading("Which features matter?")
@@ -25,8 +27,10 @@ table = work.run("Weighting", partial(weight_table, analysis.recipe, analysis.sa
 tested = work.attempt("Testing against chance", analysis.features)
 if tested is not None:
     st.markdown(questions.qualified(plain(sentences.related(analysis))))
-best = (table if tested is None else related_first(tested)).head(12)
+best = (table if tested is None else tested).head(SHOWN)
 show.chart(weights.ranked_bars(best, analysis.labels(best.index)), "best features")
+if tested is not None:
+    show.remarks(caveats.on_the_bars(analysis, SHOWN))
 show.how_to_read(caveats.on_the_weights(analysis))
 if analysis.settings.origin.is_example:
     about_example(analysis.settings.origin.file)

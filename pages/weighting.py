@@ -37,6 +37,8 @@ with left:
 with right:
     feature = controls.feature("Feature", table.index, analysis.lookup, "feature")
     explanation.values(analysis, feature)
+if tested is not None:
+    show.remarks(caveats.on_the_bars(analysis, SHOWN))
 show.how_to_read(f"Click a bar to see that feature's values. {caveats.on_the_weights(analysis)}")
 if tested is not None:
     for caveat in caveats.on_negative_weights(analysis):

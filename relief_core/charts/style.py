@@ -11,6 +11,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 KEPT = "#2185C5"
+PALE = "#9CCBEA"  # of the same hue
 DROPPED = "#9AA0A6"
 REDUNDANT = "#E69F00"
 CHANCE = "#D55E00"

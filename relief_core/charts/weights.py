@@ -25,11 +25,15 @@ from relief_core.samples.targets import Target
 from relief_core.samples.targets.survival import Survival
 from relief_core.selection.recipe import Selection
 
+FAILS = "not above chance"
+_RELATED_BELOW_CUT = "related, but below the cut"
 FATES = {
     KEPT: style.KEPT,
     DISPLACED: style.REDUNDANT,
     PASSED_OVER: style.REDUNDANT,
     BELOW_CUT: style.DROPPED,
+    _RELATED_BELOW_CUT: style.PALE,
+    FAILS: style.DROPPED,
 }
 PASSES = "passes the cut"
 _BY_CUT = {BELOW_CUT: style.DROPPED, PASSES: style.KEPT}
@@ -39,8 +43,10 @@ _SEPARATE_DOTS = 60  # more features than this run together
 
 
 def ranked_bars(table: pd.DataFrame, labels: list[str]) -> go.Figure:
-    """Draw the first rows of a feature table."""
+    """Draw the first rows of a feature table. Once it has the tests, only what fails is grey."""
     fates = table["fate"] if "fate" in table else pd.Series(BELOW_CUT, table.index)
+    if "passes" in table:
+        fates = fates.replace(BELOW_CUT, _RELATED_BELOW_CUT).mask(table["passes"].isna(), FAILS)
     figure = basic.bars(
         table["weight"].set_axis(labels), "Weight", "Feature", fates.map(FATES).tolist()
     )

@@ -71,11 +71,6 @@ def feature_table(
     return table.assign(fate=fate[order], displaced_by=displacer[order], r=closest[order])
 
 
-def related_first(table: pd.DataFrame) -> pd.DataFrame:
-    """Put the rows that are above chance before the others. Each part stays in order of weight."""
-    return table.iloc[np.argsort(table["passes"].isna().to_numpy(), kind="stable")]
-
-
 def weight_table(recipe: Recipe, samples: Samples, p_values: bool) -> pd.DataFrame:
     """Return the part of `feature_table` that needs no cut."""
     scores = recipe.scores(samples)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import plotly.graph_objects as go
 
 from relief_core.charts import pairs, panels, results, weights
-from relief_core.evidence.feature_table import related_first
 from relief_core.evidence.held_out import HeldOut
 from relief_core.export.findings import Findings
 from relief_core.project import caveats
@@ -35,10 +34,13 @@ def figures(findings: Findings) -> tuple[list[Figure], list[Figure]]:
 def _of_features(findings: Findings) -> Iterator[Figure]:
     analysis = findings.analysis
     table = findings.features
-    best = related_first(table).head(_MOST_BARS)
-    caption = (
-        f"The {len(best)} best features by weight, with any related ones first. "
-        f"{caveats.on_the_weights(analysis)}"
+    best = table.head(_MOST_BARS)
+    caption = " ".join(
+        [
+            f"The {len(best)} best features by weight.",
+            caveats.on_the_weights(analysis),
+            *caveats.on_the_bars(analysis, _MOST_BARS),
+        ]
     )
     yield Figure("weights", caption, weights.ranked_bars(best, analysis.labels(best.index)), 0)
     if along := weights.along_series(table, analysis):

@@ -183,8 +183,9 @@ class Analysis:
         return self.test.lacks_power(self.recipe, self.samples)
 
     def related_features(self) -> list[str]:
-        """Return the features that are above chance, by weight."""
-        return list(self.features()["passes"].dropna().index)
+        """Return the features that are above chance, with the strongest evidence first."""
+        by_evidence = self.samples.names[self.significance().strongest_first]
+        return list(self.features()["passes"].loc[by_evidence].dropna().index)
 
     def validation(self) -> Validation:
         return cross_validate(self.recipe, self.validator)

@@ -17,6 +17,8 @@ from relief_core.samples.targets import Target
 from relief_core.selection.chance.moderated import Scale, assumes_normal_errors
 from relief_core.selection.cuts import TopN
 
+_MOST_NAMED = 3
+_LEADING_RANKS = 10
 POSITIVE_WEIGHTS = "Noise also gets small positive weights, so go by the test against chance."
 DISPLACED = "A displaced feature is no less real than the one that displaced it."
 PICKED_COUNT = (
@@ -65,6 +67,27 @@ def on_the_weights(analysis: Analysis) -> str:
         pairs = "whose targets differ than between those whose targets agree"
     meaning = f"A weight is how much more a feature differs between near samples {pairs}."
     return f"{meaning} {POSITIVE_WEIGHTS}"
+
+
+def on_the_bars(analysis: Analysis, n_bars: int) -> Iterator[str]:
+    """Say where the longest bars and the test against chance disagree."""
+    table = analysis.features()
+    related = analysis.related_features()
+    if not related:
+        return
+    # Where all the related features lead the chart, the grey bars below them surprise nobody.
+    longest = table.head(min(n_bars, len(related)))
+    if failing := analysis.labels(longest.index[longest["passes"].isna()]):
+        yield (
+            f"Grey despite a long bar: {listed(failing, _MOST_NAMED)}. Shuffled labels too often "
+            "give as much evidence, so such a weight may be chance."
+        )
+    if (rank := table.at[related[0], "rank"]) > _LEADING_RANKS:
+        why = " A weight sees only near samples, where a steady trend can be lost."
+        yield (
+            f"{listed(analysis.labels(related[:1]))} has the strongest evidence, but rank "
+            f"{rank:,} by weight.{why if analysis.uses_relief else ''}"
+        )
 
 
 def on_the_effects(analysis: Analysis) -> Iterator[str]:

@@ -52,7 +52,7 @@ def target(analysis: Analysis) -> str:
 
 
 def related(analysis: Analysis) -> str:
-    """Say how many features are related to the target, and name the first."""
+    """Say how many features are related to the target, and name the most evident."""
     samples = analysis.samples
     every = counted(samples.n_features, "feature")
     design = listed(analysis.design_columns)
@@ -70,7 +70,7 @@ def related(analysis: Analysis) -> str:
         is_whole = analysis.significance().pairs.is_whole
         return finding if is_whole else f"{finding} Only the best {N_BEST} were tried in pairs."
     verb = "is" if len(names) == 1 else "are"
-    link = "led by" if len(names) > _MOST_NAMED else "namely"
+    link = "most clearly" if len(names) > _MOST_NAMED else "namely"
     first = listed(analysis.labels(names[:_MOST_NAMED]))
     return f"Of {every}, {len(names):,} {verb} related to the target{how}, {link} {first}."
 

@@ -156,6 +156,11 @@ def download_csv(
     download(label, f"{stem}.csv", lambda: csv_bytes(content()), *options)
 
 
+def remarks(sentences: Iterable[str]) -> None:
+    if text := " ".join(sentences):
+        st.caption(plain(text))
+
+
 def how_to_read(*sentences: str | None) -> None:
     st.caption(" ".join(["**How to read this.**", *filter(None, sentences)]))
 

@@ -51,6 +51,11 @@ class Significance:
             adjusted[tested] = false_discovery_control(self.p_values[tested])
         return adjusted
 
+    @property
+    def strongest_first(self) -> np.ndarray:
+        """The features by their p-value, and by z where permutations cannot tell them apart."""
+        return np.lexsort((-np.maximum(self.alone.z, self.among.z), self.p_values))
+
     def _smallest(self, alone: np.ndarray, among: np.ndarray) -> np.ndarray:
         tests = zip((alone, among, self.pairs.by_feature), self.shares, strict=True)
         return np.min([p / share for p, share in tests if share], axis=0).clip(max=1)
