@@ -16,6 +16,7 @@ from tests.tables import AWKWARD_NAMES, awkward, csv, planted
 
 TITLES = [title for title, _ in PAGES.values()]
 X, y = planted(40, 20, 4)
+NUDGED = core.ReliefF(11, scaling="zscore", class_weight="balanced")
 STUDY = X.round(6).assign(label=y)
 
 
@@ -47,7 +48,7 @@ def test_from_a_workbook_to_a_workbook(visit):
     user.choose("Rule", "Knee")
     user.walk(TITLES[:-1])
     sheets = pd.read_excel(io.BytesIO(user.download("Workbook")), None, engine="openpyxl")
-    recipe = core.Recipe(core.ReliefF(11), core.Knee()).fit(STUDY[X.columns], y)
+    recipe = core.Recipe(NUDGED, core.Knee()).fit(STUDY[X.columns], y)
     assert set(sheets["Final list"]["feature"]) == set(recipe.get_feature_names_out())
     assert sheets["Features"].set_index("feature")["weight"][X.columns].tolist() == pytest.approx(
         recipe.weights_
@@ -144,10 +145,10 @@ def test_a_changed_setting_stops_a_long_run(visit, served):
     expect(user.main.get_by_role("progressbar")).to_be_visible()
     rounds.fill("2")
     rounds.press("Enter")
-    scorer = core.VLSRelief(core.ReliefF(11), n_rounds=2).fit(STUDY[X.columns], y)
+    scorer = core.VLSRelief(NUDGED, n_rounds=2).fit(STUDY[X.columns], y)
     best = X.columns[scorer.feature_importances_.argmax()]
-    expect(user.lead).to_contain_text(f"led by “{best}”")
-    expect(chart).to_be_visible()
+    expect(user.lead).to_contain_text("related to the target")
+    expect(chart.locator(".ytick").first).to_have_text(best)
     user.settle(0)
     assert served[1].cpu_percent(1) < 30  # nothing is still at work
 

@@ -23,22 +23,36 @@ def page():
 
 
 def test_overview(page):
-    assert "Of 32 features, 6 are related to the target, led by" in page.go("overview").text
+    assert "Of 32 features, 6 are related to the target, most clearly" in page.go("overview").text
     assert (page.text.count(" reaches "), page.text.count("a panel of")) == (1, 1)
     assert "32 → 6 → 5" in page.text
 
 
 def test_weighting(page):
     page.go("weighting").set("slider", "Neighbours k", 3)
-    expected = core.ReliefF(3).fit(X, y).feature_importances_
+    scorer = core.ReliefF(3, scaling="zscore", class_weight="balanced")
+    expected = scorer.fit(X, y).feature_importances_
     assert page.table("weight").set_index("feature")["weight"][X.columns].tolist() == pytest.approx(
         expected
     )
-    parts = core.explain(core.ReliefF(3), X, y, "g2")
+    parts = core.explain(scorer, X, y, "g2")
     page.set("selectbox", "Feature", "g2").unfold("Why does it have this weight?")
     assert f"**{parts.miss_part:.4f}**" in page.text
     assert page.go("upload").go("weighting").widget("slider", "Neighbours k").value == 3
     assert page.click("Reset settings").widget("slider", "Neighbours k").value == 10
+
+
+def test_one_click_gives_the_textbooks_weights_and_another_the_default(page):
+    def shown():
+        return page.table("weight").set_index("feature")["weight"][X.columns].tolist()
+
+    page.go("weighting").set("toggle", "As in MATLAB and Weka", True)
+    assert shown() == pytest.approx(core.ReliefF().fit(X, y).feature_importances_)
+    assert "Scaling: Range" in page.text
+    assert "Balance the classes: off" in page.text
+    page.set("toggle", "As in MATLAB and Weka", False)
+    assert shown() == pytest.approx(FITTED.weights_)
+    assert "Default settings" in page.text
 
 
 def test_weighting_with_every_folded_option(page):

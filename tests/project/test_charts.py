@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from relief_core import Recipe, ReliefF, TopN
 from relief_core.charts import basic, style, weights
+from relief_core.project import caveats, sentences
 from relief_core.project.loader import Loader
 from relief_core.project.panel_results import PanelResults
 from relief_core.project.record import Draft
@@ -12,7 +14,7 @@ from relief_core.project.settings import Settings
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.options import Reading
 from relief_core.samples.targets import as_target
-from tests.tables import csv
+from tests.tables import SHARED, csv, needs_shared, planted
 
 
 def test_a_thinned_cloud_keeps_its_classes_and_its_outliers():
@@ -51,3 +53,27 @@ def test_a_panels_picture_has_a_row_for_each_category():
     kept = Reading(roles={"organ": "nominal"})  # or it is set aside, as it refines the classes
     analysis = Loader().analysis(Draft(Source("t.csv", csv(table)), reading=kept), Settings())
     assert PanelResults.of(analysis).profiles.loc["organ: liver"].tolist() == [1] * 30 + [-1] * 30
+
+
+def test_a_long_bar_that_fails_is_grey_and_the_sentence_goes_by_the_evidence():
+    """Unscaled, the weights follow the units, and so disagree with the tests."""
+    X, y = planted(80, 4, 0, seed=3)  # in which chance gives g2 a positive weight
+    X = X.assign(g0=(X["g0"] + 5 * y) / 1e4, g1=X["g1"] + 2 * y, g2=X["g2"] * 1e3)
+    recipe = Recipe(ReliefF(scaling="none"), TopN(2))
+    analysis = Loader().analysis(Draft(Source("t.csv", csv(X.assign(label=y)))), Settings(recipe))
+    table = analysis.features()
+    (bars, *_) = weights.ranked_bars(table, list(table.index)).data
+    colours = dict(zip(bars.hovertext, bars.marker.color, strict=True))
+    assert list(bars.x) == sorted(bars.x, reverse=True)
+    assert list(colours)[:2] == ["g2", "g1"]
+    assert [colours[name] for name in ("g2", "g1", "g0")] == [style.DROPPED, style.KEPT, style.PALE]
+    (remark,) = caveats.on_the_bars(analysis, 4)
+    assert remark.startswith("Grey despite a long bar: “g2”.")
+    assert sentences.related(analysis).endswith("namely “g0”, “g1”.")
+
+
+@needs_shared
+def test_bilirubin_is_named_first_for_survival_in_cirrhosis():
+    file = Source("cirrhosis.csv", (SHARED / "cirrhosis.csv").read_bytes())
+    analysis = Loader().analysis(Draft(file), Settings())
+    assert "most clearly “Bilirubin”" in sentences.related(analysis)

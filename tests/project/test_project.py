@@ -178,6 +178,28 @@ def test_a_remedy_ends_with_its_file_and_other_choices_go_on():
     assert (scorer.scaling, scorer.n_neighbors) == ("zscore", 4)
 
 
+@pytest.mark.parametrize(
+    ("scorer", "options"),
+    [
+        (None, ("zscore", "balanced")),
+        (MutualInformation(), ("zscore", "balanced")),
+        (ReliefF(), ("range", None)),
+    ],
+)
+def test_another_algorithm_keeps_the_scaling_and_the_balance(scorer, options):
+    project = Project()
+    project.restore(Settings(Recipe(scorer)))
+    load(project, TABLE).switch_algorithm(MultiSURF)
+    switched = project.analysis.recipe.scorer
+    assert (type(switched), switched.scaling, switched.class_weight) == (MultiSURF, *options)
+
+
+def test_earlier_settings_that_name_no_scorer_keep_the_textbooks():
+    parts = json.loads(Path(__file__).with_name("settings_v3.json").read_bytes())
+    parts["recipe"]["scorer"] = None
+    assert repr(Settings.from_json(json.dumps(parts)).recipe.scorer) == "ReliefF()"
+
+
 def test_a_trip_through_another_algorithm_or_cut_loses_nothing(project):
     project.change({"scorer__n_neighbors": 4, "cut": TopN(3), "max_correlation": 0.6})
     before = signature(project.analysis.recipe)
@@ -320,16 +342,13 @@ def test_a_column_that_was_a_covariate_gets_its_role_back():
 
 
 def test_a_remedy_ends_with_its_file_even_after_another_target_and_a_reload():
-    project = load(Project(), TABLE.assign(rare=1 * (TABLE.index % 6 == 0)))
-    for target, parameters in (
-        ("rare", {"scorer__class_weight": "balanced"}),
-        (TABLE.columns[-1], {}),
-    ):
-        project.aim_at(target)
-        read(project).change(parameters)
-    project.reopen(decode(encode(project.snapshot())))
-    assert read(project).analysis.recipe.scorer.class_weight == "balanced"
-    assert load(project, TABLE, "other.csv").analysis.recipe.scorer.class_weight is None
+    project = load(Project(), TABLE.assign(g6=[900, *X["g6"][1:]]))
+    project.change({"scorer__scaling": "rank"})
+    project.aim_at("g6")  # so that no feature has an outlier
+    read(project).reopen(decode(encode(project.snapshot())))
+    assert not any("Outliers" in note.text for note in read(project).analysis.data.notes)
+    assert project.analysis.recipe.scorer.scaling == "rank"
+    assert load(project, TABLE, "other.csv").analysis.recipe.scorer.scaling == "zscore"
 
 
 def test_moving_the_block_keeps_the_roles():

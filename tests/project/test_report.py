@@ -66,7 +66,7 @@ def final_list(analysis):
     return list(Findings(analysis).final.index)
 
 
-@pytest.mark.parametrize("settings", SETTINGS)
+@pytest.mark.parametrize("settings", [*SETTINGS, Settings()])
 def test_the_script_and_the_json_reproduce_the_list_and_the_score(settings, tmp_path, monkeypatch):
     analysis = analysed(
         settings, Reading(classes={"=well": 'say "well"'}, roles={"$x$": "numeric"})

@@ -46,6 +46,17 @@ def test_nested_parameters_reach_the_defaults():
     assert Recipe().used_scorer.n_neighbors == 10
 
 
+def test_the_default_finds_a_rare_class_that_the_textbook_loses_in_noise():
+    """The real feature has an outlier, which shrinks its diffs. The noise is spread evenly."""
+    rng = np.random.default_rng(0)
+    y = np.arange(1000) < 30
+    X = rng.random((1000, 20))
+    X[:, 0] = rng.normal(size=1000) + 2 * y
+    X[-1, 0] = 40
+    assert Recipe(cut=TopN(1)).fit(X, y).ranking_[0] == 1
+    assert ReliefF().fit(X, y).ranking_[0] > 1
+
+
 def test_a_count_after_pruning():
     assert Recipe(cut=TopN(5, after_pruning=True)).fit(*with_clones()).get_support().sum() == 5
 

@@ -53,8 +53,9 @@ class Significance:
 
     @property
     def strongest_first(self) -> np.ndarray:
-        """The features by their p-value, and by z where permutations cannot tell them apart."""
-        return np.lexsort((-np.maximum(self.alone.z, self.among.z), self.p_values))
+        """The features by their p-value. At its floor, the z of both permutation tests decide."""
+        combined = np.hypot(self.alone.z.clip(0), self.among.z.clip(0))
+        return np.lexsort((-combined, self.p_values))
 
     def _smallest(self, alone: np.ndarray, among: np.ndarray) -> np.ndarray:
         tests = zip((alone, among, self.pairs.by_feature), self.shares, strict=True)
