@@ -92,7 +92,7 @@ def mean_of_curve(scorer: Scorer, samples: Samples) -> float:
         ).curve["score"]
         for model in ("knn", "cox" if task == "survival" else "logistic")
     ]
-    return float(np.mean(curves))
+    return float(np.clip(curves, 0, None).mean())  # one wild R² would decide the mean of all tables
 
 
 def weights(folder: str) -> None:

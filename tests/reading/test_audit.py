@@ -130,7 +130,6 @@ def test_a_strong_real_predictor_stays(values):
         (with_cells("glucose", [900.0]), "Outliers"),
         (pd.concat([CLEAN, CLEAN[:1]]), "duplicate row"),
         (with_cells("class", ["rare", "rare"]), "Tiny classes"),
-        (CLEAN.assign(**{"class": ["a"] * 19 + ["b"] * 5}), "mbalanced"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -139,6 +138,12 @@ def test_findings_come_with_a_remedy(table, words):
     assert found.remedy is not None
     if found.remedy.reading:
         assert found.text not in map(str, load(table, **found.remedy.reading).notes)
+
+
+def test_imbalance_is_noted_and_needs_no_remedy():
+    notes = load(CLEAN.assign(**{"class": ["a"] * 19 + ["b"] * 5})).notes
+    (found,) = [each for each in notes if "imbalanced, from 5 to 19" in each.text]
+    assert found.remedy is None
 
 
 def test_repeated_measures_are_grouped_by_default():

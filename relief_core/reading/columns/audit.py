@@ -64,7 +64,7 @@ def audit_columns(
         )
     yield from note(
         _flattened(values) & ~nominal,
-        "Outliers squeeze most values into a tenth of the range, which lowers the weight",
+        "Outliers squeeze most values into a tenth of the range, which can lower the weight",
         Remedy("Scale by rank", recipe={"scorer__scaling": "rank"}),
     )
     codes = ~nominal & (distinct > 2) & (distinct <= min(MOST_CODES, len(values) / 4))
@@ -107,8 +107,7 @@ def audit_classes(target: Target) -> Iterator[Note]:
         yield Note(text, "check", remedy=remedy if len(others) > 1 else None)
     if sizes.max() >= IMBALANCE * sizes.min():
         yield Note(
-            f"The classes are imbalanced, from {sizes.min():,} to {sizes.max():,} samples. The "
-            "large ones count more in the weights, and balanced accuracy is the fairer score.",
-            "check",
-            remedy=Remedy("Balance the classes", recipe={"scorer__class_weight": "balanced"}),
+            f"The classes are imbalanced, from {sizes.min():,} to {sizes.max():,} samples. By "
+            "default they count equally in the weights. Balanced accuracy is the fairer score.",
+            "read",
         )
