@@ -13,6 +13,7 @@ from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
 from relief_core.project.study_summary import left_out_columns
 from relief_core.project.test_file_scores import SecondFile
+from relief_core.relief.engine.trials import balance
 from relief_core.relief.estimators import ReliefBase
 from relief_core.relief.wrappers import Wrapper, variant_of
 from relief_core.rivals.column_scores import Consensus
@@ -266,7 +267,8 @@ def _options(variant: Any, target: Target) -> Iterator[str]:
         yield "weighted by mutual information" if learned else "weighted by given weights"
     yield f"{'squared ' if variant.squared else ''}differences {_SCALINGS[variant.scaling]}"
     if variant.class_weight and target.has_classes:
-        yield "balanced classes"
+        is_full = balance(variant.class_weight, np.bincount(target.values)) == 1
+        yield "balanced classes" if is_full else "classes weighted by the square root of their size"
     if variant.n_queries:
         draws = counted(variant.n_runs, "draw")
         yield f"{draws} of {variant.n_queries} query samples with seed {variant.random_state}"

@@ -47,7 +47,7 @@ class ReliefBase(Scorer):
         "distance_weights": [StrOptions({"mutual_information"}), "array-like", None],
         "scaling": [StrOptions(set(SCALINGS))],
         "squared": ["boolean"],
-        "class_weight": [StrOptions({"balanced"}), None],
+        "class_weight": [StrOptions({"balanced", "auto"}), None],
         "n_queries": [COUNT, None],
         "n_runs": [COUNT],
         "random_state": [SEED, None],
@@ -115,7 +115,7 @@ class ReliefBase(Scorer):
                 "Every sample is alone in its class, so none has a neighbour of its own class. "
                 "Choose another target, or merge classes."
             )
-        return label_trials(samples, trials, self.class_weight == "balanced")
+        return label_trials(samples, trials, self.class_weight)
 
 
 @cache_latest
@@ -188,8 +188,9 @@ class ReliefF(ReliefBase):
         What a numeric feature's diffs are measured in.
     squared : bool, default=False
         Whether diffs are squared in the update.
-    class_weight : "balanced", default=None
-        "balanced" makes each class count equally, whatever its size.
+    class_weight : {"balanced", "auto"}, default=None
+        "balanced" makes each class count equally, whatever its size. "auto" does so for two
+        classes; of more, each counts by the square root of its size.
     n_queries : int, default=None
         How many rows are drawn to update the weights. None takes every row.
     n_runs : int, default=1

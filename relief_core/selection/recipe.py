@@ -28,7 +28,7 @@ from relief_core.selection.weighting import Weighting
 N_UNTESTED = 20  # features, as `TopN` keeps by default
 # Where a recipe's own scorer departs from the textbook. One outlier sets a range, and shrinks all
 # other diffs. With unequal classes, most hits are near and most misses far, so noise gains weight.
-DEFAULT_OPTIONS: dict[str, Any] = {"scaling": "zscore", "class_weight": "balanced"}
+DEFAULT_OPTIONS: dict[str, Any] = {"scaling": "zscore", "class_weight": "auto"}
 
 
 class Selection(NamedTuple):
@@ -51,7 +51,7 @@ class Recipe(Selector):
     Parameters
     ----------
     scorer : Scorer, default=None
-        What weighs the features. None is `ReliefF(scaling="zscore", class_weight="balanced")`.
+        What weighs the features. None is `ReliefF(scaling="zscore", class_weight="auto")`.
         A bare `ReliefF()` is the textbook's.
     cut : Cut, default=None
         Which features become candidates. None is `AboveChance()`.

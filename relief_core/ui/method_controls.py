@@ -62,7 +62,7 @@ def weighting() -> None:
             ["n_queries", "n_runs", "random_state"] if variant.n_queries else ["n_queries"],
         )
         parameters.grid(
-            f"{path}__", ["squared", "class_weight"] if target.has_classes else ["squared"]
+            f"{path}__", ["class_weight", "squared"] if target.has_classes else ["squared"]
         )
         _distance_weights(f"{path}__distance_weights", variant.distance_weights)
         _wrappers(scorer, variant)

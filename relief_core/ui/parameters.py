@@ -30,8 +30,6 @@ class Choice(NamedTuple):
 class Switch(NamedTuple):
     label: str
     help: str
-    on: Any = True
-    off: Any = False
 
 
 PARAMETERS: dict[str, Number | Choice | Switch] = {
@@ -71,8 +69,11 @@ PARAMETERS: dict[str, Number | Choice | Switch] = {
     "squared": Switch(
         "Square the differences", "Large differences count more, as in the original Relief."
     ),
-    "class_weight": Switch(
-        "Balance the classes", "Small classes count as much as large ones.", "balanced", None
+    "class_weight": Choice(
+        "Balance the classes",
+        "Fully: small classes count as much as large ones. Automatic does so for two classes; of "
+        "more, each counts by the square root of its size.",
+        {"auto": "Automatic", "balanced": "Fully", None: "No"},
     ),
     "drop": Number(
         "Share dropped a round", "Smaller is more careful, and slower.", 0.01, 0.99, 0.05
@@ -163,11 +164,7 @@ def parameter(path: str) -> None:
     if isinstance(spec, Choice):
         controls.choice(spec.label, spec.labels, value, write, **common)
     elif isinstance(spec, Switch):
-        on = spec.on
-        off = spec.off
-        controls.bound(
-            st.toggle, spec.label, bool(value), lambda new: write(on if new else off), **common
-        )
+        controls.bound(st.toggle, spec.label, bool(value), write, **common)
     else:
         _number(spec, value, write, common)
 

@@ -16,7 +16,7 @@ from tests.tables import AWKWARD_NAMES, awkward, csv, planted
 
 TITLES = [title for title, _ in PAGES.values()]
 X, y = planted(40, 20, 4)
-NUDGED = core.ReliefF(11, scaling="zscore", class_weight="balanced")
+NUDGED = core.ReliefF(11, scaling="zscore", class_weight="auto")
 STUDY = X.round(6).assign(label=y)
 
 

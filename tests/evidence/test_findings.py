@@ -121,7 +121,7 @@ def test_contrast():
 def test_every_feature_has_a_fate():
     X, y = planted(60, 4, 2, shift=3)
     X = X.assign(g1=-X["g1"], copy=X["g0"] + X["g3"] / 3)
-    table = rc.feature_table(Recipe(), X, y.map({0: "well", 1: "ill"})).loc[X.columns]
+    table = rc.feature_table(Recipe(rc.ReliefF()), X, y.map({0: "well", 1: "ill"})).loc[X.columns]
     assert list(table["fate"]) == ["kept", "kept", "below the cut", "below the cut", "displaced"]
     assert table.loc["copy", "displaced_by"] == "g0"
     assert table.loc["copy", "r"] == pytest.approx(X["copy"].corr(X["g0"]))

@@ -23,6 +23,7 @@ from relief_core import (
     Folds,
     Plateau,
     Recipe,
+    ReliefF,
     TopN,
     load_dataset,
     load_example,
@@ -124,7 +125,7 @@ def test_the_interval_is_nadeau_and_bengios():
 
 def test_it_is_widened_to_the_exact_binomial_one():
     X, y = planted(shift=0.7)
-    result = validate(Recipe(cut=TopN(3)), X, y)
+    result = validate(Recipe(ReliefF(), TopN(3)), X, y)
     hits, misses = result.score * len(y), (1 - result.score) * len(y)
     exact = stats.beta.ppf([0.025, 0.975], [hits, hits + 1], [misses + 1, misses])
     assert_allclose(result.interval, exact)

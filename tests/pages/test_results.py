@@ -49,14 +49,14 @@ def test_one_click_gives_the_textbooks_weights_and_another_the_default(page):
     page.go("weighting").set("toggle", "As in MATLAB and Weka", True)
     assert shown() == pytest.approx(core.ReliefF().fit(X, y).feature_importances_)
     assert "Scaling: Range" in page.text
-    assert "Balance the classes: off" in page.text
+    assert "Balance the classes: No" in page.text
     page.set("toggle", "As in MATLAB and Weka", False)
     assert shown() == pytest.approx(FITTED.weights_)
     assert "Default settings" in page.text
 
 
 def test_weighting_with_every_folded_option(page):
-    page.go("weighting").set("selectbox", "Scaling", "Rank").set("toggle", "Balance", True)
+    page.go("weighting").set("selectbox", "Scaling", "Rank").set("selectbox", "Balance", "Fully")
     page.set("number_input", "Query samples", 20).set("number_input", "Draws", 2)
     page.set("selectbox", "Algorithm", "MultiSURF").set("selectbox", "Repeat the", "TuRF")
     page.set("selectbox", "Distance weighted", "My own weights")
@@ -117,7 +117,9 @@ def test_validation(page):
     ).score
     sentence = f"first file reaches accuracy {score:.3f}"
     assert sentence in page.upload("test.csv", csv(test), "Test file").text
-    assert sentence in page.go("report").text
+    panel = core.Panel(page.analysis.recipe)  # whose score the report leads with
+    score = core.validate_on(panel, X, y, test.iloc[:, :-1], labels).score
+    assert f"first file reaches accuracy {score:.3f}" in page.go("report").text
 
 
 def test_mi_comparison(page):

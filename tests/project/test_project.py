@@ -181,8 +181,8 @@ def test_a_remedy_ends_with_its_file_and_other_choices_go_on():
 @pytest.mark.parametrize(
     ("scorer", "options"),
     [
-        (None, ("zscore", "balanced")),
-        (MutualInformation(), ("zscore", "balanced")),
+        (None, ("zscore", "auto")),
+        (MutualInformation(), ("zscore", "auto")),
         (ReliefF(), ("range", None)),
     ],
 )

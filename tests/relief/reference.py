@@ -57,14 +57,16 @@ def nearest(row, candidates, k, sigma=None):
     return shares
 
 
-def _mean_over_queries(contribution, y, groups, balanced):
+def _mean_over_queries(contribution, y, groups, class_count=float):
+    """`class_count` gives how much a class counts, from its size."""
     groups = np.arange(len(y)) if groups is None else groups
     found = {}
     for i in range(len(y)):
         others = [j for j in range(len(y)) if groups[j] != groups[i]]
         if len({y[j] == y[i] for j in others}) == 2:
-            found.setdefault(y[i] if balanced else 0, []).append(contribution(i, others))
-    return np.mean([np.mean(part, axis=0) for part in found.values()], axis=0)
+            found.setdefault(y[i], []).append(contribution(i, others))
+    counts = [class_count(len(part)) for part in found.values()]
+    return np.average([np.mean(part, axis=0) for part in found.values()], 0, counts)
 
 
 def _sum(shares, own_diffs):
@@ -77,20 +79,20 @@ def relief(diff, distance, y, groups=None):
         miss = nearest(distance[i], [j for j in others if y[j] != y[i]], 1)
         return _sum(miss, diff[i] ** 2) - _sum(hit, diff[i] ** 2)
 
-    return _mean_over_queries(contribution, y, groups, False)
+    return _mean_over_queries(contribution, y, groups)
 
 
-def relieff(diff, distance, y, k=10, sigma=None, groups=None, balanced=False):
+def relieff(diff, distance, y, k=10, sigma=None, groups=None, class_count=float):
     def contribution(i, others):
         classes = set(y[others])
         means = {
             c: _sum(nearest(distance[i], [j for j in others if y[j] == c], k, sigma), diff[i])
             for c in classes
         }
-        priors = {c: 1 if balanced else np.mean(y == c) for c in classes - {y[i]}}
+        priors = {c: class_count(np.sum(y == c)) for c in classes - {y[i]}}
         return sum(p * means[c] for c, p in priors.items()) / sum(priors.values()) - means[y[i]]
 
-    return _mean_over_queries(contribution, y, groups, balanced)
+    return _mean_over_queries(contribution, y, groups, class_count)
 
 
 def rrelieff(diff, distance, y, k=10, sigma=None):
@@ -132,4 +134,4 @@ def radius(name, diff, distance, y, groups=None):
             total += misses_less_hits(far, 1 - edge[:, None] * diff[i])
         return total
 
-    return _mean_over_queries(contribution, y, groups, False)
+    return _mean_over_queries(contribution, y, groups)

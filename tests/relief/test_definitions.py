@@ -60,12 +60,33 @@ def test_squared_balanced_grouped_and_weighted(seed):
     groups, importance = rng.integers(12, size=len(y)), rng.integers(1, 5, size=X.shape[1]) / 4
     distance = reference.distances(X, nominal, importance=importance)
     expected = reference.relieff(
-        reference.diffs(X, nominal) ** 2, distance, y, 4, None, groups, True
+        reference.diffs(X, nominal) ** 2, distance, y, 4, None, groups, lambda size: 1
     )
     estimator = ReliefF(
         4, nominal=nominal, squared=True, class_weight="balanced", distance_weights=importance
     )
     assert_weights(estimator, X, y, expected, groups=groups)
+
+
+@pytest.mark.parametrize(("n_classes", "class_count"), [(2, lambda size: 1), (3, np.sqrt)])
+def test_auto_balances_two_classes_fully_and_more_halfway(n_classes, class_count):
+    X, nominal, y = mixed(2, n_classes=n_classes)
+    diffs = reference.diffs(X, nominal, "zscore")
+    expected = reference.relieff(diffs, diffs.sum(axis=2), y, 4, class_count=class_count)
+    estimator = ReliefF(4, nominal=nominal, scaling="zscore", class_weight="auto")
+    assert_weights(estimator, X, y, expected)
+
+
+@pytest.mark.parametrize("kind", ["outlier", "genotypes"])
+def test_z_scores_of_plain_numbers(kind):
+    """Without gaps and categories, distances are summed in whole units. Ties must outlast that."""
+    rng = np.random.default_rng(0)
+    X = rng.binomial(2, [0.1, 0.2, 0.3, 0.5], (60, 4)).astype(float)
+    if kind == "outlier":
+        X[:, 0] = np.append(rng.normal(size=59), 50)
+    y = np.arange(60) % 2
+    diffs = reference.diffs(X, np.zeros(4, bool), "zscore")
+    assert_weights(ReliefF(5, scaling="zscore"), X, y, reference.relieff(diffs, diffs.sum(2), y, 5))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -41,7 +41,7 @@ def test_the_default_keeps_one_of_each_clone():
 def test_nested_parameters_reach_the_defaults():
     X, y = planted()
     recipe = Recipe().set_params(scorer__n_neighbors=3, cut__alpha=0.1).fit(X, y)
-    expected = ReliefF(3, scaling="zscore", class_weight="balanced")
+    expected = ReliefF(3, scaling="zscore", class_weight="auto")
     assert (recipe.weights_ == expected.fit(X, y).feature_importances_).all()
     assert Recipe().used_scorer.n_neighbors == 10
 

@@ -108,6 +108,6 @@ def audit_classes(target: Target) -> Iterator[Note]:
     if sizes.max() >= IMBALANCE * sizes.min():
         yield Note(
             f"The classes are imbalanced, from {sizes.min():,} to {sizes.max():,} samples. By "
-            "default they count equally in the weights. Balanced accuracy is the fairer score.",
+            "default the weights allow for that. Balanced accuracy is the fairer score.",
             "read",
         )

@@ -32,16 +32,29 @@ class Labelling(NamedTuple):
     priors: np.ndarray  # up to a factor
 
 
-def label_trials(samples: Samples, trials: Trials, balanced: bool) -> Labelling:
+def balance(class_weight: str | None, sizes: np.ndarray) -> float:
+    """Return the power b for which a class counts by its size^(1 - b). At 1, all count equally.
+
+    The queries of two classes measure the same contrast, so there balancing only removes a bias.
+    Among more, a full balance lets one small class's markers, or its noise, crowd out all others.
+    """
+    if class_weight == "auto":
+        return 1 if np.count_nonzero(sizes) <= 2 else 0.5
+    return 1 if class_weight == "balanced" else 0
+
+
+def label_trials(samples: Samples, trials: Trials, class_weight: str | None) -> Labelling:
     """A row is a query only if it has a hit and a miss outside its own group."""
     labels, units = samples.target.values, samples.units
     sizes = np.bincount(labels, minlength=len(samples.target.names))
     cells = units * len(sizes) + labels
     hits = sizes[labels] - np.bincount(cells)[cells]
     query_weights = trials.draws * ((hits > 0) & (hits < len(labels) - np.bincount(units)[units]))
-    if balanced:
-        query_weights = query_weights / (query_weights @ samples.target.matrix).clip(1)[:, labels]
+    power = balance(class_weight, sizes)
+    if power:
+        n_queries = (query_weights @ samples.target.matrix).clip(1)
+        query_weights = query_weights / (n_queries**power)[:, labels]
     by_trial = np.empty((len(labels), len(trials)), np.float32)
     by_trial[:] = query_weights.T / np.maximum(query_weights.sum(axis=1), 1e-9)
-    priors = (sizes > 0 if balanced else sizes).astype(float)
+    priors = sizes / sizes.clip(1) ** power
     return Labelling(labels, by_trial, sizes, priors)
