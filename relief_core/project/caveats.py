@@ -10,15 +10,15 @@ from relief_core.evidence.validation import Validation
 from relief_core.project import catalog
 from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
+from relief_core.project.sentences import MOST_NAMED
 from relief_core.project.test_file_scores import SecondFile
-from relief_core.runtime.wording import counted, listed
+from relief_core.runtime.wording import counted, joined, listed
 from relief_core.samples.encoding import as_text
 from relief_core.samples.targets import Target
 from relief_core.selection.chance.moderated import Scale, assumes_normal_errors
 from relief_core.selection.cuts import TopN
 
-_MOST_NAMED = 3
-_LEADING_RANKS = 10
+_LONG_BAR = 0.25  # of the longest
 POSITIVE_WEIGHTS = "Noise also gets small positive weights, so go by the test against chance."
 DISPLACED = "A displaced feature is no less real than the one that displaced it."
 PICKED_COUNT = (
@@ -76,18 +76,20 @@ def on_the_bars(analysis: Analysis, n_bars: int) -> Iterator[str]:
     if not related:
         return
     # Where all the related features lead the chart, the grey bars below them surprise nobody.
-    longest = table.head(min(n_bars, len(related)))
-    if failing := analysis.labels(longest.index[longest["passes"].isna()]):
+    first = table.head(min(n_bars, len(related)))
+    long = first[first["weight"] > _LONG_BAR * first["weight"].abs().max()]
+    if failing := analysis.labels(long.index[long["passes"].isna()]):
         yield (
-            f"Grey despite a long bar: {listed(failing, _MOST_NAMED)}. Shuffled labels too often "
+            f"Grey despite a long bar: {listed(failing, MOST_NAMED)}. Shuffled labels too often "
             "give as much evidence, so such a weight may be chance."
         )
-    if (rank := table.at[related[0], "rank"]) > _LEADING_RANKS:
-        why = " A weight sees only near samples, where a steady trend can be lost."
-        yield (
-            f"{listed(analysis.labels(related[:1]))} has the strongest evidence, but rank "
-            f"{rank:,} by weight.{why if analysis.uses_relief else ''}"
-        )
+    ranks = table["rank"][related[:MOST_NAMED]]
+    if len(low := ranks[ranks > n_bars]):
+        named = zip(analysis.labels(low.index), low, strict=True)
+        places = joined(f"“{label}” (rank {rank:,})" for label, rank in named)
+        yield f"Strong evidence, but too low a weight for this chart: {places}."
+        if analysis.uses_relief:
+            yield "The tests see all samples, and a weight only near ones."
 
 
 def on_the_effects(analysis: Analysis) -> Iterator[str]:

@@ -18,7 +18,7 @@ from relief_core.runtime.wording import counted, joined, listed, mid_sentence
 from relief_core.samples.encoding import as_text
 from relief_core.selection.chance.pairs import N_BEST
 
-_MOST_NAMED = 3
+MOST_NAMED = 3
 _ALSO_ON_A_TEST_FILE = {
     "roc_auc": "AUC",
     "average_precision": "average precision",
@@ -70,8 +70,8 @@ def related(analysis: Analysis) -> str:
         is_whole = analysis.significance().pairs.is_whole
         return finding if is_whole else f"{finding} Only the best {N_BEST} were tried in pairs."
     verb = "is" if len(names) == 1 else "are"
-    link = "most clearly" if len(names) > _MOST_NAMED else "namely"
-    first = listed(analysis.labels(names[:_MOST_NAMED]))
+    link = "most clearly" if len(names) > MOST_NAMED else "namely"
+    first = listed(analysis.labels(names[:MOST_NAMED]))
     return f"Of {every}, {len(names):,} {verb} related to the target{how}, {link} {first}."
 
 

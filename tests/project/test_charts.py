@@ -69,6 +69,7 @@ def test_a_long_bar_that_fails_is_grey_and_the_sentence_goes_by_the_evidence():
     assert [colours[name] for name in ("g2", "g1", "g0")] == [style.DROPPED, style.KEPT, style.PALE]
     (remark,) = caveats.on_the_bars(analysis, 4)
     assert remark.startswith("Grey despite a long bar: “g2”.")
+    assert "this chart: “g0” (rank 3)." in " ".join(caveats.on_the_bars(analysis, 2))
     assert sentences.related(analysis).endswith("namely “g0”, “g1”.")
 
 

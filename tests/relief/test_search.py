@@ -82,3 +82,13 @@ def test_a_table_of_ties_is_scanned_exactly():
         finder = search.Search(distances_of(X, classes), classes, 10)
         finder.expect(2000)
         assert (finder._rough is not None) == is_rough
+
+
+@needs_bytes
+def test_z_scores_of_genotypes_take_the_rough_scan():
+    rng = np.random.default_rng(0)
+    X = rng.binomial(2, rng.uniform(0.05, 0.5, 200), (1600, 200))
+    classes = np.arange(1600, dtype=np.int32) % 2
+    finder = search.Search(distances_of(X, classes, scaling="zscore"), classes, 10)
+    finder.expect(1600)
+    assert finder._rough is not None
