@@ -78,10 +78,10 @@ def test_a_tab_leads_to_the_address_at_which_its_lesson_was_left(page):
     assert addresses["Clones"] == {"lesson": "Clones"}
 
 
-def test_the_sums_on_my_data_follow_from_the_table_and_the_range(page):
+def test_the_sums_on_my_data_follow_from_the_table_and_the_spread(page):
     table = page.follow(on="My data").table("counts")
     values, diffs = table.iloc[:, 3], table.iloc[1:, 4]
-    extent = float(re.search(r"divided by its range, ([\d.]+)\.", page.text)[1])
+    extent = float(re.search(r"divided by its standard deviation, ([\d.]+)\.", page.text)[1])
     assert diffs.tolist() == pytest.approx(abs(values - values[0])[1:] / extent, abs=1e-3)
     misses = (table["counts"] * diffs)[table["role"] == "miss"].sum()
     assert f" {misses:.3f} − " in page.text
