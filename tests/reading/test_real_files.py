@@ -43,6 +43,8 @@ SHAPES = {
     "gene_study": (100, 1519),
     "xor": (400, 20),
     "survival": (300, 102),
+    "card_fraud": (30_000, 12),
+    "bearings": (400, 22),
     "noise": (60, 1519),
 }
 

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn import datasets
 
 from relief_core.reading.dataset import Dataset, load_dataset
-from relief_core.reading.examples import simulations
+from relief_core.reading.examples import bearings, simulations
 from relief_core.reading.formats.sheet import Source
 from relief_core.runtime.errors import DataError
 
@@ -73,6 +73,18 @@ EXAMPLES = {
         _csv(simulations.survival),
         ("age", "stage", "gene_1", "gene_2", "gene_3"),
     ),
+    "card_fraud": Example(
+        "Simulated: card fraud",
+        "30,000 card payments, of which under 1% are fraud. Seven of the 12 features differ.",
+        _csv(simulations.card_fraud),
+        simulations.CARD_FRAUD_TRUTH,
+    ),
+    "bearings": Example(
+        "Simulated: bearing faults",
+        "400 vibration recordings of healthy bearings and of three kinds of fault, with features "
+        "of the signal, of its spectrum and of its envelope.",
+        _csv(bearings.bearing_faults),
+    ),
     "noise": Example(
         "Simulated: pure noise",
         "60 samples, 1,519 features, none related to the class.",
@@ -95,7 +107,7 @@ def load_example(name: str, **options: Any) -> Dataset:
     ----------
     name : str
         "khan", "wine", "breast_cancer" or "diabetes" for real data, and "gene_study", "xor",
-        "survival" or "noise" for a simulation.
+        "survival", "card_fraud", "bearings" or "noise" for a simulation.
     **options
         Those of `load_dataset`.
 

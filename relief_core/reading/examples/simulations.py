@@ -63,3 +63,40 @@ def survival(seed: int = 0) -> pd.DataFrame:
     table = pd.DataFrame(clinical).join(_table(genes + 8, "gene_", deaths <= ends).iloc[:, :-1])
     states = np.where(deaths <= ends, "dead", "alive")
     return table.assign(months=np.minimum(deaths, ends).round(1), status=states)
+
+
+def card_fraud(seed: int = 0) -> pd.DataFrame:
+    """Fraud is larger, farther from home, more hurried and more often online or at night."""
+    rng = np.random.default_rng(seed)
+    n = 30_000
+    fraud = rng.random(n) < 0.008
+    at_night = rng.random(n) < np.where(fraud, 0.5, 0.05)
+    online = rng.random(n) < np.where(fraud, 0.75, 0.25)
+    return pd.DataFrame(
+        {
+            "amount": rng.lognormal(3.4 + 1.1 * fraud, 0.9).round(2),
+            "hour": np.where(at_night, rng.integers(6, size=n), rng.integers(6, 24, n)),
+            "km_from_home": rng.lognormal(2 + 1.7 * fraud, 1).round(1),
+            "minutes_since_last_payment": rng.lognormal(6 - 1.9 * fraud, 1.1).round(1),
+            "payments_in_last_day": rng.poisson(2 + 3 * fraud),
+            "merchant_risk": rng.beta(2 + 2.5 * fraud, 8).round(3),
+            "channel": np.where(online, "online", "in store"),
+            "card_brand": rng.choice(["amber", "cobalt", "jade"], n),
+            "holder_age": rng.integers(18, 85, n),
+            "months_since_issue": rng.integers(1, 60, n),
+            "credit_limit": 500 * rng.integers(2, 40, n),
+            "share_of_limit_used": rng.beta(2, 4, n).round(3),
+            "class": np.where(fraud, "fraud", "genuine"),
+        }
+    )
+
+
+CARD_FRAUD_TRUTH = (
+    "amount",
+    "hour",
+    "km_from_home",
+    "minutes_since_last_payment",
+    "payments_in_last_day",
+    "merchant_risk",
+    "channel",
+)
