@@ -40,6 +40,8 @@ def probability_measures(held_out: HeldOut, units: np.ndarray) -> pd.DataFrame:
 def _slope(logs: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
     """Return the slope of a logistic regression on the log probabilities, and its information."""
     shares = (weights @ y).clip(1e-12)
+    # Sums over the classes are far quicker when each class lies in one piece.
+    logs, y = map(np.asfortranarray, (logs, y))
 
     def fitted(slope: float) -> np.ndarray:
         p = softmax(slope * (logs - weights @ logs), axis=1).clip(1e-300)

@@ -1,5 +1,6 @@
 """Tables as CSV and xlsx files. Users' text never becomes a formula."""
 
+import codecs
 import io
 import re
 from collections.abc import Iterator
@@ -7,24 +8,43 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Font
+from pyarrow import csv
 
 EXCEL_COLUMNS = 16_384
+_TALL_FROM_ROWS = 50_000
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?!$|[\d.]+(e[+-]?\d+)?$)")
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """With a byte-order mark, without which Excel garbles Chinese."""
+    header = [_defused(name) for name in table.columns]
+    if len(table) >= _TALL_FROM_ROWS:
+        return _tall_csv(table, header)
     table = table.copy()
     for place in np.flatnonzero([dtype.kind == "O" for dtype in table.dtypes]):
         cells = [_defused(value) for value in table.iloc[:, place]]
         table.isetitem(place, pd.Series(cells, table.index, object))  # so that 1 stays 1, not 1.0
-    return table.to_csv(index=False, header=[_defused(name) for name in table.columns]).encode(
-        "utf-8-sig"
-    )
+    return table.to_csv(index=False, header=header).encode("utf-8-sig")
+
+
+def _tall_csv(table: pd.DataFrame, header: list[Any]) -> bytes:
+    """Arrow is many times faster than pandas, though it puts all text in quotes."""
+    columns = []
+    for _, column in table.items():
+        if column.dtype.kind not in "iuf":
+            column = column.astype("str")
+            risky = column.str.match(r"[=@\t\r+-]").to_numpy()
+            column[risky] = [_defused(text) for text in column[risky]]
+        columns.append(pa.array(column))
+    file = io.BytesIO(codecs.BOM_UTF8)
+    file.seek(0, io.SEEK_END)
+    csv.write_csv(pa.table(columns, list(map(str, header))), file)
+    return file.getvalue()
 
 
 def _defused(value: Any) -> Any:

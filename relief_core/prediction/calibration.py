@@ -81,7 +81,8 @@ class HeldOutClasses:
         y = self._y * (1 - doubt) + (1 - self._y) * doubt / (n_classes - 1)
         y = y * self._weights[:, None]
         prior = np.log(self._shares)
-        evidence = evidence.astype(float)
+        # Sums over the classes are far quicker when each class lies in one piece.
+        evidence, y = (np.asfortranarray(each, float) for each in (evidence, y))
         unit = max(evidence.std(axis=1).mean(), 1e-6)
 
         def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:

@@ -8,7 +8,7 @@ from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted
 
 MOST_UNPACKED_BYTES = 2**30
-MOST_ROWS = 100_000
+MOST_ROWS = 2_000_000
 MOST_FEATURES = 500_000
 MOST_DASHBOARD_CELLS = 50_000_000
 _MARGIN = 1000  # headers, titles and columns that are no features
@@ -34,8 +34,7 @@ def check_unpacked(n_bytes: int) -> None:
 
 def check_grid(n_rows: int, n_columns: int) -> None:
     """An early check, while it is not yet known which way round the table is."""
-    shorter, longer = sorted((n_rows, n_columns))
-    if longer > MOST_FEATURES + _MARGIN or shorter > MOST_ROWS + _MARGIN:
+    if n_rows > MOST_ROWS + _MARGIN or n_columns > MOST_FEATURES + _MARGIN:
         raise _too_large(n_rows, n_columns)
     most_cells = _most_cells.get()
     if (n_rows - 1) * (n_columns - 2) > most_cells:
@@ -49,12 +48,6 @@ def check_dense(n_rows: int, n_columns: int) -> None:
     """Check a sparse table before its zeros are filled in, at eight bytes for each number."""
     check_grid(n_rows, n_columns)
     check_unpacked(8 * n_rows * n_columns)
-
-
-def check_listed(n_rows: int, n_columns: int) -> None:
-    """Check how many rows and columns are surely samples or features, whichever they are."""
-    if max(n_rows, n_columns) > MOST_FEATURES:
-        raise _too_large(n_rows, n_columns)
 
 
 def check_table(n_rows: int, n_features: int) -> None:

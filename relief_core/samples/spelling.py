@@ -16,19 +16,24 @@ def tidy(text: str) -> str:
 
 def canonical(text: str) -> str:
     """Equal for texts that differ only in case, spaces, Unicode form or a closing full stop."""
-    key = "".join(unicodedata.normalize("NFKC", tidy(text)).casefold().split())
+    if not (text.isascii() and text.isprintable()):  # which spares a million ids the slow way
+        text = unicodedata.normalize("NFKC", tidy(text))
+    key = "".join(text.casefold().split())
     return key.rstrip(".。") or key
 
 
 def usual_spellings(counts: dict[str, int]) -> dict[str, str]:
     """For each text, the commonest one that means the same."""
     usual: dict[str, str] = {}
+    keys = {text: canonical(text) for text in counts}
+    if len(set(keys.values())) == len(keys):
+        return {text: text for text in counts}
     for text in sorted(counts, key=lambda text: (-counts[text], text)):
-        usual.setdefault(canonical(text), text)
+        usual.setdefault(keys[text], text)
     # Case has a meaning where nothing else tells the values apart, and in AA, Aa and aa.
     if len(usual) == 1 or any(map(_is_heterozygote, counts)):
         return {text: text for text in counts}
-    return {text: usual[canonical(text)] for text in counts}
+    return {text: usual[keys[text]] for text in counts}
 
 
 def _is_heterozygote(text: str) -> bool:

@@ -155,7 +155,7 @@ def test_a_changed_setting_stops_a_long_run(visit, served):
 
 def test_a_long_reading_is_cancelled_by_a_click(visit):
     user = visit("upload")
-    row = ",".join(map(str, range(200))).encode() + b"\n"
+    row = " ".join(map(str, range(200))).encode() + b"\n"  # spaces are read the slow way
     user.send("long.csv", gzip.compress(row * 100_000, 1))
     with user.rerun():
         user.main.get_by_role("button", name="Cancel", exact=True).click()

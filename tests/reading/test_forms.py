@@ -70,7 +70,7 @@ def test_labels_that_match_no_sample_are_reported():
         (mat(X=np.ones((5, 5)))[:150], "damaged"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + "EncryptedPackage".encode("utf-16-le"), "password"),
         (b"%PDF-1.7\n" + bytes(range(256)), "PDF|known format"),
-        (b"a,class\n" + b"1,x\n2,y\n" * 51_000, "limit"),
+        (b"a,class\n" + b"1,x\n2,y\n" * 1_010_000, "limit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

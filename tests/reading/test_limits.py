@@ -106,7 +106,7 @@ def test_a_sparse_matrix_is_refused_before_it_is_filled_in():
 @pytest.mark.parametrize(
     ("file", "cause"),
     [
-        (b"1,2\n" * 600_000, "at least 501,100 rows"),
+        (b"1,2\n" * 2_100_000, "at least 2,001,100 rows"),
         (b"1," * 600_000, "at least 600,000 columns"),
         (b"1 " * 600_000, "at least 600,000 columns"),
         ((b"1," * 999 + b"1\n") * 2000, "limit of 1,000,000 cells"),
@@ -119,13 +119,14 @@ def test_text_that_is_far_too_large_is_not_decoded(monkeypatch, file, cause):
         load_dataset(file)
 
 
-def test_the_message_has_true_figures():
+def test_the_message_has_true_figures(monkeypatch):
+    monkeypatch.setattr(limits, "MOST_ROWS", 100_000)
     with pytest.raises(DataError, match=r"at least 100,001 rows( and [12] columns)?\. "):
         load_dataset(b"a,class\n" + b"1,x\n2,y\n" * 50_000 + b"3,x\n")
 
 
 @pytest.mark.parametrize("form", ["rows", "columns", "parquet"])
-def test_one_feature_too_many_is_refused_before_the_layout(monkeypatch, form):
+def test_one_feature_too_many_is_refused_before_the_names_are_read(monkeypatch, form):
     def file(n_features):
         table = pd.DataFrame(np.random.default_rng(0).normal(size=(24, n_features)).round(2), IDS)
         table = table.add_prefix("cg").assign(label=np.arange(24) % 2).rename_axis("id")
@@ -135,8 +136,9 @@ def test_one_feature_too_many_is_refused_before_the_layout(monkeypatch, form):
 
     monkeypatch.setattr(limits, "MOST_FEATURES", 50)
     assert load_dataset(file(50)).X.shape == (24, 50)
-    monkeypatch.delattr("relief_core.reading.layout.table.as_declared")
-    with pytest.raises(DataError, match=r"51 (rows|columns).* 50 features"):
+    for step in ("turned", "_named"):
+        monkeypatch.delattr(f"relief_core.reading.layout.table.{step}")
+    with pytest.raises(DataError, match=r"51 columns.* 50 features"):
         load_dataset(file(51))
 
 

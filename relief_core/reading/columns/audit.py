@@ -1,7 +1,6 @@
 """What in a data set deserves a look, each with its remedy."""
 
-from collections.abc import Iterator
-from hashlib import sha256
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -17,23 +16,37 @@ IMBALANCE = 3
 MOSTLY_MISSING = 0.5
 FLATTENED = 0.1  # the share of its range that a column's middle 90% may be squeezed into
 MOST_CODES = 5
+_TELLING_VALUES = 2
+_MOST_ROWS_SORTED = 100_000  # for the middle 90%, which so many give well enough
 
 
 def first_copies(*matrices: np.ndarray) -> np.ndarray:
     """For each row of matrices that stand side by side, find the first row that equals it."""
-    seen: dict[bytes, int] = {}
-    firsts: list[int] = []
-    for rows in chunks(matrices[0].T):
-        lines = np.column_stack([matrix[rows] for matrix in matrices]) + 0.0  # no negative zero
-        for line in np.ascontiguousarray(np.where(np.isnan(lines), np.nan, lines)):
-            firsts.append(seen.setdefault(sha256(line).digest(), len(firsts)))
-    return np.array(firsts)
+    firsts = np.arange(len(matrices[0]))
+    # A few values tell most rows apart, and only the others are read to their end.
+    starts = _row_hashes([matrices[0][:, :_TELLING_VALUES]], firsts)
+    alike = np.flatnonzero(pd.Series(starts).duplicated(keep=False))
+    codes = pd.factorize(_row_hashes(matrices, alike))[0]
+    firsts[alike] = alike[np.unique(codes, return_index=True)[1]][codes]
+    return firsts
+
+
+def _row_hashes(matrices: Sequence[np.ndarray], rows: np.ndarray) -> np.ndarray:
+    hashes = np.zeros(len(rows), np.uint64)
+    rng = np.random.default_rng(0)
+    for matrix in matrices:
+        for chunk in chunks(matrix):
+            values = matrix[rows, chunk] + 0.0  # no negative zero
+            values[np.isnan(values)] = np.nan  # nor two kinds of gap
+            salted = values.view(np.uint64) ^ rng.bit_generator.random_raw(values.shape[1])
+            hashes += pd.util.hash_array(salted.ravel()).reshape(values.shape).sum(axis=1)
+    return hashes
 
 
 def audit_columns(
     values: np.ndarray, nominal: np.ndarray, names: np.ndarray, holds_counts: bool
 ) -> Iterator[Note]:
-    distinct = n_distinct(values)
+    distinct = n_distinct(values, MOST_CODES)
     missing = np.isnan(values).mean(axis=0)
 
     def note(chosen: np.ndarray, finding: str, remedy: Remedy | None = None) -> Iterator[Note]:
@@ -78,10 +91,11 @@ def audit_columns(
 
 @columnwise
 def _flattened(values: np.ndarray) -> np.ndarray:
-    ordered = np.sort(np.ascontiguousarray(values.T))
-    last = ((~np.isnan(values)).sum(axis=0) - 1).clip(0)
-    places = np.column_stack([0 * last, np.ceil(0.05 * last), np.floor(0.95 * last), last])
-    lowest, low, high, highest = np.take_along_axis(ordered, places.astype(int), axis=1).T
+    ordered = np.sort(np.ascontiguousarray(values[:: 1 + len(values) // _MOST_ROWS_SORTED].T))
+    last = ((~np.isnan(ordered)).sum(axis=1) - 1).clip(0)
+    places = np.column_stack([np.ceil(0.05 * last), np.floor(0.95 * last)])
+    low, high = np.take_along_axis(ordered, places.astype(int), axis=1).T
+    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     return (high > low) & (high - low < FLATTENED * (highest - lowest)) & (last >= 9)
 
 

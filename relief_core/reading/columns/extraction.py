@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from relief_core.reading import vocabulary
 from relief_core.reading.columns.values import Columns
@@ -86,4 +87,5 @@ def sample_ids(columns: Columns, roles: np.ndarray) -> pd.Series:
         column = max(named, key=lambda c: (columns.count(c), not columns.numeric[c]))
         return pd.Series(columns.cells.column_texts(column), name=columns.names[column])
     place = columns.table.line
-    return pd.Series([f"{place} {number}" for number in columns.cells.rows], name="sample")
+    numbers = pd.Series(pa.array(columns.cells.rows).cast(pa.string()), dtype="str", name="sample")
+    return f"{place} " + numbers

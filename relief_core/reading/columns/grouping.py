@@ -160,7 +160,7 @@ def _evidence(candidate: Candidate, probe: Probe) -> tuple[bool, float]:
 
 def group_identical_rows(known: Interpretation, copies: np.ndarray) -> pd.Series | None:
     """Group identical rows, where they are too finely measured, or too many, to be chance."""
-    firsts = np.unique(copies)
+    firsts = np.flatnonzero(copies == np.arange(len(copies)))
     if isinstance(known.reading.groups, str) or len(firsts) > 0.98 * len(copies):  # or too few
         return None
     is_pasted_twice = len(firsts) >= 50 and np.gcd.reduce(np.bincount(copies)) > 1

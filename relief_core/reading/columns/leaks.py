@@ -72,7 +72,7 @@ def _match_the_classes(following: np.ndarray, target: Target) -> bool:
 
 
 def _has_few_values(values: np.ndarray, nominal: np.ndarray) -> np.ndarray:
-    return nominal | ((n_distinct(values) <= FEW_VALUES) & are_whole(values))
+    return nominal | ((n_distinct(values, FEW_VALUES) <= FEW_VALUES) & are_whole(values))
 
 
 def _refining(values: np.ndarray, nominal: np.ndarray, target: Target) -> np.ndarray:
@@ -212,9 +212,12 @@ def _restating(
 
 @columnwise
 def _change_only_with(values: np.ndarray, y: np.ndarray, order: np.ndarray) -> np.ndarray:
-    changes = np.abs(np.diff(values[order], axis=0)) > 0
-    same = y[order][1:] == y[order][:-1]
-    return changes.any(axis=0) & ~changes[same].any(axis=0)
+    for rows in (order[:_PAIRS_TRIED], order):  # most columns fail in the first rows
+        changes = np.abs(np.diff(values[rows], axis=0)) > 0
+        fails = changes[np.diff(y[rows]) == 0].any(axis=0)
+        if fails.all():
+            break
+    return changes.any(axis=0) & ~fails
 
 
 def _are_linear(values: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -163,12 +163,17 @@ class Candidates:
         if column not in self._ends or column not in self._studied or not self._measurements.size:
             return False
         codes = self._values.categories(column).codes
-        a = self._measurements[codes == 0]
-        b = self._measurements[codes == 1]
-        if codes.max() != 1 or min(len(a), len(b)) < _FEWEST_ON_A_SIDE:
+        if codes.max() != 1 or np.bincount(codes + 1)[1:].min() < _FEWEST_ON_A_SIDE:
             return False
-        is_above = np.fmin.reduce(a) > np.fmax.reduce(b)
-        is_below = np.fmax.reduce(a) < np.fmin.reduce(b)
+        lows, highs = (
+            [
+                end.reduce(self._measurements, where=codes[:, None] == c, initial=np.nan)
+                for c in (0, 1)
+            ]
+            for end in (np.fmin, np.fmax)
+        )
+        is_above = lows[0] > highs[1]
+        is_below = highs[0] < lows[1]
         return bool((is_above | is_below).any())
 
     def is_in_series(self, column: int) -> bool:

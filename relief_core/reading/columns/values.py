@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from relief_core.reading.columns.chunks import chunks, columnwise
-from relief_core.reading.formats.cells import from_texts, number_text
+from relief_core.reading.formats.cells import as_slice, from_texts, number_texts
 from relief_core.reading.formats.numbers import Kind
 from relief_core.reading.layout.table import Table
 from relief_core.reading.notes import Note, give_role
@@ -22,6 +22,7 @@ FEW_VALUES = 10  # so many numbers may be codes; more are a measurement
 _EDGE_COLUMNS = 300  # at each end; the numbers between are spared the slow checks
 _NEARLY_ALL = 0.9  # of a column's texts, which leaves room for typos
 _RARE_TYPOS = 0.05  # of a column's numbers
+_FIRST_ROWS = 2000  # of a tall table, which often settle a question about a column
 _MOST_SHOWN = 20  # cells in one note
 _DAYS = [
     *(f"%{a}{mark}%{b}{mark}%{year}" for a, b in ("dm", "md") for mark in "/-" for year in "Yy"),
@@ -88,10 +89,11 @@ class Columns:
         return np.flatnonzero(near_an_end | ~self.numeric).tolist()
 
     def numbers(self, columns: np.ndarray) -> np.ndarray:
-        values = np.empty((self.cells.shape[0], len(columns)))
+        shape = self.cells.shape[0], len(columns)
+        values = np.empty(shape, order="F" if shape[0] > max(shape[1], _FIRST_ROWS) else "C")
         for chunk in chunks(values):
-            values[:, chunk] = self.cells.numbers[:, columns[chunk]]
-        beyond = np.take(self.cells.kinds, columns, axis=1) == Kind.UNUSABLE
+            values[:, chunk] = self.cells.numbers[:, as_slice(columns[chunk])]
+        beyond = self.cells.kinds[:, as_slice(columns)] == Kind.UNUSABLE
         if beyond.any():
             values[beyond] = self._limits(self.cells.ids[:, columns][beyond])
         for place in np.flatnonzero(self.dated[columns] | np.isin(columns, list(self.quantities))):
@@ -103,19 +105,22 @@ class Columns:
         """None is missing. Numbers have one spelling, so that 1 and 1.0 are one value."""
         kinds = self.cells.kinds[:, column]
         numbers = self.cells.numbers[:, column]
-        texts = np.array(self.cells.column_texts(column), object)
         plain = (kinds == Kind.NUMBER) & (np.abs(numbers) < 1e15)
-        texts[plain] = [number_text(number) for number in numbers[plain]]
+        texts = np.empty(len(kinds), object)
+        texts[plain] = number_texts(numbers[plain])
+        texts[~plain] = self.cells.take(columns=[column]).take(~plain).column_texts(0)
         texts[kinds <= (Kind.PLACEHOLDER if self.numeric[column] else Kind.MISSING)] = None
         return texts.tolist()
 
     def categories(self, column: int) -> pd.Categorical:
         if column not in self._categories:
-            texts = self.texts(column)
-            usual = usual_spellings(Counter(filter(None, texts)))
-            levels = sorted(set(usual.values()))
-            labels = [usual.get(text or "") for text in texts]
-            self._categories[column] = pd.Categorical(labels, levels)
+            codes, texts = pd.factorize(np.array(self.texts(column), object))
+            counts = dict(zip(texts, np.bincount(codes + 1)[1:].tolist(), strict=True))
+            counts.pop("", None)
+            usual = usual_spellings(counts)
+            levels = pd.Index(sorted(set(usual.values())))
+            places = np.append(levels.get_indexer([usual.get(text) for text in texts]), -1)
+            self._categories[column] = pd.Categorical.from_codes(places[codes], levels)
         return self._categories[column]
 
     def count(self, column: int) -> int:
@@ -227,11 +232,15 @@ class Columns:
 
 @columnwise
 def are_whole(values: np.ndarray) -> np.ndarray:
+    if len(values) > _FIRST_ROWS and not are_whole(values[:_FIRST_ROWS]).any():
+        return np.zeros(values.shape[1], bool)
     return ~(values > np.floor(values)).any(axis=0)
 
 
 @columnwise
-def n_distinct(values: np.ndarray) -> np.ndarray:
-    """Count each column's distinct values, without NaN."""
+def n_distinct(values: np.ndarray, most: float = np.inf) -> np.ndarray:
+    """Count each column's distinct values, without NaN. A count above `most` may be too low."""
+    if len(values) > _FIRST_ROWS > most and (seen := n_distinct(values[:_FIRST_ROWS])).min() > most:
+        return seen
     ordered = np.sort(np.ascontiguousarray(values.T))
     return (ordered[:, 1:] > ordered[:, :-1]).sum(axis=1) + ~np.isnan(ordered[:, :1]).all(axis=1)

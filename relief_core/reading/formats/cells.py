@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -12,8 +13,11 @@ from relief_core.reading.formats import numbers as parsing
 from relief_core.reading.formats.numbers import Kind
 from relief_core.reading.formats.row_batches import STRING, Gathered, gather
 from relief_core.runtime.errors import DataError
+from relief_core.runtime.threads import spans
 from relief_core.samples.spelling import tidy
 
+_CELLS_AT_ONCE = 20_000
+_TIDY = r"[!-~]+( [!-~]+)*"  # ASCII with single spaces, which `tidy` leaves as it is
 _DEFUSED = r"^'([=@+-].)"  # the apostrophe that keeps a spreadsheet from seeing a formula
 
 
@@ -44,7 +48,7 @@ class Cells:
 
     def take(self, rows: Any = slice(None), columns: Any = slice(None)) -> "Cells":
         def part(grid: np.ndarray) -> np.ndarray:
-            return grid[_as_slice(rows)][:, _as_slice(columns)]
+            return grid[as_slice(rows)][:, as_slice(columns)]
 
         grids = map(part, (self.kinds, self.numbers, self.ids))
         return Cells(*grids, self.texts, self.rows[rows], self.columns[columns])  # type: ignore[call-arg]
@@ -73,10 +77,13 @@ class Cells:
         )
 
     def _spelled(self, ids: np.ndarray, numbers: np.ndarray) -> list[str]:
-        distinct, places = np.unique(ids, return_inverse=True)
-        texts = self.texts.take(pa.array(distinct, mask=distinct < 0)).to_pylist()
-        spelled = np.array([tidy(text or "") for text in texts], object)[places]
-        spelled[ids < 0] = [number_text(number) for number in numbers[ids < 0]]
+        places, distinct = pd.factorize(ids)
+        texts = self.texts.take(pa.array(distinct, mask=distinct < 0)).fill_null("")
+        spelled = texts.to_numpy(zero_copy_only=False)
+        untidy = ~parsing.matches(texts, _TIDY)
+        spelled[untidy] = [tidy(text) for text in spelled[untidy]]
+        spelled = spelled[places]
+        spelled[ids < 0] = number_texts(numbers[ids < 0])
         return spelled.tolist()
 
 
@@ -84,7 +91,17 @@ def number_text(number: float) -> str:
     return "" if np.isnan(number) else f"{number:.15g}"
 
 
-def _as_slice(chosen: Any) -> Any:
+def number_texts(numbers: np.ndarray) -> np.ndarray:
+    """Spell each distinct number once. Arrow spells the whole ones, which may be a million ids."""
+    places, distinct = pd.factorize(numbers, use_na_sentinel=False)
+    whole = (distinct == np.floor(distinct)) & (np.abs(distinct) < 1e15)
+    texts = np.empty(len(distinct), object)
+    texts[whole] = pc.cast(distinct[whole].astype(int), STRING).to_numpy(zero_copy_only=False)
+    texts[~whole] = [number_text(number) for number in distinct[~whole].tolist()]
+    return texts[places]
+
+
+def as_slice(chosen: Any) -> Any:
     """Give a mask or places as a slice, which copies nothing, if they are one unbroken run."""
     if isinstance(chosen, np.ndarray):
         places = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
@@ -117,7 +134,15 @@ def from_texts(
     `compact` leaves the empty rows and columns out, and the others keep their numbers.
     """
     gathered = gather(rows, typed=False, compact=compact)
-    return _parsed(gathered, decimal, delimiter), gathered.lengths
+    return from_fields(gathered, decimal, delimiter), gathered.lengths
+
+
+def from_fields(gathered: Gathered, decimal: str | None, delimiter: str | None) -> Cells:
+    """Read the fields of a text file, of which some may be numbers already."""
+    cells, marks = _parsed(gathered)
+    if marks is not None:
+        _scale_thousands(cells, marks, decimal, delimiter)
+    return cells
 
 
 def from_values(
@@ -125,7 +150,9 @@ def from_values(
 ) -> Cells:
     """Read a format with types. Its numbers are taken as they are, and its text is parsed."""
     gathered = gather(rows, typed=True, compact=compact)
-    cells, typed = _parsed(gathered, decimal, None), ~np.isnan(gathered.numbers)
+    # Typed numbers say nothing on how the text was written, so they are put in afterwards.
+    cells = from_fields(gathered._replace(numbers=np.empty(0)), decimal, None)
+    typed = ~np.isnan(gathered.numbers)
     cells.kinds[typed] = Kind.NUMBER
     np.copyto(cells.numbers, gathered.numbers, where=typed)
     return cells
@@ -142,8 +169,8 @@ def keep_categories(cells: Cells, declared: np.ndarray) -> None:
     cells.kinds[:, declared] = kinds
 
 
-def _parsed(gathered: Gathered, decimal: str | None, delimiter: str | None) -> Cells:
-    """Parse each spelling once, and look the cells up."""
+def _parsed(gathered: Gathered) -> tuple[Cells, np.ndarray | None]:
+    """Parse each spelling once, and look the cells up. Give their marks too, if any is in doubt."""
     texts = gathered.texts
     plain = parsing.matches(texts, parsing.PLAIN)
     others = pc.dictionary_encode(pc.replace_substring_regex(texts.filter(~plain), _DEFUSED, r"\1"))
@@ -160,17 +187,24 @@ def _parsed(gathered: Gathered, decimal: str | None, delimiter: str | None) -> C
     kind_of, number_of, mark_of = map(by_code, *parsed, (Kind.BLANK, np.nan, 0))
     infinite = np.isinf(number_of)
     kind_of[infinite], number_of[infinite] = Kind.UNUSABLE, np.nan
-    kinds, numbers = kind_of[gathered.codes], number_of[gathered.codes]
-    marks = mark_of[gathered.codes] if (mark_of >= parsing.Mark.EITHER_POINT).any() else None
     every_text = pa.concat_arrays([numerals, others.dictionary])
     places = np.arange(len(every_text), dtype=np.int32)
-    id_of, ids = by_code(places[: len(numerals)], places[len(numerals) :], -1), gathered.codes
-    for part in np.array_split(ids, 16):  # in place, to spare a large table's memory
-        part[:] = id_of[part]
-    cells = Cells(kinds, numbers, ids, every_text, gathered.rows + 1, gathered.columns + 1)
-    if marks is not None:
-        _scale_thousands(cells, marks, decimal, delimiter)
-    return cells
+    id_of = by_code(places[: len(numerals)], places[len(numerals) :], -1)
+
+    # The codes become the ids in place, to spare a large table's memory.
+    ids = gathered.codes
+    numbers = gathered.numbers if gathered.numbers.size else np.full(ids.shape, np.nan)
+    kinds = np.where(np.isnan(numbers), np.uint8(Kind.BLANK), np.uint8(Kind.NUMBER))
+    marks = np.zeros_like(kinds) if (mark_of >= parsing.Mark.EITHER_POINT).any() else None
+    for rows in spans(len(ids), max(1, _CELLS_AT_ONCE // max(1, ids.shape[1]))):
+        spelled = ids[rows] >= 0
+        own = ids[rows][spelled]
+        kinds[rows][spelled] = kind_of[own]
+        numbers[rows][spelled] = number_of[own]
+        ids[rows][spelled] = id_of[own]
+        if marks is not None:
+            marks[rows][spelled] = mark_of[own]
+    return Cells(kinds, numbers, ids, every_text, gathered.rows + 1, gathered.columns + 1), marks
 
 
 def _scale_thousands(
@@ -184,4 +218,5 @@ def _scale_thousands(
             f"{cells.columns[place.column]} is ambiguous: its mark may be a decimal sign or a "
             "thousands separator, and no other number tells. Set the decimal sign (decimal=)."
         ) from None
-    cells.numbers[grouped] = np.rint(cells.numbers[grouped] * 1000)
+    if grouped.any():
+        cells.numbers[grouped] = np.rint(cells.numbers[grouped] * 1000)

@@ -9,10 +9,13 @@ from itertools import chain, islice
 
 import numpy as np
 
-from relief_core.reading.formats.cells import Cells, from_texts
+from relief_core.reading.formats.cells import Cells, from_fields, from_texts
+from relief_core.reading.formats.row_batches import gather, stack_tall
 from relief_core.reading.formats.sheet import Sheet
 from relief_core.reading.formats.stray_cells import without_far_cells
+from relief_core.reading.formats.tall_text import Irregular, decimal_columns, regular_blocks
 from relief_core.reading.formats.text import ENCODINGS, Text
+from relief_core.reading.limits import check_grid
 from relief_core.reading.options import Reading
 from relief_core.reading.vocabulary import is_summary
 from relief_core.runtime.errors import DataError
@@ -31,6 +34,8 @@ _REMARK = re.compile(r"(?i)[#*†]|(notes?|sources?|注|备注|说明) ?[:：]")
 _LINE = re.compile(r"(?m)^.*")
 _STATED = re.compile(r' *"?sep=(.)"? *(?:\n|$)')
 _QUOTED_LINE = re.compile(r'(?m)^"((?:[^"\n]++|"")*+)"[,;\t ]*$')
+_TALL_FROM_LINES = 10_000
+_EDGE_LINES = 100
 _END = "\0end"
 _EVEN_LINES = 0.8  # the share of lines with the usual number of fields
 
@@ -38,18 +43,61 @@ _EVEN_LINES = 0.8  # the share of lines with the usual number of fields
 def read_delimited(text: Text, reading: Reading) -> Sheet:
     """Read a grid of cells, with the separator that is set, stated or likeliest."""
     content = _without_line_quotes(text.content)
-    end = content.find("\n", len(content.rstrip(_NO_CONTENT)))
+    end = content.find("\n", _content_end(content))
     stated = _STATED.match(content)
     delimiter = reading.delimiter or (
         stated[1] if stated else _likeliest_delimiter(_sample(content, end))
     )
-    rows = split(steps_of(_lines(content, end), content.count("\n") + 1), delimiter)
-    cells, fields = from_texts(rows, reading.decimal, delimiter, compact=True)
+    n_lines = content.count("\n", 0, len(content) if end < 0 else end) + 1
+    try:
+        cells, fields = _read_tall(content, end, n_lines, delimiter, reading.decimal)
+    except Irregular:
+        rows = split(steps_of(_lines(content, end), n_lines), delimiter)
+        cells, fields = from_texts(rows, reading.decimal, delimiter, compact=True)
     cells, notes = without_far_cells(cells)
     if end < 0:
         _check_last_line(cells, fields)
     reading = replace(reading, encoding=text.encoding, delimiter=delimiter)
     return Sheet(cells, reading, fields=fields, notes=notes)
+
+
+def _content_end(content: str) -> int:
+    """Find where the last value ends, without copying a large file."""
+    tail = content[-_CHARACTERS_SAMPLED:]
+    kept = len(tail.rstrip(_NO_CONTENT))
+    return len(content) - len(tail) + kept if kept else len(content.rstrip(_NO_CONTENT))
+
+
+def _read_tall(
+    content: str, end: int, n_lines: int, delimiter: str, decimal: str | None
+) -> tuple[Cells, np.ndarray]:
+    """Read the first and last lines as any, for titles and remarks, and the others quickly."""
+    if n_lines < _TALL_FROM_LINES or delimiter == " " or not delimiter.isascii():
+        raise Irregular
+    start = 0
+    stop = len(content) if end < 0 else end
+    for _ in range(_EDGE_LINES):
+        start = content.index("\n", start) + 1
+        stop = content.rindex("\n", 0, stop)
+    try:
+        head = list(split(_lines(content, start - 1), delimiter))
+        tail = list(split(_lines(content, end, stop + 1), delimiter))
+        usual = head[_EDGE_LINES // 2 :]
+        width = len(head[-1])
+        check_grid(n_lines, width)
+    except DataError as error:  # the general reader knows the line, and counts only the content
+        raise Irregular from error
+    are_single_lines = len(head) == len(tail) == _EDGE_LINES
+    is_even = {*map(len, usual)} == {width} and max(map(len, head + tail)) == width
+    if not (are_single_lines and is_even and 0 < n_lines * width <= len(content)):
+        raise Irregular
+    has_decimals = decimal_columns(usual) & (decimal != ",")
+    body = regular_blocks(content, slice(start, stop + 1), delimiter, has_decimals)
+    edges = [gather(rows, typed=False, compact=False) for rows in (head, tail)]
+    gathered = stack_tall(chain(edges[:1], body, edges[1:]), n_lines, width)
+    cells = from_fields(gathered, decimal, delimiter)
+    filled = cells.filled
+    return cells.take(filled.any(axis=1), filled.any(axis=0)), gathered.lengths
 
 
 def _without_line_quotes(content: str) -> str:
@@ -73,9 +121,9 @@ def _without_line_quotes(content: str) -> str:
     return _QUOTED_LINE.sub(lambda match: match[1].replace('""', '"'), content)
 
 
-def _lines(content: str, end: int) -> Iterator[str]:
+def _lines(content: str, end: int, start: int = 0) -> Iterator[str]:
     """Excel's sep= line and Markdown's fences become empty lines, which keeps the numbering."""
-    for match in _LINE.finditer(content, 0, end if end >= 0 else len(content)):
+    for match in _LINE.finditer(content, start, end if end >= 0 else len(content)):
         line = match[0]
         at_edge = match.start() == 0 or match.end() == match.endpos
         yield "" if at_edge and (line.startswith("```") or _STATED.match(line)) else line
@@ -84,10 +132,14 @@ def _lines(content: str, end: int) -> Iterator[str]:
 def _sample(content: str, end: int) -> list[str]:
     """Return the first line with content, and others from all over the file."""
 
-    def used() -> Iterator[str]:
-        lines = _lines(content, end)
+    def used(start: int = 0) -> Iterator[str]:
+        lines = _lines(content, end, start)
         return (line for line in lines if line.strip(_NO_CONTENT) and not line.startswith("# "))
 
+    if next(islice(used(), _TALL_FROM_LINES, None), None):  # too many to count
+        places = np.linspace(0, len(content), _LINES_SAMPLED, endpoint=False, dtype=int).tolist()
+        starts = (content.rfind("\n", 0, place) + 1 for place in places)
+        return [line[:_CHARACTERS_SAMPLED] for start in starts for line in islice(used(start), 1)]
     step = max(1, sum(1 for _ in used()) // _LINES_SAMPLED)
     return [line[:_CHARACTERS_SAMPLED] for line in islice(used(), 0, None, step)]
 

@@ -128,7 +128,8 @@ def thousands(
     points, commas = marks == Mark.EITHER_POINT, marks == Mark.EITHER_COMMA
     if decimal is not None:
         return commas if decimal == "." else points
-    lead = (marks == Mark.POINT).sum(axis=0) - (marks == Mark.COMMA).sum(axis=0)
+    marked = marks[marks.any(axis=1)]
+    lead = (marked == Mark.POINT).sum(axis=0) - (marked == Mark.COMMA).sum(axis=0)
     lead = np.where(lead != 0, lead, lead.sum())
     grouped = commas & (lead > 0) | points & (lead < 0)
     for column in np.flatnonzero((lead == 0) & (points | commas).any(axis=0)):

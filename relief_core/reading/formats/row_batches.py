@@ -44,18 +44,32 @@ def gather(rows: Iterable[Sequence[Any]], typed: bool, compact: bool) -> Gathere
 
 def _stacked(blocks: Iterable[Gathered], n_rows: int, columns: np.ndarray, typed: bool) -> Gathered:
     codes = np.full((n_rows, len(columns)), -1, np.int32)
-    numbers = np.full(codes.shape if typed else 0, np.nan)
+    return _filled(blocks, codes, np.full(codes.shape if typed else 0, np.nan), columns)
+
+
+def stack_tall(blocks: Iterable[Gathered], n_rows: int, width: int) -> Gathered:
+    """Join blocks whose size is known. Each column lies in one piece, as most steps read it so."""
+    codes = np.full((n_rows, width), -1, np.int32, order="F")
+    return _filled(blocks, codes, np.full(codes.shape, np.nan, order="F"), np.arange(width))
+
+
+def _filled(
+    blocks: Iterable[Gathered], codes: np.ndarray, numbers: np.ndarray, columns: np.ndarray
+) -> Gathered:
     places, texts, lengths = [], [], []
     top = n_texts = n_given = 0
     for block in blocks:
-        part = np.s_[top : top + len(block.rows), np.searchsorted(columns, block.columns)]
-        codes[part] = np.where(block.codes < 0, -1, block.codes + np.int32(n_texts))
-        if typed:
+        own = np.searchsorted(columns, block.columns)
+        part = np.s_[top : top + len(block.rows), slice(None) if len(own) == len(columns) else own]
+        if len(block.texts):
+            codes[part] = np.where(block.codes < 0, -1, block.codes + np.int32(n_texts))
+        if block.numbers.size:
             numbers[part] = block.numbers
         places.append(block.rows + n_given)
         texts.append(block.texts)
         lengths.append(block.lengths)
-        top, n_texts = top + len(block.rows), n_texts + len(block.texts)
+        top += len(block.rows)
+        n_texts += len(block.texts)
         n_given += len(block.lengths)
     rows = np.concatenate(places)
     return Gathered(codes, pa.concat_arrays(texts), numbers, rows, columns, np.concatenate(lengths))
@@ -75,7 +89,7 @@ def _batches(rows: Iterable[Sequence[Any]]) -> Iterator[list[Sequence[Any]]]:
 def _block(batch: list[Sequence[Any]], typed: bool, compact: bool) -> Gathered:
     lengths = np.fromiter(map(len, batch), int, len(batch))
     values = list(chain.from_iterable(batch))
-    codes, texts, numbers = _encoded_values(values) if typed else (*_encoded(values), np.empty(0))
+    codes, texts, numbers = _encoded_values(values) if typed else (*encoded(values), np.empty(0))
     filled = np.flatnonzero((codes >= 0) | ~np.isnan(numbers) if typed else codes >= 0)
     row = np.repeat(np.arange(len(batch)), lengths)[filled]
     column = filled - (lengths.cumsum() - lengths)[row]
@@ -100,11 +114,12 @@ def _block(batch: list[Sequence[Any]], typed: bool, compact: bool) -> Gathered:
     )
 
 
-def _encoded(values: list[str]) -> tuple[np.ndarray, pa.Array]:
-    encoded = pc.dictionary_encode(pa.array(values, STRING))
-    texts = pc.utf8_trim_whitespace(encoded.dictionary)
+def encoded(values: list[str] | pa.Array) -> tuple[np.ndarray, pa.Array]:
+    """Return each value's place among the distinct texts, or -1 for a blank, and those texts."""
+    coded = pc.dictionary_encode(pa.array(values, STRING))
+    texts = pc.utf8_trim_whitespace(coded.dictionary)
     places = np.where(pc.binary_length(texts).to_numpy() > 0, np.arange(len(texts)), -1)
-    return places.astype(np.int32)[encoded.indices.to_numpy()], texts
+    return places.astype(np.int32)[coded.indices.to_numpy()], texts
 
 
 def _encoded_values(values: list[Any]) -> tuple[np.ndarray, pa.Array, np.ndarray]:
@@ -115,7 +130,7 @@ def _encoded_values(values: list[Any]) -> tuple[np.ndarray, pa.Array, np.ndarray
     spelled = ~typed | np.isinf(numbers)
     numbers[spelled] = np.nan
     words = [value if type(value) is str else _as_text(value) for value in objects[spelled]]
-    codes[spelled], texts = _encoded(words)
+    codes[spelled], texts = encoded(words)
     return codes, texts, numbers
 
 

@@ -1,6 +1,7 @@
 """From bytes to text."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 import charset_normalizer  # chardet 7 takes some Chinese headers in GBK for Windows-1252
@@ -43,10 +44,14 @@ class Text(NamedTuple):
                 f"The file is not text in {ENCODINGS.get(encoding, encoding)}, or it is cut "
                 "short. Set its encoding, or save it as CSV (UTF-8)."
             ) from error
-        return cls(content.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), encoding)
+        if "\r" in content:
+            content = content.replace("\r\n", "\n").replace("\r", "\n")
+        return cls(content.lstrip("\ufeff"), encoding)
 
 
 def _encoding(data: bytes) -> str:
+    if data.isascii() and b"\0" not in data:
+        return "utf_8"
     # A table is no prose: it may look as messy as it likes, and its letters tell no language.
     guesses = charset_normalizer.from_bytes(
         data, cp_isolation=_DETECTED, threshold=100, language_threshold=1
@@ -72,6 +77,11 @@ def _check_ending(data: bytes) -> None:
 
 def _check_size(data: bytes) -> None:
     """Refuse what is clearly too large before it is copied. The reader counts exactly later."""
+    n_lines = data.count(b"\n") or data.count(b"\r") or 1
+    middle = _LINE_WITH_CONTENT.search(data, data.rfind(b"\n", 0, len(data) // 2) + 1)
+    with suppress(DataError):  # a usual file is spared the walk through its lines
+        check_grid(n_lines, _width(middle[0]) if middle else 1)
+        return
     narrowest = MOST_FEATURES
     for n_lines, line in enumerate(_LINE_WITH_CONTENT.finditer(data)):
         if n_lines % _LINES_BETWEEN_CHECKS == 0:

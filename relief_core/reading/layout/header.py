@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from relief_core.reading import vocabulary
 from relief_core.reading.formats.cells import Cells
@@ -22,6 +23,7 @@ _FEWEST_FOR_A_RANGE = 10  # rows; with fewer, a sample often lies outside the ot
 _OFTEN_ORDERED = 0.2  # of the rows; if so many rise, a rising row is no sign of a header
 _LONG_SERIES = 12  # numbers, too many to be in order by chance
 _MOSTLY_AGREEING = 0.7  # of a row's numbers; a row of totals need not sum every column
+_MOST_ROWS_BELOW = 10_000  # that a row's numbers are compared with, to save time
 _MOST_EXTRA_ROWS = 5  # of units under a header, or of summaries under a block
 
 
@@ -33,7 +35,10 @@ class Profile:
         self.typical = np.median(self.filled[self.filled >= min(2, self.filled.max())])
         columns = np.arange(cells.shape[1])
         edge = np.clip(_CELLS_PROFILED // 2 // len(cells.rows), _FEWEST_EDGE_COLUMNS, _EDGE_COLUMNS)
-        self.cells = cells.take(columns=np.minimum(columns, columns[::-1]) < edge)
+        is_narrow = (
+            len(columns) <= 4 * _FEWEST_EDGE_COLUMNS
+        )  # a copy would cost more than it spares
+        self.cells = cells.take(columns=is_narrow | (np.minimum(columns, columns[::-1]) < edge))
         full = np.flatnonzero(~self.sparse)
         later = self.cells.take(full[min(3, len(full) // 3) :])
         self.numeric = later.is_number.sum(axis=0) > later.is_text.sum(axis=0)
@@ -61,7 +66,7 @@ class Profile:
         is_text = own.is_text[0]
         is_number = own.is_number[0]
         shared = recurs[row]
-        if (is_text & self.numeric).sum() > is_number.sum():
+        if shared.any() and (is_text & self.numeric).sum() > is_number.sum():
             # A header that is repeated further down does not make its words usual.
             copies = (cells.ids[:, is_text] == own.ids[0, is_text]).all(axis=1)
             shared = shared & (cells.ids[~copies] == own.ids).any(axis=0)
@@ -82,7 +87,7 @@ class Profile:
         """Whether a row's numbers are headings: years, wavelengths, ids, or pandas' 0, 1, 2."""
         columns = self.cells.is_number[row] & self.numeric
         own = self.cells.numbers[row, columns]
-        below = self.cells.numbers[row + 1 :, columns]
+        below = self.cells.numbers[row + 1 :: 1 + len(self.filled) // _MOST_ROWS_BELOW, columns]
         has_repeats = len(np.unique(own)) < len(own)
         if not below.size or has_repeats or self.has_category(row):
             return False
@@ -142,8 +147,8 @@ def without_strays(body: Cells, header: Cells | None, notes: list[Note]) -> Cell
     """Drop the repeats of the header, and the means or totals under each run of samples."""
     if header is not None and header.is_text.any():
         words = header.is_text[0]
-        repeats = (body.ids[:, words] == header.ids[0, words]).all(axis=1)
-        repeats &= (body.is_number == header.is_number).all(axis=1)
+        repeats = (body.is_number == header.is_number).all(axis=1)
+        repeats[repeats] = (body.ids[repeats][:, words] == header.ids[0, words]).all(axis=1)
         if repeats.any():
             notes.append(
                 Note(f"Skipped the header again in row {joined(body.rows[repeats])}.", "read")
@@ -173,7 +178,7 @@ def _subtotals(body: Cells) -> np.ndarray:
     """Rows such as Mean and SD under each block of samples."""
     for column in np.flatnonzero(body.is_text.any(axis=0))[:3]:
         texts = body.column_texts(column)
-        named = np.array([vocabulary.is_summary(text) for text in texts])
+        named = pd.Index(texts, object).isin(list(filter(vocabulary.is_summary, set(texts))))
         if named.any() and _summarise_blocks(body.numbers, texts, named):
             return named
     return np.zeros(body.shape[0], bool)

@@ -68,7 +68,7 @@ class Grid:
         self._names_row = top if header is None else header
         self._headings = grid.row_texts(self._names_row)
         self._body = grid.take(slice(self._names_row + 1, None, 1 + len(grid.rows) // _MOST_ROWS))
-        self._side = self._cells.column_texts(0)
+        self._side = self._cells.take(slice(_MOST_COMPARED)).column_texts(0)  # its top
         self._wanted = canonical(target) if isinstance(target, str) else None
 
     @cached_property
@@ -89,11 +89,10 @@ class Grid:
         return self._wanted is not None and self._wanted in map(canonical, self._headings[1:])
 
     def target_heads_a_row(self) -> bool:
-        return (
-            self._wanted is not None
-            and self._has_row_names
-            and self._wanted in map(canonical, self._side[1:])
-        )
+        if self._wanted is None or not self._has_row_names:
+            return False
+        side = self._cells.take(slice(1, None), slice(1))
+        return self._wanted in map(canonical, side.take(side.is_text[:, 0]).column_texts(0))
 
     def has_sample_annotations(self) -> bool:
         """Labelled rows above the header are about the samples, unless they only group columns."""
@@ -110,9 +109,12 @@ class Grid:
         return len(corner.labels) > 1 or not heads_classes or not body.filled[:, last].all()
 
     def has_named_label_row(self) -> bool:
-        return any(np.isfinite(vocabulary.target_priority(self._side[r])) for r in self._label_rows)
+        names = (self._cells.text(row, 0) for row in self._label_rows)
+        return any(np.isfinite(vocabulary.target_priority(name)) for name in names)
 
     def has_row_of_words(self) -> bool:
+        if not self._label_rows:
+            return False
         is_text = self._cells.is_text
         rows = [row for row in self._label_rows if is_text[row, 1:].mean() > 0.5]
         texts = {text for row in rows for text in self._cells.row_texts(row)[1:]}
@@ -123,7 +125,7 @@ class Grid:
         return self._has_row_names and vocabulary.heads_features(self._side[0])
 
     def has_accessions(self) -> bool:
-        accessions = map(vocabulary.is_accession, self._side[1:_MOST_COMPARED])
+        accessions = map(vocabulary.is_accession, self._side[1:])
         return self._has_row_names and bool(np.mean(list(accessions)) > _NEARLY_ALL)
 
     def has_sample_ids(self) -> bool:
@@ -157,7 +159,7 @@ class Grid:
 
     def columns_are_alike(self) -> bool:
         """Whether the columns' ranks correlate, as samples agree on which features are high."""
-        n_rows = len(self._side) - 1
+        n_rows = len(self._cells.rows) - 1
         n_columns = len(self._measured)
         if not self._naming or n_columns < _FEWEST_SAMPLES:
             return False
@@ -167,7 +169,7 @@ class Grid:
 
     def is_a_tall_matrix(self) -> bool:
         n_columns = len(self._headings) - 1
-        is_tall = n_columns > _FEWEST_SAMPLES and len(self._side) > _TALL * n_columns
+        is_tall = n_columns > _FEWEST_SAMPLES and len(self._cells.rows) > _TALL * n_columns
         is_matrix = len(self._measured) == n_columns and not self.differ_in_scale
         return is_tall and is_matrix and bool(self._naming)
 
@@ -201,16 +203,18 @@ class Grid:
 
     @cached_property
     def _has_row_names(self) -> bool:
-        return len(set(self._side)) >= _NEARLY_ALL * len(self._side)
+        numbers = self._cells.numbers[:, 0]
+        words = self._cells.ids[np.isnan(numbers), 0]
+        return pd.Series(numbers).nunique() + len(pd.unique(words)) >= _NEARLY_ALL * len(numbers)
 
     @cached_property
     def _label_rows(self) -> list[int]:
         """The rows near an end that hold a few values throughout."""
         cells = self._cells
-        n_rows = len(self._side)
+        n_rows = len(self._cells.rows)
         if not self._has_row_names or cells.is_text[1:, 0].mean() < 0.5:
             return []
-        near_an_end = [row for row in range(n_rows) if min(row, n_rows - 1 - row) < _EDGE_ROWS]
+        near_an_end = sorted({*range(n_rows)[:_EDGE_ROWS], *range(n_rows)[-_EDGE_ROWS:]})
         texts = {row: list(filter(None, cells.row_texts(row)[1:])) for row in near_an_end}
         return [row for row, own in texts.items() if 2 <= len(set(own)) <= len(own) / 2]
 

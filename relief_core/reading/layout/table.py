@@ -23,7 +23,7 @@ from relief_core.reading.layout.header import (
     without_footer,
     without_strays,
 )
-from relief_core.reading.layout.length import check_length
+from relief_core.reading.layout.length import check_width
 from relief_core.reading.layout.orientation import orientation
 from relief_core.reading.layout.sample_names import id_key
 from relief_core.reading.layout.transpose import turned
@@ -117,7 +117,7 @@ def lay_out(sheet: Sheet, labels: Table | None = None) -> Table:
     """`labels` helps to tell which way round the sheet is, and is not joined yet."""
     if not sheet.cells.filled.any():
         raise DataError("The table is empty." + (" Choose another sheet." if sheet.sheets else ""))
-    check_length(sheet)
+    check_width(sheet.cells, sheet.names)
     sheet = as_declared(sheet)
     parts = None
     if sheet.names is None:
@@ -177,6 +177,7 @@ def _lay_out_named(sheet: Sheet, labels: Table | None) -> Sheet:
     sheet = replace(sheet, reading=reading, notes=(*sheet.notes, *doubts))
     if samples_in == "rows":
         return sheet
+    check_width(grid.transposed())
     return turned(replace(sheet, cells=grid), 0, _label_ids(labels))[0]
 
 
@@ -207,6 +208,7 @@ def _lay_out_grid(sheet: Sheet, labels: Table | None) -> tuple[Sheet, GridParts 
     sheet = replace(sheet, cells=cells, reading=reading, notes=tuple(notes))
     if samples_in == "rows":
         return _upright(sheet, profile, header, start)
+    check_width(cells.transposed())
     if (
         labels is not None
         and _is_bare(cells, header)
