@@ -138,7 +138,7 @@ with left:
     if diagnostics is not None:
         show.table(diagnostics.rates.reset_index())
         st.caption(
-            f"On all samples the panel calls {code(panel_results.panel.positive_)} above a "
+            f"The saved panel calls {code(panel_results.panel.positive_)} above a "
             f"probability of {panel_results.panel.threshold_:.2g}. {caveats.FOLD_THRESHOLDS} "
             f"{caveats.PREVALENCE}"
         )

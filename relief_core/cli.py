@@ -19,7 +19,7 @@ from relief_core.project.loader import Loader
 from relief_core.project.panel_results import PanelResults, can_have_panel
 from relief_core.project.project_file import decode, is_project
 from relief_core.project.record import Draft
-from relief_core.project.settings import Settings
+from relief_core.project.settings import FEWEST_ROWS, Settings
 from relief_core.project.test_file_scores import score_all, second_table
 from relief_core.reading import flags as reading_flags
 from relief_core.reading.dataset import opened
@@ -77,6 +77,7 @@ def _parser() -> argparse.ArgumentParser:
     report.add_argument(
         "--all-rows", action="store_true", help="do not sample the rows of a tall table"
     )
+    report.add_argument("--rows", metavar="N", type=int, help="the size of that sample")
     reading_flags.add_to(report)
     report.set_defaults(run=_report)
     about = "Score new samples with a saved panel."
@@ -146,7 +147,10 @@ def _analysis(options: argparse.Namespace) -> Analysis:
         )
     differences = draft.settings.differences(draft.origin) if draft.settings else []
     settings = draft.settings or Settings()
-    settings = replace(settings, most_rows=None) if options.all_rows else settings
+    if options.rows is not None and options.rows < FEWEST_ROWS:
+        raise DataError(f"--rows must be at least {FEWEST_ROWS}.")
+    if options.all_rows or options.rows:
+        settings = replace(settings, most_rows=None if options.all_rows else options.rows)
     analysis = _step("Reading", lambda: Loader().analysis(draft, settings))
     if draft.saved is not None:
         analysis = replace(analysis, test_files=draft.saved.files.for_testing)

@@ -68,7 +68,7 @@ def methods_paragraphs(
         of_list = f"On the final list, {mid_sentence(analysis.model)}"
         model = "The panel" if tests[-1].subject == "panel" else of_list
         parts["Validation"].append(
-            f"{model} was fitted on all samples, and applied unchanged to a test file."
+            f"{model} was fitted on all analysed samples, and applied unchanged to a test file."
         )
     return {heading: " ".join(filter(None, part)) for heading, part in parts.items() if part}
 

@@ -34,6 +34,7 @@ from relief_core.runtime.cache import cache_latest, cached
 from relief_core.samples.design import varies_within_subjects
 from relief_core.samples.inputs import as_samples
 from relief_core.samples.samples import Samples
+from relief_core.samples.targets import Target
 from relief_core.selection.chance.moderated import Moderated, moderated
 from relief_core.selection.chance.significance import Significance
 from relief_core.selection.cuts import AboveChance, ChanceCut, chance_cut
@@ -69,6 +70,11 @@ class Analysis:
     @property
     def is_sampled(self) -> bool:
         return len(self.data.X) < len(self.whole.X)
+
+    @cached_property
+    def whole_target(self) -> Target:
+        target = self.samples.target
+        return target.encode_like(self.whole.y) if self.is_sampled else target
 
     @property
     def target_names(self) -> list[str]:

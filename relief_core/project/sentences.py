@@ -42,10 +42,7 @@ def table_size(analysis: Analysis) -> str:
 
 
 def target(analysis: Analysis) -> str:
-    """Describe the target in the whole table."""
-    own = analysis.samples.target
-    whole = own.encode_like(analysis.whole.y) if analysis.is_sampled else own
-    return whole.sentence(str(analysis.target_names[0]))
+    return analysis.whole_target.sentence(str(analysis.target_names[0]))
 
 
 # The features

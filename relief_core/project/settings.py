@@ -28,6 +28,7 @@ FORMAT = "relief-lab-settings"
 VERSION = 4
 MOST_FOLDS = 20
 MOST_REPEATS = 10
+FEWEST_ROWS = 100  # that a sample of rows can be set to
 FIRST_ROWS = 3000  # a tall table is sampled down to this, until all its rows are asked for
 _CLASSES = {kind.__name__: kind for kind in (Recipe, Panel, Consensus, *catalog.ENTRIES)}
 
@@ -91,7 +92,7 @@ class _Stored(msgspec.Struct, forbid_unknown_fields=True):
     panel: dict[str, Any]
     validation: _Validation
     stability: StabilityOptions = StabilityOptions()
-    most_rows: Annotated[int, Meta(ge=100)] | None = None
+    most_rows: Annotated[int, Meta(ge=FEWEST_ROWS)] | None = None
 
 
 @dataclass(frozen=True)

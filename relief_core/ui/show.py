@@ -55,16 +55,15 @@ def _rows_analysed() -> None:
     sizes: dict[int | None, str] = {size: f"{size:,}" for size in sample_sizes(n_rows)}
     if not sizes and not analysis.is_sampled:
         return
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        said = " ".join(caveats.on_the_rows(analysis)) or "These results are from all rows."
-        st.markdown(plain(said), width="stretch")
+    left, right = st.container(border=True).columns([4, 1], vertical_alignment="center")
+    left.markdown(plain(" ".join(caveats.on_the_rows(analysis)) or "All rows are analysed."))
+    with right:
         controls.choice(
             "Rows analysed",
             sizes | {None: f"All {n_rows:,}"},
             analysis.settings.most_rows if analysis.is_sampled else None,
             lambda size: state.set(most_rows=size),
             help="Long steps say how long they will take, and wait for a click.",
-            width=160,
         )
 
 

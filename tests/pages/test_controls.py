@@ -5,6 +5,7 @@ import time
 from itertools import count
 from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -208,6 +209,19 @@ def test_a_tall_table_is_sampled_until_all_rows_are_asked_for():
     assert page.set("selectbox", "Rows analysed", "All 6,100").analysis.samples.n_rows == 6100
     assert "Rows analysed: all" in sidebar(page)
     assert page.set("selectbox", "Rows analysed", "3,000").analysis.samples.n_rows == 3000
+
+
+def test_the_counts_of_a_tall_table_with_a_rare_class_are_of_what_they_say():
+    tall, _ = planted(6100, 2, 1)
+    is_rare = np.arange(6100) % 61 == 30
+    tall = tall.add(3.0 * is_rare, axis=0).assign(label=np.where(is_rare, "fraud", "ok"))
+    page = Dashboard(tall).go("upload")
+    assert "has 6,100 samples" in page.text
+    assert "“fraud” (100), “ok” (6,000)" in page.text
+    assert "It holds all 100 of “fraud”" in page.text
+    assert page.unfold("inspection", "Columns").table("values")["values"].max() > 3000
+    assert "Its average precision is" in page.go("validation").text
+    assert "estimates for all 6,100 rows" in page.text
 
 
 def test_a_page_under_way_files_no_result_under_another_tabs_settings(page, monkeypatch):

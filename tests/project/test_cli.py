@@ -13,7 +13,7 @@ from relief_core.project import caveats
 from relief_core.runtime.jit import kernel
 from relief_core.ui import launcher
 from tests.project.test_project import LABELS, STORED, UNLABELLED, X
-from tests.tables import csv
+from tests.tables import csv, planted
 
 FILES = (
     "calculator.xlsx features.csv panel.json reduced.csv report.html reproduce.py results.xlsx "
@@ -171,3 +171,10 @@ def test_output_survives_a_windows_code_page(monkeypatch):
 def test_the_limits_are_printed_with_the_findings(capsys):
     run("report study.csv --labels design.csv --out limits")
     assert caveats.NO_TEST_FILE in capsys.readouterr().out
+
+
+def test_the_size_of_the_sample_can_be_chosen(capsys):
+    values, labels = planted(300, 3, 1)
+    Path("tall.csv").write_bytes(csv(values.assign(label=labels)))
+    run("report tall.csv --rows 100 --out tall")
+    assert "sample of 100 of the 300 rows" in capsys.readouterr().out

@@ -6,9 +6,12 @@ import streamlit as st
 from relief_core.charts import basic, style, survival
 from relief_core.project.project import Project
 from relief_core.reading import previews
+from relief_core.reading.dataset import Dataset
 from relief_core.reading.options import ROLES
 from relief_core.runtime.cache import cached
 from relief_core.runtime.wording import counted
+from relief_core.samples.inputs import as_samples
+from relief_core.samples.samples import Samples
 from relief_core.samples.targets.survival import Survival
 from relief_core.ui import show
 from relief_core.ui.upload import events, grid, sample_checks
@@ -48,7 +51,9 @@ def unread(state: Project) -> None:
 
 
 def _preview(state: Project) -> None:
-    st.dataframe(previews.preview(state.analysis.data), hide_index=True, height=320, placeholder="")
+    st.dataframe(
+        previews.preview(state.analysis.whole), hide_index=True, height=320, placeholder=""
+    )
     st.caption(
         f"Up to {previews.PREVIEW_ROWS} samples and {previews.PREVIEW_COLUMNS} features, as they "
         "were read."
@@ -58,14 +63,16 @@ def _preview(state: Project) -> None:
 def _target(state: Project) -> None:
     target = state.analysis.samples.target
     if isinstance(target, Survival):
-        everyone = pd.Categorical(["all samples"] * len(target.values))
+        drawn = "samples analysed" if state.analysis.is_sampled else "all samples"
+        everyone = pd.Categorical([drawn] * len(target.values))
         show.chart(survival.curves(target, everyone), "survival")
         events.follow_up_column(state)
         return
     if target.is_quantity:
-        show.chart(basic.histogram(target.matrix[:, 0], "Target", "Samples"), "target values")
+        values = state.analysis.whole_target.matrix[:, 0]
+        show.chart(basic.histogram(values, "Target", "Samples"), "target values")
         return
-    sizes = pd.Series(target.matrix.sum(axis=0), target.names)[:40]
+    sizes = pd.Series(state.analysis.whole_target.matrix.sum(axis=0), target.names)[:40]
     show.chart(basic.bars(sizes, "Samples", "Class", style.colours(len(sizes))), "class sizes")
     _class_editor(state)
     events.follow_up_column(state)
@@ -142,18 +149,21 @@ def _columns(state: Project) -> None:
 
 
 def _column_table(state: Project) -> pd.DataFrame:
-    data = state.analysis.data
-    samples = state.analysis.samples
-    return cached(previews.column_table)(data, samples)
+    return _of_all_rows(state.analysis.whole, state.analysis.samples)
+
+
+@cached
+def _of_all_rows(whole: Dataset, samples: Samples) -> pd.DataFrame:
+    is_whole = samples.n_rows == len(whole.X)
+    return previews.column_table(whole, samples if is_whole else as_samples(whole))
 
 
 def _missing(state: Project) -> None:
-    samples = state.analysis.samples
     table = _column_table(state)
     missing = table.set_index("column")["missing"]
     constant = (table["values"] < 2).sum()
     st.markdown(
-        f"{missing.sum() / samples.values.size:.1%} of the cells are missing, in "
+        f"{missing.sum() / state.analysis.whole.X.size:.1%} of the cells are missing, in "
         f"{counted((missing > 0).sum(), 'feature')}, and no sample is dropped for that. "
         f"Constant features: {constant:,}."
     )
