@@ -178,10 +178,10 @@ def group_identical_rows(known: Interpretation, copies: np.ndarray) -> pd.Series
 
 def near_copies(probe: Probe) -> pd.Series | None:
     """Number the sets of replicates that no column names, if most rows fall into small ones."""
-    features = probe.of_features()
-    if len(probe.rows) > _MOST_ROWS_COMPARED or features.columns.shape[1] < _FEWEST_TO_COMPARE:
+    is_tall = len(probe.rows) > _MOST_ROWS_COMPARED
+    if is_tall or probe.of_features().columns.shape[1] < _FEWEST_TO_COMPARE:
         return None
-    codes = features.near_copies()
+    codes = probe.of_features().near_copies()
     sizes = np.bincount(codes)
     are_sets = (sizes > 1).sum() >= _SEVERAL_GROUPS and np.median(sizes[codes]) > 1
     are_small = np.median(sizes[codes]) <= _MOST_REPLICATES

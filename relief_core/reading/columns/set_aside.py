@@ -67,7 +67,8 @@ def reasons(columns: Columns) -> dict[int, Reason]:
     decimals = undecided & columns.numeric & ~columns.whole
     for column in np.flatnonzero(decimals[:_LEADING_COLUMNS]).tolist():
         is_distinct = columns.n_distinct_numbers[column] >= _NEARLY_ALL * n_rows
-        if is_distinct and _are_numbered_replicates(columns, column):
+        is_id = vocabulary.is_id(columns.names[column])
+        if is_distinct and is_id and _are_numbered_replicates(columns, column):
             reasons[column] = Reason.IDENTIFIER
     parents = _PEDIGREE[2:] if list(columns.names[:4]) == _PEDIGREE else []
     for column, name in enumerate(columns.names):
@@ -98,7 +99,7 @@ def _are_numbered_replicates(columns: Columns, column: int) -> bool:
     subjects, replicates = np.divmod(tenths.round(), 10)
     are_counted = replicates.min() == 1 and 2 * len(np.unique(subjects)) <= len(subjects)
     are_tenths = np.allclose(tenths, tenths.round())
-    return vocabulary.is_id(columns.names[column]) and are_tenths and bool(are_counted)
+    return are_tenths and bool(are_counted)
 
 
 def _flagged(table: Table) -> list[int]:

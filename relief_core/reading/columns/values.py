@@ -48,10 +48,10 @@ class Columns:
         self.names = np.array(table.names, object)
         self.cells = table.cells
         kinds = self.cells.kinds
-        self.n_numbers = (kinds == Kind.NUMBER).sum(axis=0)
-        self.n_texts = (kinds >= Kind.DATE).sum(axis=0)
-        self.n_values = (kinds > Kind.MISSING).sum(axis=0)
-        self.dated = (kinds == Kind.DATE).sum(axis=0) > self.n_values / 2
+        self.n_numbers = self.cells.is_number.sum(axis=0)
+        self.n_texts = self.cells.is_text.sum(axis=0)
+        self.n_values = (kinds > Kind.MISSING.value).sum(axis=0)
+        self.dated = (kinds == Kind.DATE.value).sum(axis=0) > self.n_values / 2
         self.n_distinct_numbers = n_distinct(self.cells.numbers)
         # Among a few codes, text that is not rare is one more code, as in 1, 2, 3+.
         typos = self.n_texts <= np.maximum(2, _RARE_TYPOS * self.n_numbers)
@@ -93,7 +93,7 @@ class Columns:
         values = np.empty(shape, order="F" if shape[0] > max(shape[1], _FIRST_ROWS) else "C")
         for chunk in chunks(values):
             values[:, chunk] = self.cells.numbers[:, as_slice(columns[chunk])]
-        beyond = self.cells.kinds[:, as_slice(columns)] == Kind.UNUSABLE
+        beyond = self.cells.kinds[:, as_slice(columns)] == Kind.UNUSABLE.value
         if beyond.any():
             values[beyond] = self._limits(self.cells.ids[:, columns][beyond])
         for place in np.flatnonzero(self.dated[columns] | np.isin(columns, list(self.quantities))):

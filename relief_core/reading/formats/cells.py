@@ -36,15 +36,15 @@ class Cells:
 
     @property
     def filled(self) -> np.ndarray:
-        return self.kinds != Kind.BLANK
+        return self.kinds != Kind.BLANK.value  # NumPy would widen the bytes for an enum
 
     @property
     def is_number(self) -> np.ndarray:
-        return self.kinds == Kind.NUMBER
+        return self.kinds == Kind.NUMBER.value
 
     @property
     def is_text(self) -> np.ndarray:
-        return self.kinds >= Kind.DATE
+        return self.kinds >= Kind.DATE.value
 
     def take(self, rows: Any = slice(None), columns: Any = slice(None)) -> "Cells":
         def part(grid: np.ndarray) -> np.ndarray:

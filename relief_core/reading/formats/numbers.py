@@ -125,7 +125,7 @@ def thousands(
 
     The column's other numbers decide, or else the file's.
     """
-    points, commas = marks == Mark.EITHER_POINT, marks == Mark.EITHER_COMMA
+    points, commas = marks == Mark.EITHER_POINT.value, marks == Mark.EITHER_COMMA.value
     if decimal is not None:
         return commas if decimal == "." else points
     marked = marks[marks.any(axis=1)]

@@ -13,7 +13,7 @@ _MOST_STRAYS = 10
 def without_far_cells(cells: Cells) -> tuple[Cells, tuple[Note, ...]]:
     """Drop a few cells far below or to the right of the others, and name them in a note."""
     filled = cells.filled
-    n_rows = _extent(cells.rows, filled.sum(axis=1))
+    n_rows = _extent(cells.rows, filled.sum(axis=1, dtype=np.int32))
     n_columns = _extent(cells.columns, filled.sum(axis=0))
     if (n_rows, n_columns) == cells.shape:
         return cells, ()

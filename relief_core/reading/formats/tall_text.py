@@ -14,9 +14,10 @@ from pyarrow import csv
 
 from relief_core.reading.formats import numbers as parsing
 from relief_core.reading.formats.row_batches import STRING, Gathered, encoded
+from relief_core.reading.formats.text import count_byte
 from relief_core.runtime.progress import steps
 
-_CHARACTERS_AT_ONCE = 2**21
+_CHARACTERS_AT_ONCE = 2**20  # so that a block stays in the processor's cache
 _TRIED_FIRST = 50
 _POWERS_OF_TEN = 10.0 ** np.arange(1, 15)
 
@@ -60,7 +61,7 @@ def _split(lines: str, delimiter: str, width: int) -> pa.Table:
         )
     except pa.ArrowInvalid as error:
         raise Irregular from error
-    if len(table) != np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")):
+    if len(table) != count_byte(data, b"\n"):
         raise Irregular
     return table
 

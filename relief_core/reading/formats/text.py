@@ -5,10 +5,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import charset_normalizer  # chardet 7 takes some Chinese headers in GBK for Windows-1252
+import numpy as np
 
 from relief_core.reading.formats.libraries import Damaged
 from relief_core.reading.limits import MOST_FEATURES, check_grid
 from relief_core.runtime.errors import DataError
+from relief_core.runtime.threads import spans
 
 ENCODINGS = {
     "utf_8": "UTF-8",
@@ -23,6 +25,7 @@ _DETECTED = ["ascii", "utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
 _IN_THE_MENU = {"ascii": "utf_8", "utf_16_le": "utf_16"}
 _LINE_WITH_CONTENT = re.compile(rb'[^\s,;|"\0][^\r\n]*')
 _LINES_BETWEEN_CHECKS = 100
+_BYTES_AT_ONCE = 2**18
 
 
 class Text(NamedTuple):
@@ -77,7 +80,7 @@ def _check_ending(data: bytes) -> None:
 
 def _check_size(data: bytes) -> None:
     """Refuse what is clearly too large before it is copied. The reader counts exactly later."""
-    n_lines = data.count(b"\n") or data.count(b"\r") or 1
+    n_lines = count_byte(data, b"\n") or count_byte(data, b"\r") or 1
     middle = _LINE_WITH_CONTENT.search(data, data.rfind(b"\n", 0, len(data) // 2) + 1)
     with suppress(DataError):  # a usual file is spared the walk through its lines
         check_grid(n_lines, _width(middle[0]) if middle else 1)
@@ -90,6 +93,13 @@ def _check_size(data: bytes) -> None:
             # A file that declares its columns first has many narrow lines, then a few wide ones.
             narrowest = min(narrowest, width) if n_lines else narrowest
             check_grid(n_lines, narrowest if n_lines else 1)
+
+
+def count_byte(data: bytes, byte: bytes) -> int:
+    """Several times as fast as `bytes.count`."""
+    values = np.frombuffer(data, np.uint8)
+    parts = spans(len(values), _BYTES_AT_ONCE)
+    return int(sum(np.count_nonzero(values[part] == ord(byte)) for part in parts))
 
 
 def _width(line: bytes) -> int:

@@ -27,7 +27,7 @@ def pressures(cells: Cells, column: int) -> np.ndarray | None:
 
 def with_pressures_split(names: list[str], cells: Cells) -> tuple[list[str], Cells]:
     """Add the two numbers after each such column, which itself stays."""
-    wordy = (cells.kinds == Kind.TEXT).any(axis=0).nonzero()[0][:_MOST_TRIED]
+    wordy = (cells.kinds == Kind.TEXT.value).any(axis=0).nonzero()[0][:_MOST_TRIED]
     for column in wordy[::-1].tolist():
         if (pairs := pressures(cells, column)) is not None:
             order = np.insert(np.arange(len(names)), column + 1, len(names) + np.arange(2))

@@ -31,7 +31,7 @@ class Profile:
     """What each column mostly holds, so that a row can be told to belong or not."""
 
     def __init__(self, cells: Cells) -> None:
-        self.filled = cells.filled.sum(axis=1)
+        self.filled = cells.filled.sum(axis=1, dtype=np.int32)
         self.typical = np.median(self.filled[self.filled >= min(2, self.filled.max())])
         columns = np.arange(cells.shape[1])
         edge = np.clip(_CELLS_PROFILED // 2 // len(cells.rows), _FEWEST_EDGE_COLUMNS, _EDGE_COLUMNS)
