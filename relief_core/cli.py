@@ -140,20 +140,24 @@ def _analysis(options: argparse.Namespace) -> Analysis:
         draft = draft.under(Settings.from_json(opened(options.settings).content))
     if chosen := reading_flags.chosen(options):
         reading = draft.reading
-        if draft.required and chosen.get("target", draft.required.target) != draft.required.target:
+        if (
+            draft.required_reading
+            and chosen.get("target", draft.required_reading.target) != draft.required_reading.target
+        ):
             reading = reading.aimed_at(chosen["target"])
         draft = replace(
-            draft.read_as(reading.amended(**chosen)), needed=tuple(Reading(**chosen).columns)
+            draft.read_as(reading.amended(**chosen)),
+            needed_columns=tuple(Reading(**chosen).columns),
         )
-    differences = draft.settings.differences(draft.origin) if draft.settings else []
-    settings = draft.settings or Settings()
+    differences = draft.saved_settings.differences(draft.origin) if draft.saved_settings else []
+    settings = draft.saved_settings or Settings()
     if options.rows is not None and options.rows < FEWEST_ROWS:
         raise DataError(f"--rows must be at least {FEWEST_ROWS}.")
     if options.all_rows or options.rows:
         settings = replace(settings, most_rows=None if options.all_rows else options.rows)
     analysis = _step("Reading", lambda: Loader().analysis(draft, settings))
-    if draft.saved is not None:
-        analysis = replace(analysis, test_files=draft.saved.files.for_testing)
+    if draft.saved_project is not None:
+        analysis = replace(analysis, test_files=draft.saved_project.files.for_testing)
     if not analysis.data.has_likely_target:
         raise DataError(
             "No column looks like an outcome. Name it with --target. The likeliest are "

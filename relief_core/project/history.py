@@ -104,41 +104,46 @@ class History:
         return self.table.sheets if self.table else self._loader.sheets(self.draft)
 
     @property
-    def is_read(self) -> bool:
+    def is_settled(self) -> bool:
+        """Whether nothing is left to read: the draft has become the data set, or was refused."""
         return self.record.draft is None or self.refusal is not None
 
     def read(self) -> None:
         draft = self.record.draft
         if draft is None:
             return
-        try:
-            self._adopt(draft)
-        except DataError as error:
-            if draft.fallback is not None:
-                self._swap(draft, replace(self.record, draft=draft.fallback))
-                self.read()
-            else:
-                self.refuse(self._refusal_of(draft, error))
+        refusal = self._attempt(draft, draft)
+        if refusal and draft.fallback:
+            second = self._attempt(draft.fallback, draft)
+            # The first refusal stands, unless the fallback proves to be a table of features.
+            if second is None or second.needs_labels:
+                refusal = second
+        if refusal:
+            if refusal.draft is not draft:
+                self._swap(draft, replace(self.record, draft=refusal.draft))
+            self.refuse(refusal)
 
     def refuse(self, refusal: Refusal) -> None:
         with self._lock:
             if refusal.draft is self.record.draft:
                 self._refusal = refusal
 
-    def _adopt(self, draft: Draft) -> None:
-        start = carry_over.starting_point(self.record, self.analysis, draft)
-        read = self._loader.analysis(draft, start.settings)
-        self._swap(draft, carry_over.adopted(self.record, self.analysis, draft, read))
+    def _attempt(self, draft: Draft, asked: Draft) -> Refusal | None:
+        """Put the draft's data set in place of the draft that was asked for, or say why not."""
+        try:
+            start = carry_over.starting_point(self.record, self.analysis, draft)
+            read = self._loader.analysis(draft, start.settings)
+            self._swap(asked, carry_over.adopted(self.record, self.analysis, draft, read))
+        except DataError as error:
+            table = self._loader.known_table(draft)
+            return Refusal(draft, str(error), isinstance(error, LabelsNeeded), table)
+        return None
 
     def _swap(self, draft: Draft, record: Record) -> None:
         """Replace the present record, unless a later action has overtaken this draft."""
         with self._lock:
             if self.record.draft is draft:
                 self.records = _trimmed((*self.records[:-1], record))
-
-    def _refusal_of(self, draft: Draft, error: DataError) -> Refusal:
-        table = self._loader.known_table(draft)
-        return Refusal(draft, str(error), isinstance(error, LabelsNeeded), table)
 
 
 def _trimmed(records: tuple[Record, ...]) -> tuple[Record, ...]:

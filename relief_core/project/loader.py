@@ -73,12 +73,12 @@ class Loader:
 
     def analysis(self, draft: Draft, settings: Settings) -> Analysis:
         """Read the draft, and return its analysis under the method of these settings."""
-        needed = draft.settings and draft.settings.origin.labels
+        needed = draft.saved_settings and draft.saved_settings.origin.labels
         if needed and draft.labels is None:
             raise LabelsNeeded(
                 f"{LABELS_AT_FAULT} “{needed}” belongs to these settings. Add it too."
             )
-        self._check_columns(draft, draft.needed)
+        self._check_columns(draft, draft.needed_columns)
         reading = self._reading(draft)
         settings = replace(settings, reading=reading, origin=draft.origin)
         return self._analysis(draft.read_as(reading), settings)
@@ -103,7 +103,7 @@ class Loader:
 
         They may not where they were saved by a release whose reader chose otherwise.
         """
-        required = draft.required
+        required = draft.required_reading
         if required is None:
             return draft.reading
         try:

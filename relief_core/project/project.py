@@ -12,7 +12,7 @@ import msgspec
 from relief_core.base import Scorer
 from relief_core.evidence.refitted_cuts import Stable
 from relief_core.evidence.sweeps import MODEL_K, with_settings
-from relief_core.project import alternatives, catalog
+from relief_core.project import alternatives, carry_over, catalog
 from relief_core.project.explanations import role_unadjusted
 from relief_core.project.history import History
 from relief_core.project.record import Draft, Record
@@ -33,12 +33,8 @@ class Project(History):
         """A small file that follows a table without labels is first tried as its labels."""
         alone = Draft(file)
         present = self.draft
-        refusal = self.refusal
-        is_unlabelled = (
-            refusal.needs_labels if refusal else not self.analysis.data.has_likely_target
-        )
         is_small = 2 * len(file.content) < len(present.source.content)
-        if is_unlabelled and is_small and present.labels is None:
+        if is_small and self._lacks_labels and not self._is_awaited(alone):
             self.open(replace(present, labels=file, fallback=alone))
         else:
             self.open(alone)
@@ -49,18 +45,19 @@ class Project(History):
     def open(self, draft: Draft) -> None:
         """Saved settings that were waiting for this file come into force with it."""
         saved = self.record.waiting
-        if saved is not None and saved.origin.is_same_file(draft.origin):
-            self._update(draft=draft.under(saved), waiting=None)
-        else:
-            self._update(draft=draft)
+        if saved and draft.saved_settings is None and self._is_awaited(draft):
+            draft = draft.under(saved)
+        self._update(draft=draft)
 
     def label_with(self, file: Source | None) -> None:
-        """New labels bring the target. Every other choice stays."""
-        draft = replace(self.draft, labels=file)
+        """New labels bring the target, unless saved settings name it. Every other choice stays."""
+        draft = replace(self.draft, labels=file, fallback=None)
         loaded = self.record.files
+        saved = self.record.mismatched
+        are_saved_labels = saved and saved.origin.labels_sha256 == draft.origin.labels_sha256
         if draft.source is loaded.table and file is loaded.labels:
             self.discard_draft()
-        elif file is not None and draft.settings is None:
+        elif file is not None and draft.saved_settings is None and not are_saved_labels:
             self.open(draft.read_as(draft.reading.aimed_at(None)))
         else:
             self.open(draft)
@@ -80,13 +77,33 @@ class Project(History):
 
     def restore(self, saved: Settings) -> None:
         """The method applies at once. The reading belongs to one file, and waits for it."""
-        is_example = saved.origin.is_example and self.record.settings.origin.is_example
-        draft = Draft.of_example(saved.origin.file) if is_example else self.draft
-        if saved.origin.is_same_file(draft.origin):
-            self._update(draft=draft.under(saved), waiting=None)
-        else:
-            method = replace(saved, recipe=catalog.without_columns(saved.recipe))
-            self._update(settings=self._with_method(method), waiting=saved, is_method_restored=True)
+        draft = self.draft
+        loaded = self.record.settings.origin
+        if saved.origin.is_example and loaded.is_example:
+            is_loaded = saved.origin.file == loaded.file
+            draft = Draft.of(self.record) if is_loaded else Draft.of_example(saved.origin.file)
+        is_at_hand = saved.origin.is_same_file(draft.origin)
+        method = replace(saved, recipe=catalog.without_columns(saved.recipe))
+        self._update(
+            settings=self._with_method(method),
+            waiting=saved,
+            keeps_whole_method=True,
+            mismatched=None,
+            draft=draft.under(saved) if is_at_hand else self.record.draft,
+        )
+
+    @property
+    def _lacks_labels(self) -> bool:
+        """Labels that were only a guess, and were refused, do not count."""
+        draft = self.draft
+        refusal = self.refusal
+        if draft.labels is not None:
+            return draft.fallback is not None
+        return refusal.needs_labels if refusal else not self.analysis.data.has_likely_target
+
+    def _is_awaited(self, draft: Draft) -> bool:
+        saved = self.record.waiting
+        return saved is not None and saved.origin.is_same_file(draft.origin)
 
     # How the table is read. A choice about a column counts wherever the table has that column.
 
@@ -100,7 +117,7 @@ class Project(History):
         """A name that was typed must be in the table."""
         reading = self.draft.reading.aimed_at(target)
         self._update(
-            draft=replace(self.draft.read_as(reading), needed=tuple(reading.target_columns))
+            draft=replace(self.draft.read_as(reading), needed_columns=tuple(reading.target_columns))
         )
 
     def rename_classes(self, classes: dict[Any, Any]) -> None:
@@ -231,7 +248,8 @@ class Project(History):
 
     def reset(self) -> None:
         """Go back to the default method. The data stay as they are read."""
-        self._update(settings=self._with_method(Settings()), waiting=None, is_method_restored=False)
+        record = carry_over.without_saved_settings(self.record)
+        self.advance(replace(record, settings=self._with_method(Settings())))
 
     # What the pages compare
 
@@ -281,7 +299,8 @@ class Project(History):
         stability = self.record.settings.stability
         if isinstance(recipe.cut, Stable):
             stability = StabilityOptions(recipe.cut.threshold, recipe.cut.n_subsamples)
-        return _with_settings(self.record, recipe=recipe, stability=stability)
+        chosen = carry_over.with_waiting_choices(recipe, self.record, self.analysis)
+        return _with_settings(self.record, recipe=chosen, stability=stability)
 
 
 def _with_settings(record: Record, **changes: Any) -> Record:

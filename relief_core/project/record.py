@@ -59,9 +59,15 @@ class Record:
     # The fields below are not saved in a project file.
     draft: "Draft | None" = None  # files or a reading that were asked for, and are not read yet
     remembered: Remembered = field(default_factory=Remembered)
-    waiting: Settings | None = None  # saved settings whose file has not come yet
-    is_method_restored: bool = False  # from those settings, so all of it goes on to the next file
-    differences: tuple[str, ...] = ()  # between the files and those that settings were saved for
+    waiting: Settings | None = None  # saved settings, until their own table has been loaded
+    # A method that was opened was not chosen for the present table, so even its remedies and its
+    # panel size go on to the next one. That ends with the next table, or with the wait.
+    keeps_whole_method: bool = False
+    mismatched: Settings | None = None  # saved settings in force, which may give other results here
+
+    @property
+    def differences(self) -> list[str]:
+        return self.mismatched.differences(self.settings.origin) if self.mismatched else []
 
     @property
     def n_bytes(self) -> int:
@@ -76,10 +82,10 @@ class Draft:
     labels: Source | None = None
     reading: Reading = field(default_factory=Reading)
     is_example: bool = False
-    settings: Settings | None = None  # saved ones, which come into force with it
-    saved: Record | None = None  # likewise, the rest of a saved project
-    required: Reading | None = None  # the reading that must result, such as a saved one
-    needed: tuple[Any, ...] = ()  # columns that the table must have
+    saved_settings: Settings | None = None  # these two come into force once it is read
+    saved_project: Record | None = None
+    required_reading: Reading | None = None  # what must result, whatever the reader would choose
+    needed_columns: tuple[Any, ...] = ()  # it is refused if the table lacks one
     fallback: "Draft | None" = None  # is tried if this one cannot be read
 
     @classmethod
@@ -95,8 +101,12 @@ class Draft:
 
     @classmethod
     def reopening(cls, saved: Record) -> "Draft":
-        settings = saved.settings
-        return replace(cls.of(saved), settings=settings, saved=saved, required=settings.as_read)
+        return replace(
+            cls.of(saved),
+            saved_settings=saved.settings,
+            saved_project=saved,
+            required_reading=saved.settings.as_read,
+        )
 
     @property
     def origin(self) -> Origin:
@@ -106,14 +116,18 @@ class Draft:
         return replace(origin, labels=self.labels.name, labels_sha256=_digest(self.labels))
 
     def read_as(self, reading: Reading) -> "Draft":
-        return replace(self, reading=reading, required=None, needed=(), fallback=None)
+        return replace(
+            self, reading=reading, required_reading=None, needed_columns=(), fallback=None
+        )
 
     def under(self, saved: Settings) -> "Draft":
         """Take saved settings. Their reading belongs to one file, and another gets the method."""
         if saved.origin.is_same_file(self.origin):
-            return replace(self, reading=saved.reading, settings=saved, required=saved.as_read)
+            return replace(
+                self, reading=saved.reading, saved_settings=saved, required_reading=saved.as_read
+            )
         method = replace(saved, recipe=catalog.without_columns(saved.recipe), origin=Origin())
-        return replace(self, settings=method)
+        return replace(self, saved_settings=method)
 
 
 def _digest(file: Source) -> str:

@@ -46,7 +46,7 @@ class Origin:
     labels_sha256: str = ""
 
     def is_same_file(self, other: "Origin") -> bool:
-        """Whether it was only renamed, or saved again under its name."""
+        """Whether the tables have the same content or the same name. Labels do not count."""
         return self.sha256 == other.sha256 or self.file == other.file
 
     def differences(self, present: "Origin") -> list[str]:

@@ -31,7 +31,7 @@ class Reader:
         watcher = object()
         self._watchers.add(watcher)
         try:
-            while not project.is_read:
+            while not project.is_settled:
                 thread = self._running(project)
                 thread.join(_REDRAW)
                 if thread.is_alive():
@@ -42,7 +42,7 @@ class Reader:
 
     def _running(self, project: Project) -> threading.Thread:
         with self._lock:
-            if self._thread is None or not (self._thread.is_alive() or project.is_read):
+            if self._thread is None or not (self._thread.is_alive() or project.is_settled):
                 self._done = 0.0
                 self._started = monotonic()
                 # The context carries the limit on a table's size.
@@ -60,7 +60,7 @@ class Reader:
         def advance(done: float) -> None:
             self._done = min(done, 1.0)
             is_deserted = not self._watchers and monotonic() - self._left > _GRACE
-            if is_deserted or project.record.draft not in (draft, draft.fallback):
+            if is_deserted or project.record.draft is not draft:
                 raise _Unwanted
 
         try:

@@ -87,7 +87,7 @@ class SessionStore(Generic[S]):
         with self._lock:
             kept = self._kept.get(token)
             # Work that could not be read again must not give way to the example that stands in.
-            is_unread = kept is not None and project.draft.saved is kept
+            is_unread = kept is not None and project.draft.saved_project is kept
             self._kept[token] = kept if kept and is_unread else present
 
     def expire(self) -> None:

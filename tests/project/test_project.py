@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.io import loadmat
+from scipy.io import loadmat, savemat
 
 from relief_core import (
     MRMR,
@@ -20,6 +20,7 @@ from relief_core import (
     MultiSURF,
     MutualInformation,
     Recipe,
+    Relief,
     ReliefF,
     Stable,
     TopN,
@@ -48,6 +49,9 @@ TABLE = X.assign(label=np.array(["well", "ill"])[y])
 IDS = [f"P{n}" for n in range(30)]
 UNLABELLED = Source("study.csv", csv(X.assign(id=IDS)))
 LABELS = Source("design.csv", csv(TABLE.assign(id=IDS)[["id", "label"]]))
+GENES = Source(
+    "genes.csv", csv(planted(30, 200)[0].round(2).set_axis(IDS).T.reset_index(names="gene"))
+)
 STORED = Path(__file__).with_name("project_v1.relieflab")
 
 
@@ -476,12 +480,104 @@ def test_a_count_and_the_panels_features_come_back(project):
 
 @pytest.mark.parametrize("is_its_labels", [True, False])
 def test_a_small_file_after_an_unlabelled_table_is_tried_as_its_labels(is_its_labels):
-    genes = planted(30, 200)[0].round(2).set_axis(IDS).T.reset_index(names="gene")
     project = Project()
-    for file in (
-        Source("genes.csv", csv(genes)),
-        LABELS if is_its_labels else Source("a", csv(TABLE[:9])),
-    ):
+    upload(project, GENES, LABELS if is_its_labels else Source("a", csv(TABLE[:9])))
+    assert read(project).analysis.data.X.shape == ((30, 200) if is_its_labels else (9, 8))
+
+
+def saved_for(table, labels=None, **reading):
+    settings = read(load(Project(), table, labels=labels), **reading).analysis.settings
+    return Settings.from_json(settings.to_json())
+
+
+def upload(project, *files):
+    for file in files:
         project.upload(file)
         project.read()
-    assert read(project).analysis.data.X.shape == ((30, 200) if is_its_labels else (9, 8))
+
+
+def test_the_file_that_settings_wait_for_is_not_tried_as_labels():
+    small, project = Source("small.csv", csv(TABLE)), Project()
+    upload(project, GENES)
+    project.restore(saved_for(small, target="g0"))
+    upload(project, small)
+    assert (project.analysis.data.y.name, project.record.waiting) == ("g0", None)
+
+
+def test_settings_wait_until_their_table_is_loaded():
+    project = Project()
+    project.restore(saved_for(UNLABELLED, LABELS, roles={"g7": "covariate"}))
+    upload(project, UNLABELLED)
+    assert project.refusal.needs_labels
+    project.discard_draft()
+    upload(project, UNLABELLED, LABELS)
+    assert list(project.analysis.data.covariates) == ["g7"]
+    assert project.record.waiting is None
+
+
+def test_settings_for_the_loaded_example_keep_the_rest_of_the_work():
+    project = Project()
+    project.pin()
+    project.view(top=4)
+    project.attach("new_samples", LABELS)
+    before = project.record
+    project.restore(Settings.from_json(project.analysis.settings.to_json()))
+    after = read(project).record
+    assert (after.files, after.views, after.pinned) == (before.files, before.views, before.pinned)
+
+
+def test_labels_that_do_not_match_are_refused_as_labels_and_can_be_replaced():
+    project = Project()
+    strangers = Source("other.csv", LABELS.content.replace(b"P", b"Stranger"))
+    upload(project, GENES, strangers)
+    assert project.refusal.message.startswith("The labels file “other.csv” cannot be used.")
+    upload(project, LABELS)
+    assert read(project).analysis.data.X.shape == (30, 200)
+
+
+def test_a_second_and_smaller_unlabelled_table_asks_for_its_own_labels():
+    project = Project()
+    for name, n_features in (("large.mat", 200), ("small.mat", 20)):
+        content = io.BytesIO()
+        savemat(content, {"X": planted(30, n_features)[0].to_numpy()})
+        upload(project, Source(name, content.getvalue()))
+        assert project.refusal.needs_labels
+        assert project.draft.source.name == name
+
+
+@pytest.mark.parametrize("is_reset", [False, True])
+def test_the_warning_of_other_labels_ends_with_the_right_ones_or_a_reset(is_reset):
+    design = TABLE[["label"]].assign(id=IDS, dose=X["g0"] * 3 + X["g1"])
+    right, other = Source("right.csv", csv(design)), Source("other.csv", csv(design[:28]))
+    project = load(Project(), UNLABELLED, labels=other)
+    project.restore(saved_for(UNLABELLED, right, target="dose"))
+    (difference,) = read(project).record.differences
+    assert "“other.csv” differs" in difference
+    if is_reset:
+        project.reset()
+    else:
+        project.label_with(right)
+    assert not read(project).record.differences
+    assert project.analysis.data.y.name == "dose"
+
+
+@pytest.mark.parametrize("change", [{"cut__alpha": 0.2}, {"scorer__scaling": "rank"}])
+def test_an_algorithm_waits_while_its_substitute_is_in_use(project, change):
+    project.switch_algorithm(Relief)
+    project.aim_at("g0")
+    assert type(read(project).analysis.recipe.scorer) is not Relief
+    project.change(change)
+    assert change.items() <= project.analysis.recipe.get_params().items()
+    project.aim_at("label")
+    recipe = read(project).analysis.recipe
+    assert type(recipe.scorer) is Relief
+    assert change.items() <= recipe.get_params().items()
+
+
+def test_later_settings_end_the_wait_of_earlier_ones(project):
+    project.change_panel(size=2)
+    own = project.analysis.settings
+    project.restore(saved_for(Source("other.csv", csv(TABLE[:20]))))
+    project.restore(own)
+    assert read(project).record.waiting is None
+    assert load(project, TABLE[:26], "third.csv").analysis.settings.panel.size is None

@@ -47,7 +47,7 @@ def sources(state: Project) -> None:
                 max_upload_size=controls.project_limit(),
                 help="The JSON file from the Report page, or any file from “Save project”.",
             )
-    if state.record.waiting is not None:
+    if state.record.waiting is not None and draft.saved_settings is None:
         origin = state.record.waiting.origin
         labels = f" and its labels {code(origin.labels)}" if origin.labels else ""
         st.info(
