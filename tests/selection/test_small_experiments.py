@@ -7,6 +7,8 @@ from numpy.testing import assert_allclose
 
 import relief_core as rc
 from relief_core import Recipe
+from relief_core.samples.inputs import as_samples
+from relief_core.selection.chance.shortcuts import rough_passing
 from tests.tables import SHARED, needs_shared
 
 CHECKED = ["g0", "g1", "g2", "g49", "g119"]
@@ -81,3 +83,12 @@ def test_findings_grow_with_the_classes_and_noise_rarely_passes():
 def test_real_experiments_have_findings(file, labels):
     data = rc.load_dataset(SHARED / file, labels=labels and SHARED / labels)
     assert Recipe(cut=rc.FalseDiscoveryRate()).fit(data).candidates_.sum() > 1000
+
+
+def test_the_rough_test_has_the_whole_level_where_no_other_test_is_run():
+    X, y = experiment(6, n_real=60)
+    recipe, samples = Recipe(), as_samples(X, y)
+    p_values = rc.feature_table(recipe, X, y).loc[X.columns, "p"].to_numpy()
+    expected = p_values * len(p_values) <= 0.05
+    assert expected.sum() > (p_values * len(p_values) <= 0.025).sum()
+    assert list(rough_passing(recipe.prepare(samples), 0.05).alone) == list(expected)

@@ -82,7 +82,8 @@ def find_passing(
 def rough_passing(prepared: Prepared, alpha: float) -> Passing:
     """Run only the test alone, with few permutations. This may differ from `significance`."""
     test = _family_wise_alone(prepared.scaled, _ROUGH_DRAWS, prepared.steps.is_logged)
-    return Passing.by_test_alone(test, alpha * Shares().alone)
+    share = 1 if isinstance(test, Bonferroni) else Shares().alone  # as in `significance`
+    return Passing.by_test_alone(test, alpha * share)
 
 
 @cached
