@@ -60,6 +60,8 @@ class _NormalEquations(NamedTuple):
 def _order(equations: _NormalEquations, pool: Pool, depth: int, penalty: float) -> np.ndarray:
     edges = equations.edges
     products = equations.products.copy()  # Xᵀr
+    # Forced features are fitted almost in full. Under the strong penalty they would leave part of
+    # their signal, and the search would add their near copies in place of something new.
     is_forced = np.arange(len(products)) < edges[pool.n_forced]
     diagonal = 1 + np.where(is_forced, WEAK_PENALTY, penalty)
     most_columns = np.sort(np.diff(edges))[-depth:].sum()
@@ -68,9 +70,8 @@ def _order(equations: _NormalEquations, pool: Pool, depth: int, penalty: float) 
     chosen = list[int]()
     for size in range(min(depth, len(pool.features))):
         gains = np.einsum("ij,ij->i", products, products) / diagonal.clip(1e-12)
-        gains = np.maximum.reduceat(
-            gains, edges[:-1]
-        )  # a nominal feature counts by its best column
+        # A nominal feature counts by its best column.
+        gains = np.maximum.reduceat(gains, edges[:-1])
         gains[chosen] = -np.inf
         if size < pool.n_eligible:
             gains = gains[: pool.n_eligible]

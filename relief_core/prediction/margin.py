@@ -20,8 +20,9 @@ from relief_core.samples.samples import Samples
 _MOST_QUERIES = 256
 _MOST_ROWS = 640
 _MOST_LOOK_AHEADS = 4
-# The values of the next three are judgements, and are not derived.
+# The values of the next four are judgements, and are not derived.
 _SHARP_UP_TO = 6  # features; with more, the kernel widens, or no row would be near any other
+_LOOK_AHEAD_UP_TO = 6  # features beyond the forced ones; later steps look at one feature only
 _DOUBT = 0.01  # added to a share, so that a mislabelled row cannot steer the search
 _RANK_BONUS = 0.03  # for the pool's first, falling to 0; it decides where few rows leave near ties
 
@@ -44,7 +45,7 @@ def search(samples: Samples, pool: Pool, depth: int, interacting: np.ndarray) ->
         barred = np.isin(places, chosen) | ((places >= n_eligible) & (size < n_eligible))
         best = int(np.argmax(margin.with_each(chosen, barred) + bonus))
         untried = [place for place in needing_partner if not barred[place] and place != best]
-        if untried and size + 2 <= min(depth, n_forced + _SHARP_UP_TO):
+        if untried and size + 2 <= min(depth, n_forced + _LOOK_AHEAD_UP_TO):
             # Take the first feature of the best pair. The next step will find its partner.
             firsts = [best, *untried[:_MOST_LOOK_AHEADS]]
             pairs = [

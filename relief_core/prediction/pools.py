@@ -67,5 +67,6 @@ def build_pools(
         ridge = Pool(np.append(eligible, unlisted), n_forced, len(eligible))
         return Pools(margin, ridge, margin.n_eligible)
     # The ridge search goes past the list, as a feature that cancels noise passes no test.
+    # Its z is low too, so a table wider than `_MOST_FOR_RIDGE` can lose it here.
     eligible = np.append(always, by_z[is_usable[by_z]][:_MOST_FOR_RIDGE])
     return Pools(margin, Pool(eligible, n_forced, len(eligible)), len(eligible))

@@ -20,8 +20,8 @@ from relief_core.selection.recipe import Recipe
 MARGIN = "margin"
 STRONG_RIDGE = "linear"
 WEAK_RIDGE = "weakly penalised linear"
-RANKING = "one-by-one"
-# Few events leave signals weak, and then the plain ranking does as well as any search.
+RANKING = "one-by-one"  # the ridge pool as it stands: by z alone, unless the user shaped the list
+# Few events leave signals weak, and then that ranking does as well as any search.
 FOR_SURVIVAL = (RANKING, STRONG_RIDGE, MARGIN)
 _PENALTIES = {STRONG_RIDGE: linear_search.STRONG_PENALTY, WEAK_RIDGE: linear_search.WEAK_PENALTY}
 _NO_HINT_ALONE = 2.0  # a z within two standard errors of noise, which a single step cannot see
@@ -53,6 +53,7 @@ class Searches(NamedTuple):
             interacting = np.flatnonzero(passing.paired | (passing.among & is_faint))
             prepared = self.recipe.prepare(samples).samples
 
+            # Every caller names the margin search, and the ranking costs nothing.
             orders = {
                 MARGIN: margin.search(prepared, pools.margin, self.depth, interacting),
                 RANKING: pools.ridge.features[: self.depth],

@@ -15,5 +15,6 @@ The other two are permutation tests, and return `Evidence`. They share these:
 - `z_scores.py` derives each step from a statistic to a p-value, with the help of `moments.py`.
 
 A cut needs to know only which features pass. `shortcuts.py` answers that with less work, for the
-many fits of a validation. Nothing else in this package depends on it.
+many fits of a validation. Its `find_passing` is exact. Its `rough_passing` is approximate, and is
+only for a panel's inner folds. Nothing else in this package depends on that file.
 """

@@ -71,7 +71,10 @@ class ByModeratedF(OnRanks):
 
     def __init__(self, model: Moderated, draws: Draws) -> None:
         super().__init__(model.subjects, draws)
-        self.needs_standardising = False  # the F allows for the design by its degrees of freedom
+        # The F allows for the design by its degrees of freedom. A test is standardised as a whole,
+        # so the ranked features go without too. Their z are then less comparable under a design,
+        # but the family-wise level still comes from the permutations.
+        self.needs_standardising = False
         self._is_ranked = model.is_left_to_ranks
         self._model = model
 

@@ -27,20 +27,20 @@ def contrasts(ranks: Ranks, features: np.ndarray) -> tuple[np.ndarray, np.ndarra
     """
     values = ranks.of(features)
     nominal = ranks.nominal[features]
-    both = np.empty((2, *values.shape), np.float32)
+    two_contrasts = np.empty((2, *values.shape), np.float32)
     are_few = np.empty(len(features), np.bool_)
-    _fill_contrasts(values, nominal, both[0], both[1], are_few)
-    return both, are_few
+    _fill_contrasts(values, nominal, two_contrasts[0], two_contrasts[1], are_few)
+    return two_contrasts, are_few
 
 
-def screen(both: np.ndarray, are_few: np.ndarray, errors: np.ndarray) -> BestPartners:
+def screen(two_contrasts: np.ndarray, are_few: np.ndarray, errors: np.ndarray) -> BestPartners:
     """Find each feature's best partner. `errors` is rows × columns, with a mean square of 1."""
-    _, n_features, n_rows = both.shape
+    _, n_features, n_rows = two_contrasts.shape
     has_square = are_few | (n_rows * n_features**2 <= _MOST_FOR_ALL_SQUARES)
     kinds = [np.flatnonzero(has_square), np.flatnonzero(~has_square)]
     tiles = [kind[span] for kind in kinds for span in spans(len(kind), _TILE)]
     parts = [
-        both[: 1 + has_square[tile[0]], tile].reshape(-1, n_rows).clip(-_LARGEST, _LARGEST)
+        two_contrasts[: 1 + has_square[tile[0]], tile].reshape(-1, n_rows).clip(-_LARGEST, _LARGEST)
         for tile in tiles
     ]
     weights = (errors.T / np.sqrt(n_rows)).astype(np.float32)

@@ -100,31 +100,33 @@ def _is_within_reach(weighting: Weighting, study: Samples) -> bool:
 
 
 @cached
-def shortlist_pairs(samples: Samples, among: np.ndarray | None = None) -> Shortlist:
+def shortlist_pairs(samples: Samples, scanned: np.ndarray | None = None) -> Shortlist:
     """Screen the pairs of these features, or of all."""
     varying = np.flatnonzero(samples.bounds.varying)
     n = samples.n_rows
     no_pairs = np.empty((0, 2), np.intp)
     if len(varying) < 2 or n < 2 * _ROWS_PER_TERM:
         return Shortlist(no_pairs, [], varying[:0], is_whole=True)
-    features = samples.in_column_order(varying if among is None else np.intersect1d(among, varying))
-    both, are_few = contrasts(ranks_of(samples), features)
-    fitted, errors, strengths = _fit_main_effects(samples, features, both)
+    features = samples.in_column_order(
+        varying if scanned is None else np.intersect1d(scanned, varying)
+    )
+    two_contrasts, are_few = contrasts(ranks_of(samples), features)
+    fitted, errors, strengths = _fit_main_effects(samples, features, two_contrasts)
     strong = features[strengths > _STRONG]
     if not errors.size:  # the model explains the target wholly
-        return Shortlist(no_pairs, fitted, strong, among is None)
+        return Shortlist(no_pairs, fitted, strong, scanned is None)
 
     # Each column of the target costs a scan, so a large table gets only the first few.
     errors = errors[:, : max(2, int(MOST_SCANNED / n / len(features) ** 2))]
     if comb(len(features), 2) <= _MOST_TESTED:  # no need to keep to each feature's best partner
         places = np.column_stack(np.triu_indices(len(features), 1))
-        products = both[:, None, places[:, 0]] * both[:, places[:, 1]]
+        products = two_contrasts[:, None, places[:, 0]] * two_contrasts[:, places[:, 1]]
         statistics = np.square(products @ errors).sum(axis=(0, 1, 3)) / n
     else:
-        places, statistics = screen(both, are_few, errors)
+        places, statistics = screen(two_contrasts, are_few, errors)
     needed = special.chdtri(errors.shape[1], _SCREEN_LEVEL / _n_tests(samples))
     places = places[statistics >= _SCREEN_SHARE * needed][:_MOST_TESTED]
-    return Shortlist(features[places], fitted, strong, among is None)
+    return Shortlist(features[places], fitted, strong, scanned is None)
 
 
 @cached
@@ -159,7 +161,9 @@ class _MainEffects(NamedTuple):
     strengths: np.ndarray  # the share of that which each feature explains; 0 for a fitted one
 
 
-def _fit_main_effects(samples: Samples, features: np.ndarray, both: np.ndarray) -> _MainEffects:
+def _fit_main_effects(
+    samples: Samples, features: np.ndarray, two_contrasts: np.ndarray
+) -> _MainEffects:
     """Add the strongest feature in turn, while it is above chance and the model has room."""
     n = samples.n_rows
     additive = _Additive(samples, [])
@@ -168,7 +172,10 @@ def _fit_main_effects(samples: Samples, features: np.ndarray, both: np.ndarray) 
     places = list[int]()
     while True:
         errors = additive.errors()
-        strengths = np.square(both @ errors.astype(np.float32)).sum(axis=(0, 2), dtype=float) / n**2
+        strengths = (
+            np.square(two_contrasts @ errors.astype(np.float32)).sum(axis=(0, 2), dtype=float)
+            / n**2
+        )
         strengths[places] = 0
         needed = special.chdtri(2 * errors.shape[1] or 1, _SCREEN_LEVEL / len(features))
         is_full = additive.terms.shape[1] >= most_terms or len(places) == _MOST_MAIN_EFFECTS
@@ -212,8 +219,8 @@ class _Additive:
     def test(self, pair: np.ndarray, is_strong: bool, n_tests: int) -> _Outcome:
         """A weak main effect is taken off in one step. For a strong one the model is refitted."""
         own = np.hstack([self._main_effect(feature) for feature in pair])
-        both = contrasts(ranks_of(self._samples), pair)[0].astype(float)
-        products = (both[:, None, 0] * both[:, 1]).reshape(4, -1).T
+        two_contrasts = contrasts(ranks_of(self._samples), pair)[0].astype(float)
+        products = (two_contrasts[:, None, 0] * two_contrasts[:, 1]).reshape(4, -1).T
         outcome = self._score_test(self._model, own, products)
         if is_strong and outcome.p_value * n_tests < 1:
             return self._score_test(self._target.regress(_widened(self.terms, own)), own, products)

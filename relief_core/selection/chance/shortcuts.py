@@ -5,6 +5,8 @@
 1. The single p-values, and with them the table of every z under every permutation.
 2. The rest of the test among neighbours, once it is certain to add no feature.
 3. The score tests of pairs whose features both pass alone.
+
+`rough_passing` is approximate. It serves only a panel's inner folds, and never a reported list.
 """
 
 from collections.abc import Iterator

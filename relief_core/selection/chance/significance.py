@@ -36,6 +36,11 @@ class Significance:
 
     @property
     def p_values(self) -> np.ndarray:
+        """The two permutation tests enter uncorrected, but the pair's p-value is family-wise.
+
+        A feature's best pair was picked from a screen of many, so its plain p-value would be far
+        too small. The family-wise one allows for that, and errs on the safe side.
+        """
         return self._smallest(self.alone.p_values, self.among.p_values)
 
     @property
