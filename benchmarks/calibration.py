@@ -28,6 +28,7 @@ N_VALIDATED = 10
 N_REAL = 20
 SIZES = (80, 300)
 N_FRESH = 1000
+SCORED = 11  # one cell in so many; a prime, so that it falls on every kind
 
 
 def shadows(paths: list[str]) -> None:
@@ -80,19 +81,24 @@ def sequencing() -> None:
 
 
 def measure_cell(cell: Cell, number: int, n_null: int) -> dict[str, Any]:
-    """A quarter as many studies have a real feature. Every third cell has one of each scored."""
+    """A quarter as many studies have a real feature. Some cells have one of each scored."""
     seeds = iter(np.random.SeedSequence(number).spawn(9 * n_null))
     effect = 10 / cell.n_rows**0.5
 
-    def passing(effect: float) -> pd.Index:
-        data = study(cell, next(seeds), effect)
+    def passing(data: core.Dataset) -> pd.Index:
         return data.X.columns[core.Recipe().fit(data).candidates_]
 
+    nulls = [study(cell, next(seeds)) for _ in range(n_null)]
+    reals = [study(cell, next(seeds), effect) for _ in range(n_null // 4)]
+    is_false = np.array([len(passing(data)) > 0 for data in nulls])
+    has_asked = np.array([bool(data.notes_of("decision")) for data in nulls])
     return cell._asdict() | {
-        "false": np.mean([len(passing(0)) > 0 for _ in range(n_null)]),
-        "power": np.mean([REAL in passing(effect) for _ in range(n_null // 4)]),
-        "null": np.nan if number % 3 else excess(cell, next(seeds), 0),
-        "real": np.nan if number % 3 else excess(cell, next(seeds), effect),
+        "false": is_false.mean(),
+        "asked": has_asked.mean(),
+        "false unasked": (is_false & ~has_asked).mean(),
+        "power": np.mean([REAL in passing(data) for data in reals]),
+        "null": np.nan if number % SCORED else excess(cell, next(seeds), 0),
+        "real": np.nan if number % SCORED else excess(cell, next(seeds), effect),
     }
 
 
@@ -116,10 +122,16 @@ def grid(n_null: int) -> None:
     calls = (delayed(measure_cell)(cell, n, n_null) for n, cell in enumerate(cells))
     table = pd.DataFrame(Parallel(-1)(calls))
     for axis in Cell._fields:
-        heading(axis, "False feature", "Power", "Score above chance", "Score above fresh data's")
+        scores = ["Score above chance", "Score above fresh data's"]
+        heading(axis, "Asked", "False feature", "Power", *scores)
         for name, part in [*table.groupby(axis, sort=False), ("all", table)]:
-            false, power, null, real = part[["false", "power", "null", "real"]].mean()
-            row(name, f"{false:.1%}", f"{power:.0%}", f"{null:+.3f}", f"{real:+.3f}")
+            asked, false, power = part[["asked", "false", "power"]].mean()
+            excesses = (f"{each:+.3f}" for each in part[["null", "real"]].mean())
+            row(name, f"{asked:.0%}", f"{false:.1%}", f"{power:.0%}", *excesses)
+
+    asked, false, unasked = table[["asked", "false", "false unasked"]].mean()
+    print(f"\nA false feature: {(false - unasked) / asked:.1%} of the studies that were asked,")
+    print(f"and {unasked / (1 - asked):.1%} of those that were not.")
 
     limit = stats.binom.isf(0.05 / len(cells), n_null, 0.05) / n_null
     print(f"\nOf {len(cells)} cells that each hold 5%, the worst may reach {limit:.0%} by chance.")

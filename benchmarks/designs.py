@@ -24,6 +24,10 @@ class Design(NamedTuple):
     covariates: tuple[str, ...] = ()  # those that a file cannot tell from features
     subjects: np.ndarray | None = None  # each has one target
     sets: np.ndarray | None = None  # each has every class
+    facts: dict[str, tuple] = {}  # the reading options that are true of it  # noqa: RUF012
+    noise: float = 1.0  # in the target and the features that the design moves
+    cause: np.ndarray | None = None  # what `REAL` measures, where the design is the signal
+    is_counted: bool = False  # the features are counts, and the cause is their total
 
 
 def _plain(rng: np.random.Generator, n: int) -> Design:
@@ -54,7 +58,8 @@ def _covariates(count: int, rng: np.random.Generator, n: int) -> Design:
 def _subjects(naming: Callable[..., dict], size: int, rng: np.random.Generator, n: int) -> Design:
     subject, repeat = np.divmod(np.arange(n), size)
     own = rng.normal(size=(subject.max() + 1, N_FEATURES))[subject] * (np.arange(N_FEATURES) > 0)
-    return Design(0.0, own, naming(subject + 1, repeat), subjects=subject)
+    columns = naming(subject + 1, repeat)
+    return Design(0.0, own, columns, subjects=subject, facts={"groups": (*columns, True)})
 
 
 def _replicates(subject: np.ndarray, repeat: np.ndarray) -> dict[str, Any]:
@@ -71,11 +76,47 @@ def _pairs(rng: np.random.Generator, n: int) -> Design:
     return Design(own[:, 0], own[:, 1:], {"patient": [f"P{s}" for s in subject]}, sets=subject)
 
 
-def _series(memory: float, rng: np.random.Generator, n: int) -> Design:
+def _paths(memory: float, rng: np.random.Generator, n: int) -> np.ndarray:
     paths = lfilter([1], [1, -memory], rng.normal(size=(n, N_FEATURES + 1)), axis=0)
-    paths = 2 * (paths - paths.mean(axis=0)) / paths.std(axis=0)
-    columns = {"date": pd.date_range("2020-01-01", periods=n).strftime("%Y-%m-%d")}
-    return Design(paths[:, 0], paths[:, 1:] * np.abs(_MOVED), columns)
+    return 2 * (paths - paths.mean(axis=0)) / paths.std(axis=0)
+
+
+def _dates(n: int) -> np.ndarray:
+    return pd.date_range("2020-01-01", periods=n).strftime("%Y-%m-%d").to_numpy()
+
+
+def _series(memory: float, noise: float, rng: np.random.Generator, n: int) -> Design:
+    paths = _paths(memory, rng, n)
+    moved = paths[:, 1:] * np.abs(_MOVED)
+    facts = {"order": ("date", True)}
+    return Design(paths[:, 0], moved, {"date": _dates(n)}, facts=facts, noise=noise)
+
+
+def _windows(rng: np.random.Generator, n: int) -> Design:
+    return _series(0.9, 0.3, rng, n)._replace(columns={})
+
+
+def _machines(rng: np.random.Generator, n: int) -> Design:
+    """Four machines wander independently, and each is read on every date."""
+    day, machine = np.divmod(np.arange(n), 4)
+    paths = np.stack([_paths(1.0, rng, n // 4) for _ in range(4)])[machine, day]
+    columns = {"date": _dates(n)[day], "machine": np.array(list("ABCD"))[machine]}
+    facts = {"order": ("date", True), "groups": ("machine",)}
+    return Design(paths[:, 0], paths[:, 1:] * np.abs(_MOVED), columns, facts=facts)
+
+
+def _wear(rng: np.random.Generator, n: int) -> Design:
+    return Design(columns={"date": _dates(n)}, cause=np.linspace(-1.7, 1.7, n))
+
+
+def _sites(rng: np.random.Generator, n: int) -> Design:
+    site = np.arange(n) // 5
+    columns = {"site": [f"site {each}" for each in site]}
+    return Design(columns=columns, cause=rng.normal(size=n)[site], facts={"groups": ("site",)})
+
+
+def _totals(rng: np.random.Generator, n: int) -> Design:
+    return Design(cause=rng.normal(size=n), is_counted=True)
 
 
 def _drift(rng: np.random.Generator, n: int) -> Design:
@@ -94,9 +135,15 @@ DESIGNS: dict[str, Callable[[np.random.Generator, int], Design]] = {
     "replicates": partial(_subjects, _replicates, 2),
     "litters": partial(_subjects, _litters, 4),
     "pairs": _pairs,
-    "AR(0.8)": partial(_series, 0.8),
-    "random walks": partial(_series, 1.0),
+    "AR(0.8)": partial(_series, 0.8, 1.0),
+    "random walks": partial(_series, 1.0, 1.0),
+    "walks without noise": partial(_series, 1.0, 0.0),
+    "undated windows": _windows,
+    "machines on the same dates": _machines,
     "drift": _drift,
+    "the date is the signal": _wear,
+    "the site is the signal": _sites,
+    "the total is the signal": _totals,
 }
 FEATURES: dict[str, Callable[[np.ndarray, np.random.Generator], np.ndarray]] = {
     "normal": lambda x, rng: x.round(3),
@@ -145,12 +192,14 @@ class Cell(NamedTuple):
 
 
 def study(cell: Cell, seed: Any, effect: float = 0.0) -> core.Dataset:
-    """Simulate a study and load it from its file. `REAL` has this effect on the target."""
+    """Simulate a study, load its file and answer its questions. `REAL` has this effect."""
     rng = np.random.default_rng(seed)
     n = cell.n_rows
     design = DESIGNS[cell.design](rng, n)
-    own = rng.normal(size=(n, N_FEATURES))
-    errors = rng.normal(size=(n, 2))
+    own = rng.normal(size=(n, N_FEATURES)) * np.where(_MOVED, design.noise, 1)
+    errors = rng.normal(size=(n, 2)) * design.noise
+    if design.cause is not None:
+        own[:, 0] = design.cause + 0.3 * own[:, 0]
     if design.subjects is not None:
         own[:, 0] = own[design.subjects, 0]
         errors = errors[design.subjects]
@@ -158,6 +207,8 @@ def study(cell: Cell, seed: Any, effect: float = 0.0) -> core.Dataset:
     if design.sets is not None and cell.target == "two classes":
         latent -= pd.DataFrame(latent).groupby(design.sets).transform("mean").to_numpy()
     values = FEATURES[cell.features](own + design.features, rng)
+    if design.is_counted:  # with enough channels to be taken for genes
+        values = rng.poisson(np.exp(0.5 * own[:, :1] + rng.normal(4, 1, 3 * N_FEATURES)))
     follow_up = np.column_stack([rng.normal(size=n), own[:, 2]])
     if design.subjects is not None:
         follow_up = follow_up[design.subjects * np.bincount(design.subjects)[0]]
@@ -166,10 +217,29 @@ def study(cell: Cell, seed: Any, effect: float = 0.0) -> core.Dataset:
         [pd.DataFrame(design.columns), pd.DataFrame(values).add_prefix("f"), pd.DataFrame(targets)],
         axis=1,
     )
-    return core.load_dataset(
+    load = partial(
+        core.load_dataset,
         table.to_csv(index=False).encode(),
         list(targets) if "other" in targets else None,
-        roles=dict.fromkeys(design.covariates, "covariate"),
         # Several times for one patient could be a time course, so the reader asks.
         task="survival" if "time" in targets and design.sets is not None else None,
     )
+    options: dict[str, Any] = {"roles": dict.fromkeys(design.covariates, "covariate")}
+    data = load(**options)
+    while answer := _true_answer(data, design):
+        roles = options["roles"] | answer.get("roles", {})
+        options |= answer | {"roles": roles}
+        data = load(**options)
+    return data
+
+
+def _true_answer(data: core.Dataset, design: Design) -> dict[str, Any] | None:
+    """Return the options of the first answer on offer that is true of the design."""
+
+    def is_true(option: str, value: Any) -> bool:
+        if option == "roles":  # every feature was known beforehand, and no site is a nuisance
+            return set(value.values()) <= {"numeric", "nominal"}
+        return option == "group_parts" or value in design.facts.get(option, (False,))
+
+    answers = (each.reading for note in data.notes_of("design question") for each in note.answers)
+    return next((each for each in answers if all(map(is_true, each, each.values()))), None)

@@ -255,15 +255,14 @@ def _find_dependence(
 ) -> pd.Series | None:
     """Settle the groups and the order, and return the groups."""
     probe = Probe(known)
-    if not has_subjects:
-        grouping.find_groups(known, probe)
+    suspected = None if has_subjects else grouping.find_groups(known, probe)
     identical = grouping.group_identical_rows(known, copies)
     is_grouped = isinstance(known.reading.groups, str)
     alike = None if is_grouped or identical is not None else grouping.near_copies(probe)
     replicates = alike if identical is None else identical
     units = grouping.groups_by_column(known) if is_grouped else replicates
     # Neighbours in time are near copies too, and no replicates.
-    is_series = series.find_order(known, probe, units)
+    is_series = series.find_order(known, probe, suspected if units is None else units)
     is_asked = any("groups" in answer.reading for note in known.notes for answer in note.answers)
     if alike is not None and not (is_series or is_asked or has_subjects):
         grouping.ask_about_near_copies(known, alike)

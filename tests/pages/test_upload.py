@@ -101,7 +101,7 @@ def test_an_unclear_target_is_asked_for():
     assert "Which column is the outcome?" in page.text
     assert page.go("weighting").charts  # it blocks nothing
     page.go("upload")
-    assert page.click("` aki `").analysis.data.y.name == "aki"
+    assert page.click("“aki”").analysis.data.y.name == "aki"
     assert "Which column" not in page.text
 
 

@@ -35,33 +35,35 @@ class Candidate(NamedTuple):
     parts: list[int] | None
     groups: pd.Series
     is_named: bool  # it is an id, or is named like a litter or a machine
+    is_individual: bool  # as the 309 of the mouse 309_1 is, unlike the middle of a barcode
 
 
-def find_groups(known: Interpretation, probe: Probe) -> None:
-    """Ask about the column, or the part of an id, whose rows are most alike."""
+def find_groups(known: Interpretation, probe: Probe) -> pd.Series | None:
+    """Ask about the column, or the part of an id, whose rows are most alike. Return its groups."""
     is_asked = any("groups" in answer.reading for note in known.notes for answer in note.answers)
     if is_asked or known.reading.groups != known.wishes.groups:
-        return
+        return None
     evidence = [(_evidence(each, probe), each) for each in _candidates(probe)]
     strength, best = max(evidence, key=lambda pair: pair[0], default=((False, 0), None))
     if best is None or not strength[1]:
-        return
+        return None
     name = probe.columns.names[best.column]
     source = f"“{name}”"
     if best.parts:
         source = f"a part of {source}, such as “{best.groups.dropna().min()}”,"
     options = {"groups": name} | ({"group_parts": best.parts} if best.parts else {})
-    if _names_individuals(name) and known.reading.groups is None:  # as the 309 of the mouse 309_1
+    if best.is_individual and known.reading.groups is None:
         text = f"Rows that share {source} were taken as repeated measures. {_EFFECT}"
         known.notes.append(Note(text, "check", (name,), INDEPENDENT))
         known.decide(**options)
-        return
+        return best.groups
     together = Remedy(f"Rows that share {source} belong together", options)
     known.ask(
         f"Rows that share {source} are alike. Are they of one subject, litter or machine?",
         [name],
         *((together, INDEPENDENT) if best.is_named else (INDEPENDENT, together)),
     )
+    return best.groups
 
 
 def find_subjects(known: Interpretation) -> bool:
@@ -92,10 +94,6 @@ def find_subjects(known: Interpretation) -> bool:
     return False
 
 
-def _names_individuals(name: str) -> bool:
-    return vocabulary.is_subject(name) and vocabulary.is_individual(name)
-
-
 def _divides_classes(groups: pd.Series, strata: np.ndarray) -> bool:
     return bool(groups.nunique() > 2 and groups.groupby(strata).nunique().median() > 1)
 
@@ -103,9 +101,10 @@ def _divides_classes(groups: pd.Series, strata: np.ndarray) -> bool:
 def _candidates(probe: Probe) -> Iterator[Candidate]:
     columns = probe.columns
     for column in probe.open:
+        name = columns.names[column]
         is_id = probe.roles[column] == "id"
         is_index = columns.table.unnamed[column] and columns.numeric[column]
-        is_named = (is_id and not is_index) or vocabulary.names_a_unit(columns.names[column])
+        is_named = (is_id and not is_index) or vocabulary.names_a_unit(name)
         is_code = columns.whole[column] or not (columns.numeric[column] or columns.dated[column])
         if not is_id and not (is_code and 2 < columns.count(column) < len(probe.rows)):
             continue
@@ -113,11 +112,12 @@ def _candidates(probe: Probe) -> Iterator[Candidate]:
             continue
         ids = subject_ids(columns, column)
         parts = IdParts(ids if is_id else ids[:0])
+        names_individuals = vocabulary.is_subject(name) and vocabulary.is_individual(name)
         for each in [None, *parts.choices()]:
             groups = ids if each is None else parts.of(each)
-            yield Candidate(
-                column, each, without_placeholders(groups, probe.target.strata), is_named
-            )
+            groups = without_placeholders(groups, probe.target.strata)
+            is_individual = names_individuals and each in (None, parts.before_replicate())
+            yield Candidate(column, each, groups, is_named, is_individual)
 
 
 def _numbers_blocks(probe: Probe, column: int) -> bool:
@@ -145,10 +145,13 @@ def _evidence(candidate: Candidate, probe: Probe) -> tuple[bool, float]:
         return nothing
     if not candidate.is_named and (target.z < 3 or sizes.max() > _LARGEST_SHARE * len(codes)):
         return nothing
+    is_index = probe.columns.table.unnamed[candidate.column] and not candidate.parts
+    if is_index and target.z < 0:  # it starts again in each class, as in tables that were stacked
+        return nothing
     features = probe.of_features(without=candidate.column).within(codes)
     is_clear = features.z >= (2.5 if candidate.is_named else 4) and features.correlation >= _ALIKE
     are_replicates = candidate.is_named and sizes.max() <= _MOST_REPLICATES and target.z >= 2
-    is_clear |= has_one_target and _names_individuals(probe.columns.names[candidate.column])
+    is_clear |= has_one_target and candidate.is_individual
     if not is_clear and not (are_replicates and features.z >= 2.5):
         return nothing
     others = float(sizes @ (sizes - 1)) / len(codes)

@@ -55,14 +55,19 @@ class IdParts:
         cut = np.array([*texts, None], object)[self._codes]
         return pd.Series(cut, name=self._ids.name, dtype="str")
 
+    def before_replicate(self) -> list[int] | None:
+        """Return all parts but the last, if that has so few values that it counts replicates."""
+        is_counted = len(self) > 1 and len(set(self._parts[-1])) <= _MOST_REPLICATES
+        return list(range(1, len(self))) if is_counted else None
+
     def choices(self) -> Iterator[list[int]]:
         """Yield the id without a last part that counts replicates, its beginnings and its fields.
 
         Any other run within a field, such as the 6 of A6JM, means nothing by itself.
         """
         every = list(range(1, len(self) + 1))
-        if len(self) > 1 and len(set(self._parts[-1])) <= _MOST_REPLICATES:
-            yield every[:-1]
+        if subject := self.before_replicate():
+            yield subject
         yield from (every[:stop] for stop in self._ends[:-1][::-1])
         yield from (every[start:stop] for start, stop in pairwise(self._ends))
 

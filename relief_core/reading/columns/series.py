@@ -26,6 +26,7 @@ _MOST_UNDATED = 0.1  # of the rows
 _MATTERS = 0.15
 _LEVEL = 0.05  # of the tests for a dependence on a time
 _STRICT_LEVEL = 0.005  # where a series would leave nothing to find
+_MOSTLY = 0.6
 FILE_ORDER = "the file's order"
 
 
@@ -128,9 +129,8 @@ def _source_of_each_row(probe: Probe, times: pd.Series) -> pd.Series | None:
 
 
 def _try_file_order(known: Interpretation, probe: Probe, units: np.ndarray) -> bool:
-    rows = np.arange(len(units))
     changes = np.diff(probe.target.matrix[:, 0])
-    if _is_sorted_by_class(probe, rows) or (changes >= 0).all() or (changes <= 0).all():
+    if _is_mostly_sorted(probe) or (changes >= 0).all() or (changes <= 0).all():
         return False
     earlier = np.flatnonzero(np.diff(units) != 0)
     target = probe.of_target.of_neighbours(earlier, earlier + 1)
@@ -152,6 +152,14 @@ def _try_file_order(known: Interpretation, probe: Probe, units: np.ndarray) -> b
         Remedy("The rows follow each other in time", {"order": names[0] if names else True}),
     )
     return True
+
+
+def _is_mostly_sorted(probe: Probe) -> bool:
+    """Whether each class lies mostly in one stretch, as in a sorted file with later additions."""
+    strata = pd.Series(probe.target.strata)
+    stretches = (strata.diff() != 0).cumsum()
+    shares = stretches.groupby(strata).value_counts(normalize=True).groupby(level=0).max()
+    return bool(len(shares) > 1 and shares.min() > _MOSTLY)
 
 
 def _is_sorted_by_class(probe: Probe, order: np.ndarray) -> bool:
