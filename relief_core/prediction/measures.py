@@ -108,7 +108,8 @@ def _n_independent(name: str, tested: Truth, units: np.ndarray) -> float:
     """Return the effective sample size. For a mean over classes, the small ones limit it."""
     weights = tested.row_weights
     strata = tested.target.strata
-    if varies_within_subjects(tested.target, units):
+    # Fewer than three subjects cannot show how subjects differ.
+    if varies_within_subjects(tested.target, units) and len(np.unique(units)) >= 3:
         # A subject's score is then a mean over its rows, and the folds show how subjects differ.
         units = np.arange(len(units))
     overall = effective_size(units, weights)

@@ -109,11 +109,13 @@ class Settings:
     def differences(self, present: Origin) -> list[str]:
         """Say why these saved settings may give other results than they did."""
         notes = self.origin.differences(present)
-        if self.as_read and self.as_read.counts is None and self.origin.is_same_file(present):
+        read = self.as_read
+        is_partial = read is not None and None in (read.groups, read.order, read.counts)
+        if is_partial and self.origin.is_same_file(present):
             notes.append(
                 "These settings are from an earlier version, which did not save the whole design. "
-                "Groups, an order, covariates and counts that they do not name were looked for "
-                "anew, and may now be a question."
+                "Groups, an order, covariates, counts and QC rows that they do not name were "
+                "looked for anew, and may now be a question."
             )
         return notes
 

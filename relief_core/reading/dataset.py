@@ -120,11 +120,9 @@ class Dataset(Study):
 
     @cached_property
     def _unwarned(self) -> list[str]:
-        """One warning for the first open question about the design, which is given only once."""
-        asked = self.notes_of("design question")
-        return [
-            how_to_answer(note, as_arguments) + " Pass it to load_dataset." for note in asked[:1]
-        ]
+        """One warning for the open questions about the design, which is given only once."""
+        asked = [how_to_answer(note, as_arguments) for note in self.notes_of("design question")]
+        return [" ".join([*asked, "Pass your answer to load_dataset."])] if asked else []
 
 
 def load_dataset(
