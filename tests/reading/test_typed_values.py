@@ -105,7 +105,7 @@ def test_durations_are_days_and_uncalculated_formulas_are_pointed_out():
     rows = [[datetime.timedelta(hours=27 + n), f"=A{n + 2}*2", CLASSES[n]] for n in range(24)]
     data = load_dataset(workbook([["stay", "double", "class"], *rows]))
     assert data.X["stay"][0] == pytest.approx(1.125)
-    assert "Open the file in Excel" in data.questions[0].text
+    assert "Open the file in Excel" in data.notes_of("limit")[0].text
 
 
 @pytest.mark.parametrize("classes", ["αβ", "±√", ("décédé", "vivant"), "小大", "да"])

@@ -25,8 +25,8 @@ _EXPORTED_DATA = "Final data"  # in the dashboard's own workbook, beside larger 
 _PROTECTED = "The workbook is password-protected. Remove the password and save a copy."
 _NO_RESULT = re.compile(rb'<c r="\w+"( s="\d+")?><f>[^<]*</f>(<v ?/>|<v></v>)?</c>')
 _UNCALCULATED = (
-    "Is a column missing? Some formulas were saved without their results, and read as empty. Open "
-    "the file in Excel or LibreOffice, and save it again."
+    "A column may be missing. Some formulas were saved without their results, and read as empty. "
+    "Open the file in Excel or LibreOffice, and save it again."
 )
 
 Range = tuple[tuple[int, int], tuple[int, int]]  # the first and the last cell, counted from 0
