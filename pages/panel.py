@@ -159,6 +159,7 @@ if diagnostics is not None:
     )
 with st.expander("Each sample's held-out prediction"):
     show.table(panel_results.calls, height=320)
+    st.caption(caveats.on_the_calls(panel_results))
 
 show.section("The features")
 show.chart(panels.profiles(panel_results), "panel profiles")

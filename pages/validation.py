@@ -54,7 +54,7 @@ show.how_to_read(
 if reference is not None:
     against_all = Difference.of(result.fold_scores, reference, analysis.validator)
     if against_all.is_clear:
-        st.info(sentences.against_ridge(result, against_all))
+        st.info(sentences.against_ridge(result.measure, against_all))
 show.warn(
     work.attempt("Weighing the pruning", lambda: list(caveats.on_the_pruning(analysis))) or []
 )

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 from relief_core.charts import basic, style
 from relief_core.charts.results import score_line
 from relief_core.evidence.diagnostics import Diagnostics
+from relief_core.prediction.measures import fold_mean
 from relief_core.project.panel_results import PanelResults
 
 _MOST_SAMPLES = 600  # columns of the heatmap, so that each is still about a pixel wide
@@ -19,12 +20,9 @@ def size_curve(panel_results: PanelResults) -> go.Figure:
     figure = score_line(
         sizes, result.curve, "Features in the panel", analysis.measure, "held-out score"
     )
-    basic.add_level(
-        figure,
-        float(panel_results.against_all.second.score),
-        "all features, ridge",
-        style.colour(0),
-    )
+    if analysis.settings.panel.threshold == "auto":  # ridge is called at that one
+        ridge = float(fold_mean(analysis.reference()))
+        basic.add_level(figure, ridge, "all features, ridge", style.colour(0))
     basic.add_level(figure, result.baseline, analysis.samples.target.baseline)
     basic.add_level(figure, len(panel_results.features), "this panel", style.KEPT, upright=True)
     return style.at_height(figure, 380).update_xaxes(style.count_axis(sizes[-1]))

@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from relief_core.evidence.held_out import Amounts, has_amounts_beyond_design
+from relief_core.prediction.calculator import Calculator
 from relief_core.prediction.measures import (
     Estimate,
     estimate,
@@ -21,6 +23,7 @@ from relief_core.prediction.planning import N_INNER_FOLDS, InnerFolds, Plan
 from relief_core.prediction.predictor import ModelChoice
 from relief_core.runtime.cache import cache_latest, cached, signature
 from relief_core.runtime.errors import DataError
+from relief_core.runtime.progress import steps, uncounted
 from relief_core.runtime.threads import jobs
 from relief_core.samples.resampling import Fold, as_folds
 from relief_core.samples.samples import Lineage, Samples
@@ -79,7 +82,14 @@ class CVOptions:
     def of(self, samples: Samples) -> "CrossValidator":
         model = self.model_for(samples.target)
         scoring = self.scoring_for(samples.target)
-        return CrossValidator(samples, as_folds(self.cv, samples), model, scoring, self.n_jobs)
+        folds = as_folds(self.cv, samples)
+        n_training = min(len(train) for train, _ in folds)
+        if self.model == "knn" and (self.n_neighbors or 0) > n_training:
+            raise DataError(
+                f"The model's k is {self.n_neighbors:,}, but a fold has only {n_training:,} "
+                "samples to learn from. Choose a smaller one."
+            )
+        return CrossValidator(samples, folds, model, scoring, self.n_jobs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +149,8 @@ class CrossValidator:
         """Return a curve's counts. A model that is refitted at each gets fewer."""
         grid = _MANY_COUNTS if self.model.kind(self.samples.target).has_quick_path else _FEW_COUNTS
         if isinstance(method, Panel):
-            grid = list(range(1, method.depth + 1))
+            sizes = method.sizes(self.samples).tolist()
+            grid = [*sizes, max(method.size or 0, sizes[0])]
         return np.unique(np.minimum(grid, min(most, self.samples.n_features)))
 
     @property
@@ -198,8 +209,7 @@ class Split:
         if not self.train.learnable:
             return NOTHING
         if isinstance(method, Panel):
-            orders = method.searches(self.train).run(self.train).orders
-            return orders[str(self.choose(method).search)][:count]
+            return self._of_size(method, count).features
         return method.leading(self.train, count)
 
     def predict(self, method: Method, chosen: Plan) -> Predictions:
@@ -218,6 +228,36 @@ class Split:
         rows = self.validator.folds[self.number][1]
         prepared = replace(self, test=samples.take(rows))._prepared(method)
         return _curve(*prepared, chosen, counts, scoring, truth_of(samples).take(rows))
+
+    def size_curve(self, panel: Panel, sizes: np.ndarray) -> np.ndarray:
+        """Return the score that the panel would have if it were given each size."""
+        plans = [self._of_size(panel, size) for size in steps(sizes.tolist())]
+        if self.validator.samples.reserve is None:
+            return np.array([self.score(panel, plan) for plan in plans])
+        return np.hstack(
+            [self.curve(panel, plan, np.array([len(plan.features)])) for plan in plans]
+        )
+
+    def amounts(self, method: Method, chosen: Plan) -> Amounts | None:
+        """Return what `predict` would write, where the design makes that differ from the score."""
+        if not has_amounts_beyond_design(self.train):
+            return None
+        if self.train.covariates is None:
+            by_design = self.predict(method, Plan(NOTHING, chosen.model))
+            return Amounts(self.test.target, self.predict(method, chosen), by_design)
+        predicted = []
+        for features in (np.sort(chosen.features), NOTHING):
+            prepared = method.prepare(self.train)
+            calculator = Calculator.fit(self.train, prepared, features, chosen.model)
+            predicted.append(calculator.predict(calculator.take(self.test)))
+        return Amounts(self.test.target, *predicted)
+
+    def _of_size(self, panel: Panel, size: int) -> Plan:
+        if not self.train.learnable:
+            return Plan(NOTHING, self.validator.model)
+        inner = self.validator.inner_folds(self.number)
+        with uncounted():
+            return replace(panel, size=int(size)).choose(self.train, inner, for_curve=True)
 
     def _prepared(self, method: Method) -> tuple[Samples, Samples]:
         recipe = method.used_recipe if isinstance(method, Panel) else method

@@ -32,7 +32,7 @@ class Diagnostics:
 
     @classmethod
     def of(cls, held_out: HeldOut, positive: int, units: np.ndarray) -> "Diagnostics":
-        rows, truths, predictions, _ = zip(*held_out.folds, strict=True)
+        rows, truths, predictions, *_ = zip(*held_out.folds, strict=True)
         every = np.concatenate(rows)
         ends = np.cumsum([len(each) for each in rows])
         return cls(

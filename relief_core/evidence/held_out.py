@@ -7,9 +7,26 @@ import numpy as np
 import pandas as pd
 
 from relief_core.prediction.measures import fold_mean
+from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
+from relief_core.samples.targets.continuous import Continuous
 from relief_core.samples.targets.measures import Predictions, f1_by_label
 from relief_core.samples.truth import Truth
+
+BY_DESIGN = "design_"  # begins the name of an error of the design alone
+
+
+class Amounts(NamedTuple):
+    """Held-out amounts in the target's own units, with nothing of the design taken out."""
+
+    measured: Target
+    predicted: Predictions  # as `predict` writes them
+    by_design: Predictions  # likewise, without any feature
+
+
+def has_amounts_beyond_design(samples: Samples) -> bool:
+    has_design = samples.covariates is not None or samples.order is not None
+    return has_design and isinstance(samples.target, Continuous)
 
 
 class HeldOutFold(NamedTuple):
@@ -17,6 +34,26 @@ class HeldOutFold(NamedTuple):
     truth: Truth
     predictions: Predictions
     class_weights: np.ndarray | None = None  # those of the fold's calls
+    amounts: Amounts | None = None
+
+    @property
+    def written(self) -> Predictions:
+        """The predictions as a user gets them."""
+        return self.amounts.predicted if self.amounts else self.predictions
+
+    def compared(self, names: list[str]) -> dict[str, tuple[str, Truth, Predictions]]:
+        """Return, for each row of a table of measures, the measure and what it is taken of.
+
+        A score is beyond the design. An error is that of the amounts as they are written, and has
+        that of the design alone beside it.
+        """
+        rows = {name: (name, self.truth, self.predictions) for name in names}
+        if self.amounts is not None:
+            measured = Truth.of(self.amounts.measured)
+            for name in (name for name in names if measured.target.measures[name].is_error):
+                rows[name] = name, measured, self.amounts.predicted
+                rows[BY_DESIGN + name] = name, measured, self.amounts.by_design
+        return rows
 
 
 @dataclass(frozen=True)
@@ -33,22 +70,23 @@ class HeldOut:
     folds: list[HeldOutFold]
 
     @classmethod
-    def of(cls, truth: Truth, folds: list[HeldOutFold]) -> "HeldOut":
+    def of(cls, truth: Truth, measured: Target, folds: list[HeldOutFold]) -> "HeldOut":
+        """`measured` is the target with nothing of the design taken out."""
         rows, first = np.unique(np.concatenate([fold.rows for fold in folds]), return_index=True)
         is_sample = rows < len(truth.matrix)
         rows = rows[is_sample]
         first = first[is_sample]
-        predicted = np.concatenate([fold.predictions.values for fold in folds])[first]
-        confidence = np.concatenate([fold.predictions.confidence for fold in folds])[first]
-        return cls(truth.target.take(rows), predicted, confidence, rows, folds)
+        predicted = np.concatenate([fold.written.values for fold in folds])[first]
+        confidence = np.concatenate([fold.written.confidence for fold in folds])[first]
+        target = measured if folds[0].amounts else truth.target
+        return cls(target.take(rows), predicted, confidence, rows, folds)
 
     @property
-    def class_weights(self) -> np.ndarray:
-        """Samples × classes: those that each sample's first call was made with."""
-        weights = np.ones((max(fold.rows.max() for fold in self.folds) + 1, self.target.n_outputs))
-        for fold in self.folds[::-1]:
-            weights[fold.rows] = 1 if fold.class_weights is None else fold.class_weights
-        return weights[self.rows]
+    def rmse_without_drift(self) -> float:
+        """Of amounts, once each fold's own trend along the order is taken out of the errors."""
+        squares = sum(np.square(f.truth.errors(f.predictions.values)).sum() for f in self.folds)
+        freedom = sum(fold.truth.freedom for fold in self.folds)
+        return float(np.sqrt(squares / freedom)) if freedom > 0 else np.nan
 
     @property
     def confusion(self) -> pd.DataFrame:

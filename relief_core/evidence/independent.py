@@ -9,7 +9,7 @@ from scipy.sparse import issparse
 
 from relief_core.evidence.cross_validator import NOTHING, CVOptions, Method, choose_on, read
 from relief_core.evidence.diagnostics import Diagnostics
-from relief_core.evidence.held_out import HeldOut, HeldOutFold
+from relief_core.evidence.held_out import Amounts, HeldOut, HeldOutFold, has_amounts_beyond_design
 from relief_core.prediction.calculator import Calculator
 from relief_core.prediction.doubts import find_doubts
 from relief_core.prediction.measures import Estimate, measure, reported, widen_to_exact
@@ -109,8 +109,16 @@ def validate_on(
     truth = _truth(samples, target, X_test, test_covariates, units)
     if not truth.can_be_scored:
         notes.append("The covariates give the target away in the test table, so it has no score.")
-    held_out = HeldOut.of(truth, [HeldOutFold(rows, truth, predictions)])
-    measures = _measures(reported(target, scoring), truth, predictions, units)
+    amounts = None
+    if has_amounts_beyond_design(samples):
+        alone = Calculator.fit(samples, recipe.prepare(samples), NOTHING, chosen.model)
+        by_design = alone.predict(new._replace(values=new.values[:, :0]))
+        amounts = Amounts(target, calculator.predict(new), by_design)
+    fold = HeldOutFold(rows, truth, predictions, amounts=amounts)
+    held_out = HeldOut.of(truth, target, [fold])
+    compared = fold.compared(reported(target, scoring))
+    estimates = [_bootstrapped(*each, units) for each in compared.values()]
+    measures = pd.DataFrame(estimates, index=list(compared), dtype=float)
     positive = positive_class(samples.target, getattr(recipe, "positive", None))
     if positive is not None and truth.can_be_scored:
         rates = Diagnostics.of(held_out, positive, units).rates.iloc[:2][measures.columns]
@@ -144,9 +152,7 @@ def _truth(samples: Samples, target: Target, X_test: Any, given: Any, units: np.
     return Truth.of(target.shifted(-shift), own, units)
 
 
-def _measures(
-    names: list[str], truth: Truth, predictions: Predictions, units: np.ndarray
-) -> pd.DataFrame:
+def _bootstrapped(name: str, truth: Truth, predictions: Predictions, units: np.ndarray) -> Estimate:
     """The bootstrap draws whole groups."""
     rng = np.random.default_rng(0)
     rows = np.arange(len(units))
@@ -155,17 +161,10 @@ def _measures(
     for _ in range(N_BOOTSTRAPS):
         times_drawn = np.bincount(rng.integers(n_units, size=n_units), minlength=len(rows))
         drawn = rows.repeat(times_drawn[units])
-        drawn_truth = truth.take(drawn)
         drawn_predictions = Predictions(predictions.values[drawn], predictions.confidence[drawn])
-        scores.append(
-            {name: float(measure(name, drawn_truth, drawn_predictions)) for name in names}
-        )
-    ends = pd.DataFrame(scores).quantile([0.025, 0.975])
-    estimates = {}
-    for name in names:
-        bootstrapped = Estimate(measure(name, truth, predictions), *ends[name])
-        estimates[name] = widen_to_exact(bootstrapped, name, truth, units)
-    return pd.DataFrame(estimates.values(), index=list(estimates), dtype=float)
+        scores.append(float(measure(name, truth.take(drawn), drawn_predictions)))
+    ends = pd.Series(scores).quantile([0.025, 0.975])
+    return widen_to_exact(Estimate(measure(name, truth, predictions), *ends), name, truth, units)
 
 
 def _repeated(samples: Samples, X_test: Any) -> np.ndarray:

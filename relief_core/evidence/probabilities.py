@@ -19,7 +19,7 @@ def probability_measures(held_out: HeldOut, units: np.ndarray) -> pd.DataFrame:
     Of two classes, the Brier score is that of one. The slope is 1 for probabilities that are
     right, and lower for those that are too sure. It is undefined if the calls make no error.
     """
-    rows, truths, predictions, _ = zip(*held_out.folds, strict=True)
+    rows, truths, predictions, *_ = zip(*held_out.folds, strict=True)
     y = np.vstack([truth.matrix for truth in truths])
     p = np.vstack([each.confidence for each in predictions])
     weights = np.concatenate([truth.row_weights for truth in truths])

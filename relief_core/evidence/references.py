@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from relief_core.evidence.cross_validator import CrossValidator, Split
-from relief_core.evidence.validation import cross_validate
 from relief_core.prediction.measures import Estimate, estimate, measure
 from relief_core.prediction.models.linear import RidgeRegression
 from relief_core.prediction.panel import Panel
@@ -63,16 +62,33 @@ def cost_of_pruning(recipe: Recipe, validator: CrossValidator) -> Difference:
     return Difference.of(kept, candidates, validator)
 
 
+def against_all_features(panel: Panel, validator: CrossValidator) -> tuple[str, Difference]:
+    """Compare the panel with `linear_reference`, and name the measure."""
+    name = _without_threshold(validator)
+    ridge = linear_reference(panel.used_recipe, replace(validator, scoring=name))
+    return name, Difference.of(_fold_scores(panel, validator, name), ridge, validator, name)
+
+
 def gain_over_always(panel: Panel, validator: CrossValidator) -> tuple[str, Difference]:
     """Compare the features that must be in with the whole panel, and name the measure."""
-    name = validator.samples.target.ranking_measure or validator.scoring
+    name = _without_threshold(validator)
     alone = replace(panel, size=len(panel.searches(validator.samples).always))
+    first = _fold_scores(alone, validator, name)
+    return name, Difference.of(first, _fold_scores(panel, validator, name), validator, name)
 
-    def fold_scores(method: Panel) -> np.ndarray:
-        folds = cross_validate(method, validator).held_out.folds
-        return validator.pooled([measure(name, f.truth, f.predictions) for f in folds], name)
 
-    return name, Difference.of(fold_scores(alone), fold_scores(panel), validator, name)
+def _without_threshold(validator: CrossValidator) -> str:
+    """Choose a measure that a panel's threshold cannot move."""
+    if validator.scoring == "average_precision":
+        return validator.scoring
+    return validator.samples.target.ranking_measure or validator.scoring
+
+
+def _fold_scores(panel: Panel, validator: CrossValidator, name: str) -> np.ndarray:
+    def score(split: Split) -> np.ndarray:
+        return measure(name, split.truth, split.predict(panel, split.choose(panel)))
+
+    return validator.pooled(validator.each(score), name)
 
 
 def _kept_and_candidates(recipe: Recipe, split: Split) -> list[float]:

@@ -15,7 +15,7 @@ from relief_core.evidence.cross_validator import (
     Split,
     read,
 )
-from relief_core.evidence.held_out import HeldOut, HeldOutFold
+from relief_core.evidence.held_out import BY_DESIGN, Amounts, HeldOut, HeldOutFold
 from relief_core.evidence.probabilities import LABELS, probability_measures
 from relief_core.prediction.measures import fold_mean, measure, reported
 from relief_core.prediction.panel import Panel
@@ -73,6 +73,7 @@ class Validation:
 def labelled(measures: pd.DataFrame, target: Target) -> pd.DataFrame:
     """Return a table of measures with their labels, and without those that are undefined."""
     labels = {name: each.label for name, each in target.measures.items()} | LABELS
+    labels |= {BY_DESIGN + name: f"{label}, of the design alone" for name, label in labels.items()}
     return measures.dropna(how="all").rename(lambda name: labels.get(name, name.capitalize()))
 
 
@@ -152,6 +153,7 @@ class _FoldResult(NamedTuple):
     kept: np.ndarray
     predictions: Predictions
     class_weights: np.ndarray
+    amounts: Amounts | None
     n_available: int  # how many features the fold's curve can add
     curve: np.ndarray
     random: np.ndarray  # the curve of features that are drawn at random
@@ -170,12 +172,16 @@ def _run_fold(method: Method, counts: np.ndarray, n_curves: int, split: Split) -
         drawn = np.random.default_rng(split.number).permutation(columns)[: counts[-1]]
         curve = random = np.full(len(counts), np.nan)
         if split.number < n_curves:
-            curve = split.curve(method, Plan(leading, chosen.model), counts)
+            if isinstance(method, Panel):
+                curve = split.size_curve(method, counts)
+            else:
+                curve = split.curve(method, Plan(leading, chosen.model), counts)
             random = split.curve(method, Plan(drawn, model), counts)
         return _FoldResult(
             chosen.features,
             split.predict(method, chosen),
             chosen.model.call_weights(split.train, chosen.features),
+            split.amounts(method, chosen),
             len(leading),
             curve,
             random,
@@ -194,21 +200,21 @@ def cross_validate(
     results = validator.each(partial(_run_fold, method, counts, n_curves))
     truth = truth_of(validator.samples)
     folds = [
-        HeldOutFold(rows, own, result.predictions, result.class_weights)
+        HeldOutFold(rows, own, result.predictions, result.class_weights, result.amounts)
         for rows, own, result in zip(validator.test_rows, validator.truths, results, strict=True)
     ]
+    compared = [fold.compared(reported(truth.target, validator.scoring)) for fold in folds]
+    names = {row: name for row, (name, _, _) in compared[0].items()}
     by_fold = {
-        name: validator.pooled(
-            [measure(name, fold.truth, fold.predictions) for fold in folds], name
-        )
-        for name in reported(truth.target, validator.scoring)
+        row: validator.pooled([measure(*each[row]) for each in compared], name)
+        for row, name in names.items()
     }
     if np.isnan(by_fold[validator.scoring]).all() and truth.can_be_scored:
         raise DataError(
             f"{truth.target.measures[validator.scoring].label} needs held-out samples whose "
             "targets differ. Use fewer folds, or another measure."
         )
-    measures = {name: validator.estimate(scores, name) for name, scores in by_fold.items()}
+    measures = {row: validator.estimate(by_fold[row], name) for row, name in names.items()}
     if asked is None:  # the curve ends where pruning leaves no more features
         available = max(1, *(result.n_available for result in results))
         counts = np.unique(counts.clip(max=available))
@@ -217,7 +223,7 @@ def cross_validate(
     every = validator.estimate(validator.pooled([result.all_features for result in results]))
     baseline = float(fold_mean(validator.pooled([result.baseline for result in results])))
     table = pd.DataFrame(measures.values(), index=list(measures), dtype=float)
-    held_out = HeldOut.of(truth, folds)
+    held_out = HeldOut.of(truth, validator.samples.target, folds)
     if isinstance(method, Panel) and truth.target.has_classes:
         table = pd.concat([table, probability_measures(held_out, validator.tested.units)])
     return Validation(

@@ -17,7 +17,7 @@ from relief_core.export.matlab import mat_bytes
 from relief_core.export.methods_text import methods_paragraphs
 from relief_core.export.references import Bibliography
 from relief_core.export.script import source
-from relief_core.export.tables import xlsx_bytes
+from relief_core.export.tables import EXCEL_ROWS, xlsx_bytes
 from relief_core.project import caveats, questions, sentences
 from relief_core.project.analysis import Analysis
 from relief_core.project.calls import held_out_calls
@@ -211,10 +211,11 @@ class Findings:
             )
         }
         if self.panel:
+            calls = self.panel.calls
             sheets |= {
                 "Panel": self.panel.table.reset_index(),
                 "Panel effects": self.panel.effects.reset_index(),
-                "Held-out calls": self.panel.calls,
+                "Held-out calls": calls if len(calls) < EXCEL_ROWS else calls[calls["repeat"] == 1],
             }
             if (coefficients := self.panel.coefficients) is not None:
                 sheets["Panel model"] = coefficients.reset_index()

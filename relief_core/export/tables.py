@@ -17,6 +17,7 @@ from pyarrow import csv
 
 EXCEL_COLUMNS = 16_384
 _TALL_FROM_ROWS = 50_000
+EXCEL_ROWS = 1_048_576
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?!$|[\d.]+(e[+-]?\d+)?$)")
 
 

@@ -65,7 +65,7 @@ class Panel(Learner):
     recipe : Recipe, default=None
         None is `Recipe()`. With a cut of your own, the searches draw on its list alone.
     size : int, default=None
-        None chooses up to 30 features by an inner cross-validation.
+        None takes the fewest, up to 30, that do about as well as the best size in inner folds.
     model : {"auto", "logistic", "lda", "knn"}, default="auto"
         "logistic" is ridge regression for a continuous target. "auto" chooses along with the size.
         A survival target always gets a ridge Cox model.
@@ -233,31 +233,46 @@ class Panel(Learner):
         searches = Searches(self.used_recipe, len(always) if is_full else self.depth, always)
         return searches._replace(names=FOR_SURVIVAL) if Cox.suits(samples.target) else searches
 
+    def sizes(self, samples: Samples) -> np.ndarray:
+        """Return the sizes among which the inner folds choose."""
+        n_always = len(_places(self._always, samples))
+        return np.unique([n_always or 1, *(n_always + size for size in SIZES)])
+
     @cached
-    def choose(self, samples: Samples, inner: InnerFolds | None = None) -> Plan:
-        """Decide the features, the model and its calibration, from these samples alone."""
+    def choose(
+        self, samples: Samples, inner: InnerFolds | None = None, for_curve: bool = False
+    ) -> Plan:
+        """Decide the features, the model and its calibration, from these samples alone.
+
+        The sizes of a curve share one inner cross-validation. They do without a sample's reserve,
+        which would make each as slow as a whole validation.
+        """
         searches = self.searches(samples)
         target = samples.target
         tried = candidates(target, searches, self.model)
-        n_always = len(searches.always)
         with uncounted():
             outer = searches.run(samples)
+        sizes = self.sizes(samples)
         if self.size is None:
-            largest = min(max(outer.n_eligible, 1), self.depth)
-            sizes = np.unique([n_always or 1, *(n_always + size for size in SIZES)])
+            allowed = range(1, min(max(outer.n_eligible, 1), self.depth) + 1)
         else:
-            largest = max(self.size, n_always)
-            sizes = np.array([largest])
-        if not samples.can_be_folded:
-            first = tried[0]
-            model = self._with_threshold(first.choice(target), target, None)
-            return Plan(outer.orders[first.search][:largest], model, first.search)
-        inner = inner or InnerFolds.of(samples)
-        winner = find_winner(searches.for_inner_folds(outer), samples, inner, tried, sizes, largest)
-        model = winner.candidate.choice(target)._replace(calibration=winner.calibration)
-        model = self._with_threshold(model, target, winner)
-        search = winner.candidate.search
-        return Plan(outer.orders[search][: winner.size], model, search)
+            size = max(self.size, len(searches.always))
+            allowed = range(size, size + 1)
+            sizes = sizes if for_curve and size in sizes else np.array([size])
+        winner = None
+        if samples.can_be_folded:
+            inner = inner or InnerFolds.of(samples)
+            quicker = searches.for_inner_folds(outer)
+            winner = find_winner(quicker, samples, inner, tried, sizes, allowed, not for_curve)
+        candidate = winner.candidate if winner else tried[0]
+        model = candidate.choice(target)._replace(
+            calibration=winner.calibration if winner else None
+        )
+        order = outer.orders[candidate.search]
+        if self.size is not None:
+            order = np.append(order, outer.twins[candidate.search])
+        features = order[: winner.size if winner else allowed[-1]]
+        return Plan(features, self._with_threshold(model, target, winner), candidate.search)
 
     def _with_threshold(
         self, model: ModelChoice, target: Target, winner: Winner | None

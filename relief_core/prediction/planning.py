@@ -1,5 +1,6 @@
 """An inner cross-validation of the whole search chooses a panel's features and its model."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -29,12 +30,12 @@ from relief_core.samples.targets.measures import Predictions
 from relief_core.samples.targets.survival import Survival
 from relief_core.samples.truth import Truth, truth_of
 
-SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 30)  # sparser where one more matters less
+SIZES = (*range(1, 11), 12, 16, 20, 25, 30)  # sparser where one more matters less
 N_INNER_FOLDS = 4  # so that the other folds of a 5-fold validation can serve
 _N_BEST_SIZES = 3  # a candidate counts by so many, so that one lucky size does not win
-# A smaller panel wins if its loss is within this many standard errors of the best. The usual rule
-# allows a whole one. This stricter value is a judgement, and is not derived.
-_TOLERANCE = 0.25
+# A smaller panel wins if its loss is within a standard error of the best. Many rows make that tiny,
+# so it also wins if it gives up no more than this share of the best one's gain over no features.
+_NEGLIGIBLE = 0.02
 _ROUNDING = 1e-5  # relative; the losses are in single precision
 _CLEARLY_MORE_PRECISE = 0.02  # in average precision; about its noise between two models
 
@@ -111,12 +112,15 @@ def find_winner(
     inner: InnerFolds,
     tried: list[Candidate],
     sizes: np.ndarray,
-    largest: int,
+    allowed: range,
+    uses_reserve: bool = True,
 ) -> Winner:
-    """Cross-validate each candidate at each size up to `largest`, and calibrate the best."""
+    """Cross-validate each candidate at each size, and calibrate the best of an allowed size."""
     on_block = partial(_held_out, searches, inner, tried, sizes)
     predicted = np.concatenate(jobs(on_block, inner.blocks, None, samples.footprint), axis=2)
-    predicted = predicted[:, : np.searchsorted(sizes, largest) + 1]
+    part = slice(np.searchsorted(sizes, allowed[0]), np.searchsorted(sizes, allowed[-1]) + 1)
+    predicted = predicted[:, part]
+    sizes = sizes[part]
     # The blocks hold rows of the whole table. Find those among the panel's samples.
     by_row = np.argsort(inner.training)
     blocks = [by_row[np.searchsorted(inner.training[by_row], block)] for block in inner.blocks]
@@ -131,15 +135,17 @@ def find_winner(
     else:
         held_out = HeldOutAmounts([_truth(samples).take(block) for block in blocks])
     losses = held_out.losses(predicted)
-    best, size = _simplest_good(losses, samples.units[rows])
+    no_features = held_out.losses(0 * predicted[:1, :1]).sum() if len(sizes) > 1 else 0.0
+    simplest_good = partial(_simplest_good, units=samples.units[rows], no_features=no_features)
+    best, size = simplest_good(losses)
     evidence = predicted[best, size]
-    if samples.reserve is not None:
+    if samples.reserve is not None and uses_reserve:
         # The few false alarms that decide the precision of a rare class show only among many rows.
         tested = samples.with_reserve()
         test_rows = [samples.held_out_with(block) for block in blocks]
         truth = _truth(tested).take(np.concatenate(test_rows))
         held_out = HeldOutClasses(truth, target)
-        finalists = [(best, size), *_best_of_other_kind(tried, best, losses, samples.units[rows])]
+        finalists = [(best, size), *_best_of_other_kind(tried, best, losses, simplest_good)]
         tests = [tested.take(each) for each in test_rows]
         with uncounted():
             by_finalist = [
@@ -150,7 +156,7 @@ def find_winner(
         evidence = by_finalist[most_precise]
     calibration = held_out.calibration(evidence, tried[best].choice(target).floors(target))
     scores = held_out.scores(evidence, calibration)
-    return Winner(tried[best], min(int(sizes[size]), largest), calibration, truth, scores)
+    return Winner(tried[best], min(int(sizes[size]), allowed[-1]), calibration, truth, scores)
 
 
 def _truth(samples: Samples) -> Truth:
@@ -159,14 +165,17 @@ def _truth(samples: Samples) -> Truth:
 
 
 def _best_of_other_kind(
-    tried: list[Candidate], best: int, losses: np.ndarray, units: np.ndarray
+    tried: list[Candidate],
+    best: int,
+    losses: np.ndarray,
+    simplest_good: Callable[[np.ndarray], tuple[int, int]],
 ) -> list[tuple[int, int]]:
     """Return the best KNN and its size if a linear model won, and the other way round."""
     is_knn = np.array([candidate.model == "knn" for candidate in tried])
     others = np.flatnonzero(is_knn != is_knn[best])
     if not len(others):
         return []
-    place, size = _simplest_good(losses[others], units)
+    place, size = simplest_good(losses[others])
     return [(int(others[place]), size)]
 
 
@@ -178,10 +187,11 @@ def _most_precise(evidence: np.ndarray, truth: Truth) -> int:
     return int(np.nan_to_num(precisions).argmax())
 
 
-def _simplest_good(losses: np.ndarray, units: np.ndarray) -> tuple[int, int]:
+def _simplest_good(losses: np.ndarray, units: np.ndarray, no_features: float) -> tuple[int, int]:
     """Return the best candidate's place, and that of its smallest size that is nearly as good.
 
     `losses` is candidates × sizes × rows. The standard error is that of the paired difference.
+    `no_features` is the total loss without any.
     """
     totals = np.sort(losses.sum(axis=2, dtype=float))[:, :_N_BEST_SIZES].sum(axis=1)
     winner = int(np.argmax(totals <= totals.min() * (1 + _ROUNDING)))
@@ -190,7 +200,8 @@ def _simplest_good(losses: np.ndarray, units: np.ndarray) -> tuple[int, int]:
     best = by_size[by_size.sum(axis=1).argmin()]
     behind = np.array([np.bincount(units, own - best) for own in by_size])
     errors = behind.std(axis=1) * np.sqrt(behind.shape[1])
-    size = int(np.argmax(behind.sum(axis=1) <= _TOLERANCE * errors + _ROUNDING * best.sum()))
+    slack = np.maximum(errors, _NEGLIGIBLE * (no_features - best.sum()))
+    size = int(np.argmax(behind.sum(axis=1) <= slack + _ROUNDING * best.sum()))
     return winner, size
 
 

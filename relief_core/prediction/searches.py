@@ -11,11 +11,12 @@ import numpy as np
 from relief_core.prediction import linear_search, margin
 from relief_core.prediction.pools import DEPTH, build_pools
 from relief_core.runtime.cache import cached
-from relief_core.runtime.progress import stages
+from relief_core.runtime.progress import stages, uncounted
 from relief_core.samples.samples import Samples
 from relief_core.selection.chance.shortcuts import Passing, rough_passing
 from relief_core.selection.cuts import AboveChance
 from relief_core.selection.recipe import Recipe
+from relief_core.selection.redundancy import can_prune, prune
 
 MARGIN = "margin"
 STRONG_RIDGE = "linear"
@@ -25,10 +26,15 @@ RANKING = "one-by-one"  # the ridge pool as it stands: by z alone, unless the us
 FOR_SURVIVAL = (RANKING, STRONG_RIDGE, MARGIN)
 _PENALTIES = {STRONG_RIDGE: linear_search.STRONG_PENALTY, WEAK_RIDGE: linear_search.WEAK_PENALTY}
 _NO_HINT_ALONE = 2.0  # a z within two standard errors of noise, which a single step cannot see
+# From this |r|, two features are one measurement, as in two units. A penalised model still gains
+# by the copy, which halves its penalty. The weak ridge search lives on finer differences.
+_TWINS = 0.999
+_EXACT_TWINS = 1 - 1e-6
 
 
 class Orders(NamedTuple):
     orders: dict[str, np.ndarray]  # by search: the features as they were chosen
+    twins: dict[str, np.ndarray]  # by search: those left out as copies, to fill a given size
     n_eligible: int  # any after these were added only to reach the depth that was asked for
     needs_partners: bool = False  # whether some feature shows only together with others
 
@@ -44,7 +50,11 @@ class Searches(NamedTuple):
     def run(self, samples: Samples) -> Orders:
         always = np.array(self.always, np.intp)
         if self.depth <= len(always) or not samples.learnable:
-            return Orders(dict.fromkeys(self.names, always), len(always))
+            return Orders(
+                dict.fromkeys(self.names, always),
+                dict.fromkeys(self.names, always[:0]),
+                len(always),
+            )
         with stages(2) as next_stage:
             kept, passing = self._select(samples)
             next_stage()
@@ -60,7 +70,15 @@ class Searches(NamedTuple):
             }
             penalties = {name: _PENALTIES[name] for name in self.names if name in _PENALTIES}
             orders |= linear_search.search(prepared, pools.ridge, self.depth, penalties)
-            return Orders(orders, pools.n_eligible, len(interacting) > 0)
+            twins = {}
+            for name, order in orders.items():
+                threshold = _EXACT_TWINS if name == WEAK_RIDGE else _TWINS
+                with uncounted():
+                    pruning = prune(prepared, order, threshold if can_prune(samples) else None)
+                is_twin = (pruning.displacers >= 0) & ~np.isin(order, always)
+                orders[name] = order[~is_twin]
+                twins[name] = order[is_twin]
+            return Orders(orders, twins, pools.n_eligible, len(interacting) > 0)
 
     def for_inner_folds(self, outer: Orders) -> "Searches":
         """Return the searches with a shortcut, which can change their orders a little.

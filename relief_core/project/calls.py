@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from relief_core.evidence.held_out import HeldOut
+from relief_core.evidence.held_out import HeldOut, HeldOutFold
 from relief_core.prediction.calculator import Calculator
 from relief_core.prediction.doubts import TOO_LITTLE_TO_CALL, Doubt, find_doubts
 from relief_core.prediction.models.cox import Cox
@@ -26,16 +26,32 @@ _MADE_UP_NAME = re.compile(r"x\d+")
 
 
 def held_out_calls(held_out: HeldOut, ids: pd.Series, positive: int | None) -> pd.DataFrame:
-    """Each sample's first prediction, with the threshold of the fold that made it."""
-    target = held_out.target
-    predictions = Predictions(held_out.predicted, held_out.confidence)
-    table = _calls(ids.iloc[held_out.rows].tolist(), target, predictions, positive)
+    """Every held-out prediction of a sample, with all that it takes to work the score out."""
+    parts = [_calls_of_fold(fold, ids, positive) for fold in held_out.folds]
+    table = pd.concat(parts)
+    if len(parts) == 1:
+        return table.reset_index(drop=True)
+    table["repeat"] = table.groupby(level=0).cumcount() + 1
+    table["fold"] = np.repeat(np.arange(len(parts)) + 1, [len(part) for part in parts])
+    return table.sort_index().sort_values("repeat", kind="stable", ignore_index=True)
+
+
+def _calls_of_fold(fold: HeldOutFold, ids: pd.Series, positive: int | None) -> pd.DataFrame:
+    truth = fold.truth
+    target = fold.amounts.measured if fold.amounts else truth.target
+    table = _calls(list(fold.rows), target, fold.written, positive).set_axis(fold.rows)
     for place, (name, values) in enumerate(target.columns.items(), 1):
         table.insert(place, name, values)
-    if positive is not None and held_out.folds[0].class_weights is not None:
-        weights = held_out.class_weights
-        table.insert(3, "threshold", weights[:, 1 - positive] / weights.sum(axis=1))
-    return table
+    if positive is not None and (weights := fold.class_weights) is not None:
+        table.insert(3, "threshold", weights[1 - positive] / weights.sum())
+    if truth.is_weighted:
+        table["weight in the score"] = truth.row_weights
+    if fold.amounts:
+        table["by the design alone"] = fold.amounts.by_design.values[:, 0]
+        table["error beyond the design"] = truth.errors(fold.predictions.values)[:, 0]
+        table["error of the mean beyond the design"] = truth.errors(truth.mean)[:, 0]
+    table = table[fold.rows < len(ids)]  # the rows of a reserve have no ids
+    return table.assign(id=ids.iloc[table.index].tolist())
 
 
 def call_new_samples(

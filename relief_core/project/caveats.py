@@ -12,13 +12,14 @@ from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
 from relief_core.project.sentences import MOST_NAMED
 from relief_core.project.test_file_scores import SecondFile
-from relief_core.runtime.wording import counted, joined, listed
+from relief_core.runtime.wording import counted, joined, listed, rounded
 from relief_core.samples.encoding import as_text
 from relief_core.samples.targets import Target
 from relief_core.selection.chance.moderated import Scale, assumes_normal_errors
 from relief_core.selection.cuts import TopN
 
 _LONG_BAR = 0.25  # of the longest
+_DRIFT = 1.4  # times the RMSE without a trend; the trend is then half of the squared error
 POSITIVE_WEIGHTS = "Noise also gets small positive weights, so go by the test against chance."
 DISPLACED = "A displaced feature is no less real than the one that displaced it."
 PICKED_COUNT = (
@@ -147,6 +148,21 @@ def on_the_counts(held_out: HeldOut) -> str:
     return f"The counts are estimates for all {n_rows:,.0f} rows of the table."
 
 
+def on_the_calls(panel_results: PanelResults) -> str:
+    """Say how the table of held-out calls gives the scores."""
+    said = ["Each sample is held out once in every repeat, and the scores use all of them."]
+    fold = panel_results.validation.held_out.folds[0]
+    if fold.amounts:
+        said.append("R² compares the squares of the two errors beyond the design.")
+    elif fold.truth.is_weighted:
+        said.append("Each row counts by its weight.")
+    elif not panel_results.validation.measure.is_pooled:
+        said.append("A score is the mean of the folds' own.")
+    if panel_results.analysis.samples.reserve is not None:
+        said.append("The scores also use rows outside the sample, which are not listed.")
+    return " ".join(said)
+
+
 def on_precision(target: Target) -> str:
     """Explain the measures for a rare class."""
     if target.n_outputs > 2:
@@ -235,6 +251,17 @@ def on_every_prediction(panel_results: PanelResults) -> dict[str, str]:
             "This panel is not shown to do better than guessing, so do not rely on its calls or on "
             "the effects of its features."
         )
+    result = panel_results.validation
+    order = panel_results.analysis.data.order
+    if order is not None and result.held_out.folds[0].amounts:
+        rmse = result.measures["score"]["rmse"]
+        steady = result.held_out.rmse_without_drift
+        if rmse > _DRIFT * steady:
+            warnings[f"the panel's errors drift with {order.name}"] = (
+                f"The errors drift with “{order.name}”: the RMSE is {rounded(rmse)}, and would be "
+                f"{rounded(steady)} without their trend, which the score leaves out. Predictions "
+                "do not follow that trend, so later ones may all be too high or too low."
+            )
     return warnings
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from relief_core.evidence.diagnostics import Diagnostics
 from relief_core.evidence.effects import effect_table
-from relief_core.evidence.references import Difference, gain_over_always
+from relief_core.evidence.references import Difference, against_all_features, gain_over_always
 from relief_core.evidence.stability import frequencies
 from relief_core.evidence.survival import hazard_ratios
 from relief_core.evidence.validation import Validation, cross_validate
@@ -57,7 +57,7 @@ class PanelResults:
     analysis: Analysis
     panel: Panel  # fitted on all samples
     validation: Validation
-    against_all: Difference  # the panel, and then a tuned linear model of all features
+    against_all: tuple[str, Difference]  # by this measure, against ridge on all features
     gain: tuple[str, Difference] | None  # by this measure, over the features that must be in
 
     @classmethod
@@ -67,7 +67,8 @@ class PanelResults:
         validation = cross_validate(method, validator)
         fitted = method.fit_samples(method.read(analysis.samples))
         with uncounted():
-            against_all = Difference.of(validation.fold_scores, analysis.reference(), validator)
+            analysis.reference()  # for the size curve, which is drawn outside a job
+            against_all = against_all_features(method, validator)
             gain = gain_over_always(method, validator) if method.always else None
         return cls(analysis, fitted, validation, against_all, gain)
 
@@ -94,16 +95,17 @@ class PanelResults:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """The panel in order. What a place adds comes from the held-out score of that many."""
+        """The panel in order, with the held-out score of that size where the curve has it."""
         analysis = self.analysis
         features = self.features
         result = self.validation
         curve = result.curve.set_index("n_features")["score"]
-        scores = curve.reindex(range(1, len(features) + 1)).to_numpy()
+        places = np.arange(len(features)) + 1
+        adds = curve - curve.shift(fill_value=result.baseline)
         columns = {
-            "place": np.arange(len(features)) + 1,
-            "score": scores,
-            "adds": np.diff(scores, prepend=result.baseline).round(9) + 0.0,  # no -1e-16 or -0
+            "place": places,
+            "score": curve.reindex(places).to_numpy(),
+            "adds": adds.reindex(places).to_numpy().round(9) + 0.0,  # no -1e-16 or -0
             "chosen": frequencies(result.fold_features, analysis.samples.n_features)[features],
             "passes": analysis.features()["passes"][self.panel.features_].to_numpy(),
             "stand_ins": self._stand_ins(),

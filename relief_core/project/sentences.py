@@ -3,8 +3,10 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from relief_core.evidence.confounding import cannot_be_separated
+from relief_core.evidence.held_out import BY_DESIGN
 from relief_core.evidence.references import Difference
 from relief_core.evidence.validation import Validation
 from relief_core.project import catalog
@@ -14,8 +16,9 @@ from relief_core.project.questions import Outcome, Weighed
 from relief_core.project.test_file_scores import SecondFile
 from relief_core.reading.notes import Note
 from relief_core.rivals.column_scores import Consensus
-from relief_core.runtime.wording import counted, joined, listed, mid_sentence
+from relief_core.runtime.wording import counted, joined, listed, mid_sentence, rounded
 from relief_core.samples.encoding import as_text
+from relief_core.samples.targets.measures import Measure
 from relief_core.selection.chance.pairs import N_BEST
 
 MOST_NAMED = 3
@@ -24,7 +27,6 @@ _ALSO_ON_A_TEST_FILE = {
     "average_precision": "average precision",
     "sensitivity": "sensitivity",
     "specificity": "specificity",
-    "rmse": "RMSE",
 }
 
 # The study
@@ -172,15 +174,26 @@ def _precision(result: Validation) -> str:
     return said
 
 
-def against_ridge(result: Validation, difference: Difference) -> str:
+def _error(measures: pd.DataFrame) -> str:
+    """Give the error of predicted amounts as they are written."""
+    if "rmse" not in measures.index:
+        return ""
+    rmse, low, high = map(rounded, measures.loc["rmse"])
+    said = f" The RMSE of its predictions is {rmse} ({low} to {high})"
+    if (name := f"{BY_DESIGN}rmse") in measures.index:
+        said += f", against {rounded(measures['score'][name])} for the design alone"
+    return f"{said}."
+
+
+def against_ridge(measure: Measure, difference: Difference) -> str:
     """Set a list's or a panel's score against that of a linear model of all features."""
-    score = f"{result.measure.in_a_sentence} {difference.second.score:.3f}"
+    score = f"{measure.in_a_sentence} {difference.second.score:.3f}"
     reference = f"Ridge regression on all features reaches {score}"
     if not difference.is_clear:
         return f"{reference}."
     return (
-        f"{reference}, which is clearly more: the signal is spread over many features, or suits "
-        "a linear model."
+        f"{reference}, which is clearly more than {difference.first.score:.3f}. The cause may be "
+        "its further features, or its model."
     )
 
 
@@ -199,7 +212,7 @@ def test_file_score(scored: SecondFile) -> str:
     for name, score, low, high in result.measures.reindex(others).dropna().itertuples():
         label = _ALSO_ON_A_TEST_FILE[name]
         sentences.append(f"Its {label} is {score:.3f} ({low:.3f} to {high:.3f}).")
-    return " ".join(sentences)
+    return " ".join(sentences) + _error(result.measures)
 
 
 # Questions about the design
@@ -258,17 +271,20 @@ def panel_score(panel: PanelResults) -> str:
     if not fewest == most == len(panel.features):  # the score is that of the search
         span = f"{fewest} to {most}" if fewest < most else most
         features += f" ({span} in the folds)"
-    return f"On held-out samples a panel of {features} reaches {score}.{_precision(result)}"
+    more = _precision(result) + _error(result.measures)
+    return f"On held-out samples a panel of {features} reaches {score}.{more}"
 
 
 def panel_comparisons(panel: PanelResults) -> list[str]:
     """Set the panel against the features that must be in it, and against all features."""
-    ridge = against_ridge(panel.validation, panel.against_all)
+    measures = panel.analysis.samples.target.measures
+    name, difference = panel.against_all
+    ridge = against_ridge(measures[name], difference)
     if panel.gain is None:
         return [ridge]
     name, (alone, whole, change) = panel.gain
     gain = (
-        f"{panel.analysis.samples.target.measures[name].label} is {alone.score:.3f} from "
+        f"{measures[name].label} is {alone.score:.3f} from "
         f"{listed(panel.panel.always or ())} alone, and {whole.score:.3f} from the whole panel: "
         f"a gain of {change.score:+.3f} ({interval(change.low, change.high, '+.3f')})."
     )

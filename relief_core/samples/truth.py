@@ -67,6 +67,11 @@ class Truth:
         order = None if self.order is None else self.order[rows]
         return replace(self, target=self.target.take(rows), weights=weights, order=order)
 
+    @property
+    def freedom(self) -> int:
+        """How many of `errors` are free to vary."""
+        return len(self.matrix) - (0 if self.order is None else self._trend.shape[1])
+
     def errors(self, predicted: np.ndarray) -> np.ndarray:
         return self.detrended(self.matrix - predicted)
 

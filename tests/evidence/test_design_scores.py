@@ -128,6 +128,40 @@ def test_an_older_test_cohort_is_scored_beyond_its_age():
     assert biased.measures.loc["rmse", "score"] == pytest.approx(10, abs=0.2)
 
 
+def _fields(n_rows, seed):
+    X, _ = planted(n_rows, 6, 0, seed=seed)
+    site = pd.Series(np.resize(list("abc"), n_rows), name="site")
+    effect = site.map({"a": -4.0, "b": 0.0, "c": 4.0})
+    noise = np.random.default_rng(seed + 9).normal(0, 0.5, n_rows)
+    return X.assign(g0=X["g0"] + effect / 4), 2 * X["g0"] + effect + noise, site
+
+
+def test_a_predicted_amount_has_its_sites_effect_and_the_rmse_is_its_own():
+    (X, y, site), (X_new, y_new, site_new) = _fields(300, 0), _fields(600, 1)
+    panel = rc.load_panel(Panel().fit(X, y, covariates=site).to_json())
+    errors = y_new - panel.predict(X_new, site_new)
+    assert np.sqrt(np.mean(errors**2)) == pytest.approx(0.5, abs=0.06)
+    tested = rc.validate_on(Panel(), X, y, X_new, y_new, covariates=site, test_covariates=site_new)
+    by_site = y_new - site_new.map(y.groupby(site).mean())
+    assert_allclose(
+        tested.measures["score"][["rmse", "mae", "design_rmse"]],
+        [np.sqrt(np.mean(errors**2)), errors.abs().mean(), np.sqrt(np.mean(by_site**2))],
+    )
+    with pytest.warns(UserWarning, match="did not see"):
+        elsewhere = panel.predict(X, pd.Series(["d"] * 300, name="site"))
+    assert elsewhere.mean() == pytest.approx(y.mean())
+
+
+@pytest.mark.filterwarnings("ignore:.*(another scale|far beyond)")
+def test_a_trend_is_not_extrapolated():
+    X, _ = planted(200, 4, 0)
+    year = pd.Series(np.arange(200) // 10 + 2000.0, name="year")
+    panel = Panel(size=1).fit(X, X["g0"] + year, covariates=year)
+    last = panel.predict(X[:1], pd.DataFrame({"year": [2019]}))
+    with pytest.warns(UserWarning, match="not extrapolated"):
+        assert_allclose(panel.predict(X[:1], pd.DataFrame({"year": [2030]})), last)
+
+
 def test_a_gap_in_a_numeric_covariate_is_refused_and_one_in_a_batch_is_not():
     X, y, age = _aged()
     with pytest.raises(rc.DataError, match=r"2 rows cannot be adjusted.*“age”"):

@@ -207,6 +207,32 @@ def test_a_given_size_is_exact_however_few_pass(size):
     assert len(set(Panel(size=size, model="knn").fit(*planted(40, 50, 2)).features_)) == size
 
 
+@pytest.mark.parametrize("threshold", ["auto", "sensitive"])
+def test_a_point_of_the_curve_is_the_score_of_that_size(threshold):
+    X, y = planted(50, 40, 6, shift=0.8)
+    curve = rc.validate(Panel(threshold=threshold), X, y, cv=5).curve.set_index("n_features")
+    for size in (1, 2, 7):
+        fixed = rc.validate(Panel(size=size, threshold=threshold), X, y, cv=5, counts=[1])
+        assert curve["score"][size] == pytest.approx(fixed.score)
+
+
+def test_a_panel_is_short_where_a_few_do_about_as_well_and_long_where_they_do_not():
+    X, _ = planted(1500, 20, 0)
+    noise = np.random.default_rng(1).normal(0, 0.5, 1500)
+    assert len(Panel().fit(X, X @ np.r_[1, 1, 1, [0.04] * 17] + noise).features_) == 3
+    assert len(Panel().fit(X, X.sum(axis=1) + noise).features_) == 20
+
+
+def test_a_copy_in_another_unit_stays_out_unless_the_size_needs_it():
+    X, _ = planted(80, 3, 0)
+    X = X.assign(twin=2 * X["g0"])
+    time = np.random.default_rng(1).exponential(np.exp(-X["g0"]))
+    y = pd.DataFrame({"event": np.arange(80) % 4 > 0, "time": time})
+    for panel in (Panel(), Panel(size=3)):
+        assert len({"g0", "twin"} & set(panel.fit(X, y).features_)) == 1
+    assert len(Panel(size=4).fit(X, y).features_) == 4
+
+
 def test_it_takes_features_that_add_to_each_other():
     X, y = planted(200, 20, 3, shift=1.4)
     noise = np.random.default_rng(1).normal(0, 0.1, (200, 8))
