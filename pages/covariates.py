@@ -4,7 +4,7 @@ import streamlit as st
 
 from relief_core.charts import basic, style
 from relief_core.evidence import confounding
-from relief_core.project import caveats, explanations
+from relief_core.project import caveats, explanations, sentences
 from relief_core.runtime.wording import counted
 from relief_core.ui import session, show, work
 from relief_core.ui.markdown import code, names, plain
@@ -28,7 +28,8 @@ design.covariates(state)
 if state.refusal and state.draft.source is state.record.files.table:
     st.error(plain(state.refusal.message))
 if not present:
-    lead.markdown("The features are not adjusted for anything.")
+    said = " ".join(sentences.on_design(analysis))
+    lead.markdown(plain(said or "The features are not adjusted for anything."))
     st.info(
         "If the classes differ in batch or in age, so will every feature that follows batch "
         "or age. Choose such a column to keep only what differs beyond it."

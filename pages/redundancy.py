@@ -1,5 +1,7 @@
 """Drop the candidates that repeat a better one."""
 
+from functools import partial
+
 import streamlit as st
 
 from relief_core.charts import basic, results
@@ -53,13 +55,19 @@ with left:
     among = among.set_axis(labels).set_axis(labels, axis=1)
     show.chart(basic.heatmap(among, "The same features", "Feature", signed=True), "correlations")
 with right:
-    counts = work.attempt("Trying every threshold", lambda: alternatives.survivors(recipe, samples))
+    counts = None
+    if recipe.second_stage is None:
+        survivors = partial(alternatives.survivors, recipe, samples)
+        counts = work.attempt("Trying every threshold", survivors)
     if counts is not None:
         show.chart(results.survivor_curve(counts, recipe.pruning_threshold), "survivors")
+remedy = "pruning keeps the best of them"
+if recipe.second_stage is not None:
+    remedy = f"{catalog.label(recipe.second_stage)} picks those that add to each other"
 show.how_to_read(
     f"The heatmap holds the correlations of up to {IN_HEATMAP} of the best candidates; a strong "
-    "block is a set of near copies. Relief gives each copy the full weight, so pruning keeps the "
-    "best of them. " + caveats.DISPLACED
+    f"block is a set of near copies. Relief gives each copy the full weight, so {remedy}.",
+    caveats.DISPLACED,
 )
 
 table = analysis.features(p_values=False)

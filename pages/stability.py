@@ -5,7 +5,7 @@ import streamlit as st
 
 from relief_core.charts import results
 from relief_core.evidence.refitted_cuts import Stable
-from relief_core.project import catalog, caveats
+from relief_core.project import caveats, final_list
 from relief_core.runtime.wording import counted
 from relief_core.ui import controls, session, show, work
 
@@ -45,8 +45,8 @@ table = analysis.annotated(result.table).sort_values("mean_rank")
 stable = result.stable_set
 cut = analysis.recipe.used_cut
 in_force = isinstance(cut, Stable) and not analysis.recipe.overrides_list
-rule = catalog.label(cut.inner_recipe(analysis.recipe).cut if isinstance(cut, Stable) else cut)
-finding = f"Under the rule “{rule}”, the stable set holds **{counted(len(stable), 'feature')}**."
+rule = final_list.rule(analysis)
+finding = f"Under {rule}, the stable set holds **{counted(len(stable), 'feature')}**."
 if in_force:
     finding += " It is now the cut."
 elif not np.isnan(result.stable_share):

@@ -33,6 +33,7 @@ with right:
         show.chart(
             weights.volcano(table, analysis) or weights.evidence(table, analysis), "evidence"
         )
+        method_controls.contrast()
         show.warn(caveats.on_the_list(analysis))
 if analysis.moderated() is not None and samples.target.has_classes:
     show.how_to_read(

@@ -5,7 +5,7 @@ import streamlit as st
 from relief_core.charts import panels, results
 from relief_core.evidence.diagnostics import Diagnostics
 from relief_core.evidence.references import Difference
-from relief_core.project import caveats, sentences
+from relief_core.project import caveats, final_list, sentences
 from relief_core.project.panel_results import can_have_panel
 from relief_core.runtime.wording import counted
 from relief_core.ui import method_controls, other_tests, session, show, work
@@ -31,7 +31,7 @@ n_kept = len(work.run("Cutting", analysis.selection).kept)
 if not analysis.recipe.overrides_list and analysis.has_other_list:
     st.info(plain(sentences.funnel(analysis)))
 if not n_kept:
-    st.info(caveats.on_keeping_nothing(result))
+    st.info(caveats.on_keeping_nothing(analysis, result))
 if can_have_panel(analysis):
     st.caption(caveats.SCORE_TO_QUOTE)
 counts = work.run("Counting the features", analysis.reachable_counts)
@@ -45,11 +45,13 @@ def choose(wanted: int) -> None:
 if key not in st.session_state:
     choose(analysis.adopted_count or result.plateau)
 reference = work.attempt("Fitting a linear model of all features", analysis.reference)
-figure = results.validation_curve(result, n_kept, reference)
+order = final_list.ordering(analysis)
+figure = results.validation_curve(result, n_kept, reference, order.by)
 show.chart(figure, "validation curve", lambda point: choose(point["x"]))
 show.how_to_read(
-    "Every fold weighs and prunes anew, without its held-out samples. From the plateau on, more "
-    f"features add little. {caveats.PICKED_COUNT} The rule “Plateau” picks it inside each fold."
+    f"Every fold {order.step} anew, without its held-out samples. From the plateau on, more "
+    "features add little. A count that you pick here has seen these folds, which flatters its "
+    "score slightly. The rule “Plateau” picks it inside each fold."
 )
 if reference is not None:
     against_all = Difference.of(result.fold_scores, reference, analysis.validator)
@@ -65,14 +67,14 @@ if counts:
         in_force = count == analysis.adopted_count
         st.button(
             f"The best {count} are kept" if in_force else f"Keep the best {count}",
-            help="By weight, whether or not they are above chance.",
+            help=f"By {order.by}, whether or not they are above chance.",
             on_click=state.keep_count,
             args=(count,),
             disabled=in_force,
         )
 if max(counts, default=0) < result.curve["n_features"].max():
     st.caption(
-        f"On all samples, pruning leaves only {max(counts, default=0):,} of the ranked features, "
+        f"On all samples, {order.limit} only {counted(max(counts, default=0), 'feature')}, "
         "so the curve's last counts cannot be kept."
     )
 

@@ -56,6 +56,7 @@ if analysis.uses_relief and analysis.samples.target.has_classes:
             explanation.suspects(analysis)
 
 show.section("All features")
+method_controls.contrast()
 show.table(table.reset_index(), key="ranking", on_select=choose_row, selection_mode="single-row")
 show.download_csv("Ranking (CSV)", "ranking", table.reset_index, tested is None)
 show.onward("thresholding", "Neighbours")

@@ -42,11 +42,13 @@ def score_line(
     )
 
 
-def validation_curve(result: Validation, n_kept: int, reference: np.ndarray | None) -> go.Figure:
+def validation_curve(
+    result: Validation, n_kept: int, reference: np.ndarray | None, by: str
+) -> go.Figure:
     """`reference` holds each fold's score of a linear model of all features."""
     curve = result.curve
     counts = result.curve["n_features"].to_numpy()
-    figure = score_line(counts, curve, "Number of features", result.measure.label, "best by weight")
+    figure = score_line(counts, curve, "Number of features", result.measure.label, f"best by {by}")
     figure.add_scatter(
         x=counts,
         y=curve["random"],
@@ -61,7 +63,7 @@ def validation_curve(result: Validation, n_kept: int, reference: np.ndarray | No
     if (curve["low"] > result.baseline).any():  # a curve of noise has no plateau
         basic.add_level(figure, result.plateau, "plateau starts", style.DROPPED, upright=True)
     if 0 < n_kept <= counts[-1]:
-        # The list need not be the best by weight, so its score can lie off the curve.
+        # The list need not be the first in that order, so its score can lie off the curve.
         figure.add_scatter(
             x=[n_kept],
             y=[result.score],

@@ -11,6 +11,7 @@ from relief_core.evidence.feature_table import (
     AMONG_OTHERS,
     BELOW_CUT,
     BOTH,
+    CONTRAST,
     DIFFERENCE,
     DISPLACED,
     FOLD_CHANGE,
@@ -18,7 +19,6 @@ from relief_core.evidence.feature_table import (
     KEPT,
     PASSED_OVER,
 )
-from relief_core.prediction.thresholds import positive_class
 from relief_core.project.analysis import Analysis
 from relief_core.samples.encoding import as_text
 from relief_core.samples.targets import Target
@@ -184,12 +184,8 @@ def volcano(table: pd.DataFrame, analysis: Analysis) -> go.Figure | None:
     column = next((name for name in (FOLD_CHANGE, DIFFERENCE) if name in table), None)
     if column is None or (test := analysis.moderated()) is None:
         return None
-    target = analysis.samples.target
     title = "log₂ fold change" if column == FOLD_CHANGE else "Difference"
-    positive = positive_class(target)
-    of = "highest over lowest class"
-    if positive is not None:
-        of = f"{style.short(target.names[positive])} over {style.short(target.names[1 - positive])}"
+    of = style.text(table[CONTRAST].iloc[0])
     figure = style.figure(f"{title}, {of}", "−log₁₀ p", 420, showlegend=True)
     # Permutation p-values have a floor, on which the best features would lie in a row.
     table = table.assign(p=pd.Series(test.p_values, analysis.samples.names))[table[column].notna()]

@@ -25,6 +25,7 @@ BOTH = "both"
 IN_A_PAIR = "in a pair"
 FOLD_CHANGE = "log2_fold_change"
 DIFFERENCE = "difference"
+CONTRAST = "contrast"  # which class either of those sets over which
 
 
 def feature_table(
@@ -35,6 +36,7 @@ def feature_table(
     groups: Any = None,
     covariates: Any = None,
     p_values: bool = True,
+    positive: Any = None,
 ) -> pd.DataFrame:
     """List the features, the best first, with their rank, weight, direction, p-values and fate.
 
@@ -49,6 +51,9 @@ def feature_table(
     groups, covariates : array-like, default=None
     p_values : bool, default=True
         Whether to add the outcome of the tests against chance.
+    positive : class name, default=None
+        In a small experiment, the class that a fold change sets over the other, as the column
+        `contrast` says. None takes the one that is not named like a control.
 
     Examples
     --------
@@ -58,7 +63,7 @@ def feature_table(
     samples = read(recipe, X, y, groups, covariates)
     selection = recipe.select(samples)
     walked, displacers, r = selection.pruning
-    table = weight_table(recipe, samples, p_values)
+    table = weight_table(recipe, samples, p_values, positive)
     fate = np.full(len(table), BELOW_CUT, object)
     closest = np.full(len(table), np.nan)
     displacer = np.full(len(table), None, object)
@@ -71,10 +76,12 @@ def feature_table(
     return table.assign(fate=fate[order], displaced_by=displacer[order], r=closest[order])
 
 
-def weight_table(recipe: Recipe, samples: Samples, p_values: bool) -> pd.DataFrame:
+def weight_table(
+    recipe: Recipe, samples: Samples, p_values: bool, positive: Any = None
+) -> pd.DataFrame:
     """Return the part of `feature_table` that needs no cut."""
     scores = recipe.scores(samples)
-    direction = _directions(recipe.prepare(samples).adjusted)
+    direction = _directions(recipe.prepare(samples))
     columns = {"rank": scores.ranking, "weight": scores.weights, "direction": direction}
     if p_values:
         test = chance_cut(recipe.cut)
@@ -95,27 +102,43 @@ def weight_table(recipe: Recipe, samples: Samples, p_values: bool) -> pd.DataFra
         }
         if not tests.shares.among:  # in so few samples, only the test alone is run
             columns |= dict.fromkeys(["p_among", "p_pair"], np.full(samples.n_features, np.nan))
-        columns |= _effects(recipe.prepare(samples))
+        columns |= _effects(recipe.prepare(samples), positive)
     return pd.DataFrame(columns, index=pd.Index(samples.names, name="feature")).iloc[scores.order]
 
 
-def _effects(prepared: Prepared) -> dict[str, np.ndarray]:
+def _effects(prepared: Prepared, wanted: Any) -> dict[str, Any]:
     """In a small experiment, return the positive class less the other, or the classes' range."""
     test = moderated(prepared.scaled, prepared.steps.is_logged)
     target = prepared.scaled.target
     if test is None or not target.has_classes:
         return {}
     means = test.effects
-    positive = positive_class(target)
+    positive = positive_class(target, wanted)
     if positive is None:
         effects = np.ptp(means, axis=1)
+        contrast = "highest over lowest class"
     else:
         effects = means[:, positive] - means[:, 1 - positive]
-    return {FOLD_CHANGE if test.is_log else DIFFERENCE: np.where(test.is_tested, effects, np.nan)}
+        contrast = f"{target.names[positive]} over {target.names[1 - positive]}"
+    name = FOLD_CHANGE if test.is_log else DIFFERENCE
+    return {name: np.where(test.is_tested, effects, np.nan), CONTRAST: contrast}
+
+
+def _directions(prepared: Prepared) -> pd.Categorical:
+    """Where there is a fold change, the direction comes from the same means."""
+    samples = prepared.adjusted
+    test = (
+        moderated(prepared.scaled, prepared.steps.is_logged) if samples.target.has_classes else None
+    )
+    if test is None:
+        return _plain_directions(samples)
+    by_row = samples.target.matrix @ np.nan_to_num(test.effects).T
+    fitted = samples.target.directions(by_row, np.ones_like(by_row, bool))
+    return pd.Categorical(np.where(test.is_tested, fitted, _plain_directions(samples)))
 
 
 @cached
-def _directions(samples: Samples) -> pd.Categorical:
+def _plain_directions(samples: Samples) -> pd.Categorical:
     values = samples.columns(slice(None))
     present = ~np.isnan(values)
     centre(values)

@@ -123,7 +123,8 @@ class Stable(Cut):
     def describe(self) -> str:
         return (
             f"the features selected in at least {self.threshold:.0%} of {self.n_subsamples} "
-            f"subsamples, each of which kept {(self.cut or AboveChance()).describe()}"
+            f"subsamples, each of which kept {(self.cut or AboveChance()).describe()} and then "
+            "dropped any redundant ones"
         )
 
     def keep(self, recipe: Any, samples: Samples) -> np.ndarray:

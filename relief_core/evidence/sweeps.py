@@ -16,6 +16,7 @@ from relief_core.evidence.cross_validator import CrossValidator, CVOptions, Spli
 from relief_core.prediction.measures import Estimate, estimate
 from relief_core.prediction.planning import Plan
 from relief_core.relief.estimators import ReliefF
+from relief_core.rivals.column_scores import Consensus
 from relief_core.runtime.cache import cached, signature
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import steps, uncounted
@@ -132,7 +133,16 @@ def with_settings(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
         changed.check()
     except ValueError as error:
         raise DataError(str(error)) from None
-    return changed
+    is_a_voter = signature(with_own_voter(recipe)) == signature(recipe)
+    return with_own_voter(changed) if is_a_voter else changed
+
+
+def with_own_voter(recipe: Recipe) -> Recipe:
+    """Make the recipe's scorer the first voter of its consensus, as it is in a comparison."""
+    if not isinstance(consensus := recipe.list_from, Consensus):
+        return recipe
+    voters = (recipe.used_scorer.for_typed_samples(), *consensus.scorers[1:])
+    return replace(recipe, list_from=replace(consensus, scorers=voters))
 
 
 def _label(value: Any) -> Any:

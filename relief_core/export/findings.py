@@ -256,9 +256,9 @@ class Findings:
         yield from caveats.on_the_rows(analysis)
         yield from (limits := list(caveats.on_the_design(analysis)))
         yield from caveats.on_the_reading(analysis)
-        if not len(selection.candidates) and not limits:
+        if not len(selection.kept) and not limits:
             validation = analysis.validation() if analysis.can_be_validated else None
-            yield caveats.on_keeping_nothing(validation)
+            yield caveats.on_keeping_nothing(analysis, validation)
         yield from caveats.on_the_list(analysis)
         yield from caveats.on_the_pruning(analysis)
         for test in self.tests:

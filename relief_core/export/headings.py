@@ -1,11 +1,19 @@
 """What the columns of our own tables are called, on the pages and in the report."""
 
+import pandas as pd
+
+from relief_core.evidence.feature_table import CONTRAST, DIFFERENCE, FOLD_CHANGE
+
 # By column name: heading, number format and help.
 COLUMNS: dict[str, tuple[str, str | None, str | None]] = {
     "weight": ("Weight", "%.4f", "Above 0: it differs more where the target differs."),
     "passes": ("Passes", None, "Whether it is above chance alone, among others, or in a pair."),
     "p_pair": ("p, in a pair", "%.2g", "Of its best pair, adjusted for all pairs."),
-    "log2_fold_change": ("log₂ fold change", "%.2f", "The positive class over the other."),
+    "log2_fold_change": (
+        "log₂ fold change",
+        "%.2f",
+        "Above 0, it is higher in the first of the two.",
+    ),
     "p": ("p", "%.2g", "How often chance gives such evidence. Not adjusted."),
     "p_alone": ("p, alone", "%.2g", "Of its ranks against the target."),
     "p_among": ("p, among others", "%.2g", "Among neighbours that were found without the labels."),
@@ -34,5 +42,13 @@ COLUMNS: dict[str, tuple[str, str | None, str | None]] = {
 def heading_of(name: str) -> str:
     if name in COLUMNS:
         return COLUMNS[name][0]
-    heading = name[:1].upper() + name[1:]
+    heading = name if name.startswith("log₂") else name[:1].upper() + name[1:]
     return heading if " " in heading else heading.replace("_", " ")
+
+
+def contrast_headings(table: pd.DataFrame) -> dict[str, str]:
+    """Return headings that say which class is over which, in place of the column that does."""
+    if CONTRAST not in table or table.empty:
+        return {}
+    names = [name for name in (FOLD_CHANGE, DIFFERENCE) if name in table]
+    return {name: f"{heading_of(name)}, {table[CONTRAST].iloc[0]}" for name in names}

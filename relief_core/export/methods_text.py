@@ -8,7 +8,7 @@ import numpy as np
 
 from relief_core.evidence.stability import Stability
 from relief_core.export.references import Bibliography
-from relief_core.project import catalog, sentences
+from relief_core.project import catalog, final_list, sentences
 from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
 from relief_core.project.study_summary import left_out_columns
@@ -307,9 +307,7 @@ def _pruning(analysis: Analysis, cite: Bibliography) -> str:
             ", with the one-standard-error rule," if isinstance(recipe.second_stage, Lasso) else ""
         )
         return f"From these, {_cited(recipe.second_stage, cite)}{rule} picked {n_kept:,}."
-    count = (
-        f"The final list held {sentences.list_source(analysis)}." if analysis.has_other_list else ""
-    )
+    count = f"The final list held {final_list.source(analysis)}." if analysis.has_other_list else ""
     if recipe.max_correlation is None or not can_prune(analysis.samples) or not n_kept:
         return count
     pruning = (

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from relief_core.charts import pairs, panels, results, weights
 from relief_core.evidence.held_out import HeldOut
 from relief_core.export.findings import Findings
-from relief_core.project import caveats
+from relief_core.project import caveats, final_list
 from relief_core.project.panel_results import PanelResults
 from relief_core.samples.targets.survival import Survival
 
@@ -104,8 +104,9 @@ def _of_list(findings: Findings) -> Iterator[Figure]:
     analysis = findings.analysis
     if analysis.can_be_validated:
         result = analysis.validation()
-        curve = results.validation_curve(result, len(findings.final), analysis.reference())
-        caption = f"The held-out score of the best features by weight, with {analysis.model}."
+        by = final_list.ordering(analysis).by
+        curve = results.validation_curve(result, len(findings.final), analysis.reference(), by)
+        caption = f"The held-out score of the best features by {by}, with {analysis.model}."
         yield Figure("validation curve", caption, curve, 8 if findings.panel else 2)
     for name, selected in (("all features", False), ("the final list", True)):
         if not selected or len(findings.final):

@@ -8,7 +8,7 @@ import pandas as pd
 from relief_core.evidence.subgroups import by_subgroup
 from relief_core.evidence.validation import labelled
 from relief_core.export.findings import Findings
-from relief_core.export.headings import COLUMNS
+from relief_core.export.headings import COLUMNS, contrast_headings
 from relief_core.project import caveats, sentences
 from relief_core.project.analysis import Analysis
 from relief_core.project.study_summary import left_out_columns
@@ -114,7 +114,8 @@ def _related(findings: Findings) -> Iterator[Table]:
                 *caveats.on_the_fold_changes(analysis),
             ]
         )
-        yield Table("related", caption, _plain(analysis, related.head(_MOST_RELATED).filter(shown)))
+        frame = related.head(_MOST_RELATED).filter(shown).rename(columns=contrast_headings(related))
+        yield Table("related", caption, _plain(analysis, frame))
     if len(pairs := analysis.interactions()):
         caption = (
             "Pairs that act together. Each adds this share of the variance that its two leave."

@@ -33,8 +33,10 @@ from relief_core.samples.truth import Truth, truth_of
 SIZES = (*range(1, 11), 12, 16, 20, 25, 30)  # sparser where one more matters less
 N_INNER_FOLDS = 4  # so that the other folds of a 5-fold validation can serve
 _N_BEST_SIZES = 3  # a candidate counts by so many, so that one lucky size does not win
-# A smaller panel wins if its loss is within a standard error of the best. Many rows make that tiny,
-# so it also wins if it gives up no more than this share of the best one's gain over no features.
+# A smaller panel wins if its loss is within so many standard errors of the best. The usual rule
+# allows a whole one, but here every candidate has a try.
+_TOLERANCE = 0.25
+# Many rows make that tiny, so it may also give up this share of the gain over no features.
 _NEGLIGIBLE = 0.02
 _ROUNDING = 1e-5  # relative; the losses are in single precision
 _CLEARLY_MORE_PRECISE = 0.02  # in average precision; about its noise between two models
@@ -188,21 +190,27 @@ def _most_precise(evidence: np.ndarray, truth: Truth) -> int:
 
 
 def _simplest_good(losses: np.ndarray, units: np.ndarray, no_features: float) -> tuple[int, int]:
-    """Return the best candidate's place, and that of its smallest size that is nearly as good.
+    """Return the places of a candidate and of the smallest size that is nearly as good as the best.
 
-    `losses` is candidates × sizes × rows. The standard error is that of the paired difference.
-    `no_features` is the total loss without any.
+    `losses` is candidates × sizes × rows, and `no_features` the total loss without any. The
+    standard error is that of the paired difference.
     """
-    totals = np.sort(losses.sum(axis=2, dtype=float))[:, :_N_BEST_SIZES].sum(axis=1)
-    winner = int(np.argmax(totals <= totals.min() * (1 + _ROUNDING)))
-    by_size = losses[winner].astype(float)
+    totals = losses.sum(axis=2, dtype=float)
+    leader = _first_lowest(np.sort(totals)[:, :_N_BEST_SIZES].sum(axis=1))
+    best = losses[leader, totals[leader].argmin()].astype(float)
     units = np.unique(units, return_inverse=True)[1]
-    best = by_size[by_size.sum(axis=1).argmin()]
-    behind = np.array([np.bincount(units, own - best) for own in by_size])
-    errors = behind.std(axis=1) * np.sqrt(behind.shape[1])
-    slack = np.maximum(errors, _NEGLIGIBLE * (no_features - best.sum()))
-    size = int(np.argmax(behind.sum(axis=1) <= slack + _ROUNDING * best.sum()))
-    return winner, size
+    behind = np.apply_along_axis(lambda own: np.bincount(units, own - best), 2, losses)
+    errors = behind.std(axis=2) * np.sqrt(behind.shape[2])
+    slack = np.maximum(_TOLERANCE * errors, _NEGLIGIBLE * (no_features - best.sum()))
+    is_good = behind.sum(axis=2) <= slack + _ROUNDING * abs(best.sum())
+    size = int(is_good.any(axis=0).argmax())
+    if is_good[leader, size]:
+        return leader, size
+    return _first_lowest(np.where(is_good[:, size], totals[:, size], np.inf)), size
+
+
+def _first_lowest(losses: np.ndarray) -> int:
+    return int(np.argmax(losses <= losses.min() * (1 + _ROUNDING)))
 
 
 def _held_out(

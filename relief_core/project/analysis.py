@@ -31,8 +31,10 @@ from relief_core.reading.formats.sheet import Source
 from relief_core.relief.estimators import ReliefBase
 from relief_core.relief.wrappers import variant_of
 from relief_core.runtime.cache import cache_latest, cached
+from relief_core.runtime.errors import DataError
 from relief_core.samples.design import varies_within_subjects
 from relief_core.samples.inputs import as_samples
+from relief_core.samples.resampling import as_folds
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
 from relief_core.selection.chance.moderated import Moderated, moderated
@@ -146,7 +148,9 @@ class Analysis:
         return self.recipe.select(self.samples)
 
     def features(self, p_values: bool = True) -> pd.DataFrame:
-        return self.annotated(_feature_table(self.recipe, self.samples, p_values=p_values))
+        positive = self.settings.panel.positive
+        table = _feature_table(self.recipe, self.samples, p_values=p_values, positive=positive)
+        return self.annotated(table)
 
     def annotated(self, table: pd.DataFrame) -> pd.DataFrame:
         """Add what the file says about each feature: its words in front, and its numbers last."""
@@ -183,6 +187,13 @@ class Analysis:
         if varies_within_subjects(self.samples.target, self.samples.units):
             has_enough = sizes.max() >= 3  # so that a fold trains on two subjects
         return bool(has_enough) and not cannot_be_separated(self.samples)
+
+    @property
+    def has_weights(self) -> bool:
+        """False where each class lies within one group, so that no sample has a hit."""
+        samples = self.samples
+        needs_hits = self.uses_relief and samples.target.has_classes and samples.groups is not None
+        return not needs_hits or bool(samples.units_by_stratum.max() > 1)
 
     def lacks_power(self) -> bool:
         """Whether no feature could pass the test against chance, however strong it were."""
@@ -224,7 +235,9 @@ class Analysis:
         for name in ("list_from", "second_stage"):
             if (picker := getattr(self.recipe, name)) is not None:
                 counted_picker = {name: replace(picker, n_features_to_select=count)}
-                return replace(self.recipe, n_kept=None, **counted_picker)
+                # A second stage has a control for its count, which `n_kept` would overrule.
+                n_kept = count if name == "list_from" else None
+                return replace(self.recipe, n_kept=n_kept, **counted_picker)
         return replace(self.recipe, n_kept=count)
 
     def with_stable_cut(self) -> Recipe:
@@ -285,6 +298,14 @@ def _other_readings(_samples: Samples) -> dict[str, Analysis]:
     return {}
 
 
+def most_neighbours(cv_options: CVOptions, samples: Samples) -> int:
+    """Return the largest k that the model can have in every fold."""
+    try:
+        return min(len(train) for train, _ in as_folds(cv_options.cv, samples))
+    except DataError:  # a table too small for folds may still score a test file
+        return samples.n_rows
+
+
 def suited(settings: Settings, samples: Samples) -> Settings:
     """Return the settings without the choices that these samples rule out."""
     target = samples.target
@@ -297,6 +318,8 @@ def suited(settings: Settings, samples: Samples) -> Settings:
         cv_options = replace(cv_options, scoring=None)
     if cv_options.model not in models_for(target):
         cv_options = replace(cv_options, model=CVOptions().model)
+    if cv_options.n_neighbors and cv_options.n_neighbors > most_neighbours(cv_options, samples):
+        cv_options = replace(cv_options, n_neighbors=None)
     if panel.always is not None:
         panel = replace(
             panel, always=[name for name in panel.always if name in samples.names] or None

@@ -7,6 +7,7 @@ from sklearn.base import clone
 
 from relief_core.base import Scorer
 from relief_core.evidence.refitted_cuts import Plateau, Stable
+from relief_core.evidence.sweeps import with_own_voter
 from relief_core.prediction.margin_search import MarginSearch
 from relief_core.relief import estimators as family
 from relief_core.relief.estimators import ReliefBase, ReliefF, RReliefF
@@ -207,7 +208,10 @@ def suited(recipe: Recipe, target: Target) -> Recipe:
         variant = switched(variant, able[0])
     if recipe.list_from is not None and not _suits(recipe.list_from, target):
         recipe = recipe.with_own_list
-    return replace(recipe, scorer=with_variant(scorer, variant), cut=recipe.used_cut)
+    recipe = replace(recipe, scorer=with_variant(scorer, variant), cut=recipe.used_cut)
+    voters = getattr(recipe.list_from, "scorers", [])
+    has_relief_first = bool(voters) and isinstance(variant_of(voters[0]), ReliefBase)
+    return with_own_voter(recipe) if has_relief_first else recipe
 
 
 def _suits(rival: Scorer, target: Target) -> bool:

@@ -7,7 +7,7 @@ from relief_core.evidence.feature_table import KEPT
 from relief_core.evidence.held_out import HeldOut
 from relief_core.evidence.references import cost_of_pruning
 from relief_core.evidence.validation import Validation
-from relief_core.project import catalog
+from relief_core.project import catalog, final_list
 from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
 from relief_core.project.sentences import MOST_NAMED
@@ -16,7 +16,7 @@ from relief_core.runtime.wording import counted, joined, listed, rounded
 from relief_core.samples.encoding import as_text
 from relief_core.samples.targets import Target
 from relief_core.selection.chance.moderated import Scale, assumes_normal_errors
-from relief_core.selection.cuts import TopN
+from relief_core.selection.cuts import ChanceCut, MinWeight
 
 _LONG_BAR = 0.25  # of the longest
 _DRIFT = 1.4  # times the RMSE without a trend; the trend is then half of the squared error
@@ -188,6 +188,12 @@ def on_the_design(analysis: Analysis) -> Iterator[str]:
             "its classes, away. The two cannot be separated: whatever differs with the target may "
             "be due to the design, so no score is given."
         )
+    elif not analysis.has_weights:
+        yield (
+            "No weights can be computed. A sample's neighbours must come from other groups, and no "
+            "class is in more than one. The classes cannot be told from the groups, so group by "
+            "another column, such as the subject."
+        )
     elif assumes_normal_errors(analysis.moderated()):
         yield (
             "With so few samples, each feature is tested by limma's moderated test. It borrows "
@@ -201,12 +207,21 @@ def on_the_design(analysis: Analysis) -> Iterator[str]:
         )
 
 
-def on_keeping_nothing(validation: Validation | None) -> str:
+def on_keeping_nothing(analysis: Analysis, validation: Validation | None) -> str:
+    """Only a test against chance that keeps nothing says anything about the signal."""
+    recipe = analysis.recipe
+    selection = analysis.selection()
+    if len(selection.candidates):
+        return f"{catalog.label(recipe.list_from or recipe.second_stage)} picks no feature."
+    if isinstance(cut := recipe.used_cut, MinWeight):
+        return f"No weight reaches {cut.w:g}. The highest is {selection.scores.weights.max():.3g}."
+    if not isinstance(cut, ChanceCut):
+        return f"The rule in force keeps {cut.describe()}, and there are none."
     if validation is not None and validation.all_features_low > validation.baseline:
         return (
             "No single feature passes, yet all of them together do predict "
-            f"({validation.all_features:.3f} against {validation.baseline:.3f}). The signal is "
-            "spread thinly."
+            f"({validation.all_features:.3f} against {validation.baseline:.3f}). The signal may "
+            "be spread thinly."
         )
     if validation is not None and validation.beats_baseline:
         return (
@@ -224,7 +239,7 @@ def on_the_list(analysis: Analysis) -> Iterator[str]:
             f"The final list holds {counted(unproven, 'feature')} that did not pass the test "
             "against chance."
         )
-    if isinstance(analysis.recipe.cut, TopN) or analysis.adopted_count:
+    if final_list.has_picked_count(analysis.recipe):
         yield PICKED_COUNT
 
 

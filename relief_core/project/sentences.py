@@ -9,13 +9,12 @@ from relief_core.evidence.confounding import cannot_be_separated
 from relief_core.evidence.held_out import BY_DESIGN
 from relief_core.evidence.references import Difference
 from relief_core.evidence.validation import Validation
-from relief_core.project import catalog
+from relief_core.project import final_list
 from relief_core.project.analysis import FEWEST_OF_A_CLASS, FEWEST_TO_VALIDATE, Analysis
 from relief_core.project.panel_results import PanelResults
 from relief_core.project.questions import Outcome, Weighed
 from relief_core.project.test_file_scores import SecondFile
 from relief_core.reading.notes import Note
-from relief_core.rivals.column_scores import Consensus
 from relief_core.runtime.wording import counted, joined, listed, mid_sentence, rounded
 from relief_core.samples.encoding import as_text
 from relief_core.samples.targets.measures import Measure
@@ -47,6 +46,17 @@ def target(analysis: Analysis) -> str:
     return analysis.whole_target.sentence(str(analysis.target_names[0]))
 
 
+def on_design(analysis: Analysis) -> list[str]:
+    """Say what the covariates and the order of a series change."""
+    data = analysis.data
+    said = []
+    if data.covariates is not None:
+        said.append(f"The features are adjusted for {listed(data.covariates)}.")
+    if data.order is not None:
+        said.append(f"The tests and the scores allow for a trend along “{data.order.name}”.")
+    return said
+
+
 # The features
 
 
@@ -57,10 +67,13 @@ def related(analysis: Analysis) -> str:
     design = listed(analysis.design_columns)
     if cannot_be_separated(samples):
         return f"The target cannot be separated from {design}."
+    if not analysis.has_weights:
+        return f"None of the {every} can be weighed."
     if analysis.lacks_power():
         units = "samples" if samples.groups is None else counted(samples.units.max() + 1, "subject")
         return f"These {units} are too few to show which of the {every} are related to the target."
-    how = f", after adjusting for {design}" if design else ""
+    allowing = "adjusting" if samples.order is None else "allowing"
+    how = f", after {allowing} for {design}" if design else ""
     if analysis.moderated() is not None:
         how += ", by a moderated test for small experiments"
     names = analysis.related_features()
@@ -93,24 +106,10 @@ def funnel(analysis: Analysis) -> str:
     n_features, n_candidates, n_kept = analysis.funnel()
     every = counted(n_features, "feature")
     if analysis.has_other_list:
-        return f"Of {every}, the final list holds {list_source(analysis)}."
+        return f"Of {every}, the final list holds {final_list.source(analysis)}."
     if not n_candidates:
         return f"None of the {every} passes the cut."
     return f"Of {every}, the cut keeps {n_candidates:,}, and the final list holds {n_kept:,}."
-
-
-def list_source(analysis: Analysis) -> str:
-    """Describe a final list that is not what the cut and the pruning leave."""
-    method = analysis.recipe.list_from
-    features = counted(len(analysis.selection().kept), "feature")
-    if not analysis.recipe.overrides_list:
-        return f"the best {features} by weight, as no test can pass with so few subjects"
-    if method is None:
-        return f"the best {features}, a count that was chosen from the validation curve"
-    if isinstance(method, Consensus):
-        voters = joined(map(catalog.label, method.scorers))
-        return f"the {features} that most of these methods pick: {voters}"
-    return f"the {features} that {catalog.label(method)} picks"
 
 
 # Scores

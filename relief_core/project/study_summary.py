@@ -16,12 +16,15 @@ def study_summary(analysis: Analysis) -> dict[str, str]:
         f"{listed(names, _NAMES_SHOWN)}: {'each' if names[1:] else 'it'} {reason}."
         for reason, names in left_out_columns(data).items()
     ]
-    covariates = listed(analysis.design_columns)
+    left_out = [
+        f"Left out {counted(count, 'sample')}, as they {reason}."
+        for reason, count in data.left_out.items()
+    ]
     return {
         "Samples": _samples(data),
-        "Outcome": sentences.target(analysis),
+        "Outcome": " ".join([sentences.target(analysis), *left_out]),
         "Groups": _groups(data),
-        "Covariates": f"The features are adjusted for {covariates}." if covariates else "None.",
+        "Covariates": " ".join(sentences.on_design(analysis)) or "None.",
         "Set aside": " ".join(set_aside) or "Nothing.",
     }
 
@@ -49,6 +52,8 @@ def _samples(data: Dataset) -> str:
 
 
 def _groups(data: Dataset) -> str:
+    if data.groups is None and data.order is not None:
+        return f"None. The samples are one series along “{data.order.name}”."
     if data.groups is None:
         return "None: every sample counts as independent."
     n_groups = data.groups.nunique() + data.groups.isna().sum()

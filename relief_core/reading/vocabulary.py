@@ -36,6 +36,8 @@ _CONTROL = (
 _NEGATION = r"(no[nt]?|without) ?|[否无非未不]"
 _NEGATIVE = re.compile(
     r"n|b|false|no(?![a-z]).*|(non|not |without |[否无非未不]).*|not(?!ch).+|.*阴性.*|"
+    r"(un ?(trt|stim(ulated)?|induced)|(si|sh|sg)? ?(nc|scr(amble(d)?)?)|baseline|before|"
+    r"pre( ?(treatment|op|dose))?)([ \d].*)?|.+前|"
     r"(.+ )?(neg(ative)?|absent|alive|living|well)s?([ \d].*)?"
 )
 _TECHNICAL = set(

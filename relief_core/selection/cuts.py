@@ -199,7 +199,7 @@ class Gap(NamedTuple):
 
 
 def largest_gap(descending: np.ndarray) -> Gap:
-    drops = -np.diff(descending)
+    drops = -np.diff(descending.clip(0))  # a gap among negative weights parts noise from noise
     if not drops.any():
         return Gap(int((descending > 0).sum()), 0.0, 0.0)
     second, first = np.sort(np.append(drops, 0))[-2:]
@@ -208,7 +208,7 @@ def largest_gap(descending: np.ndarray) -> Gap:
 
 @dataclass(repr=False, eq=False)
 class LargestGap(Cut):
-    """Keep everything before the largest drop in the sorted weights.
+    """Keep everything before the largest drop in the sorted positive weights.
 
     Examples
     --------

@@ -7,6 +7,8 @@ import streamlit as st
 from relief_core.charts import basic, style, weights
 from relief_core.project import explanations
 from relief_core.project.analysis import Analysis
+from relief_core.relief.estimators import RadiusRelief
+from relief_core.relief.wrappers import variant_of
 from relief_core.runtime.wording import counted
 from relief_core.ui import show, work
 from relief_core.ui.markdown import code
@@ -23,11 +25,21 @@ def why(analysis: Analysis, feature: str) -> None:
     )
     if parts is None:
         return
-    st.markdown(
-        f"{code(feature)} differs by **{parts.miss_part:.4f}** from the nearest samples with "
-        f"another target (misses), and by **{parts.hit_part:.4f}** from those with the same "
-        f"(hits). Its weight is the difference, **{parts.miss_part - parts.hit_part:.4f}**."
-    )
+    weight = parts.miss_part - parts.hit_part
+    variant = variant_of(analysis.recipe.used_scorer)
+    if isinstance(variant, RadiusRelief) and variant.switches.far_rows:
+        st.markdown(
+            "Far samples count too, and the other way round, so either kind can raise or lower a "
+            f"weight. For {code(feature)}, those with another target (misses) give "
+            f"**{parts.miss_part:+.4f}**, and those with the same (hits) "
+            f"**{-parts.hit_part:+.4f}**. Its weight is the sum, **{weight:.4f}**."
+        )
+    else:
+        st.markdown(
+            f"{code(feature)} differs by **{parts.miss_part:.4f}** from the nearest samples with "
+            f"another target (misses), and by **{parts.hit_part:.4f}** from those with the same "
+            f"(hits). Its weight is the difference, **{weight:.4f}**."
+        )
     left, right = st.columns(2)
     with left:
         extremes = explanations.extreme_samples(analysis, parts)

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from relief_core.charts.saving import SAVING_SCRIPT
-from relief_core.project import project_file, sentences
+from relief_core.project import final_list, project_file, sentences
 from relief_core.project.project import Project
 from relief_core.project.settings import FIRST_ROWS
 from relief_core.reading.limits import MOST_DASHBOARD_CELLS, cell_limit
@@ -58,7 +58,8 @@ def run(folder: Path) -> None:
     is_lesson = page.title == navigation.PAGES["learn"][0]
     # Counts that would have taken too long are tried again once the page's own work is done.
     progress = work.is_waiting(), len(session.shared().approved)
-    counting = None if is_lesson else work.start("Counting", state.analysis.funnel, progress)
+    count = partial(final_list.counts, state.analysis)
+    counting = None if is_lesson else work.start("Counting", count, progress)
     work.fill_in(partial(_draw_funnel, funnel, state, counting))
 
 
@@ -161,9 +162,10 @@ def _draw_funnel(place: Any, state: Project, counting: Job | None) -> bool:
     is_running = counting is not None and not counting.ended.wait(_MOMENT)
     if counting is not None and not is_running and counting.result:
         session.shared().funnels = {state.analysis.digest: counting.result}
-    counts = session.shared().funnels.get(
-        state.analysis.digest, [state.analysis.samples.n_features]
-    )
-    shown = [*(f"{n:,}" for n in counts), "…", "…"][:3]
-    place.markdown(f"**{' → '.join(shown)}**", help="All features → past the cut → the final list")
+    counts = session.shared().funnels.get(state.analysis.digest)
+    shown = [f"{n:,}" for n in counts or [state.analysis.samples.n_features]]
+    shown += [] if counts else ["…", "…"]
+    steps = "All features → past the cut → the final list"
+    about = steps if len(shown) == 3 else "All features → the final list, which skips the cut"
+    place.markdown(f"**{' → '.join(shown)}**", help=about)
     return is_running

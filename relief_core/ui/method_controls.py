@@ -12,6 +12,8 @@ from relief_core.prediction.margin_search import MarginSearch
 from relief_core.prediction.measures import scorings
 from relief_core.prediction.models import models_for
 from relief_core.project import catalog
+from relief_core.project.analysis import most_neighbours
+from relief_core.project.panel_results import positive_of
 from relief_core.project.settings import MOST_FOLDS, MOST_REPEATS
 from relief_core.reading.distance_weights import read_weights
 from relief_core.reading.formats.sheet import Source
@@ -209,6 +211,23 @@ def redundancy() -> None:
         parameters.parameter("correlation")
 
 
+def contrast() -> None:
+    """Let the user turn a fold change round. It is the panel's positive class too."""
+    state = session.current()
+    analysis = state.analysis
+    positive = positive_of(analysis)
+    if positive is None or not analysis.samples.is_small_experiment:
+        return
+    first, second = analysis.samples.target.names
+    controls.choice(
+        "Fold changes",
+        {first: f"{first} over {second}", second: f"{second} over {first}"},
+        (first, second)[positive],
+        lambda name: state.change_panel(positive=name),
+        width=320,
+    )
+
+
 def cv_options() -> None:
     state = session.current()
     analysis = state.analysis
@@ -234,8 +253,9 @@ def cv_options() -> None:
         )
     with third:
         if present.model == "knn":
+            most = most_neighbours(present, analysis.samples)
             controls.bound(
-                partial(st.number_input, value=None, min_value=1, step=1),
+                partial(st.number_input, value=None, min_value=1, max_value=most, step=1),
                 "Model's k",
                 present.n_neighbors,
                 lambda k: state.validate_with(n_neighbors=k),

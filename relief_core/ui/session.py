@@ -36,7 +36,7 @@ class Session:
         self.reader = Reader()
         self.jobs = Queue()
         finalize(self, self.jobs.turn_to, "")  # no work outlasts the last tab
-        self.funnels: dict[str, tuple[int, int, int]] = {}  # the sidebar's latest, by digest
+        self.funnels: dict[str, tuple[int, ...]] = {}  # the sidebar's latest, by digest
         self.approved: set[tuple[str, str]] = set()  # long work, by the analysis's digest and key
         self._downloads: WeakSet[Download] = WeakSet()
         self._file_names: set[str] = set()

@@ -9,11 +9,12 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from relief_core.charts.saving import chart_config
+from relief_core.evidence.feature_table import CONTRAST
 from relief_core.evidence.independent import IndependentTest
 from relief_core.evidence.validation import Validation, labelled
-from relief_core.export.headings import COLUMNS, heading_of
+from relief_core.export.headings import COLUMNS, contrast_headings, heading_of
 from relief_core.export.tables import csv_bytes
-from relief_core.project import caveats, sentences
+from relief_core.project import caveats, final_list, sentences
 from relief_core.project.row_sample import sample_sizes
 from relief_core.project.settings import Settings
 from relief_core.reading.examples import EXAMPLES
@@ -93,14 +94,16 @@ def chart(figure: go.Figure, name: str, on_click: Callable[[dict], object] | Non
 
 def table(frame: pd.DataFrame, **options: Any) -> None:
     """Columns with our own names get their headings and formats."""
-    columns = {}
+    headings = contrast_headings(frame)
+    columns: dict[str, Any] = {}
     for name in frame.columns:
         label, number, about = COLUMNS.get(name, (heading_of(name), _format(frame[name]), None))
         kind: Any = st.column_config.NumberColumn if number else st.column_config.Column
         look: dict[str, Any] = {"format": number} if number else {}
         if name != frame.columns[-1] and _is_wordy(frame[name]):
             look["width"] = _WORDY_WIDTH  # or it pushes the later columns out of sight
-        columns[name] = kind(label, help=about, **look)
+        columns[name] = kind(headings.get(name, label), help=about, **look)
+    columns |= {CONTRAST: None} if headings else {}
     columns |= options.pop("column_config", {})
     st.dataframe(frame, hide_index=True, column_config=columns, placeholder="", **options)
 
@@ -187,7 +190,7 @@ def other_list() -> None:
     state = session.current()
     analysis = state.analysis
     if analysis.recipe.overrides_list:
-        source = work.run("Selecting", lambda: sentences.list_source(analysis))
+        source = work.run("Selecting", lambda: final_list.source(analysis))
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(f"The final list holds {plain(source)}.", width="stretch")
             st.button("Go back to Relief's own list", on_click=state.use_own_list)
@@ -204,7 +207,7 @@ def nothing_kept() -> None:
     validation = None
     if analysis.can_be_validated and not limits:
         validation = work.attempt("Validating", analysis.validation)
-    st.info(plain(limits[0] if limits else caveats.on_keeping_nothing(validation)))
+    st.info(plain(limits[0] if limits else caveats.on_keeping_nothing(analysis, validation)))
     st.button(
         "Explore the top 20 anyway",
         help="Switches the cut to Top N. Validation stays honest.",

@@ -98,7 +98,7 @@ def test_it_asks_where_it_may_be_no_survival(changes):
     file = csv(trial().assign(**changes))
     data = load_dataset(file)
     (question,) = [note for note in data.notes if note.text.startswith("Is “time”")]
-    assert (data.task, load_dataset(file, **question.remedy.reading).task) == (
+    assert (data.task, load_dataset(file, **question.answers[1].reading).task) == (
         "classes",
         "survival",
     )
@@ -139,7 +139,7 @@ def test_a_feature_that_sets_only_the_follow_up_is_no_marker():
 
 
 def test_the_panels_chances_of_surviving_hold_on_new_samples():
-    data, new = (load_dataset(csv(trial(n, seed))) for n, seed in ((600, 0), (4000, 1)))
+    data, new = (load_dataset(csv(trial(n, seed))) for n, seed in ((2000, 0), (4000, 1)))
     panel = rc.load_panel(Panel().fit(data).to_json())
     risks, chances = panel.predict(new.X), panel.predict_survival(new.X, times=[3, 10, 99])
     assert np.isnan(chances[:, 2]).all()

@@ -115,7 +115,7 @@ def test_a_list_is_shown_adopted_and_given_up_with_the_users_method_intact(page)
     shown = next(each.value for each in shown if each.value.startswith("**3 features**"))
     kept = X.columns[page.click("Adopt this list").analysis.selection().kept]
     assert re.findall(r"g\d+", shown) == list(kept)
-    assert "20 → 6 → 3**" in sidebar(page)
+    assert "20 → 3**" in sidebar(page)
     assert "keeps **6**" in page.go("thresholding").text
     assert "the 3 features that ANOVA F picks" in page.text
     assert repr(page.click("Go back to Relief").analysis.recipe) == before

@@ -256,8 +256,8 @@ def test_age_can_be_kept_in_the_panel_from_its_note():
 
 
 def test_a_thin_signal_and_costly_pruning_are_pointed_out():
-    X, y = planted(60, 600, 600, shift=0.35)
-    assert "spread over many features" in Dashboard(X.assign(label=y)).go("panel").text
+    X, y = planted(60, 2000, 2000, shift=0.22)
+    assert "which is clearly more" in Dashboard(X.assign(label=y)).go("panel").text
     X, _ = planted(80, 12, 0)
     spectrum = 0.1 * X + X[["g0"]].to_numpy()
     amount = spectrum["g1"] + 8 * (spectrum["g2"] - spectrum["g3"])

@@ -135,12 +135,12 @@ def test_the_headline_gives_the_sizes_that_were_scored_and_the_rival_its_measure
     changed = replace(findings.panel, validation=panel)
     headline, (rival,) = sentences.panel_score(changed), sentences.panel_comparisons(changed)
     assert "(1 to 20 in the folds) reaches accuracy" in headline
-    assert "all features reaches accuracy" in rival
+    assert "all features reaches ROC AUC" in rival
 
 
 def test_the_curve_marks_the_list_at_its_own_score(findings):
     result = findings.analysis.validation()
-    mark = results.validation_curve(result, 3, None).data[-1]
+    mark = results.validation_curve(result, 3, None, "weight").data[-1]
     assert (mark.name, mark.x, mark.y) == ("your list of 3", (3,), (result.score,))
 
 

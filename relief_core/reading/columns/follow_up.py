@@ -313,5 +313,6 @@ def _event_by(
     methods = f"The target was the event by a “{time.name}” of {by:g}."
     why = int((y.notna() & ~had_it & ~free).sum()), f"were censored before {by:g}, or had no time"
     notes.append(Note(text, "read", remedy=undo, methods=methods, left_out=why))
-    no_event = y[y.notna() & (y != event)].iloc[0]
-    return y.mask(free, no_event).where(had_it | free)
+    # The file's own names would not do, as some who were free by then had the event later.
+    classes = had_it.map({True: f"event by {by:g}", False: f"no event by {by:g}"})
+    return classes.where(had_it | free).rename(y.name)

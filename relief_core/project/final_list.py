@@ -1,0 +1,73 @@
+"""How the final list in force comes about, in the words that every page and the report use."""
+
+from typing import NamedTuple
+
+from relief_core.evidence.refitted_cuts import Stable
+from relief_core.project import catalog
+from relief_core.project.analysis import Analysis
+from relief_core.rivals.column_scores import Consensus
+from relief_core.runtime.wording import counted, joined
+from relief_core.selection.recipe import Recipe
+from relief_core.selection.redundancy import can_prune
+
+
+class Ordering(NamedTuple):
+    """What puts the features of the final list, and of its validation curve, in order."""
+
+    by: str  # completes “best by …”
+    step: str  # completes “Every fold … anew”
+    limit: str  # completes “… only 19 features”, where it has no more to give
+
+
+def ordering(analysis: Analysis) -> Ordering:
+    recipe = analysis.recipe
+    if isinstance(recipe.list_from, Consensus):
+        return Ordering("consensus", "finds the consensus", "the methods agree on")
+    if (picker := recipe.list_from or recipe.second_stage) is not None:
+        label = catalog.label(picker)
+        return Ordering(label, f"runs {label}", f"{label} ranks")
+    if recipe.max_correlation is None or not can_prune(analysis.samples):
+        return Ordering("weight", "weighs the features", "the ranking holds")
+    return Ordering("weight", "weighs and prunes", "pruning leaves")
+
+
+def rule(analysis: Analysis) -> str:
+    """Complete “Under …”, for whatever picks the list anew in each subsample."""
+    recipe = analysis.recipe
+    by = ordering(analysis).by
+    if recipe.list_from is not None:
+        return f"the adopted list, by {by}"
+    if recipe.n_kept is not None:
+        return f"the kept count, the best {recipe.n_kept:,} by {by}"
+    cut = recipe.used_cut
+    label = catalog.label(cut.inner_recipe(recipe).cut if isinstance(cut, Stable) else cut)
+    return f"the rule “{label}”" + ("" if recipe.second_stage is None else f" and then {by}")
+
+
+def source(analysis: Analysis) -> str:
+    """Describe a final list that is not what the cut and the pruning leave."""
+    recipe = analysis.recipe
+    method = recipe.list_from
+    features = counted(len(analysis.selection().kept), "feature")
+    if not recipe.overrides_list:
+        return f"the best {features} by weight, as no test can pass with so few subjects"
+    if method is None:
+        by = ordering(analysis).by
+        return f"the best {features} by {by}, a count that was chosen from the validation curve"
+    if isinstance(method, Consensus):
+        voters = joined(map(catalog.label, method.scorers))
+        return f"the {features} that most of these methods pick: {voters}"
+    return f"the {features} that {catalog.label(method)} picks"
+
+
+def counts(analysis: Analysis) -> tuple[int, ...]:
+    """Count the features at each step that leads to the list. Another list skips the cut."""
+    n_features, n_candidates, n_kept = analysis.funnel()
+    return (n_features, n_kept) if analysis.has_other_list else (n_features, n_candidates, n_kept)
+
+
+def has_picked_count(recipe: Recipe) -> bool:
+    """Whether the list's length may have been read off the validation curve."""
+    stage = recipe.second_stage
+    is_set = stage is not None and "n_features_to_select" in catalog.changed_parameters(stage)
+    return recipe.n_kept is not None or (is_set and recipe.list_from is None)
