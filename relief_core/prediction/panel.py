@@ -254,7 +254,7 @@ class Panel(Learner):
             outer = searches.run(samples)
         sizes = self.sizes(samples)
         if self.size is None:
-            allowed = range(1, min(max(outer.n_eligible, 1), self.depth) + 1)
+            allowed = range(1, min(max(outer.largest_size, 1), self.depth) + 1)
         else:
             size = max(self.size, len(searches.always))
             allowed = range(size, size + 1)

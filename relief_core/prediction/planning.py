@@ -139,26 +139,26 @@ def find_winner(
     losses = held_out.losses(predicted)
     no_features = held_out.losses(0 * predicted[:1, :1]).sum() if len(sizes) > 1 else 0.0
     simplest_good = partial(_simplest_good, units=samples.units[rows], no_features=no_features)
-    best, size = simplest_good(losses)
-    evidence = predicted[best, size]
+    best, size_place = simplest_good(losses)
+    evidence = predicted[best, size_place]
     if samples.reserve is not None and uses_reserve:
         # The few false alarms that decide the precision of a rare class show only among many rows.
         tested = samples.with_reserve()
         test_rows = [samples.held_out_with(block) for block in blocks]
         truth = _truth(tested).take(np.concatenate(test_rows))
         held_out = HeldOutClasses(truth, target)
-        finalists = [(best, size), *_best_of_other_kind(tried, best, losses, simplest_good)]
+        finalists = [(best, size_place), *_best_of_other_kind(tried, best, losses, simplest_good)]
         tests = [tested.take(each) for each in test_rows]
         with uncounted():
             by_finalist = [
                 _on_tests(searches, inner, tried[c], sizes[s], tests) for c, s in finalists
             ]
         most_precise = _most_precise(np.array(by_finalist), truth)
-        best, size = finalists[most_precise]
+        best, size_place = finalists[most_precise]
         evidence = by_finalist[most_precise]
     calibration = held_out.calibration(evidence, tried[best].choice(target).floors(target))
     scores = held_out.scores(evidence, calibration)
-    return Winner(tried[best], min(int(sizes[size]), allowed[-1]), calibration, truth, scores)
+    return Winner(tried[best], min(int(sizes[size_place]), allowed[-1]), calibration, truth, scores)
 
 
 def _truth(samples: Samples) -> Truth:
@@ -172,13 +172,13 @@ def _best_of_other_kind(
     losses: np.ndarray,
     simplest_good: Callable[[np.ndarray], tuple[int, int]],
 ) -> list[tuple[int, int]]:
-    """Return the best KNN and its size if a linear model won, and the other way round."""
+    """Return the places of the best KNN and its size if a linear model won, and vice versa."""
     is_knn = np.array([candidate.model == "knn" for candidate in tried])
     others = np.flatnonzero(is_knn != is_knn[best])
     if not len(others):
         return []
-    place, size = simplest_good(losses[others])
-    return [(int(others[place]), size)]
+    place, size_place = simplest_good(losses[others])
+    return [(int(others[place]), size_place)]
 
 
 def _most_precise(evidence: np.ndarray, truth: Truth) -> int:
@@ -203,10 +203,11 @@ def _simplest_good(losses: np.ndarray, units: np.ndarray, no_features: float) ->
     errors = behind.std(axis=2) * np.sqrt(behind.shape[2])
     slack = np.maximum(_TOLERANCE * errors, _NEGLIGIBLE * (no_features - best.sum()))
     is_good = behind.sum(axis=2) <= slack + _ROUNDING * abs(best.sum())
-    size = int(is_good.any(axis=0).argmax())
-    if is_good[leader, size]:
-        return leader, size
-    return _first_lowest(np.where(is_good[:, size], totals[:, size], np.inf)), size
+    size_place = int(is_good.any(axis=0).argmax())
+    if is_good[leader, size_place]:
+        return leader, size_place
+    good_totals = np.where(is_good, totals, np.inf)
+    return _first_lowest(good_totals[:, size_place]), size_place
 
 
 def _first_lowest(losses: np.ndarray) -> int:

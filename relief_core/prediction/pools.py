@@ -26,7 +26,7 @@ class Pool(NamedTuple):
 class Pools(NamedTuple):
     margin: Pool
     ridge: Pool
-    n_eligible: int  # the size up to which a panel is chosen
+    largest_size: int  # up to which a panel is chosen
 
 
 def build_pools(
@@ -65,8 +65,11 @@ def build_pools(
     if keeps_to_list:
         eligible = listed[:_MOST_FOR_RIDGE]
         ridge = Pool(np.append(eligible, unlisted), n_forced, len(eligible))
-        return Pools(margin, ridge, margin.n_eligible)
+        # The smaller pool sets the limit, so that no search has to leave the user's list.
+        return Pools(margin, ridge, largest_size=margin.n_eligible)
     # The ridge search goes past the list, as a feature that cancels noise passes no test.
     # Its z is low too, so a table wider than `_MOST_FOR_RIDGE` can lose it here.
     eligible = np.append(always, by_z[is_usable[by_z]][:_MOST_FOR_RIDGE])
-    return Pools(margin, Pool(eligible, n_forced, len(eligible)), len(eligible))
+    ridge = Pool(eligible, n_forced, len(eligible))
+    # With no list to keep to, the larger pool sets the limit. The margin search has its reserve.
+    return Pools(margin, ridge, largest_size=ridge.n_eligible)

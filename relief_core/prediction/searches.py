@@ -35,7 +35,7 @@ _EXACT_TWINS = 1 - 1e-6
 class Orders(NamedTuple):
     orders: dict[str, np.ndarray]  # by search: the features as they were chosen
     twins: dict[str, np.ndarray]  # by search: those left out as copies, to fill a given size
-    n_eligible: int  # any after these were added only to reach the depth that was asked for
+    largest_size: int  # any after these were added only to reach the depth that was asked for
     needs_partners: bool = False  # whether some feature shows only together with others
 
 
@@ -78,7 +78,7 @@ class Searches(NamedTuple):
                 is_twin = (pruning.displacers >= 0) & ~np.isin(order, always)
                 orders[name] = order[~is_twin]
                 twins[name] = order[is_twin]
-            return Orders(orders, twins, pools.n_eligible, len(interacting) > 0)
+            return Orders(orders, twins, pools.largest_size, len(interacting) > 0)
 
     def for_inner_folds(self, outer: Orders) -> "Searches":
         """Return the searches with a shortcut, which can change their orders a little.
