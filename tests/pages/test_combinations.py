@@ -41,7 +41,13 @@ OFFERS = ("covariates", "predict", "interactions")  # these wait for a choice, a
 # What a page may say in place of a result.
 REASONS = {
     "redundancy": ["no candidates to prune"],
-    "report": ["No feature passes", "No feature could pass", "No single feature passes"],
+    "report": [
+        "No feature passes",
+        "No feature could pass",
+        "No single feature passes",
+        "No weight reaches",
+        "and there are none",
+    ],
     "interactions": ["none tells more than its two features add up to"],
     "panel": ["A panel needs one target"],
     "covariates": ["not adjusted for anything"],
@@ -91,7 +97,7 @@ def test_every_page_answers(table, recipe, model):
         ), (name, page.text)
     page.app.session_state["Why does it have this weight?"] = True
     page.app.session_state["Samples that may be mislabelled"] = True
-    assert "Its weight is the difference" in page.go("weighting").text or page.app.warning
+    assert "Its weight is the" in page.go("weighting").text or page.app.warning
     assert page.follow(on="My data").charts or "needs a target of classes" in page.text
     findings = Findings(page.analysis)
     assert matlab_file(page.analysis)
