@@ -230,6 +230,8 @@ def outcome(found: Outcome) -> str:
     if found.score is None:
         return f"{features}, and there is no score"
     result = analysis.validation()
+    if not result.beats_baseline:
+        return f"{features}, and the list predicts no better than chance"
     return f"{features}, and the list reaches {_held_out_score(analysis, result)}"
 
 
