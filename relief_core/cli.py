@@ -127,9 +127,8 @@ def _report(options: argparse.Namespace) -> None:
     for path in (options.out / name for name in (PANEL_FILE, CALCULATOR_FILE)):
         if path.exists() and path not in files:
             _say(f"“{path}” is from an earlier run, and does not belong to this report.")
-    if findings.open_question:
-        print(how_to_answer(findings.open_question.question, reading_flags.spelled))
-    print(*findings.summary, *findings.details, *findings.caveats, sep="\n")
+    asked = (how_to_answer(note, reading_flags.spelled) for note in findings.open_questions)
+    print(*asked, *findings.summary, *findings.details, *findings.caveats, sep="\n")
 
 
 def _analysis(options: argparse.Namespace) -> Analysis:
@@ -164,8 +163,7 @@ def _analysis(options: argparse.Namespace) -> Analysis:
             "No column looks like an outcome. Name it with --target. The likeliest are "
             f"{listed(analysis.data.possible_targets)}."
         )
-    asked = analysis.data.notes_of("question")
-    _say(*(how_to_answer(note, reading_flags.spelled) for note in asked), *differences)
+    _say(*differences)
     if options.test:
         labels = opened(options.test_labels) if options.test_labels else None
         analysis = replace(analysis, test_files=(opened(options.test), labels))
