@@ -37,9 +37,26 @@ def target_model(samples: Samples) -> Regression | None:
     if terms is None:
         terms = _constant_term(samples.n_rows)
     target = samples.target.take(samples.row_order)
-    if samples.is_series:
-        terms = orthonormal(np.hstack([terms, _lags(target, samples)]))
+    if series := each_series(samples):
+        terms = orthonormal(np.hstack([terms, _lags(target, series)]))
     return target.regress(terms)
+
+
+def each_series(samples: Samples) -> list[np.ndarray]:
+    """Return the rows of each series, the earliest first, as places in `Samples.row_order`.
+
+    Groups are a series each if they are read at many of the same times, as machines are.
+    """
+    if samples.order is None:
+        return []
+    places = np.argsort(samples.row_order)[samples.chronological]
+    if samples.is_series:
+        return [places]
+    by_group = pd.Series(places).groupby(samples.units[samples.chronological])
+    share_times = len(np.unique(samples.order)) <= samples.n_rows / 2
+    if not share_times or by_group.size().median() < _MANY_ROWS:
+        return []
+    return [own.to_numpy() for _, own in by_group]
 
 
 @cache_latest
@@ -125,10 +142,11 @@ def _ranked(order: np.ndarray) -> np.ndarray:
     return pd.Series(order).rank().to_numpy()[:, None]
 
 
-def _lags(target: Target, samples: Samples) -> np.ndarray:
-    """Return each row's earlier targets. Before the series starts, they are its first row's."""
-    places = np.argsort(samples.row_order)[samples.chronological]
+def _lags(target: Target, series: list[np.ndarray]) -> np.ndarray:
+    """Return each row's earlier targets. Before a series starts, they are its first row's."""
     columns = orthonormal(target.to_test - target.to_test.mean(axis=0))
-    lags = np.arange(1, n_lags(len(places) // max(1, columns.shape[1])) + 1)
-    earlier = places[(np.argsort(places)[:, None] - lags).clip(0)]
-    return columns[earlier].reshape(len(places), -1)
+    lags = np.arange(1, n_lags(len(columns) // max(1, columns.shape[1])) + 1)
+    earlier = np.empty((len(columns), len(lags)), int)
+    for places in series:
+        earlier[places] = places[(np.arange(len(places))[:, None] - lags).clip(0)]
+    return columns[earlier].reshape(len(columns), -1)

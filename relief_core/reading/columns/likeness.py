@@ -61,6 +61,10 @@ class Likeness:
         p_value = stats.norm.sf(each.max(initial=0)) * max(len(each), 1)
         return alike._replace(z=max(alike.z, stats.norm.isf(min(p_value, 0.5))))
 
+    def upper_autocorrelation(self, earlier: np.ndarray, later: np.ndarray) -> float:
+        """Return the columns' upper quartile, as steady columns make the others no safer."""
+        return float(np.quantile((self.columns[earlier] * self.columns[later]).mean(axis=0), 0.75))
+
     def p_of_trend(self, terms: np.ndarray) -> float:
         """Test whether the likeliest column follows these terms of an order."""
         n_rows, width = self.columns.shape

@@ -79,7 +79,9 @@ def _try_time(known: Interpretation, probe: Probe, column: int, units: np.ndarra
     is_sorted = _is_sorted_by_class(probe, order)
     options: dict[str, Any] = {"order": name}
     steps = np.diff(units[order]) != 0
-    if known.reading.groups is None and (source := _source_of_each_row(probe, times)) is not None:
+    is_open = known.reading.groups is None or known.wishes.order == name
+    source = _source_of_each_row(probe, times) if is_open else None
+    if source is not None and known.reading.groups in (None, source.name):
         options["groups"] = source.name
         codes = pd.factorize(source)[0]
         order = np.lexsort((times, codes))
@@ -136,8 +138,10 @@ def _try_file_order(known: Interpretation, probe: Probe, units: np.ndarray) -> b
     target = probe.of_target.of_neighbours(earlier, earlier + 1)
     if target.z < 3:
         return False
-    features = probe.of_features().of_neighbours(earlier, earlier + 1)
-    if features.z < 3 or features.correlation * target.correlation < _MATTERS:
+    features = probe.of_features()
+    if features.of_neighbours(earlier, earlier + 1).z < 3:
+        return False
+    if features.upper_autocorrelation(earlier, earlier + 1) * target.correlation < _MATTERS:
         return False
     numbers = probe.columns.cells.numbers
     rising = [

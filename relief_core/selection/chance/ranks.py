@@ -6,7 +6,7 @@ from relief_core.runtime.cache import cache_latest
 from relief_core.runtime.progress import uncounted
 from relief_core.runtime.threads import run_threaded, spans
 from relief_core.samples.adjustment import regress
-from relief_core.samples.design import design_terms, n_lags
+from relief_core.samples.design import design_terms, each_series, n_lags
 from relief_core.samples.model_matrix import centre
 from relief_core.samples.ranking import rank_rows
 from relief_core.samples.samples import Samples
@@ -21,9 +21,7 @@ class Ranks:
         self.nominal = samples.nominal
         self._values = samples.values
         self.terms = design_terms(samples)
-        self._in_time: np.ndarray | None = None
-        if samples.is_series:
-            self._in_time = np.argsort(self.row_order)[samples.chronological]
+        self._series = each_series(samples)
         self._held: np.ndarray | None = None
         if samples.values.size <= _MOST_HELD_CELLS:
             whole = np.empty(samples.values.shape[::-1], np.float32)
@@ -44,8 +42,8 @@ class Ranks:
             numeric -= self.terms @ regress(self.terms, numeric)
             gaps = np.isnan(numeric)
             centre(numeric)
-            if self._in_time is not None:
-                numeric[self._in_time] = innovations(numeric[self._in_time])
+            for places in self._series:
+                numeric[places] = innovations(numeric[places])
             numeric[gaps] = np.nan
             # Rounding removes the traces of a feature that the covariates explain wholly.
             ranks[~nominal] = numeric.T.round(6)
