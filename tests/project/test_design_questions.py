@@ -55,6 +55,17 @@ def test_a_name_decides_what_is_assumed_and_a_feature_is_never_grouped_unasked()
     assert passing(answered(csv(litters("kind")), "belong together", "y")) == []
 
 
+def test_a_sorted_file_with_later_additions_asks_nothing():
+    assert not rc.load_example("khan").questions
+
+
+def test_the_middle_of_a_barcode_is_no_subject():
+    site = np.arange(120) // 10
+    ids = [f"AB-S{each}-{1000 + 7 * n}" for n, each in enumerate(site)]
+    data = rc.load_dataset(csv(frame(drawn(120, 8), Case_ID=ids, y=site % 2)), "y")
+    assert data.groups is None
+
+
 def test_the_date_can_be_the_signal():
     assert passing(rc.load_dataset(csv(wear()))) == []
     assert passing(answered(csv(wear()), "real effect")) == ["f0", "f1"]

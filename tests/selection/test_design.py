@@ -146,3 +146,16 @@ def test_designs_keep_the_error_rate_and_a_real_feature(design):
     found = np.array([Recipe().fit(study(c, s, 2)).candidates_ for s, c in enumerate(cells)])
     assert found[:, 0].mean() > 0.85
     assert found[:, 1:].any(axis=1).sum() <= 5  # of 54
+
+
+def test_machines_on_the_same_dates_are_a_series_each():
+    cell = Cell("machines on the same dates", "three classes", "nominal", 300)
+    studies = [study(cell, seed) for seed in range(8)]
+    assert {(data.groups.name, data.order.name) for data in studies} == {("machine", "date")}
+    assert all(data.notes_of("decision") for data in studies)
+    assert sum(Recipe().fit(data).candidates_.any() for data in studies) <= 1
+
+
+def test_steady_features_do_not_hide_that_windows_follow_each_other():
+    cell = Cell("undated windows", "two classes", "nominal", 300)
+    assert all(study(cell, seed).reading.order for seed in range(8))
