@@ -208,7 +208,7 @@ def study(cell: Cell, seed: Any, effect: float = 0.0) -> core.Dataset:
         latent -= pd.DataFrame(latent).groupby(design.sets).transform("mean").to_numpy()
     values = FEATURES[cell.features](own + design.features, rng)
     if design.is_counted:  # with enough channels to be taken for genes
-        values = rng.poisson(np.exp(0.5 * own[:, :1] + rng.normal(4, 1, 3 * N_FEATURES)))
+        values = rng.poisson(np.exp(0.5 * own[:, :1] + np.linspace(2, 6, 3 * N_FEATURES)))
     follow_up = np.column_stack([rng.normal(size=n), own[:, 2]])
     if design.subjects is not None:
         follow_up = follow_up[design.subjects * np.bincount(design.subjects)[0]]
