@@ -6,6 +6,9 @@ BIN := .venv/bin
 run: .venv/has-app
 	$(BIN)/streamlit run app.py
 
+# Idle threads sleep at once, as they would otherwise spin on the other workers' cores.
+test: export OMP_WAIT_POLICY = passive
+test: export OPENBLAS_THREAD_TIMEOUT = 4
 test: .venv/has-dev
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile --ignore tests/browser
 
