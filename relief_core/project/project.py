@@ -20,7 +20,7 @@ from relief_core.project.remembered import Remembered
 from relief_core.project.settings import Settings, StabilityOptions
 from relief_core.reading.columns.id_parts import repeating_parts
 from relief_core.reading.formats.sheet import Source
-from relief_core.reading.notes import Remedy
+from relief_core.reading.notes import Remedy, asks_about
 from relief_core.reading.options import TARGET_OPTIONS, Reading
 from relief_core.selection.cuts import AboveChance, TopN
 from relief_core.selection.recipe import Recipe
@@ -159,7 +159,7 @@ class Project(History):
     def move_block(self, **changes: Any) -> None:
         """The edges are places in the file, so the table must stay the same way round."""
         assert self.table is not None
-        if not any("samples_in" in a.reading for note in self.table.notes for a in note.answers):
+        if not asks_about(self.table.notes, "samples_in"):
             changes["samples_in"] = self.table.reading.samples_in
         self.read_as(replace(self.draft.reading, **changes))
 

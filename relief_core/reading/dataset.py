@@ -41,7 +41,7 @@ from relief_core.reading.layout.opening import open_table
 from relief_core.reading.layout.qc_samples import without_qc
 from relief_core.reading.layout.table import Table
 from relief_core.reading.limits import check_table
-from relief_core.reading.notes import Kind, Note, as_arguments, how_to_answer
+from relief_core.reading.notes import Kind, Note, as_arguments, asks_about, how_to_answer
 from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
@@ -261,7 +261,7 @@ def _find_dependence(
     units = grouping.groups_by_column(known) if is_grouped else replicates
     # Neighbours in time are near copies too, and no replicates.
     is_series = series.find_order(known, probe, suspected if units is None else units)
-    is_asked = any("groups" in answer.reading for note in known.notes for answer in note.answers)
+    is_asked = asks_about(known.notes, "groups")
     if alike is not None and not (is_series or is_asked or has_subjects):
         grouping.ask_about_near_copies(known, alike)
     if isinstance(known.reading.groups, str):

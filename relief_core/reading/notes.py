@@ -48,6 +48,11 @@ def question(text: str, columns: Iterable[str], *answers: Remedy) -> Note:
     return Note(text, "question", tuple(columns), answers=answers)
 
 
+def asks_about(notes: Iterable[Note], option: str) -> bool:
+    """Whether an answer to one of the notes sets this reading option."""
+    return any(option in answer.reading for note in notes for answer in note.answers)
+
+
 def give_role(label: str, columns: Any, role: str) -> Remedy:
     return Remedy(label, reading={"roles": dict.fromkeys(columns, role)})
 

@@ -12,7 +12,7 @@ from relief_core.reading.columns.id_parts import IdParts, without_placeholders
 from relief_core.reading.columns.interpretation import Interpretation
 from relief_core.reading.columns.likeness import Probe
 from relief_core.reading.columns.values import n_distinct
-from relief_core.reading.notes import Note, Remedy
+from relief_core.reading.notes import Note, Remedy, asks_about
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
 
@@ -40,8 +40,7 @@ class Candidate(NamedTuple):
 
 def find_groups(known: Interpretation, probe: Probe) -> pd.Series | None:
     """Ask about the column, or the part of an id, whose rows are most alike. Return its groups."""
-    is_asked = any("groups" in answer.reading for note in known.notes for answer in note.answers)
-    if is_asked or known.reading.groups != known.wishes.groups:
+    if asks_about(known.notes, "groups") or known.reading.groups != known.wishes.groups:
         return None
     evidence = [(_evidence(each, probe), each) for each in _candidates(probe)]
     strength, best = max(evidence, key=lambda pair: pair[0], default=((False, 0), None))
