@@ -80,7 +80,9 @@ if name is not None:
         what = (
             f"{samples.target.amount}, mean" if samples.target.is_quantity else "Samples, by class"
         )
-        show.chart(basic.grouped_bars(outcome, what, style.short(name), of_classes=True), "outcome")
+        show.chart(
+            basic.grouped_bars(outcome, what, style.wrapped(name), of_classes=True), "outcome"
+        )
     with right:
         shifts = work.attempt(
             "Weighting each part", lambda: explanations.by_part(analysis, parts[name]), name

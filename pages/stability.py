@@ -37,7 +37,7 @@ with left:
     about = "The share of subsamples that must select a feature. The rule “Stable set” shares it."
     slider("Stable from", "threshold", 0.5, 1.0, 0.05, about)
 with right:
-    about = "Each holds 80% of the samples, and the whole recipe runs on each."
+    about = "Each holds 80% of the samples, and every step runs again on each."
     slider("Subsamples", "n_subsamples", 10, 100, 10, about)
 
 result = work.run("Rerunning on subsamples", analysis.stability)
@@ -65,8 +65,9 @@ with left:
 with right:
     show.chart(results.rank_intervals(table.head(SHOWN)), "ranks")
 show.how_to_read(
-    "These are the features with the best mean rank. One with a good rank and a low frequency is "
-    "often displaced by a near copy. " + caveats.STABLE_NOISE
+    "The analysis was run again on random parts of the samples. The bars show how often each of "
+    "the best features was selected, before pruning, and the lines how far its rank moved.",
+    caveats.STABLE_NOISE,
 )
 with st.container(horizontal=True):
     st.button(

@@ -10,17 +10,17 @@ import plotly.graph_objects as go
 from relief_core.charts import style
 from relief_core.samples.targets import Target
 
-_MOST_ANNOTATED = 150  # cells of a heatmap; more leave no room for their numbers
+_MANY_ROWS = 20
+_MOST_ANNOTATED = 400  # cells of a heatmap; more leave no room for their numbers
 _PAST_CLASSES = 2  # other series leave the first colours to the classes beside them
 
 
 def bars(
-    values: pd.Series, value_title: str, name_title: str, colours: Any = style.KEPT
+    values: pd.Series, value_title: str, name_title: str = "", colours: Any = style.KEPT
 ) -> go.Figure:
     """Horizontal, with the first on top."""
-    figure = style.figure(
-        value_title, name_title, height=max(170, 90 + 22 * len(values)), showlegend=False
-    )
+    height = max(170, 90 + style.rows_height(values.index))
+    figure = style.figure(value_title, name_title, height, showlegend=False)
     figure.add_bar(
         x=values.to_numpy(float),
         y=np.arange(len(values)),
@@ -37,19 +37,26 @@ def bars(
 def grouped_bars(
     table: pd.DataFrame, value_title: str, name_title: str = "Feature", of_classes: bool = False
 ) -> go.Figure:
-    """A group for each row, and a bar for each column."""
-    figure = style.figure(name_title, value_title, height=340, showlegend=True)
+    """A group for each row, and a bar for each column. Too many to tell apart become a grid."""
+    if table.shape[1] > len(style.HATCHINGS):
+        grid = heatmap(table.T, name_title, "", 0 if table.max(axis=None) > 10 else 2)
+        return grid.update_traces(
+            showscale=True, colorbar_title={"text": value_title, "side": "right"}
+        )
+    height = 340 + style.legend_height(table.columns)
+    figure = style.figure(name_title, value_title, height, showlegend=True)
     first_colour = 0 if of_classes else _PAST_CLASSES
-    for place, (name, column) in enumerate(table.items(), first_colour):
+    for place, (name, column) in enumerate(table.items()):
         figure.add_bar(
             x=np.arange(len(table)),
             y=column.to_numpy(float),
-            name=style.short(name),
-            marker_color=style.colour(place),
+            name=style.wrapped(name),
+            marker_color=style.colour(first_colour + place),
+            marker_pattern={"shape": style.HATCHINGS[place], "size": 6},
             hovertext=style.texts(table.index),
             hovertemplate="%{hovertext}: %{y:.3f}",
         )
-    return figure.update_xaxes(style.named_ticks(table.index))
+    return style.names_below(figure, table.index)
 
 
 def lines(table: pd.DataFrame, x_title: str, y_title: str, named: bool = False) -> go.Figure:
@@ -61,20 +68,21 @@ def lines(table: pd.DataFrame, x_title: str, y_title: str, named: bool = False) 
         figure.add_scatter(
             x=x,
             y=column.to_numpy(float),
-            name=style.short(name),
+            name=style.wrapped(name),
             mode="lines+markers",
             line=style.line(place) | shade,
             marker=style.marker(place, 6 if len(table) < 40 else 2) | shade,
             hovertemplate="%{x}: %{y:.3~f}",
         )
-    return figure.update_xaxes(style.named_ticks(table.index)) if named else figure
+    return style.names_below(figure, table.index) if named else figure
 
 
 def heatmap(
     table: pd.DataFrame, x_title: str, y_title: str, digits: int = 2, signed: bool = False
 ) -> go.Figure:
     """`signed` is for correlations, from -1 to 1."""
-    figure = style.figure(x_title, y_title, height=int(np.clip(160 + 32 * len(table), 260, 620)))
+    rows_height = style.rows_height(table.index, 32 if len(table) <= _MANY_ROWS else 0)
+    figure = style.figure(x_title, y_title, max(260, 120 + rows_height))
     rows = style.texts(table.index)
     columns = style.texts(table.columns)
     annotated = table.size <= _MOST_ANNOTATED
@@ -94,11 +102,12 @@ def heatmap(
             else {"colorscale": style.SEQUENTIAL}
         ),
     )
-    small = {"tickfont": {"size": 10}} if len(table) > 20 else {}
     # So many names would collide on a narrow page. In a square table they repeat the rows'.
-    crowded = len(table) > 20 and table.columns.equals(table.index)
-    figure.update_xaxes(style.named_ticks(table.columns), showticklabels=not crowded)
-    return figure.update_yaxes(style.named_ticks(table.index), autorange="reversed", **small)
+    if len(table) > _MANY_ROWS and table.columns.equals(table.index):
+        figure.update_xaxes(showticklabels=False, showgrid=False, zeroline=False)
+    else:
+        style.names_below(figure, table.columns)
+    return figure.update_yaxes(style.named_ticks(table.index), autorange="reversed")
 
 
 def by_target(
@@ -106,7 +115,10 @@ def by_target(
 ) -> go.Figure:
     """Samples in a plane, marked by their target. A click reports the row, as custom data."""
     figure = style.figure(
-        style.short(titles[0]), style.short(titles[1]), showlegend=not target.is_quantity
+        style.wrapped(titles[0], 50),
+        style.wrapped(titles[1]),
+        380 + max(0, style.legend_height(target.labels)),
+        showlegend=not target.is_quantity,
     )
     shown = style.scattered(points, target.strata)
     hover = np.array(
@@ -133,8 +145,8 @@ def by_target(
         }
         add(np.arange(len(shown)), marker=shades)
         return figure
-    for place, (name, members) in enumerate(zip(target.names, target.matrix.T, strict=True)):
-        add(np.flatnonzero(members[shown]), name=style.short(name), marker=style.marker(place))
+    for place, (name, members) in enumerate(zip(target.labels, target.matrix.T, strict=True)):
+        add(np.flatnonzero(members[shown]), name=style.wrapped(name), marker=style.marker(place))
     if not target.has_classes:
         add(
             np.flatnonzero(~target.matrix[shown].any(axis=1)),

@@ -1,5 +1,7 @@
 """A feature as a few levels, for the charts that need them."""
 
+from itertools import pairwise
+
 import pandas as pd
 
 from relief_core.samples.encoding import as_text
@@ -15,8 +17,12 @@ def has_levels(column: pd.Series) -> bool:
 def of(column: pd.Series) -> pd.Categorical:
     """Return the commonest values, or else thirds."""
     if not has_levels(column):
-        bins = pd.qcut(column, _N_BINS, duplicates="drop").array
-        return bins.rename_categories(lambda each: f"up to {each.right:.6g}")
+        bins = pd.qcut(column, _N_BINS, precision=6, duplicates="drop").array
+        edges = [f"{each.right:.6g}" for each in bins.categories[:-1]]
+        if not edges:
+            return bins.rename_categories(["all"])
+        between = [f"{low} to {high}" for low, high in pairwise(edges)]
+        return bins.rename_categories([f"{edges[0]} or less", *between, f"over {edges[-1]}"])
     kept = sorted(column.value_counts().index[:_MOST_LEVELS])
     levels = pd.Categorical(column.astype(object).where(column.isin(kept)), kept)
     return levels.rename_categories(as_text)

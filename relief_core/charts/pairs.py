@@ -32,7 +32,8 @@ def network(pairs: pd.DataFrame) -> go.Figure:
         x=places.real,
         y=places.imag,
         mode="markers+text",
-        text=[style.short(name) for name in names],
+        text=[style.wrapped(name, 20) for name in names],
+        cliponaxis=False,
         textposition=np.where(places.imag < -0.01, "bottom center", "top center"),
         marker={"color": style.KEPT, "size": 14},
         hoverinfo="skip",
@@ -60,15 +61,15 @@ def outcome(analysis: Analysis, first: str, second: str) -> go.Figure:
     title = (
         f"{target.amount}, mean"
         if target.is_quantity
-        else f"Share of {style.short(target.names[shown])}"
+        else f"Share of {style.wrapped(target.labels[shown])}"
     )
-    figure = basic.heatmap(means, style.short(first), style.short(second))
+    figure = basic.heatmap(means, style.wrapped(first), style.wrapped(second))
     texts = means.map(("{:.3g}" if target.is_quantity else "{:.0%}").format).where(sizes > 0, "")
     figure.update_traces(
         text=(texts + "<br>n = " + sizes.astype(str)).to_numpy(),
         texttemplate="%{text}",
         hovertemplate="%{text}<extra></extra>",
         showscale=True,
-        colorbar={"title": {"text": title}, "thickness": 12},
+        colorbar={"title": {"text": title, "side": "right"}, "thickness": 12},
     )
-    return style.at_height(figure, 380)
+    return style.at_height(figure, max(380, figure.layout.height + 80))

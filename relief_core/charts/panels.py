@@ -34,7 +34,8 @@ def profiles(panel_results: PanelResults) -> go.Figure:
     target = panel_results.analysis.samples.target
     drawn = np.arange(table.shape[1]) % (table.shape[1] // _MOST_SAMPLES + 1) == 0
     table = table.loc[:, drawn | ~pd.Series(target.strata[table.columns]).duplicated().to_numpy()]
-    figure = style.figure("Samples, sorted by the target", "", max(220, 130 + 24 * len(table)))
+    height = max(220, 130 + style.rows_height(table.index))
+    figure = style.figure("Samples, sorted by the target", "", height)
     figure.add_heatmap(
         z=table.to_numpy().round(2),
         colorscale=style.DIVERGING,
@@ -50,8 +51,8 @@ def profiles(panel_results: PanelResults) -> go.Figure:
     classes, starts, sizes = np.unique(target.values[table.columns], True, False, True)
     for start in starts[1:]:
         figure.add_vline(start - 0.5, line={"color": "#555555", "width": 2}, opacity=1)
-    ticks = style.named_ticks(target.names[place] for place in classes)
-    return figure.update_xaxes(ticks | {"tickvals": starts + (sizes - 1) / 2})
+    names = [target.labels[place] for place in classes]
+    return style.names_below(figure, names, tickvals=starts + (sizes - 1) / 2)
 
 
 def roc(diagnostics: Diagnostics, auc: pd.Series) -> go.Figure:

@@ -11,6 +11,7 @@ from relief_core.evidence.projection import Projection
 from relief_core.evidence.survival import risk_groups
 from relief_core.evidence.validation import Validation
 from relief_core.prediction.measures import fold_mean
+from relief_core.runtime.wording import percent
 from relief_core.samples.targets import Target
 from relief_core.samples.targets.survival import Survival
 
@@ -80,7 +81,8 @@ def predictions(held_out: HeldOut) -> go.Figure:
     if isinstance(target, Survival):
         return survival.curves(target, risk_groups(held_out))
     if target.has_classes:
-        return basic.heatmap(held_out.confusion, "Predicted class", "True class", digits=0)
+        counts = pd.DataFrame(held_out.confusion.to_numpy(), target.labels, target.labels)
+        return basic.heatmap(counts, "Predicted class", "True class", digits=0)
     if not target.is_quantity:
         return basic.bars(held_out.f1, "F1", "Label")
     shown = style.scattered(np.column_stack([target.matrix[:, 0], held_out.predicted]))
@@ -145,7 +147,7 @@ def method_curves(curves: pd.DataFrame, measure: str) -> go.Figure:
 def frequencies(table: pd.DataFrame, threshold: float) -> go.Figure:
     colours = np.where(table["stable"], style.KEPT, style.DROPPED)
     figure = basic.bars(
-        table["frequency"], "Share of subsamples that select it", "Feature", colours
+        table["before_pruning"], "Share of subsamples that select it", "Feature", colours
     )
     figure.update_xaxes(range=[0, 1.02], tickformat=".0%")
     basic.add_level(figure, threshold, "stable from here", style.DROPPED, upright=True)
@@ -170,7 +172,10 @@ def rank_intervals(table: pd.DataFrame) -> go.Figure:
 
 
 def components(projection: Projection, target: Target, ids: pd.Series) -> go.Figure:
-    titles = [f"Component {n + 1} ({share:.0%})" for n, share in enumerate(projection.explained)]
+    titles = [
+        f"Component {number} ({percent(share)})" if share > 1e-9 else ""
+        for number, share in enumerate(projection.explained, 1)
+    ]
     return basic.by_target(projection.points, target, titles, ids.tolist())
 
 

@@ -6,6 +6,7 @@
   const DPI = 300;
   const COLUMN_INCHES = 3.5;
   const WIDTH = 500; // pixels of layout, at which the type below prints at 7 points
+  const PLOT = { width: 300, height: 200 }; // the least that names and legends must leave
   const FONT = {
     family: 'Arial, Helvetica, "Microsoft YaHei", "PingFang SC", "Noto Sans CJK SC", sans-serif',
     size: 14,
@@ -16,7 +17,26 @@
   function forPrint(chart) {
     const template = { layout: { xaxis: AXIS, yaxis: AXIS } };
     const paper = { template, font: FONT, paper_bgcolor: "white", plot_bgcolor: "white" };
-    return { data: chart.data, layout: { ...chart.layout, ...paper } };
+    const legend = { ...chart.layout.legend, maxheight: 5000 }; // a picture cannot scroll
+    return { data: chart.data, layout: { ...chart.layout, ...paper, legend } };
+  }
+
+  // Text never shrinks: where it needs more room, the picture grows past the column.
+  async function sizeFor({ data, layout }) {
+    const size = { width: WIDTH, height: layout.height };
+    const least = { width: PLOT.width, height: Math.min(PLOT.height, layout.height - 110) };
+    const trial = document.body.appendChild(document.createElement("div"));
+    trial.style = "position: fixed; visibility: hidden";
+    for (let round = 0; round < 4; round++) {
+      await window.Plotly.newPlot(trial, data, structuredClone({ ...layout, ...size }), { staticPlot: true });
+      const { w, h } = trial._fullLayout._size;
+      if (w >= least.width && h >= least.height) break;
+      size.width += Math.max(0, Math.ceil(least.width - w));
+      size.height += Math.max(0, Math.ceil(least.height - h));
+    }
+    window.Plotly.purge(trial);
+    trial.remove();
+    return size;
   }
 
   function checksum(bytes) {
@@ -42,8 +62,9 @@
 
   async function save(chart, format) {
     const scale = format === "png" ? (DPI * COLUMN_INCHES) / WIDTH : 1;
-    const options = { format, scale, width: WIDTH, height: chart.layout.height, imageDataOnly: true };
-    const image = await window.Plotly.toImage(forPrint(chart), options);
+    const figure = forPrint(chart);
+    const options = { format, scale, ...(await sizeFor(figure)), imageDataOnly: true };
+    const image = await window.Plotly.toImage(figure, options);
     const parts =
       format === "png" ? withResolution(Uint8Array.from(atob(image), (c) => c.charCodeAt(0))) : [image];
     const link = document.createElement("a");

@@ -8,6 +8,8 @@ _NUMBERED = r"^(?P<stem>\D*?)(?P<number>\d+(?:[.,]\d+)?)(?P<unit>\D*(?:-1)?)$"
 _SHORTEST = 20
 _MOST_OF_THE_FEATURES = 0.8
 _MOST_UNEVEN = 3  # the mean step over the median one; probe ids are further from even
+_LEAST_CORRELATION = 0.5  # of a feature with the next, which numbered genes do not reach
+MOST_CHECKED = 1000
 
 
 def numbered_series(names: np.ndarray) -> pd.Series | None:
@@ -24,3 +26,10 @@ def numbered_series(names: np.ndarray) -> pd.Series | None:
     if steps.mean() > _MOST_UNEVEN * np.median(steps):
         return None
     return numbers.rename(f"Place in the series, from {numbers.index[0]} to {numbers.index[-1]}")
+
+
+def is_smooth(columns: pd.DataFrame) -> bool:
+    """Whether each column resembles the next, so that their order means something."""
+    numbers = columns.select_dtypes("number")
+    z = (numbers - numbers.mean()) / numbers.std()
+    return bool((z * z.shift(axis=1)).mean().median() >= _LEAST_CORRELATION)

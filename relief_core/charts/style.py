@@ -1,10 +1,12 @@
 """One palette, with one meaning for each colour, readable on light and on dark."""
 
 import html
+import math
+import re
 from collections.abc import Iterable
-from itertools import cycle, islice
-from os.path import commonprefix
+from itertools import pairwise
 from typing import Any
+from unicodedata import east_asian_width
 
 import numpy as np
 import pandas as pd
@@ -16,17 +18,39 @@ DROPPED = "#9AA0A6"
 REDUNDANT = "#E69F00"
 CHANCE = "#D55E00"
 BAND = "rgba(33, 133, 197, 0.18)"
-# For classes and methods. Symbols and dashes repeat the distinction, so colour is never alone.
-_SERIES = ["#009E73", "#CC79A7", "#7B68EE", "#B8A100", "#56B4E9", "#A0522D", "#6B8E9B", "#E0607E"]
-_SYMBOLS = ["circle", "diamond", "square", "triangle-up", "cross", "x", "star"]
-_DASHES = ["solid", "dash", "dot", "dashdot"]
+# For up to 20 classes or methods. In grey print, symbols, dashes and hatching tell them apart.
+_SERIES = [
+    *("#009E73", "#CC79A7", "#7B68EE", "#B8A100", "#56B4E9", "#A0522D", "#6B8E9B", "#E0607E"),
+    *("#7CB518", "#B23AEE", "#F08A4B", "#3A5FCD", "#20C5B5", "#C62F2F", "#857A3A", "#B79CED"),
+    *("#2E7D32", "#D6279B", "#C9A27E", "#8A5A83"),
+]
+_SHAPES = ["circle", "diamond", "square", "triangle-up", "cross", "x", "star", "triangle-down"]
+_SHAPES += ["hourglass", "bowtie"]
+_SYMBOLS = [*_SHAPES, *(f"{shape}-open" for shape in _SHAPES)]
+_DASHES = [
+    "solid",
+    "dash",
+    "dot",
+    "dashdot",
+    "longdash",
+    "longdashdot",
+    "2px,7px",
+    "9px,2px,2px,2px,2px,2px",
+]
+HATCHINGS = ["", "/", ".", "x", "-", "\\"]
 # Opaque and light, so that dark numbers can be read in every cell.
 SEQUENTIAL = [[0, "#E9F1F7"], [1, "#4FA3DA"]]
 DIVERGING = [[0, "#C47A50"], [0.5, "#EDEEF0"], [1, "#8D7CF2"]]
 
 _ALWAYS_DRAWN = 25  # points of each class, and at each end of an axis
 MOST_POINTS = 2500  # more are thinned out, to keep the browser quick
-_LONGEST_LABEL = 28  # characters
+# Text is measured in columns, of which a Chinese character takes two.
+_LINE = 36  # columns, after which a name goes on in a new line
+_LONGEST_LINE = 60  # for names that would otherwise take more than three lines
+_NARROW_CHART = 60  # columns that fit across a chart in a journal
+_COLUMN_WIDTH = 7  # pixels
+LINE_HEIGHT = 18  # pixels
+_WORD = re.compile(r"[!-~]+?(?:[ ;_/-]|(?![!-~]))|.", re.DOTALL)  # with the mark that ends it
 _TOOLBAR = 30  # pixels at the top, which stay free for it
 
 
@@ -39,15 +63,61 @@ def texts(values: Iterable[object]) -> list[str]:
     return [text(value) for value in values]
 
 
-def short(value: object) -> str:
-    """Long names often differ only at their end, so the middle goes."""
-    whole = str(value)
-    half = _LONGEST_LABEL // 2
-    return text(whole if len(whole) <= _LONGEST_LABEL else f"{whole[: half - 1]}…{whole[-half:]}")
+def wrapped(value: object, width: int = _LINE) -> str:
+    """A name is never cut. It goes on in further lines, and the chart makes room for them."""
+    return "<br>".join(texts(_lines(str(value), width)))
 
 
-def _beginning(name: str) -> str:
-    return name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…"
+def _columns(name: str) -> int:
+    return sum(2 if east_asian_width(each) in "WF" else 1 for each in name)
+
+
+def _lines(name: str, width: int) -> list[str]:
+    lines = [""]
+    for word in _WORD.findall(name):
+        for part in word if len(word) > width else [word]:
+            if _columns(lines[-1] + part.rstrip()) > width:
+                lines.append("")
+            lines[-1] += part
+    return [line.strip() for line in lines]
+
+
+def _tick_lines(names: Iterable[object]) -> list[list[str]]:
+    whole = [str(name) for name in names]
+    longest = max(map(_columns, whole), default=0)
+    width = min(max(_LINE, longest * 2 // 5), _LONGEST_LINE)
+    return [_lines(name, width) for name in whole]
+
+
+def rows_height(names: Iterable[object], least: int = 22) -> int:
+    """The pixels that a row for each name takes, so that no two names touch."""
+    counts = [len(lines) for lines in _tick_lines(names)]
+    n_lines = max(map(sum, pairwise(counts)), default=2 * sum(counts)) / 2
+    return len(counts) * max(least, round(LINE_HEIGHT * n_lines) + 4)
+
+
+def _text_block(names: Iterable[object]) -> tuple[int, int, int]:
+    """Return the number of names, the columns of the widest line, and the most lines of a name."""
+    labels = _tick_lines(names)
+    widest = max((_columns(line) for lines in labels for line in lines), default=0)
+    return len(labels), widest, max(map(len, labels), default=1)
+
+
+def names_below(chart: go.Figure, names: Iterable[object], **axis: Any) -> go.Figure:
+    """Name the places 0, 1, 2 of the x axis, and add the height that the names need."""
+    names = list(names)
+    count, widest, n_lines = _text_block(names)
+    is_crowded = count * (widest + 1) > _NARROW_CHART
+    room = _COLUMN_WIDTH * widest if is_crowded else LINE_HEIGHT * n_lines
+    chart.update_xaxes(named_ticks(names) | axis, autotickangles=[0, -45, -90])
+    return at_height(chart, chart.layout.height + max(0, room - LINE_HEIGHT))
+
+
+def legend_height(names: Iterable[object]) -> int:
+    """The pixels that a legend of these names takes beyond its first row."""
+    count, widest, n_lines = _text_block(names)
+    abreast = max(1, (_NARROW_CHART + 20) // (widest + 7))  # a symbol and a gap go with each
+    return LINE_HEIGHT * (math.ceil(count / abreast) * n_lines - 1)
 
 
 def colour(place: int) -> str:
@@ -55,7 +125,7 @@ def colour(place: int) -> str:
 
 
 def colours(count: int) -> list[str]:
-    return list(islice(cycle(_SERIES), count))
+    return [colour(place) for place in range(count)]
 
 
 def marker(place: int, size: int = 8) -> dict[str, Any]:
@@ -91,15 +161,7 @@ def at_height(chart: go.Figure, height: int, **layout: Any) -> go.Figure:
 
 def named_ticks(names: Iterable[object]) -> dict[str, Any]:
     """An axis of positions 0, 1, 2 that shows names, so that “2020” is no number."""
-    whole = [str(name) for name in names]
-    shared = len(commonprefix(whole))  # noqa: RUF071
-    ways = (  # to shorten them; the first that keeps them apart is taken
-        lambda name: text(_beginning(name)),
-        short,
-        lambda name: text("…" + _beginning(name[shared:])),
-    )
-    tried = ([shortened(name) for name in whole] for shortened in ways)
-    labels = next((each for each in tried if len(set(each)) == len(set(whole))), texts(whole))
+    labels = ["<br>".join(texts(lines)) for lines in _tick_lines(names)]
     return {
         "tickvals": list(range(len(labels))),
         "ticktext": labels,

@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from relief_core.charts import basic, levels, style, survival
-from relief_core.charts.series import numbered_series
+from relief_core.charts.series import MOST_CHECKED, is_smooth, numbered_series
 from relief_core.evidence.feature_table import (
     ALONE,
     AMONG_OTHERS,
@@ -35,6 +35,7 @@ FATES = {
     _RELATED_BELOW_CUT: style.PALE,
     FAILS: style.DROPPED,
 }
+_HATCHED = {DISPLACED: "/", PASSED_OVER: "/", FAILS: "."}  # for grey print
 PASSES = "passes the cut"
 _BY_CUT = {BELOW_CUT: style.DROPPED, PASSES: style.KEPT}
 _MOST_LEVELS = 30  # the commonest categories that are drawn
@@ -42,16 +43,21 @@ _LOWEST_Z = -5  # a lower z is drawn here, so that it does not stretch the axis
 _SEPARATE_DOTS = 60  # more features than this run together
 
 
-def ranked_bars(table: pd.DataFrame, labels: list[str]) -> go.Figure:
-    """Draw the first rows of a feature table. Once it has the tests, only what fails is grey."""
+def ranked_bars(table: pd.DataFrame, labels: list[str], n_bars: int | None = None) -> go.Figure:
+    """Draw the first `n_bars` rows of a feature table. With the tests, only what fails is grey."""
+    table = table.iloc[:n_bars]
     fates = table["fate"] if "fate" in table else pd.Series(BELOW_CUT, table.index)
     if "passes" in table:
         fates = fates.replace(BELOW_CUT, _RELATED_BELOW_CUT).mask(table["passes"].isna(), FAILS)
-    figure = basic.bars(
-        table["weight"].set_axis(labels), "Weight", "Feature", fates.map(FATES).tolist()
+    weights = table["weight"].set_axis(labels[:n_bars])
+    figure = basic.bars(weights, "Weight", colours=fates.map(FATES).tolist())
+    figure.update_traces(
+        marker_pattern={"shape": fates.map(_HATCHED).fillna("").tolist(), "size": 6}
     )
-    _add_legend(figure, {fate: FATES[fate] for fate in fates.unique() if "fate" in table})
-    return figure
+    if "fate" not in table:
+        return figure
+    _add_legend(figure, {fate: FATES[fate] for fate in fates.unique()})
+    return style.at_height(figure, figure.layout.height + style.LINE_HEIGHT)
 
 
 def weight_curve(table: pd.DataFrame, selection: Selection) -> go.Figure:
@@ -69,13 +75,14 @@ def weight_curve(table: pd.DataFrame, selection: Selection) -> go.Figure:
         mode="markers",
         marker={
             "color": np.where(passes[places], style.KEPT, style.DROPPED),
+            "symbol": np.where(passes[places], "circle", "circle-open"),
             "size": _dot_size(table),
         },
         hovertext=style.texts(weights.index[places]),
         hovertemplate="%{x}. %{hovertext}: %{y:.4f}<extra></extra>",
     )
     counts = {PASSES: passes.sum(), BELOW_CUT: (~passes).sum()}
-    _add_legend(figure, {f"{kind} ({n:,})": _BY_CUT[kind] for kind, n in counts.items()})
+    _add_legend(figure, {f"{kind} ({n:,})": _BY_CUT[kind] for kind, n in counts.items() if n})
     is_top_of_ranking = passes[: passes.sum()].all()
     if is_top_of_ranking:
         if 0 < passes.sum() < len(passes):
@@ -109,7 +116,7 @@ def _add_share_passing(figure: go.Figure, passes: np.ndarray) -> None:
 def along_series(table: pd.DataFrame, analysis: Analysis) -> go.Figure | None:
     """Draw the weights along the axis of a spectrum, or of any other numbered series."""
     places = numbered_series(analysis.samples.names)
-    if places is None:
+    if places is None or not is_smooth(analysis.data.X[places.index[:MOST_CHECKED]]):
         return None
     table = table.loc[places.index]
     stretches = np.arange(len(table)) * style.MOST_POINTS // len(table)
@@ -135,17 +142,17 @@ def _dot_size(table: pd.DataFrame) -> int:
 
 
 def _add_legend(figure: go.Figure, colours: dict[str, str]) -> None:
-    figure.update_traces(showlegend=False).update_layout(showlegend=True)
+    figure.update_traces(showlegend=False).update_layout(showlegend=True, barmode="overlay")
     for name, colour in colours.items():
-        swatch = {"color": colour, "symbol": "square", "size": 12}
-        figure.add_scatter(x=[None], y=[None], mode="markers", marker=swatch, name=name)
+        swatch = {"color": colour, "pattern": {"shape": _HATCHED.get(name, ""), "size": 6}}
+        figure.add_bar(x=[None], y=[None], orientation="h", marker=swatch, name=name)
 
 
 def evidence(table: pd.DataFrame, analysis: Analysis) -> go.Figure:
     """Draw each feature's z in the two tests, with the lines that it takes to pass."""
     tests = analysis.significance()
     figure = style.figure(
-        "Evidence alone (z)", "Evidence among neighbours (z)", 420, showlegend=True
+        "Evidence by itself (z)", "Evidence together with the others (z)", 420, showlegend=True
     )
     z = pd.DataFrame({"x": tests.alone.z, "y": tests.among.z}, analysis.samples.names)
     z = z.loc[table.index]
@@ -209,7 +216,7 @@ def feature_values(column: pd.Series, target: Target, ids: pd.Series) -> go.Figu
     """Draw one feature against the target. Categories and yes/no values are drawn as shares."""
     if isinstance(target, Survival):
         return survival.curves(target, levels.of(column), str(column.name))
-    name = style.short(column.name)
+    name = style.wrapped(column.name)
     categorical = isinstance(column.dtype, pd.CategoricalDtype) or column.nunique() == 2
     if categorical and not target.is_quantity:
         # Gaps count too, as how often a value is missing can differ between the classes.
@@ -238,7 +245,7 @@ def feature_values(column: pd.Series, target: Target, ids: pd.Series) -> go.Figu
 
 def _members(target: Target) -> pd.DataFrame:
     """Samples × classes. A yes/no label makes two classes."""
-    members = pd.DataFrame(target.matrix > 0, columns=list(target.names))
+    members = pd.DataFrame(target.matrix > 0, columns=target.labels)
     if target.has_classes:
         return members
     answers = {"yes": True, "no": False}
@@ -268,4 +275,4 @@ def _boxes(
             hovertext=style.texts(ids.iloc[rows]),
             hoverinfo="y+text",
         )
-    return figure.update_xaxes(style.named_ticks(members))
+    return style.names_below(figure, members)

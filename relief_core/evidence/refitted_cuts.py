@@ -74,6 +74,8 @@ class Plateau(Cut):
 class Stable(Cut):
     """Keep the features that the recipe, with another cut, selects in most subsamples.
 
+    They are counted before pruning, which follows this cut as it does any other.
+
     Parameters
     ----------
     cut : Cut, default=None
@@ -123,8 +125,7 @@ class Stable(Cut):
     def describe(self) -> str:
         return (
             f"the features selected in at least {self.threshold:.0%} of {self.n_subsamples} "
-            f"subsamples, each of which kept {(self.cut or AboveChance()).describe()} and then "
-            "dropped any redundant ones"
+            f"subsamples, each of which kept {(self.cut or AboveChance()).describe()}"
         )
 
     def keep(self, recipe: Any, samples: Samples) -> np.ndarray:

@@ -24,9 +24,11 @@ BLANK_PART = "(blank)"
 
 @dataclass(frozen=True)
 class Stability:
-    """The table is by feature: frequency, mean_rank, rank_low, rank_high, selected, stable.
+    """The table is by feature: frequency, before_pruning, the ranks, selected and stable.
 
-    The rank interval holds the middle 90% of the subsamples.
+    `frequency` is the share of the subsamples whose final list holds the feature. `before_pruning`
+    also counts those in which a near copy took its place. It decides what is stable, or two copies
+    that take turns would both be lost. The rank interval holds the middle 90% of the subsamples.
     """
 
     table: pd.DataFrame
@@ -69,7 +71,7 @@ def stability(
     share : float, default=0.8
         Of the samples, or of the groups, in each subsample.
     threshold : float, default=0.8
-        The share of the subsamples that must select a feature for it to be stable.
+        The share of the subsamples that must select a stable feature, before pruning.
     random_state : int, default=0
     n_jobs : int, default=None
 
@@ -82,7 +84,8 @@ def stability(
         raise DataError("Stability needs at least 2 subsamples, each a share between 0 and 1.")
     samples = read(recipe, X, y, groups, covariates)
     result = _stability(recipe, samples, n_subsamples, share, random_state, n_jobs)
-    return replace(result, table=result.table.assign(stable=result.table["frequency"] >= threshold))
+    stable = result.table["before_pruning"] >= threshold
+    return replace(result, table=result.table.assign(stable=stable))
 
 
 @cached
@@ -96,6 +99,7 @@ def _stability(
     low, high = np.percentile(ranks, [5, 95], axis=0, method="nearest")
     columns = {
         "frequency": frequencies(lists, samples.n_features),
+        "before_pruning": frequencies([run.unpruned for run in runs], samples.n_features),
         "mean_rank": ranks.mean(axis=0),
         "rank_low": low,
         "rank_high": high,
@@ -108,15 +112,18 @@ def _stability(
 class _Run(NamedTuple):
     ranks: np.ndarray
     kept: np.ndarray
+    unpruned: np.ndarray
 
 
 def _rerun(recipe: Recipe, samples: Samples, rows: np.ndarray) -> _Run:
     part = samples.take(rows)
     if not part.learnable:
         middle_rank = (samples.n_features + 1) // 2
-        return _Run(np.full(samples.n_features, middle_rank), NOTHING)
+        return _Run(np.full(samples.n_features, middle_rank), NOTHING, NOTHING)
     selection = recipe.select(part)
-    return _Run(selection.scores.ranking, selection.kept)
+    walked, displacers, _ = selection.pruning
+    redundant = NOTHING if recipe.overrides_list else walked[displacers >= 0]
+    return _Run(selection.scores.ranking, selection.kept, np.union1d(selection.kept, redundant))
 
 
 def frequencies(lists: list[np.ndarray], n_features: int) -> np.ndarray:

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import stats
 
 from relief_core.evidence.held_out import HeldOut
+from relief_core.runtime.wording import rounded
 from relief_core.samples.design import terms_by_row
 from relief_core.samples.hazards import fit_cox
 from relief_core.samples.model_matrix import ModelMatrix
@@ -36,7 +37,7 @@ def hazard_ratios(samples: Samples, features: np.ndarray) -> pd.DataFrame:
             columns = columns[columns != reference]
             names += [f"{name}: {texts[c]} against {texts[reference]}" for c in columns]
         elif samples.is_measured[feature]:
-            names.append(f"{name}, per SD of {matrix.scales[columns[0]]:.3g}")
+            names.append(f"{name}, per SD of {rounded(matrix.scales[columns[0]])}")
         else:
             X[:, columns] /= np.ptp(X[:, columns]) or 1
             names.append(

@@ -27,6 +27,7 @@ from relief_core.project.lookup import Lookup
 from relief_core.project.row_sample import sample_rows
 from relief_core.project.settings import Settings, StabilityOptions
 from relief_core.reading.dataset import Dataset
+from relief_core.reading.examples import EXAMPLES
 from relief_core.reading.formats.sheet import Source
 from relief_core.relief.estimators import ReliefBase
 from relief_core.relief.wrappers import variant_of
@@ -63,6 +64,8 @@ class Analysis:
     def of(cls, whole: Dataset, settings: Settings) -> "Analysis":
         data = sample_rows(whole, settings.most_rows)
         samples = as_samples(data)
+        if settings.origin.is_example and (words := EXAMPLES[settings.origin.file].spelled_out):
+            samples = replace(samples, target=replace(samples.target, spelled_out=words))
         return cls(whole, data, samples, settings).under(settings)
 
     @property

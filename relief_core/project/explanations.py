@@ -74,7 +74,7 @@ def outcome_by_part(analysis: Analysis, parts: pd.Series) -> pd.DataFrame:
     grouped = pd.DataFrame(target.matrix).groupby(named.to_numpy())
     if target.is_quantity:
         return grouped.mean().set_axis(["mean target"], axis=1)
-    return grouped.sum().astype(int).set_axis([str(name) for name in target.names], axis=1)
+    return grouped.sum().astype(int).set_axis(target.labels, axis=1)
 
 
 def sample_totals(samples: Samples) -> np.ndarray | None:

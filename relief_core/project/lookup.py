@@ -7,7 +7,7 @@ import pandas as pd
 from relief_core.reading.dataset import Dataset
 from relief_core.reading.layout.annotations import UNIT
 
-_LONGEST = 44  # characters of a description
+_LONGEST = 150  # characters; a longer text is no name, and is left out rather than cut
 
 
 @dataclass(frozen=True)
@@ -20,16 +20,14 @@ class Lookup:
         if texts.columns.empty:
             return list(names)
         about = texts[texts.nunique().idxmax()].reindex(names).astype("str")
-        about = about.mask(about.str.len() > _LONGEST, about.str[: _LONGEST - 1] + "…")
-        return [
-            name if pd.isna(t) or t in ("", name) else f"{t} ({name})" for name, t in about.items()
-        ]
+        about = about.mask(about.str.len() > _LONGEST)
+        return [name if pd.isna(t) or t in name else f"{t} ({name})" for name, t in about.items()]
 
     def find(self, typed: str, among: pd.Index | list[str], in_part: bool = False) -> str | None:
         """Return the first whose name or description is that text, or with `in_part` holds it."""
         if typed in among:
             return typed
-        wanted = _loose(pd.Series([typed.rstrip("… ")]))[0]
+        wanted = _loose(pd.Series([typed]))[0]
         described = self._texts.reindex(among)
         texts = [
             pd.Series(among),

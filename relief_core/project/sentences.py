@@ -43,7 +43,11 @@ def table_size(analysis: Analysis) -> str:
 
 
 def target(analysis: Analysis) -> str:
-    return analysis.whole_target.sentence(str(analysis.target_names[0]))
+    said = analysis.whole_target.sentence(str(analysis.target_names[0]))
+    event = analysis.data.reading.event
+    if analysis.data.task != "survival" or event is None:
+        return said
+    return f"{said} The event is the value “{event}”, and the time is “{analysis.target_names[1]}”."
 
 
 def on_design(analysis: Analysis) -> list[str]:

@@ -23,6 +23,11 @@ def rounded(number: float) -> str:
     return f"{number:,.0f}" if 999.5 <= abs(number) < 1e9 else f"{number:.3g}"
 
 
+def percent(share: float) -> str:
+    """A share that is not nothing never reads as 0%."""
+    return "under 1%" if 0 < share < 0.01 else f"{share:.0%}"
+
+
 def mid_sentence(label: str) -> str:
     """Put a label's first word in lower case, unless it is an abbreviation."""
     return label[0].lower() + label[1:] if label[1:2].islower() else label

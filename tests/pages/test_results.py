@@ -162,7 +162,7 @@ def test_a_small_experiment_has_a_volcano_and_no_panel():
 def test_stability(page):
     expected = core.stability(core.Recipe(), X, y)
     assert f"index is {expected.index:.2f}" in page.go("stability").text
-    assert f"→ {len(expected.stable_set)}**" in page.click("Adopt the stable set").text
+    assert f"→ {len(expected.stable_set)} →" in page.click("Adopt the stable set").text
     assert isinstance(page.analysis.recipe.cut, core.Stable)
 
 

@@ -1,11 +1,13 @@
 """What a chart draws is what the data hold."""
 
+from html import unescape
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from relief_core import Recipe, ReliefF, TopN
-from relief_core.charts import basic, style, weights
+from relief_core.charts import basic, style, survival, weights
 from relief_core.project import caveats, sentences
 from relief_core.project.loader import Loader
 from relief_core.project.panel_results import PanelResults
@@ -41,10 +43,48 @@ def test_shares_compare_a_label_with_its_absence():
     assert shares == {"A: yes": 1, "A: no": 0, "B: yes": 0.5, "B: no": 0.5}
 
 
-@pytest.mark.parametrize("others", [[], ["age"]])
-def test_long_names_stay_apart(others):
-    names = [f"Concentration_of_the_metabolite_{n}_in_plasma_umol_L" for n in (1, 2)] + others
-    assert len(set(style.named_ticks(names)["ticktext"])) == len(names)
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Concentration_of_the_metabolite_1_in_plasma_umol_L",
+        "低密度脂蛋白胆固醇与高密度脂蛋白胆固醇的比值（入院后第一次空腹检测）",
+        "Liver mRNA for <interferon> & gamma inducing factor (D49950_at)",
+        "x" * 80,
+    ],
+)
+def test_a_long_name_is_whole_in_short_lines_and_gets_room(name):
+    figure = basic.bars(pd.Series(1.0, [name] * 10), "Weight")
+    lines = unescape(figure.layout.yaxis.ticktext[0].replace("<br>", "\n")).split("\n")
+    assert "".join(lines).replace(" ", "") == name.replace(" ", "")
+    assert max(len(line.encode("gbk")) for line in lines) <= 36  # two bytes, two columns
+    assert figure.layout.height > 10 * len(lines) * 18
+
+
+def test_twenty_classes_differ_in_colour_and_in_shape():
+    target = as_target(np.arange(100) % 20, "classes")
+    traces = basic.by_target(np.zeros((100, 2)), target, "xy").data
+    assert len({each.marker.color for each in traces}) == 20
+    assert len({each.marker.symbol for each in traces}) == 20
+    (grid,) = weights.feature_values(pd.Series(np.arange(100) // 50), target, pd.Series()).data
+    assert grid.z.shape == (20, 2)
+
+
+def test_survival_curves_mark_the_censored_and_name_the_time_and_the_ranges():
+    y = pd.DataFrame({"died": [True, False, True, False] * 3, "months": np.arange(1, 13)})
+    everyone = survival.curves(as_target(y[:4], "survival"), pd.Categorical(["all"] * 4))
+    marks = everyone.data[0]
+    assert (list(marks.x), list(marks.y)) == ([2, 4], [3 / 4, 3 / 8])
+    assert everyone.layout.xaxis.title.text == "months"
+    thirds = weights.feature_values(pd.Series(np.arange(12) * 3), as_target(y), pd.Series())
+    assert thirds.layout.yaxis2.ticktext == ("11 or less", "11 to 22", "over 22")
+
+
+def test_the_first_examples_classes_are_spelled_out_for_display_only():
+    analysis = Loader().analysis(Draft.of_example("khan"), Settings())
+    target = analysis.samples.target
+    assert "“Ewing sarcoma (EWS)” (29)" in sentences.target(analysis)
+    assert basic.by_target(np.zeros((83, 2)), target, "xy").data[1].name == "Ewing sarcoma (EWS)"
+    assert set(target.decode(target.matrix)) == set(analysis.data.y) == {"BL", "EWS", "NB", "RMS"}
 
 
 def test_a_panels_picture_has_a_row_for_each_category():
@@ -63,6 +103,7 @@ def test_a_long_bar_that_fails_is_grey_and_the_sentence_goes_by_the_evidence():
     analysis = Loader().analysis(Draft(Source("t.csv", csv(X.assign(label=y)))), Settings(recipe))
     table = analysis.features()
     (bars, *_) = weights.ranked_bars(table, list(table.index)).data
+    assert len(weights.ranked_bars(table, list(table.index), n_bars=3).data[0].x) == 3
     colours = dict(zip(bars.hovertext, bars.marker.color, strict=True))
     assert list(bars.x) == sorted(bars.x, reverse=True)
     assert list(colours)[:2] == ["g2", "g1"]

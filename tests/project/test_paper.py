@@ -239,8 +239,11 @@ def test_a_numbered_series_gives_an_axis(names, ends):
 
 
 def test_a_spectrums_weights_are_drawn_along_it(findings):
-    table = findings.features
-    line, related = weights.along_series(table, findings.analysis).data
+    assert weights.along_series(findings.features, findings.analysis) is None  # numbered genes
+    smooth = X.cumsum(axis=1).assign(label=y)
+    analysis = Loader().analysis(Draft(Source("a.csv", csv(smooth))), SETTINGS)
+    table = analysis.features()
+    line, related = weights.along_series(table, analysis).data
     assert list(line.y) == table["weight"][X.columns].tolist()
     assert {0, 1, 2} <= set(related.x)
 

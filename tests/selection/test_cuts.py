@@ -53,6 +53,17 @@ def test_refitted_cuts_keep_the_signal(cut):
     assert len(found) <= 6
 
 
+def test_two_copies_that_take_turns_are_stable_and_one_of_them_stays():
+    X, y = planted(60, 6, 1, shift=3)
+    X = X.assign(g1=X["g0"] + np.random.default_rng(1).normal(0, 0.02, 60))
+    found = rc.stability(rc.Recipe(cut=rc.TopN(2)), X, y, threshold=1)
+    assert found.table["frequency"][:2].sum() == pytest.approx(1)
+    assert 0 < found.table["frequency"]["g0"] < 1
+    assert sorted(found.stable_set) == ["g0", "g1"]
+    recipe = rc.Recipe(cut=rc.Stable(rc.TopN(2), threshold=1)).fit(X, y)
+    assert (recipe.candidates_.sum(), recipe.get_support().sum()) == (2, 1)
+
+
 def test_a_stable_cut_is_tested_at_its_own_level():
     X, y = planted(60, 20, 10, shift=1.1)
     tables = [

@@ -18,6 +18,7 @@ class Example(NamedTuple):
     about: str
     content: Callable[[], bytes]
     truth: tuple[str, ...] | None = None  # for a simulation, the features that matter
+    spelled_out: dict[str, str] | None = None  # its classes, as a reader is shown them
 
 
 def _csv(table: Callable[[], pd.DataFrame]) -> Callable[[], bytes]:
@@ -38,6 +39,12 @@ EXAMPLES = {
         "Childhood tumours (Khan 2001)",
         "83 tumours of four kinds, 2,308 genes. Khan et al. 2001, through the ISLP package.",
         (files(__name__) / "khan.csv.gz").read_bytes,
+        spelled_out={
+            "BL": "Burkitt lymphoma (BL)",
+            "EWS": "Ewing sarcoma (EWS)",
+            "NB": "neuroblastoma (NB)",
+            "RMS": "rhabdomyosarcoma (RMS)",
+        },
     ),
     "wine": Example(
         "Wine",

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from relief_core.runtime.errors import DataError
+from relief_core.samples.encoding import as_text
 from relief_core.samples.linear import is_explained, orthonormal, residuals
 from relief_core.samples.targets.measures import Measure
 
@@ -53,6 +54,7 @@ class Target(ABC):
     # By class: how many rows of the whole table each of these stands for, if they were drawn
     # at unequal rates.
     sampling_weights: np.ndarray | None = field(default=None, kw_only=True)
+    spelled_out: dict[Any, str] = field(default_factory=dict, kw_only=True)  # for `labels` alone
 
     task: ClassVar[str]
     description: ClassVar[str]  # completes "The target is read as …"
@@ -103,6 +105,11 @@ class Target(ABC):
     def n_outputs(self) -> int:
         """How many columns `matrix` has."""
         return 1
+
+    @property
+    def labels(self) -> list[str]:
+        """The `names` as sentences and charts show them."""
+        return [self.spelled_out.get(name) or as_text(name) for name in self.names]
 
     @abstractmethod
     def sentence(self, name: object) -> str:

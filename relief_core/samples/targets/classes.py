@@ -60,8 +60,8 @@ class Classes(Indicators):
         return pd.Series(self.names).to_numpy()[predicted.argmax(axis=1)]
 
     def sentence(self, name: object) -> str:
-        sizes = zip(self.names, np.bincount(self.values, minlength=len(self.names)), strict=True)
-        classes = joined((f"“{as_text(label)}” ({size:,})" for label, size in sizes), 8)
+        sizes = zip(self.labels, np.bincount(self.values, minlength=len(self.names)), strict=True)
+        classes = joined((f"“{label}” ({size:,})" for label, size in sizes), 8)
         return f"The target, “{name}”, has {len(self.names)} classes: {classes}."
 
     @property

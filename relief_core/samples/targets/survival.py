@@ -50,6 +50,7 @@ class Survival(Target):
     """
 
     offsets: np.ndarray | None = None  # the log of each sample's risk by its covariates
+    time_name: str = "Time"
 
     task = "survival"
     description = "a time to an event"
@@ -81,7 +82,7 @@ class Survival(Target):
             raise DataError(f"“{time}” is negative or endless for {counted(n_wrong, 'sample')}.")
         if not values[:, 0].any():
             raise DataError(f"No sample had the event in “{event}”, so there is nothing to learn.")
-        return cls(values)
+        return cls(values, time_name=time if isinstance(time, str) else cls.time_name)
 
     def sentence(self, name: object) -> str:
         median, longest = map(rounded, np.quantile(self.values[:, 1], [0.5, 1]))

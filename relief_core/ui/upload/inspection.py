@@ -72,7 +72,7 @@ def _target(state: Project) -> None:
         values = state.analysis.whole_target.matrix[:, 0]
         show.chart(basic.histogram(values, "Target", "Samples"), "target values")
         return
-    sizes = pd.Series(state.analysis.whole_target.matrix.sum(axis=0), target.names)[:40]
+    sizes = pd.Series(state.analysis.whole_target.matrix.sum(axis=0), target.labels)[:40]
     show.chart(basic.bars(sizes, "Samples", "Class", style.colours(len(sizes))), "class sizes")
     _class_editor(state)
     events.follow_up_column(state)
