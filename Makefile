@@ -1,6 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# An Intel Mac has no numba for Python 3.14.
+define CHECK_PYTHON
+import platform, sys
+newest = 13 if (sys.platform, platform.machine()) == ("darwin", "x86_64") else 14
+if not (3, 11) <= sys.version_info[:2] <= (3, newest):
+    sys.exit(
+        "Relief Lab needs Python 3.11 to 3.%d, and this is %s. Install Python 3.13, as from "
+        "python.org, and then use: make run PYTHON=python3.13" % (newest, platform.python_version())
+    )
+endef
+export CHECK_PYTHON
+
 .PHONY: run test test-browser lint bench
 
 run: .venv/has-app
@@ -24,11 +36,13 @@ lint: .venv/has-dev
 bench: .venv/has-bench
 	$(BIN)/python -m benchmarks.peers
 
-.venv/has-app: requirements.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -r requirements.txt
+# An environment that a wrong Python or a failed attempt left behind is made anew.
+.venv/has-app: requirements.txt pyproject.toml
+	@test -x $(BIN)/pip && $(BIN)/python -c "$$CHECK_PYTHON" 2>/dev/null || \
+		{ $(PYTHON) -c "$$CHECK_PYTHON" && $(PYTHON) -m venv --clear .venv; }
+	$(BIN)/pip install -q --only-binary :all: -e .
 	touch $@
 
-.venv/has-%: .venv/has-app pyproject.toml
-	$(BIN)/pip install -q -e ".[$*]"
+.venv/has-%: .venv/has-app
+	$(BIN)/pip install -q --prefer-binary -e ".[$*]"
 	touch $@

@@ -12,6 +12,23 @@ from relief_core.project.settings import Settings
 from relief_core.project.test_file_scores import SecondFile, second_table
 from relief_core.samples.resampling import Folds
 
+_HEADER = r'''r"""This script reproduces a Relief Lab analysis.
+
+It needs the Python in which Relief Lab is installed. In Relief Lab's folder, that is
+.venv/bin/python, or .venv\Scripts\python on Windows.
+"""
+
+{os}import sys
+
+try:
+    from relief_core import {names}
+except ModuleNotFoundError as error:
+    sys.exit(f"{{error}}. {{__doc__}}")
+
+if hasattr(sys.stdout, "reconfigure"):  # in a notebook it has not, and needs none
+    sys.stdout.reconfigure(encoding="utf-8")  # a Windows code page lacks most characters
+'''
+
 
 def script(analysis: Analysis, tests: Sequence[SecondFile] = ()) -> str:
     """Users' text appears only as the `repr` of a string, so it cannot become code."""
@@ -67,20 +84,8 @@ def script(analysis: Analysis, tests: Sequence[SecondFile] = ()) -> str:
             f"validate_on({each.subject}, data, test, **cv_options).score)"
             for each in tests
         ]
-    header = [
-        '"""Reproduces a Relief Lab analysis."""',
-        "",
-        *(["import os"] if files else []),
-        "import sys",
-        "",
-    ]
-    header += [f"from relief_core import {', '.join(sorted(names))}"]
-    header += [
-        "",
-        'if hasattr(sys.stdout, "reconfigure"):  # in a notebook it has not, and needs none',
-        '    sys.stdout.reconfigure(encoding="utf-8")  # a Windows code page lacks most characters',
-    ]
-    return "\n".join([*header, "", *_finding(files), *lines]) + "\n"
+    header = _HEADER.format(os="import os\n" if files else "", names=", ".join(sorted(names)))
+    return "\n".join([header, *_finding(files), *lines]) + "\n"
 
 
 def _finding(files: dict[str, str]) -> list[str]:

@@ -310,7 +310,7 @@ def test_a_saved_panel_predicts_the_same(model, tmp_path):
     loaded, new = load_panel(tmp_path / "panel.json"), new.join(site)
     assert_allclose(loaded.predict_proba(new[[*panel.features_, "site"]]), panel.predict_proba(new))
     assert list(loaded.predict(new)) == list(panel.predict(new))
-    assert "id1" not in (tmp_path / "panel.json").read_text()
+    assert "id1" not in (tmp_path / "panel.json").read_text("utf-8")
 
 
 @pytest.mark.parametrize("model", ["knn", "logistic"])

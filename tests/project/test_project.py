@@ -3,6 +3,7 @@
 import io
 import json
 import runpy
+import sys
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -306,6 +307,13 @@ def test_the_script_says_that_it_needs_the_labels_file(tmp_path, monkeypatch):
     monkeypatch.setattr("sys.argv", ["rerun.py", UNLABELLED.name])
     with pytest.raises(SystemExit, match=r"'labels': 'design\.csv'"):
         runpy.run_path("rerun.py")
+
+
+def test_the_script_says_which_python_it_needs(monkeypatch):
+    text = script(with_every_choice().analysis)
+    monkeypatch.setitem(sys.modules, "relief_core", None)
+    with pytest.raises(SystemExit, match=r"Python in which Relief Lab is installed"):
+        exec(text, {})
 
 
 def test_a_sample_of_rows_keeps_rare_classes_and_whole_groups():

@@ -4,12 +4,12 @@ import bz2
 import gzip
 import io
 import lzma
+import sys
 import tempfile
 import zipfile
 from functools import cache
 from pathlib import Path
 
-import matio
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -22,6 +22,7 @@ from scipy.io import savemat
 from relief_core import DataError, ReliefF, load_dataset
 from relief_core.export.matlab import mat_bytes
 from relief_core.export.tables import csv_bytes, xlsx_bytes
+from relief_core.reading.examples import example_source
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.formats.text import ENCODINGS
 from tests.reading.forms import CHINESE, CLEAN, FEATURES, IDS, ROWS, mat, named, text, xlsx
@@ -69,6 +70,7 @@ def rda(**variables):
 
 
 def matlab(version, **variables):
+    matio = pytest.importorskip("matio")
     return written(lambda path: matio.save_to_mat(path, variables, version=version))
 
 
@@ -259,6 +261,19 @@ def test_every_vector_that_fits_can_take_a_role():
 def test_matlab_names_may_be_in_any_script():
     file = mat(X=X, Y=ILL, names=np.array(CHINESE[:4], object))
     assert list(load_dataset(file).X) == CHINESE[:4]
+
+
+def test_without_mat_io_a_newer_matlab_file_gets_advice(monkeypatch):
+    monkeypatch.setitem(sys.modules, "matio", None)
+    assert load_dataset(mat(X=X, Y=ILL)).X.shape == X.shape
+    with pytest.raises(DataError, match=r"needs the library mat-io.*writetable"):
+        load_dataset(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
+
+
+def test_an_example_has_the_same_bytes_on_windows(monkeypatch):
+    here = example_source("wine").content
+    monkeypatch.setattr("os.linesep", "\r\n")
+    assert example_source("wine").content == here
 
 
 def test_labels_that_fit_no_matrix_are_refused():

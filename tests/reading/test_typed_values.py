@@ -3,7 +3,6 @@
 import datetime
 import io
 
-import matio
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -214,6 +213,7 @@ def test_a_narrow_matrix_beside_spectra_holds_the_targets():
 
 
 def test_cells_of_text_in_a_matlab_table_are_text(tmp_path):
+    matio = pytest.importorskip("matio")
     cells = pd.Series([np.array([text] if n else [], str) for n, text in enumerate(CLASSES)])
     matio.save_to_mat(tmp_path / "t.mat", {"T": X.astype(float).assign(label=cells)}, version="v7")
     assert load_dataset(tmp_path / "t.mat").y.tolist() == CLASSES[1:]

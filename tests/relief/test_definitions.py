@@ -15,7 +15,7 @@ from relief_core.relief.engine import pair_table, space, trees
 from tests.relief import reference
 from tests.tables import mixed, planted
 
-PUBLISHED = json.loads(Path(__file__).with_name("published_weights.json").read_text())
+PUBLISHED = json.loads(Path(__file__).with_name("published_weights.json").read_text("utf-8"))
 RADIUS = ["SURF", "SURFstar", "MultiSURF", "MultiSURFstar", "SWRF", "MultiSWRF", "MultiSWRFDB"]
 RADIUS += ["SWRFstar", "MultiSWRFstar", "MultiSWRFDBstar"]
 SEEDS = range(6)

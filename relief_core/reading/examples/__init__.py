@@ -22,7 +22,8 @@ class Example(NamedTuple):
 
 
 def _csv(table: Callable[[], pd.DataFrame]) -> Callable[[], bytes]:
-    return lambda: table().to_csv(index=False).encode()
+    """The same bytes on every system, as saved settings hold their digest."""
+    return lambda: table().to_csv(index=False, lineterminator="\n").encode()
 
 
 def _from_sklearn(load: Callable[..., Any], target: str, **options: Any) -> Callable[[], bytes]:

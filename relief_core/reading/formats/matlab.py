@@ -19,10 +19,16 @@ from relief_core.reading.formats.sheet import Sheet
 from relief_core.reading.formats.workspace import from_variables
 from relief_core.reading.limits import check_grid, check_unpacked
 from relief_core.reading.options import Reading
+from relief_core.runtime.errors import DataError
 
 # h5py raises RuntimeError, and the others UnboundLocalError for a class that does not exist.
 _ERRORS = (*PARSER_ERRORS, RuntimeError, UnboundLocalError, zlib.error, struct.error)
 _HEADER_BYTES, _COMPRESSED = 128, 15
+_WITHOUT_MAT_IO = (
+    "A MATLAB file of version 7.3, or with tables or strings, needs the library mat-io, which is "
+    "not installed. It is left out with Python 3.14 and on an Intel Mac. In MATLAB, save a table "
+    "with writetable(T, 'data.xlsx'), or plain matrices with save('data.mat', 'X', 'y', '-v7')."
+)
 
 
 def read_mat(content: bytes, reading: Reading) -> Sheet:
@@ -42,8 +48,11 @@ def _load_plain(content: bytes) -> dict[str, Any]:
 
 def _load_modern(content: bytes, is_hdf5: bool) -> dict[str, Any]:
     """Load what SciPy cannot: version 7.3, and objects such as strings and tables."""
-    import matio  # slow to import, and seldom needed
-    from matio.utils import matclass
+    try:
+        import matio  # slow to import, and seldom needed
+        from matio.utils import matclass
+    except ImportError as error:
+        raise DataError(_WITHOUT_MAT_IO) from error
 
     with tempfile.TemporaryDirectory() as folder:  # the library takes only a path
         path = Path(folder, "data.mat")
