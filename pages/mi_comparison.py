@@ -6,7 +6,8 @@ import numpy as np
 import streamlit as st
 
 from relief_core.charts import basic, results
-from relief_core.evidence.comparison import CONSENSUS, Comparison, agreement, compare
+from relief_core.evidence.agreement import agreement
+from relief_core.evidence.comparison import CONSENSUS, Comparison, compare
 from relief_core.project import alternatives, catalog, explanations, sentences
 from relief_core.rivals.information import MutualInformation
 from relief_core.runtime.cache import signature

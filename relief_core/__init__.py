@@ -1,6 +1,7 @@
 """Relief-family feature selection. docs/api.md is the guide."""
 
-from relief_core.evidence.comparison import agreement, compare
+from relief_core.evidence.agreement import agreement
+from relief_core.evidence.comparison import compare
 from relief_core.evidence.feature_table import feature_table
 from relief_core.evidence.independent import validate_on
 from relief_core.evidence.interactions import interactions
@@ -9,6 +10,7 @@ from relief_core.evidence.stability import stability, weights_by_part
 from relief_core.evidence.sweeps import contrast, sweep
 from relief_core.evidence.validation import validate
 from relief_core.prediction.margin_search import MarginSearch
+from relief_core.prediction.models.svm import SVM
 from relief_core.prediction.panel import Panel, load_panel
 from relief_core.project.row_sample import sample_rows
 from relief_core.reading.dataset import Dataset, load_dataset
@@ -32,12 +34,13 @@ from relief_core.relief.estimators import (
 )
 from relief_core.relief.explain import explain, suspects
 from relief_core.relief.wrappers import IterRelief, TuRF, VLSRelief
+from relief_core.rivals.chosen import Chosen
 from relief_core.rivals.column_scores import AnovaF, ChiSquare, Consensus, ForestImportance
 from relief_core.rivals.greedy import CFS, FCBF, MRMR
 from relief_core.rivals.information import MutualInformation
 from relief_core.rivals.lasso import Lasso
 from relief_core.runtime.errors import DataError
-from relief_core.samples.resampling import Folds
+from relief_core.samples.resampling import Folds, Holdout
 from relief_core.selection.cuts import (
     AboveChance,
     FalseDiscoveryRate,
@@ -54,16 +57,19 @@ __all__ = [
     "FCBF",
     "MRMR",
     "SURF",
+    "SVM",
     "SWRF",
     "AboveChance",
     "AnovaF",
     "ChiSquare",
+    "Chosen",
     "Consensus",
     "DataError",
     "Dataset",
     "FalseDiscoveryRate",
     "Folds",
     "ForestImportance",
+    "Holdout",
     "IterRelief",
     "Knee",
     "LargestGap",

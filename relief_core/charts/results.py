@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from relief_core.charts import basic, style, survival
-from relief_core.evidence.comparison import Agreement
+from relief_core.evidence.agreement import Agreement
 from relief_core.evidence.held_out import HeldOut
 from relief_core.evidence.projection import Projection
 from relief_core.evidence.survival import risk_groups
@@ -84,7 +84,7 @@ def predictions(held_out: HeldOut) -> go.Figure:
         counts = pd.DataFrame(held_out.confusion.to_numpy(), target.labels, target.labels)
         return basic.heatmap(counts, "Predicted class", "True class", digits=0)
     if not target.is_quantity:
-        return basic.bars(held_out.f1, "F1", "Label")
+        return basic.bars(held_out.by_class["f1"], "F1", "Label")
     shown = style.scattered(np.column_stack([target.matrix[:, 0], held_out.predicted]))
     ends = [target.matrix[:, 0].min(), target.matrix[:, 0].max()]
     figure = style.figure("True value", "Predicted value", height=340, showlegend=False)

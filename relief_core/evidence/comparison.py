@@ -1,22 +1,34 @@
-"""Would another method agree?"""
+"""Several selectors and several models, on one split."""
 
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from relief_core.base import Scorer
-from relief_core.evidence.cross_validator import CrossValidator, CVOptions, Split, read
+from relief_core.evidence.cross_validator import CrossValidator, CVOptions, read
+from relief_core.evidence.grid import (
+    Scored,
+    score_all_features,
+    score_curves,
+    score_lists,
+    standings,
+)
+from relief_core.evidence.independent import as_test_set
+from relief_core.evidence.refitted_cuts import Plateau
 from relief_core.evidence.stability import nogueira_index
 from relief_core.prediction.margin_search import MarginSearch
-from relief_core.prediction.measures import fold_mean
-from relief_core.prediction.planning import Plan
+from relief_core.prediction.models.svm import SVM
+from relief_core.prediction.predictor import ModelChoice
 from relief_core.rivals.column_scores import Consensus
 from relief_core.rivals.information import MutualInformation
 from relief_core.runtime.cache import cached
+from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import steps
 from relief_core.samples.samples import Samples
 from relief_core.selection.cuts import TopN
@@ -24,83 +36,132 @@ from relief_core.selection.recipe import Recipe
 from relief_core.selection.redundancy import redundancy_score
 
 CONSENSUS = "Consensus"
+ALL_FEATURES = "All features"
+COUNT = 20
 CURVE_UP_TO = 100  # features; every method is refitted in every fold, so the curves stop early
 
 
 @dataclass(frozen=True)
-class Agreement:
-    table: pd.DataFrame  # by feature: weight, rank, information, information_rank
+class Comparison:
+    """All but the cells are computed when they are first asked for."""
+
+    recipes: dict[str, Recipe]  # by method
+    validators: dict[str, CrossValidator]  # by model; they share their folds
+    count: int | None  # None where each method chooses its own
+    cells: dict[tuple[str, str], Scored] = field(default_factory=dict)  # by method and model
+
+    @classmethod
+    def planned(
+        cls,
+        recipe: Recipe,
+        samples: Samples,
+        scorers: Mapping[str, Scorer],
+        models: Mapping[str, Any],
+        count: int | None,
+        options: CVOptions,
+        test: Any = None,
+    ) -> "Comparison":
+        """Return the comparison with none of its cells scored."""
+        second = None if test is None else as_test_set(samples, test)
+        recipes = {
+            name: with_scorer(recipe, each, samples, count) for name, each in scorers.items()
+        }
+        validators = {
+            name: replace(options, model=model).of(samples, second)
+            for name, model in models.items()
+        }
+        return cls(recipes, validators, count)
 
     @property
-    def rank_correlation(self) -> float:
-        values = self.table[["weight", "information"]]
-        return float(values.corr("spearman").iloc[0, 1])
+    def places(self) -> list[tuple[str, str]]:
+        """Each cell's method and model."""
+        return list(product([*self.recipes, ALL_FEATURES], self.validators))
 
-    def overlap(self, most: int = 200) -> pd.DataFrame:
-        """The share that two top lists have in common as they grow, and the share by chance."""
-        counts = np.arange(1, min(most, len(self.table)) + 1)
-        in_both_from = np.sort(np.maximum(self.table["rank"], self.table["information_rank"]))
-        shared = np.searchsorted(in_both_from, counts, side="right")
-        return pd.DataFrame(
-            {"n_features": counts, "shared": shared / counts, "chance": counts / len(self.table)}
-        )
+    @property
+    def validator(self) -> CrossValidator:
+        """The first model's."""
+        return next(iter(self.validators.values()))
 
-    def n_tied(self, count: int) -> int:
-        """Count the features that tie for the list's last place. It is 0 if all are in it."""
-        values = np.sort(self.table["information"].to_numpy())[::-1]
-        is_tied = np.isclose(values, values[count - 1])
-        return int(is_tied.sum()) if is_tied[count:].any() else 0
+    def score(self, method: str, model: str) -> Scored:
+        if method == ALL_FEATURES:
+            return score_all_features(next(iter(self.recipes.values())), self.validators[model])
+        return score_lists([self.recipes[method]], self.validators[model])[0]
 
-    def found_by(self, count: int) -> pd.Series:
-        """For top lists of this length: both, relief, information or neither."""
-        by_relief = self.table["rank"] <= count
-        by_information = self.table["information_rank"] <= count
-        kinds = np.array(["neither", "information", "relief", "both"])
-        return pd.Series(kinds[2 * by_relief + by_information], index=self.table.index)
+    def completed(self) -> "Comparison":
+        return replace(self, cells={place: self.score(*place) for place in steps(self.places)})
 
-    def lists(self, count: int) -> dict[str, list[str]]:
-        """The features that both, only Relief or only information finds, the best first."""
-        found_by = self.found_by(count)
-        ranks = {"both": "rank", "relief": "rank", "information": "information_rank"}
-        return {
-            kind: list(self.table[found_by == kind].sort_values(rank).index)
-            for kind, rank in ranks.items()
-        }
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """By method and model: n_features, score, low, high, best, within_noise.
 
+        `n_features` is the median over the folds.
+        """
+        cells = {place: self.cells[place] for place in self.places if place in self.cells}
+        rows = [(round(np.median(c.n_kept)), c.score, *c.interval) for c in cells.values()]
+        marks = standings(np.column_stack([c.pooled for c in cells.values()]), self.validator)
+        table = pd.DataFrame(rows, columns=["n_features", "score", "low", "high"]).join(marks)
+        return table.set_axis(pd.MultiIndex.from_tuples(cells, names=["method", "model"]))
 
-def agreement(
-    recipe: Recipe, X: Any, y: Any = None, *, groups: Any = None, covariates: Any = None
-) -> Agreement:
-    """Put the recipe's weights beside mutual information.
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        """A row for each method, model and n_features, with score, low and high."""
+        return pd.concat(map(self.results_of, steps(self.validators)), ignore_index=True)
 
-    Parameters
-    ----------
-    recipe : Recipe
-    X, y : a Dataset, or the features and the target
-    groups, covariates : array-like, default=None
+    def results_of(self, model: str) -> pd.DataFrame:
+        validator = self.validators[model]
+        most = min(max(CURVE_UP_TO, self.count or 0), validator.samples.n_features)
+        counts = np.union1d(validator.counts(most), [min(self.count or 1, most)])
+        tables = {}
+        for method, recipe in steps(self.recipes.items()):
+            (curve,) = score_curves([recipe], validator, counts)
+            # A point counts only where most folds have that many features.
+            tables[method] = curve.table[counts <= np.median(curve.n_available)]
+        every = self.score(ALL_FEATURES, model)
+        row = validator.samples.n_features, every.score, *every.interval
+        tables[ALL_FEATURES] = pd.DataFrame([row], columns=curve.table.columns)
+        table = pd.concat(tables, names=["method"]).reset_index("method")
+        table.insert(1, "model", model)
+        return table.reset_index(drop=True)
 
-    Examples
-    --------
-    >>> sorted(agreement(Recipe(), load_example("xor")).lists(2)["relief"])
-    ['x1', 'x2']
-    """
-    samples = read(recipe, X, y, groups, covariates)
-    own = recipe.scores(samples)
-    other = with_scorer(recipe, MutualInformation(), samples).scores(samples)
-    columns = {
-        "weight": own.weights,
-        "rank": own.ranking,
-        "information": other.weights,
-        "information_rank": other.ranking,
-    }
-    return Agreement(pd.DataFrame(columns, index=pd.Index(samples.names, name="feature")))
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        """Counts × methods, for the first model."""
+        table = self.results_of(next(iter(self.validators)))
+        table = table[table["method"] != ALL_FEATURES]
+        curves = table.pivot(index="n_features", columns="method", values="score")
+        return curves.reindex(columns=list(self.recipes))
 
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """By method: the first model's score, low and high, and the columns of `selectors`."""
+        scores = self.scores.xs(next(iter(self.validators)), level="model")
+        return scores.loc[list(self.recipes), ["score", "low", "high"]].join(self.selectors)
 
-@dataclass(frozen=True)
-class Comparison:
-    table: pd.DataFrame  # by method: score, low, high, n_features, redundancy, stability, seconds
-    curves: pd.DataFrame  # counts × methods
-    selected: dict[str, list[str]]
+    @cached_property
+    def selectors(self) -> pd.DataFrame:
+        """By method: n_features, redundancy, stability and seconds, on the training rows."""
+        validator = replace(self.validator.within_training(), model=ModelChoice())  # the quickest
+        samples = validator.samples
+        rows = []
+        for recipe in steps(self.recipes.values()):
+            kept = recipe.kept(samples)
+            prepared = recipe.prepare(samples).samples
+            lists = score_lists([recipe], validator)[0].fold_features
+            rows.append(
+                {
+                    "n_features": len(kept),
+                    "redundancy": redundancy_score(prepared, kept, recipe.correlation),
+                    "stability": nogueira_index(lists, samples.n_features),
+                    "seconds": _seconds(recipe.weighting.prepared_scorer, prepared),
+                }
+            )
+        return pd.DataFrame(rows, index=pd.Index(self.recipes, name="method"))
+
+    @cached_property
+    def selected(self) -> dict[str, list[str]]:
+        """Each method's list, the best first. No test row of a single split has a say in it."""
+        samples = self.validator.training
+        return {name: list(samples.names[own.kept(samples)]) for name, own in self.recipes.items()}
 
     @property
     def overlap(self) -> pd.DataFrame:
@@ -116,12 +177,15 @@ def compare(
     y: Any = None,
     *,
     rivals: Mapping[str, Scorer] | None = None,
-    count: int = 20,
+    models: Sequence[Any] | Mapping[str, Any] | None = None,
+    count: int | None = COUNT,
+    test: Any = None,
+    consensus: bool = True,
     groups: Any = None,
     covariates: Any = None,
     **cv_options: Any,
 ) -> Comparison:
-    """Validate the top features of the recipe's scorer, of each rival and of their consensus.
+    """Score the top features of the recipe's scorer and of each rival, under each model.
 
     None is pruned. All are refitted on the same folds, over which stability is Nogueira's index.
 
@@ -131,8 +195,14 @@ def compare(
     X, y : a Dataset, or the features and the target
     rivals : dict of name to scorer, default=None
         None is mutual information.
-    count : int, default=20
-        How many features each method picks.
+    models : list of models, or dict of name to model, default=None
+        As `model` in `validate`, except that "svm" is `SVM()`, which is tuned. None is `model`.
+    count : int or None, default=20
+        How many features each method picks. With None each picks its own number, by `Plateau`.
+    test : a Dataset or a pair of X and y, default=None
+        A fixed test set, in place of `cv`.
+    consensus : bool, default=True
+        Whether the features that most methods pick are scored too.
     groups, covariates : array-like, default=None
     **cv_options
         `cv`, `model`, `n_neighbors`, `scoring` and `n_jobs`, as in `validate`.
@@ -143,75 +213,41 @@ def compare(
     >>> found.table.index.tolist()
     ['ReliefF', 'mRMR', 'Consensus']
     """
-    validator = CVOptions(**cv_options).of(read(recipe, X, y, groups, covariates))
+    samples = read(recipe, X, y, groups, covariates)
+    options = CVOptions(**cv_options)
     rivals = {"Mutual information": MutualInformation()} if rivals is None else rivals
     for rival in rivals.values():
         rival.check()
     own = type(recipe.used_scorer).__name__
     scorers = {f"{own} (the recipe's)" if own in rivals else own: recipe.used_scorer, **rivals}
-    scorers[CONSENSUS] = Consensus(
-        tuple(each.for_typed_samples() for each in scorers.values()), count
-    )
-    counts = validator.counts(max(CURVE_UP_TO, count))
-    results = {
-        name: _validate_method(
-            with_scorer(recipe, scorers[name], validator.samples, count), validator, counts
-        )
-        for name in steps(list(scorers))
-    }
-    return Comparison(
-        pd.DataFrame(
-            [result.row for result in results.values()], index=pd.Index(results, name="method")
-        ),
-        pd.DataFrame({name: result.curve for name, result in results.items()}, index=counts),
-        {name: list(validator.samples.names[result.kept]) for name, result in results.items()},
-    )
+    if consensus:
+        voters = tuple(each.for_typed_samples() for each in scorers.values())
+        scorers[CONSENSUS] = Consensus(voters, count or COUNT)
+    if models is None:
+        named = _by_name([options.model])
+    else:
+        named = {name: SVM() if each == "svm" else each for name, each in _by_name(models).items()}
+    return Comparison.planned(recipe, samples, scorers, named, count, options, test).completed()
 
 
-def with_scorer(recipe: Recipe, scorer: Scorer, samples: Samples, count: int = 1) -> Recipe:
+def _by_name(models: Sequence[Any] | Mapping[str, Any]) -> Mapping[str, Any]:
+    if isinstance(models, str) or not len(models):
+        raise DataError('models must be a list of one or more, such as ["knn", "svm"].')
+    if isinstance(models, Mapping):
+        return models
+    return {each if isinstance(each, str) else repr(each): each for each in models}
+
+
+def with_scorer(recipe: Recipe, scorer: Scorer, samples: Samples, count: int | None = 1) -> Recipe:
     """Return a recipe for the top features of another scorer, on the same prepared columns."""
     added = np.flatnonzero(recipe.used_scorer.typed(samples).nominal & ~samples.nominal)
     scorer = replace(scorer.for_typed_samples(), nominal=added.tolist() or None)
     if isinstance(scorer, MarginSearch):  # it looks only as far as it is asked to
-        scorer = replace(scorer, n_features_to_select=count)
+        scorer = replace(scorer, n_features_to_select=count or COUNT)
+    cut = Plateau() if count is None else TopN(count, after_pruning=True)  # past any excluded
+    cut.check()
     plain = recipe.with_own_list
-    return replace(plain, scorer=scorer, cut=TopN(count), max_correlation=None, second_stage=None)
-
-
-class _FoldResult(NamedTuple):
-    kept: np.ndarray
-    score: float
-    curve: np.ndarray  # NaN at the counts that the fold's list does not reach
-
-
-class _Result(NamedTuple):
-    row: dict[str, float]
-    curve: np.ndarray
-    kept: np.ndarray
-
-
-@cached
-def _validate_method(method: Recipe, validator: CrossValidator, counts: np.ndarray) -> _Result:
-    def on_fold(split: Split) -> _FoldResult:
-        chosen = split.choose(method)
-        leading = split.leading(method, counts[-1])
-        curve = split.curve(method, Plan(leading, chosen.model), counts)
-        curve = np.where(counts <= len(leading), curve, np.nan)
-        return _FoldResult(chosen.features, split.score(method, chosen), curve)
-
-    lists, scores, curves = zip(*validator.each(on_fold), strict=True)
-    samples = validator.samples
-    kept = method.select(samples).kept
-    prepared = method.prepare(samples).samples
-    row = validator.estimate(validator.pooled(scores))._asdict() | {
-        "n_features": len(kept),
-        "redundancy": redundancy_score(prepared, kept, method.correlation),
-        "stability": nogueira_index(list(lists), samples.n_features),
-        "seconds": _seconds(method.weighting.prepared_scorer, prepared),
-    }
-    # A point counts only where most folds have that many features.
-    reached = (~np.isnan(curves)).mean(axis=0) > 0.5
-    return _Result(row, np.where(reached, fold_mean(validator.pooled(curves)), np.nan), kept)
+    return replace(plain, scorer=scorer, cut=cut, max_correlation=None, second_stage=None)
 
 
 @cached

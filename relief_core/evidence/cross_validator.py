@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from relief_core.prediction.measures import (
     Estimate,
     estimate,
     fold_weights,
+    jackknifed,
     measure,
     pooled,
     scorings,
@@ -25,7 +26,7 @@ from relief_core.runtime.cache import cache_latest, cached, signature
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import steps, uncounted
 from relief_core.runtime.threads import jobs
-from relief_core.samples.resampling import Fold, as_folds
+from relief_core.samples.resampling import Fold, as_folds, blocks
 from relief_core.samples.samples import Lineage, Samples
 from relief_core.samples.targets import Target
 from relief_core.samples.targets.measures import Predictions
@@ -36,6 +37,7 @@ T = TypeVar("T")
 Method = Recipe | Panel
 
 NOTHING = np.array([], np.intp)
+_MOST_BLOCKS = 30  # of a single test set; Student's t is then within 5% of the normal quantile
 _FEW_COUNTS = [1, 2, 3, 5, 10, 20, 50, 100, 200, 500]
 _MANY_COUNTS = [*range(1, 21), 25, 30, 35, 40, 50, 60, 80, 100, 125, 150, 200, 250, 300, 400, 500]
 
@@ -49,6 +51,18 @@ def read(method: Method, X: Any, y: Any, groups: Any, covariates: Any = None) ->
             "Recipe(scorer)."
         )
     return method.read(X, y, groups, covariates)
+
+
+class TestSet(NamedTuple):
+    """A second table, encoded as the first."""
+
+    samples: Samples
+    truth: Truth
+
+
+class FoldCurve(NamedTuple):
+    scores: np.ndarray  # for each count
+    is_wrong: np.ndarray | None = None  # counts × the fold's samples; amounts have none
 
 
 @dataclass(frozen=True)
@@ -79,17 +93,21 @@ class CVOptions:
         model.check(target)
         return model.at_prevalence(target)
 
-    def of(self, samples: Samples) -> "CrossValidator":
+    def of(self, samples: Samples, test: TestSet | None = None) -> "CrossValidator":
+        """With a test set, there is one fold: all the samples, and then all of that set."""
         model = self.model_for(samples.target)
         scoring = self.scoring_for(samples.target)
-        folds = as_folds(self.cv, samples)
+        if test is None:
+            folds = as_folds(self.cv, samples)
+        else:
+            folds = [(samples.row_order, np.arange(test.samples.n_rows))]
         n_training = min(len(train) for train, _ in folds)
         if self.model == "knn" and (self.n_neighbors or 0) > n_training:
             raise DataError(
                 f"The model's k is {self.n_neighbors:,}, but a fold has only {n_training:,} "
                 "samples to learn from. Choose a smaller one."
             )
-        return CrossValidator(samples, folds, model, scoring, self.n_jobs)
+        return CrossValidator(samples, folds, model, scoring, self.n_jobs, test)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +119,7 @@ class CrossValidator:
     model: ModelChoice
     scoring: str
     n_jobs: int | None
+    test: TestSet | None = None
 
     @property
     def lineage(self) -> Lineage:
@@ -109,30 +128,64 @@ class CrossValidator:
 
     @cached_property
     def cache_key(self) -> Hashable:
-        return signature([self.samples, self.folds, self.model, self.scoring])
+        return signature([self.samples, self.folds, self.model, self.scoring, self.test])
 
     def each(self, work: Callable[["Split"], T]) -> list[T]:
         """Do the work on every fold, and return the results in their order."""
         numbers = range(len(self.folds))
         return jobs(partial(self._on_fold, work), numbers, self.n_jobs, self.samples.footprint)
 
+    @property
+    def held_out(self) -> Samples:
+        """The table whose rows the folds hold out."""
+        return self.samples if self.test is None else self.test.samples
+
     @cached_property
     def tested(self) -> Samples:
-        """All rows that are scored: the samples, and then their reserve."""
-        return self.samples.with_reserve()
+        """All rows that are scored: those of `held_out`, and then their reserve."""
+        return self.held_out.with_reserve()
 
     @cached_property
     def test_rows(self) -> list[np.ndarray]:
         """For each fold, the rows of `tested` that it scores. Its own samples come first."""
-        return [self.samples.held_out_with(test) for _, test in self.folds]
+        return [self.held_out.held_out_with(test) for _, test in self.folds]
+
+    def truth_of(self, table: Samples) -> Truth:
+        """`table` is `held_out` or `tested`."""
+        return truth_of(table) if self.test is None else self.test.truth
 
     @cached_property
     def truths(self) -> list[Truth]:
         """What each fold is scored against."""
-        return [truth_of(self.tested).take(rows) for rows in self.test_rows]
+        truths = [self.truth_of(self.tested).take(rows) for rows in self.test_rows]
+        if self.is_single:  # no other folds are pooled with it, so R² is about its own mean
+            return [replace(truths[0], mean=truths[0].target.mean)]
+        return truths
+
+    @property
+    def is_single(self) -> bool:
+        return len(self.folds) == 1
+
+    @cached_property
+    def blocks(self) -> np.ndarray | None:
+        """A single fold shows no spread, so it has a score for each of these blocks of its rows."""
+        return blocks(self.tested.take(self.test_rows[0]), _MOST_BLOCKS) if self.is_single else None
+
+    @cached_property
+    def training(self) -> Samples:
+        """The rows from which a final list may be chosen: all but a single split's test rows."""
+        return self.samples.take(self.folds[0][0]) if self.is_single else self.samples
+
+    def within_training(self) -> "CrossValidator":
+        """Return folds on which to choose something, without seeing a single split's test rows."""
+        if not self.is_single:
+            return self
+        return replace(self, samples=self.training, folds=as_folds(None, self.training), test=None)
 
     def pooled(self, scores: Any, name: str | None = None) -> np.ndarray:
         """Return the folds' scores on a scale on which their plain mean is the overall score."""
+        if self.is_single:
+            return np.array(scores[0], float)
         return pooled(scores, fold_weights(name or self.scoring, self.truths))
 
     def estimate(self, scores: Any, name: str | None = None) -> Estimate:
@@ -141,7 +194,7 @@ class CrossValidator:
         return widen_to_exact(
             estimate(np.array(scores), self.folds),
             name or self.scoring,
-            truth_of(self.tested).take(rows),
+            self.truth_of(self.tested).take(rows),
             self.tested.units[rows],
         )
 
@@ -153,14 +206,6 @@ class CrossValidator:
             grid = [*sizes, max(method.size or 0, sizes[0])]
         return np.unique(np.minimum(grid, min(most, self.samples.n_features)))
 
-    @property
-    def n_folds_for_curves(self) -> int:
-        """A slow model, which is refitted at each point, gets its curve from the first repeat."""
-        if not self.model.kind(self.samples.target).is_slow:
-            return len(self.folds)
-        n_tested = np.cumsum([len(test) for _, test in self.folds])
-        return min(int(np.searchsorted(n_tested, self.samples.n_rows)) + 1, len(self.folds))
-
     def inner_folds(self, number: int) -> InnerFolds | None:
         """Return the other folds of this one's repeat, if they can be a panel's inner folds.
 
@@ -170,13 +215,13 @@ class CrossValidator:
         place = number % (N_INNER_FOLDS + 1)
         repeat = [test for _, test in self.folds[number - place :][: N_INNER_FOLDS + 1]]
         # Each starts with the next, so that folds side by side do not wait for the same fit.
-        blocks = repeat[place + 1 :] + repeat[:place]
-        if len(blocks) != N_INNER_FOLDS:
+        others = repeat[place + 1 :] + repeat[:place]
+        if len(others) != N_INNER_FOLDS:
             return None
         is_partition = len(training) + len(outer) == self.samples.n_rows and np.array_equal(
-            np.sort(np.concatenate(blocks)), np.sort(training)
+            np.sort(np.concatenate(others)), np.sort(training)
         )
-        return InnerFolds(self.samples, blocks, outer, training) if is_partition else None
+        return InnerFolds(self.samples, others, outer, training) if is_partition else None
 
     def _on_fold(self, work: Callable[["Split"], T], number: int) -> T:
         train = self.samples.take(self.folds[number][0])
@@ -215,28 +260,35 @@ class Split:
     def predict(self, method: Method, chosen: Plan) -> Predictions:
         return _predict(*self._prepared(method), np.sort(chosen.features), chosen.model)
 
-    def score(self, method: Method, chosen: Plan) -> float:
-        return float(measure(self.validator.scoring, self.truth, self.predict(method, chosen)))
+    def measure(self, name: str, truth: Truth, predictions: Predictions) -> np.ndarray:
+        return _measure(name, truth, predictions, self.validator.blocks)
 
-    def curve(self, method: Method, chosen: Plan, counts: np.ndarray) -> np.ndarray:
-        """Return the score of the first m features, for each m in `counts`."""
-        samples = self.validator.samples
-        scoring = self.validator.scoring
-        if samples.reserve is None or samples.target.measures[scoring].rests_on_precision:
-            return _curve(*self._prepared(method), chosen, counts, scoring, self.truth)
-        # The reserve would make a curve many times slower, and this measure hardly surer.
-        rows = self.validator.folds[self.number][1]
-        prepared = replace(self, test=samples.take(rows))._prepared(method)
-        return _curve(*prepared, chosen, counts, scoring, truth_of(samples).take(rows))
+    def score(self, method: Method, chosen: Plan) -> np.ndarray:
+        return self.measure(self.validator.scoring, self.truth, self.predict(method, chosen))
 
-    def size_curve(self, panel: Panel, sizes: np.ndarray) -> np.ndarray:
-        """Return the score that the panel would have if it were given each size."""
+    def curve(self, method: Method, chosen: Plan, counts: np.ndarray) -> FoldCurve:
+        """Score the first m features, for each m in `counts`."""
+        validator = self.validator
+        samples = validator.samples
+        scoring = validator.scoring
+        rows = validator.folds[self.number][1]
+        split = self
+        truth = self.truth
+        needs_reserve = validator.is_single or samples.target.measures[scoring].rests_on_precision
+        # The reserve would make a curve many times slower, and most measures hardly surer.
+        if samples.reserve is not None and not needs_reserve:
+            split = replace(self, test=samples.take(rows))
+            truth = truth_of(samples).take(rows)
+        prepared = split._prepared(method)
+        return _curve(*prepared, chosen, counts, scoring, truth, validator.blocks, len(rows))
+
+    def size_curve(self, panel: Panel, sizes: np.ndarray) -> FoldCurve:
+        """Score the panel as it would be if it were given each size."""
         plans = [self._of_size(panel, size) for size in steps(sizes.tolist())]
         if self.validator.samples.reserve is None:
-            return np.array([self.score(panel, plan) for plan in plans])
-        return np.hstack(
-            [self.curve(panel, plan, np.array([len(plan.features)])) for plan in plans]
-        )
+            return FoldCurve(np.stack([self.score(panel, plan) for plan in plans], axis=-1))
+        points = [self.curve(panel, plan, np.array([len(plan.features)])) for plan in plans]
+        return FoldCurve(np.hstack([point.scores for point in points]))
 
     def amounts(self, method: Method, chosen: Plan) -> Amounts | None:
         """Return what `predict` would write, where the design makes that differ from the score."""
@@ -273,7 +325,7 @@ def choose_on(
     """Choose the features and the model. A panel has its own model, and a recipe gets `model`."""
     if isinstance(method, Panel):
         return method.choose(samples, inner)
-    return Plan(method.select(samples).kept, model)
+    return Plan(method.kept(samples), model)
 
 
 @cache_latest
@@ -289,9 +341,28 @@ def _predict(
     return model.fit(train, features).predict(test.values, test.target)
 
 
+def _measure(
+    name: str, truth: Truth, predictions: Predictions, blocks: np.ndarray | None
+) -> np.ndarray:
+    if blocks is None:
+        return measure(name, truth, predictions)
+    return jackknifed(name, truth, predictions, blocks)
+
+
 @cached
 def _curve(
-    train: Samples, test: Samples, chosen: Plan, counts: np.ndarray, scoring: str, truth: Truth
-) -> np.ndarray:
+    train: Samples,
+    test: Samples,
+    chosen: Plan,
+    counts: np.ndarray,
+    scoring: str,
+    truth: Truth,
+    blocks: np.ndarray | None,
+    n_samples: int,
+) -> FoldCurve:
     predictions = chosen.model.predict_growing(train, test.values, chosen.features, counts)
-    return measure(scoring, truth, predictions)
+    scores = _measure(scoring, truth, predictions, blocks)
+    if truth.target.is_quantity:
+        return FoldCurve(scores)
+    is_wrong = truth.matrix[:n_samples] != predictions.values[:, :n_samples]
+    return FoldCurve(scores, is_wrong.any(axis=-1))

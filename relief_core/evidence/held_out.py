@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from relief_core.prediction.measures import fold_mean
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
 from relief_core.samples.targets.continuous import Continuous
-from relief_core.samples.targets.measures import Predictions, f1_by_label
+from relief_core.samples.targets.measures import Predictions, class_totals
 from relief_core.samples.truth import Truth
 
 BY_DESIGN = "design_"  # begins the name of an error of the design alone
@@ -106,7 +105,15 @@ class HeldOut:
         return pd.DataFrame(counts.astype(int), self.target.names, self.target.names)
 
     @property
-    def f1(self) -> pd.Series:
-        """For each class or label."""
-        by_fold = [f1_by_label(fold.truth, fold.predictions.values) for fold in self.folds]
-        return pd.Series(fold_mean(np.array(by_fold)), index=self.target.names)
+    def by_class(self) -> pd.DataFrame:
+        """Each class's or label's precision, recall and F1, over the predictions of all folds."""
+        totals = [class_totals(fold.truth, fold.predictions.values) for fold in self.folds]
+        right, members, calls = (pd.Series(row, self.target.names) for row in np.sum(totals, 0))
+        return pd.DataFrame(
+            {
+                "precision": right / calls,
+                "recall": right / members,
+                "f1": 2 * right / (members + calls),
+                "support": (self.target.row_weights @ self.target.matrix).round().astype(int),
+            }
+        )

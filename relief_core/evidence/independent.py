@@ -1,13 +1,20 @@
 """The score on a second table, of a recipe or a panel that was fitted on the first."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from relief_core.evidence.cross_validator import NOTHING, CVOptions, Method, choose_on, read
+from relief_core.evidence.cross_validator import (
+    NOTHING,
+    CVOptions,
+    Method,
+    TestSet,
+    choose_on,
+    read,
+)
 from relief_core.evidence.diagnostics import Diagnostics
 from relief_core.evidence.held_out import Amounts, HeldOut, HeldOutFold, has_amounts_beyond_design
 from relief_core.prediction.calculator import Calculator
@@ -17,6 +24,7 @@ from relief_core.prediction.thresholds import positive_class
 from relief_core.reading.dataset import Dataset
 from relief_core.runtime.errors import DataError
 from relief_core.samples.adjustment import Basis, regress
+from relief_core.samples.encoding import UNSEEN
 from relief_core.samples.inputs import (
     check_same_order,
     covariate_frame,
@@ -45,6 +53,51 @@ class IndependentTest:
     @property
     def score(self) -> float:
         return float(self.measures.loc[self.scoring, "score"])
+
+
+class _SecondTable(NamedTuple):
+    X: Any
+    covariates: Any
+    target: Target
+    units: np.ndarray  # each row's group, or else the row itself
+
+    @classmethod
+    def of(cls, first: Samples, X: Any, y: Any, covariates: Any = None) -> "_SecondTable":
+        groups = weights = None
+        if isinstance(X, Study):
+            covariates = X.covariates if covariates is None else covariates
+            weights = X.sampling_weights
+            groups = X.groups
+            X, y = X.X, X.y
+        if X is None or y is None:
+            raise DataError("Pass the test table too: a Dataset, or X_test and y_test.")
+        check_same_order(X, y, "y_test")
+        if not isinstance(X, pd.DataFrame) or first.encoding.headers is None:
+            X = X.toarray() if issparse(X) else np.asarray(X)
+        target = first.target.encode_like(y).sampled(weights)
+        if len(target.values) != len(X):
+            raise DataError(f"X_test has {len(X)} rows but y_test has {len(target.values)}.")
+        units = np.arange(len(X)) if groups is None else group_codes(groups, len(X))
+        return cls(X, covariates, target, units)
+
+
+def as_test_set(first: Samples, test: Any) -> TestSet:
+    """Encode a `Dataset`, or a pair of X and y, as the first table. It must have every feature."""
+    X, y = test if isinstance(test, tuple) else (test, None)
+    X, given, target, units = _SecondTable.of(first, X, y)
+    values = first.encoding.apply(X, np.arange(first.n_features), "feature")
+    values[first.nominal & (values == UNSEEN)] = np.nan
+    covariates = first.covariates
+    if covariates is not None:
+        encoding = covariates.encoding
+        frame = covariate_frame(X if given is None else given)
+        every = np.arange(encoding.n_features)
+        covariates = covariates._replace(values=encoding.apply(frame, every, "covariate"))
+    samples = Samples(values, first.nominal, first.encoding, target, units, covariates)
+    samples.lineage.follow(
+        first.lineage, (values, target.values, units, covariates and covariates.values)
+    )
+    return TestSet(samples, _truth(first, target, X, given, units))
 
 
 def validate_on(
@@ -82,22 +135,10 @@ def validate_on(
     samples = read(recipe, X, y, groups, covariates)
     options = CVOptions(**cv_options)
     stated_units = [each.units if isinstance(each, Dataset) else {} for each in (X, X_test)]
-    test_groups = None
-    test_weights = None
-    if isinstance(X_test, Study):
-        test_covariates = X_test.covariates if test_covariates is None else test_covariates
-        test_weights = X_test.sampling_weights
-        test_groups = X_test.groups
-        X_test, y_test = X_test.X, X_test.y
-    if X_test is None or y_test is None:
-        raise DataError("Pass the test table too: a Dataset, or X_test and y_test.")
-    check_same_order(X_test, y_test, "y_test")
-    if not isinstance(X_test, pd.DataFrame) or samples.encoding.headers is None:
-        X_test = X_test.toarray() if issparse(X_test) else np.asarray(X_test)
-    target = samples.target.encode_like(y_test).sampled(test_weights)
+    X_test, test_covariates, target, units = _SecondTable.of(
+        samples, X_test, y_test, test_covariates
+    )
     scoring = options.scoring_for(samples.target)
-    if len(target.values) != len(X_test):
-        raise DataError(f"X_test has {len(X_test)} rows but y_test has {len(target.values)}.")
     chosen = choose_on(recipe, samples, options.model_for(samples.target))
     calculator = Calculator.fit(samples, recipe.prepare(samples), chosen.features, chosen.model)
     new = calculator.read(X_test, test_covariates)
@@ -105,7 +146,6 @@ def validate_on(
     notes = [doubt.note for doubt in find_doubts(calculator, new, *stated_units)]
     baseline = chosen.model.fit(samples, NOTHING).predict(np.empty((len(X_test), 0)), target)
     rows = np.arange(len(X_test))
-    units = rows if test_groups is None else group_codes(test_groups, len(rows))
     truth = _truth(samples, target, X_test, test_covariates, units)
     if not truth.can_be_scored:
         notes.append("The covariates give the target away in the test table, so it has no score.")

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -91,13 +91,13 @@ def _fold_scores(panel: Panel, validator: CrossValidator, name: str) -> np.ndarr
     return validator.pooled(validator.each(score), name)
 
 
-def _kept_and_candidates(recipe: Recipe, split: Split) -> list[float]:
+def _kept_and_candidates(recipe: Recipe, split: Split) -> list[Any]:
     if not split.train.learnable:
         return [np.nan, np.nan]
     selection = recipe.select(split.train)
     return [_ridge(recipe, split, each) for each in (selection.kept, selection.candidates)]
 
 
-def _ridge(recipe: Recipe, split: Split, features: np.ndarray) -> float:
+def _ridge(recipe: Recipe, split: Split, features: np.ndarray) -> np.ndarray:
     model = ModelChoice(RidgeRegression, balanced=split.train.target.has_classes, tuned=True)
     return split.score(recipe, Plan(features, model))

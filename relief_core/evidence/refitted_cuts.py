@@ -1,18 +1,15 @@
 """Cuts that refit the recipe on parts of the rows that they are given."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from relief_core.base import COUNT, SEED
-from relief_core.evidence.cross_validator import CVOptions, Split
+from relief_core.evidence.cross_validator import CVOptions
+from relief_core.evidence.grid import score_curves
 from relief_core.evidence.stability import STABLE, stability
-from relief_core.evidence.validation import baseline_of, plateau_start
-from relief_core.prediction.measures import fold_mean
-from relief_core.prediction.planning import Plan
 from relief_core.runtime.cache import cached
 from relief_core.runtime.private_imports import Interval
 from relief_core.samples.resampling import Folds
@@ -58,16 +55,7 @@ class Plateau(Cut):
     def _count(self, ranker: Recipe, samples: Samples) -> int:
         folds = Folds(n_repeats=1, random_state=self.random_state)
         validator = CVOptions("knn", self.n_neighbors, cv=folds).of(samples)
-        counts = validator.counts()
-
-        def curve_of(split: Split) -> np.ndarray:
-            leading = split.leading(ranker, counts[-1])
-            return split.curve(ranker, Plan(leading, validator.model), counts)
-
-        curves = validator.each(curve_of)
-        baselines = validator.each(partial(baseline_of, ranker))
-        baseline = float(fold_mean(validator.pooled(baselines)))
-        return plateau_start(validator.pooled(curves), counts, validator, baseline)
+        return score_curves([ranker], validator)[0].plateau
 
 
 @dataclass(repr=False, eq=False)

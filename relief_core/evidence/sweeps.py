@@ -1,44 +1,93 @@
 """What if? One recipe under many settings, all on the same folds."""
 
-from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import product
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
 
-from relief_core.base import Scores
-from relief_core.evidence.cross_validator import CrossValidator, CVOptions, Split, read
-from relief_core.prediction.measures import Estimate, estimate
-from relief_core.prediction.planning import Plan
-from relief_core.relief.estimators import ReliefF
+from relief_core.evidence.cross_validator import CrossValidator, CVOptions, read
+from relief_core.evidence.grid import Curve, score_curves, score_lists, standings, weigh_all
+from relief_core.evidence.validation import checked_counts
+from relief_core.prediction.measures import Estimate, estimate, fold_mean
 from relief_core.rivals.column_scores import Consensus
-from relief_core.runtime.cache import cached, signature
+from relief_core.runtime.cache import signature
 from relief_core.runtime.errors import DataError
-from relief_core.runtime.progress import steps, uncounted
+from relief_core.runtime.progress import steps
 from relief_core.runtime.threads import jobs
 from relief_core.samples.inputs import after_data
 from relief_core.samples.samples import Samples
 from relief_core.selection.recipe import Recipe
 
+T = TypeVar("T")
+
 MODEL_K = "model__n_neighbors"  # the one setting of a grid that is not the recipe's
+COUNTS = (1, 2, 3, 5, 10, 20, 50)  # settings of the weights matter for the first few features
 
 
 @dataclass(frozen=True)
 class Sweep:
-    """Every table has a row for each setting. The cuts run when a table first needs them."""
+    """Every table has a row for each setting. Cuts and folds run when a table first needs them."""
 
     settings: list[dict[str, Any]]
     recipes: list[Recipe]
     weights: pd.DataFrame
     ranks: pd.DataFrame
-    scores: pd.DataFrame | None  # score, low, high, best, within_noise
+    in_force: int | None  # the row whose settings the recipe had already
     _samples: Samples
+    _validators: list[CrossValidator] | None  # they differ in the model's k alone
+    _counts: np.ndarray
     _n_jobs: int | None
+
+    @cached_property
+    def scores(self) -> pd.DataFrame | None:
+        """Of each setting's final list: score, low, high, best, within_noise."""
+        if self._validators is None:
+            return None
+        return self._ranked(
+            np.column_stack([each.pooled for each in self._by_setting(score_lists)])
+        )
+
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        """Settings × counts: the score of so many of the best features, after pruning."""
+        most = max(1, *(curve.n_available.max() for curve in self._curves))
+        counts = np.unique(self._counts.clip(max=most))
+        scores = [curve.scores.to_numpy()[: len(counts)] for curve in self._curves]
+        return pd.DataFrame(scores, self.weights.index, pd.Index(counts, name="n_features"))
+
+    @cached_property
+    def curve_means(self) -> pd.DataFrame:
+        """As `scores`, for the mean along each of `curves`."""
+        width = self.curves.shape[1]
+        return self._ranked(
+            np.column_stack([fold_mean(curve.pooled[:, :width].T) for curve in self._curves])
+        )
+
+    @cached_property
+    def _curves(self) -> list[Curve]:
+        return self._by_setting(partial(score_curves, counts=self._counts))
+
+    def _by_setting(self, score: Callable[[list[Recipe], CrossValidator], list[T]]) -> list[T]:
+        """The settings that share a model are scored together."""
+        if self._validators is None:
+            raise DataError("This sweep has no scores, as it was made with validate=False.")
+        found: dict[int, T] = {}
+        for validator in steps(dict.fromkeys(self._validators)):
+            places = [n for n, own in enumerate(self._validators) if own is validator]
+            found |= zip(places, score([self.recipes[n] for n in places], validator), strict=True)
+        return [found[place] for place in sorted(found)]
+
+    def _ranked(self, pooled: np.ndarray) -> pd.DataFrame:
+        assert self._validators is not None
+        validator = self._validators[0]
+        table = pd.DataFrame(validator.estimate(pooled)._asdict())
+        marks = standings(pooled, validator, self.in_force or 0)
+        return table.join(marks).set_axis(self.weights.index)
 
     @cached_property
     def support(self) -> pd.DataFrame:
@@ -77,6 +126,7 @@ def sweep(
     grid: Mapping[str, Iterable[Any]] | None = None,
     *,
     validate: bool = True,
+    counts: Any = COUNTS,
     groups: Any = None,
     covariates: Any = None,
     **cv_options: Any,
@@ -94,6 +144,8 @@ def sweep(
         The values to try, by parameter of the recipe. "model__n_neighbors" is KNN's k.
     validate : bool, default=True
         Whether to score each setting, and not only to weigh with it.
+    counts : list of int, default=(1, 2, 3, 5, 10, 20, 50)
+        The feature counts of `curves`.
     groups, covariates : array-like, default=None
     **cv_options
         `cv`, `model`, `n_neighbors`, `scoring` and `n_jobs`, as in `validate`.
@@ -115,15 +167,30 @@ def sweep(
         each.used_scorer.typed(samples)  # refuses a scorer that does not suit the target
     index = pd.MultiIndex.from_product([map(_label, v) for v in axes.values()], names=list(axes))
     index = index if len(axes) > 1 else index.get_level_values(0)
-    with uncounted() if validate else nullcontext():
-        every = _weigh_all(samples, recipes, options.n_jobs)
-    scores = None
+    every = weigh_all(samples, recipes, options.n_jobs)
+    ks = [cell.get(MODEL_K, options.n_neighbors) for cell in settings]
+    validators = None
     if validate:
-        scores = _score_all(options.of(samples), recipes, settings).set_axis(index)
+        by_k = {k: replace(options, n_neighbors=k).of(samples) for k in dict.fromkeys(ks)}
+        validators = [by_k[k] for k in ks]
+    given = signature([spelled_out(recipe), options.n_neighbors])
+    keys = [signature([spelled_out(each), k]) for each, k in zip(recipes, ks, strict=True)]
     features = pd.Index(samples.names, name="feature")
-    weights = pd.DataFrame(np.array([own.weights for own in every]), index, features)
-    ranks = pd.DataFrame(np.array([own.ranking for own in every]), index, features)
-    return Sweep(settings, recipes, weights, ranks, scores, samples, options.n_jobs)
+    return Sweep(
+        settings,
+        recipes,
+        pd.DataFrame(np.array([own.weights for own in every]), index, features),
+        pd.DataFrame(np.array([own.ranking for own in every]), index, features),
+        keys.index(given) if given in keys else None,
+        samples,
+        validators,
+        checked_counts(counts, samples),
+        options.n_jobs,
+    )
+
+
+def spelled_out(recipe: Recipe) -> Recipe:
+    return replace(recipe, scorer=recipe.used_scorer, cut=recipe.used_cut)
 
 
 def with_settings(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
@@ -150,60 +217,7 @@ def _label(value: Any) -> Any:
 
 
 def _kept(samples: Samples, recipe: Recipe) -> np.ndarray:
-    return recipe.select(samples).kept
-
-
-def _weigh_all(samples: Samples, recipes: list[Recipe], n_jobs: int | None) -> list[Scores]:
-    """Recipes that differ only in k, or after the weighting, are one job."""
-    families: dict[Any, list[int]] = {}
-    for place, recipe in enumerate(recipes):
-        scorer = recipe.used_scorer
-        scorer = replace(scorer, n_neighbors=1) if isinstance(scorer, ReliefF) else scorer
-        families.setdefault(signature(recipe.weighting._replace(scorer=scorer)), []).append(place)
-    work = [[recipes[place] for place in places] for places in families.values()]
-    by_family = jobs(partial(_weigh_family, samples), work, n_jobs or 1)
-    weighed = [scores for family in by_family for scores in family]
-    return [weighed[place] for place in np.argsort(np.concatenate(list(families.values())))]
-
-
-def _weigh_family(samples: Samples, family: list[Recipe]) -> list[Scores]:
-    scorer = family[0].weighting.prepared_scorer
-    if isinstance(scorer, ReliefF):
-        ks = [recipe.used_scorer.get_params()["n_neighbors"] for recipe in family]
-        scorer.weigh_together(family[0].prepare(samples).samples, ks)
-    return [recipe.scores(samples) for recipe in family]
-
-
-def _fold_scores(
-    recipes: list[Recipe], settings: list[dict[str, Any]], split: Split
-) -> list[float]:
-    if split.train.learnable:
-        with uncounted():
-            _weigh_all(split.train, recipes, None)
-    scores = []
-    for recipe, cell in steps(list(zip(recipes, settings, strict=True))):
-        chosen = split.choose(recipe)
-        model = chosen.model._replace(n_neighbors=cell.get(MODEL_K, chosen.model.n_neighbors))
-        model.check(split.train.target)
-        scores.append(split.score(recipe, Plan(chosen.features, model)))
-    return scores
-
-
-@cached
-def _by_fold(
-    validator: CrossValidator, recipes: list[Recipe], settings: list[dict[str, Any]]
-) -> np.ndarray:
-    return validator.pooled(validator.each(partial(_fold_scores, recipes, settings)))
-
-
-def _score_all(
-    validator: CrossValidator, recipes: list[Recipe], settings: list[dict[str, Any]]
-) -> pd.DataFrame:
-    by_fold = _by_fold(validator, recipes, settings)
-    table = pd.DataFrame(validator.estimate(by_fold)._asdict())
-    best = int(table["score"].fillna(-np.inf).argmax())
-    behind = estimate(by_fold[:, [best]] - by_fold, validator.folds)
-    return table.assign(best=table.index == best, within_noise=~(behind.low > 0))
+    return recipe.kept(samples)
 
 
 @dataclass(frozen=True)
@@ -254,9 +268,8 @@ def contrast(
     samples = read(after, X, y, groups, covariates)
     samples = read(before, samples, None, None)  # which checks the other recipe too
     validator = CVOptions(**cv_options).of(samples)
-    by_fold = _by_fold(validator, [before, after], [{}, {}])
-    old = list(samples.names[_kept(samples, before)])
-    new = list(samples.names[_kept(samples, after)])
-    scores = validator.estimate(by_fold).score
-    change = by_fold[:, 1] - by_fold[:, 0]
-    return Contrast.of(old, new, scores[0], scores[1], estimate(change, validator.folds))
+    first, second = score_lists([before, after], validator)
+    old = list(samples.names[before.kept(samples)])
+    new = list(samples.names[after.kept(samples)])
+    change = estimate(second.pooled - first.pooled, validator.folds)
+    return Contrast.of(old, new, first.score, second.score, change)

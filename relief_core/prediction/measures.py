@@ -28,6 +28,22 @@ def measure(name: str, truth: Truth, predictions: Predictions) -> np.ndarray:
     return truth.target.measures[name].of(truth, predictions)
 
 
+def jackknifed(name: str, truth: Truth, predictions: Predictions, blocks: np.ndarray) -> np.ndarray:
+    """Return a pseudo-value for each block of rows, by the delete-a-group jackknife.
+
+    They serve as the scores of independent folds. Their mean is the score of all the rows.
+    """
+    whole = measure(name, truth, predictions)
+    if not blocks.any():
+        return whole[None]
+    without = np.empty((blocks.max() + 1, *whole.shape))
+    for block in range(len(without)):
+        rows = np.flatnonzero(blocks != block)
+        others = Predictions(*(part[..., rows, :] for part in predictions))
+        without[block] = measure(name, truth.take(rows), others)
+    return whole + (len(without) - 1) * np.nan_to_num(fold_mean(without) - without)
+
+
 def fold_weights(name: str, truths: list[Truth]) -> np.ndarray:
     """Return how much each fold counts toward the score."""
     own = truths[0].target.measures[name]
@@ -64,10 +80,13 @@ def fold_mean(scores: np.ndarray) -> np.ndarray:
 
 
 def estimate(scores: np.ndarray, folds: list[Fold]) -> Estimate:
-    """Folds overlap, so the variance takes Nadeau and Bengio's (2003) correction."""
+    """Folds overlap, so the variance takes Nadeau and Bengio's (2003) correction.
+
+    The scores of a single fold are its `jackknifed` ones, which need none.
+    """
     mean = fold_mean(scores)
     count = (~np.isnan(scores)).sum(axis=0)
-    overlap = np.mean([len(test) / len(train) for train, test in folds])
+    overlap = np.mean([len(test) / len(train) for train, test in folds]) * (len(folds) > 1)
     with np.errstate(invalid="ignore", divide="ignore"):
         variance = fold_mean((scores - mean) ** 2) * count / (count - 1)
         margin = stats.t.ppf(0.975, count - 1) * np.sqrt(variance * (1 / count + overlap))

@@ -40,7 +40,7 @@ def build_pools(
     """`kept` is the final list, and `always` the features that the user forces in."""
     scores = recipe.scores(samples)
     is_usable = recipe.prepare(samples).samples.bounds.varying & (scores.ranking <= scores.n_ranked)
-    is_usable[always] = False
+    is_usable[always] = is_usable[recipe.excluded(samples)] = False
     n_forced = len(always)
 
     # Near ties do not go by weight, so that the ridge search does not depend on the scorer.

@@ -10,6 +10,7 @@ from relief_core.prediction.calibration import Calibration
 from relief_core.prediction.models import Model, Options, models_for
 from relief_core.prediction.models.from_sklearn import SklearnModel
 from relief_core.prediction.models.linear import Constant
+from relief_core.prediction.models.svm import SVM, SupportVectors
 from relief_core.runtime.errors import DataError
 from relief_core.samples.model_matrix import ModelMatrix
 from relief_core.samples.samples import Samples
@@ -33,7 +34,7 @@ class Predictor:
 
 
 class ModelChoice(NamedTuple):
-    name: Any = "knn"  # or a scikit-learn estimator, or a subclass of `Model`
+    name: Any = "knn"  # or an `SVM`, a scikit-learn estimator, or a subclass of `Model`
     n_neighbors: int | None = None  # None suits the training rows
     balanced: bool = False  # every class counts equally in the calls
     class_weights: tuple[float, ...] | None = None  # or else by these, which set a threshold
@@ -44,7 +45,9 @@ class ModelChoice(NamedTuple):
         if isinstance(self.name, str) and self.name not in models_for(target):
             names = ", ".join(models_for(target))
             raise DataError(f"For this target, model must be an estimator or one of {names}.")
-        if not isinstance(self.name, str) and is_classifier(self.name) == target.is_quantity:
+        if isinstance(self.name, SVM):
+            self.name.check()
+        elif not isinstance(self.name, str) and is_classifier(self.name) == target.is_quantity:
             raise DataError(
                 f"{type(self.name).__name__} does not suit this target, which was read as "
                 f"{target.description}. RReliefF reads numbers as continuous, and a categorical y "
@@ -56,6 +59,8 @@ class ModelChoice(NamedTuple):
     def kind(self, target: Target) -> type[Model]:
         if isinstance(self.name, str):
             return models_for(target)[self.name]
+        if isinstance(self.name, SVM):
+            return SupportVectors
         return self.name if isinstance(self.name, type) else SklearnModel
 
     def at_prevalence(self, target: Target) -> "ModelChoice":
@@ -77,7 +82,7 @@ class ModelChoice(NamedTuple):
         kind = self._kind_for(train, features)
         weights = self.call_weights(train, features)
         X = matrix.of(train.values)
-        fitted = kind.fit(X, train.target, self._options)
+        fitted = kind.fit(X, train.target, self._options._replace(train=train))
         if self.calibration is None or kind is Constant:
             return Predictor(matrix, fitted, weights)
         absorbed = fitted.absorbing(self.calibration, X, train.target)
@@ -96,7 +101,7 @@ class ModelChoice(NamedTuple):
         stops, places = np.unique(ends[np.minimum(counts, len(features))], return_inverse=True)
         X = matrix.of(train.values)
         new = matrix.of(values)
-        path = kind.path(X, train.target, self._options, new, stops, weights)
+        path = kind.path(X, train.target, self._options._replace(train=train), new, stops, weights)
         path = _calibrated(path, train.target, weights, self.calibration)
         return Predictions(*(each[places] for each in path))
 
@@ -107,7 +112,7 @@ class ModelChoice(NamedTuple):
             return np.ones(target.n_outputs)
         if self.class_weights is not None:
             return np.array(self.class_weights)
-        if self.balanced and isinstance(self.name, str | type):
+        if self.balanced and isinstance(self.name, str | type | SVM):
             sizes = target.matrix.sum(axis=0).clip(1)
             if self.calibration is not None and target.sampling_weights is not None:
                 sizes *= target.sampling_weights / target.row_weights.mean()  # as it predicts them

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from relief_core.evidence.comparison import agreement
+from relief_core.evidence.agreement import agreement
 from relief_core.evidence.validation import validate
 from relief_core.prediction.panel import Panel
 from relief_core.project import catalog

@@ -252,11 +252,18 @@ def column_mask(chosen: Any, names: np.ndarray) -> np.ndarray:
         if chosen.shape != names.shape:
             raise DataError(f"nominal has {chosen.size} entries for {len(names)} features.")
         return chosen
+    return np.isin(np.arange(len(names)), positions_of(chosen, names, "nominal"))
+
+
+def positions_of(chosen: Any, names: np.ndarray, option: str) -> np.ndarray:
+    """Find the columns that an option gives by name or by position."""
+    chosen = np.atleast_1d(chosen)
     known = pd.Index(np.arange(len(names)) if chosen.dtype.kind in "iu" else names)
-    unknown = chosen[~pd.Index(chosen).isin(known)]
-    if len(unknown):
-        raise DataError(f"nominal names columns that the table lacks: {listed(unknown)}.")
-    return known.isin(chosen)
+    places = known.get_indexer_for(chosen)
+    if (places < 0).any():
+        unknown = chosen[~pd.Index(chosen).isin(known)]
+        raise DataError(f"{option} names columns that the table lacks: {listed(unknown)}.")
+    return places
 
 
 def with_codes(values: np.ndarray, columns: np.ndarray) -> np.ndarray:

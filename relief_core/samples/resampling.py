@@ -103,8 +103,49 @@ class Folds(NamedTuple):
     random_state: int = 0
 
 
+class Holdout(NamedTuple):
+    """One split, for `cv=`. It keeps the classes in proportion, and groups whole.
+
+    Of a series, the latest rows are held out.
+
+    Parameters
+    ----------
+    test_share : float, default=0.3
+    random_state : int, default=0
+
+    Examples
+    --------
+    >>> len(validate(Recipe(), load_example("wine"), cv=Holdout(0.3)).held_out.rows)
+    53
+    """
+
+    test_share: float = 0.3
+    random_state: int = 0
+
+    def is_test(self, samples: Samples) -> np.ndarray:
+        if not 0 < self.test_share < 1:
+            raise DataError(f"The test share must lie between 0 and 1, not {self.test_share}.")
+        if samples.is_series:
+            count = min(max(2, round(self.test_share * samples.n_rows)), samples.n_rows - 1)
+            rows = samples.chronological[-count:]
+        else:
+            (rows,) = subsamples(samples, 1, self.test_share, self.random_state)
+        return np.isin(np.arange(samples.n_rows), rows)
+
+
+def blocks(samples: Samples, most: int) -> np.ndarray:
+    """Deal the rows into blocks that are alike, and independent of each other."""
+    if samples.is_series:
+        count = np.clip(samples.n_rows // _SHORTEST_STRETCH, 2, most)
+        return np.argsort(samples.chronological) * count // samples.n_rows
+    by_class = samples.row_order[
+        np.argsort(samples.target.strata[samples.row_order], kind="stable")
+    ]
+    return pd.factorize(samples.units[by_class])[0][np.argsort(by_class)] % most
+
+
 def as_folds(cv: Any, samples: Samples) -> list[Fold]:
-    """From None, `Folds`, a number of folds, a scikit-learn splitter or index pairs."""
+    """From None, `Folds`, `Holdout`, a number of folds, a scikit-learn splitter or index pairs."""
     if cv is None:
         cv = Folds()
     elif isinstance(cv, int | np.integer):
@@ -113,7 +154,10 @@ def as_folds(cv: Any, samples: Samples) -> list[Fold]:
         if cv.n_folds < 2 or cv.n_repeats < 1:
             raise DataError("cv must have at least 2 folds and 1 repeat.")
         return folds(samples, *cv)
-    if hasattr(cv, "split"):
+    if isinstance(cv, Holdout):
+        is_test = cv.is_test(samples)
+        cv = [(~is_test, is_test)]
+    elif hasattr(cv, "split"):
         cv = cv.split(samples.values, samples.target.values, samples.groups)
     # Rows are put in the order that `folds` gives, so that the same folds give the same score.
     order = samples.chronological if samples.is_series else samples.row_order

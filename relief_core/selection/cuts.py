@@ -274,8 +274,9 @@ class TopN(Cut):
         return f"the best {self.n} features"
 
     def keep(self, recipe: Ranker, samples: Samples) -> np.ndarray:
-        count = len(recipe.walk(samples, self.n).walked) if self.after_pruning else self.n
-        return recipe.weighting.scores(samples).top(count)
+        if self.after_pruning:
+            return np.isin(np.arange(samples.n_features), recipe.walk(samples, self.n).walked)
+        return recipe.weighting.scores(samples).top(self.n)
 
 
 @dataclass(repr=False, eq=False)

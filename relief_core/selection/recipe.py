@@ -14,6 +14,7 @@ from relief_core.runtime.cache import cached
 from relief_core.runtime.private_imports import Interval, StrOptions
 from relief_core.runtime.progress import stages
 from relief_core.samples.design import varies_within_subjects
+from relief_core.samples.encoding import positions_of
 from relief_core.samples.samples import Samples
 from relief_core.samples.study import Study
 from relief_core.selection.association import CORRELATIONS
@@ -77,7 +78,9 @@ class Recipe(Selector):
         the cut if need be.
     list_from : Scorer, default=None
         Another method, whose pick among all features is the final list. The weights, the tests and
-        the candidates stay those of `scorer`.
+        the candidates stay those of `scorer`. `Chosen` is a list of your own.
+    exclude : names or positions, default=None
+        Features that are weighed but never kept, such as those that you could not measure again.
 
     Attributes
     ----------
@@ -105,6 +108,7 @@ class Recipe(Selector):
     min_count: float = 10
     n_kept: int | None = None
     list_from: Scorer | None = None
+    exclude: Any = None
 
     _parameter_constraints: ClassVar = {
         "scorer": [Scorer, None],
@@ -119,6 +123,7 @@ class Recipe(Selector):
         "min_count": [Interval(Real, 0, None, closed="left")],
         "n_kept": [COUNT, None],
         "list_from": [Scorer, None],
+        "exclude": ["array-like", None],
     }
 
     def fit(self, X: Any, y: Any = None, groups: Any = None, covariates: Any = None) -> Self:
@@ -202,12 +207,20 @@ class Recipe(Selector):
         """Test against chance as the cut does, or by default where it has no such test."""
         return chance_cut(self.cut).passing(self, samples)
 
+    def excluded(self, samples: Samples) -> np.ndarray:
+        return positions_of([] if self.exclude is None else self.exclude, samples.names, "exclude")
+
+    def ranked(self, samples: Samples, other: Scorer | None = None) -> np.ndarray:
+        """Return the features that may be kept, the best first by the scorer or by another."""
+        scores = self.scores(samples) if other is None else self.weighting.scores(samples, other)
+        ranked = scores.order[: scores.n_ranked]
+        return ranked if self.exclude is None else ranked[~np.isin(ranked, self.excluded(samples))]
+
     def candidates(self, samples: Samples) -> np.ndarray:
         """Return the features that pass the cut, the best first."""
         with stages(2) as next_stage:
-            scores = self.scores(samples)
+            ranked = self.ranked(samples)
             next_stage()
-            ranked = scores.order[: scores.n_ranked]
             return ranked[self.used_cut.keep(self, samples)[ranked]]
 
     @cached
@@ -225,6 +238,12 @@ class Recipe(Selector):
                 kept = pruning.kept
             return Selection(self.scores(samples), pruning, kept)
 
+    def kept(self, samples: Samples) -> np.ndarray:
+        """Return the final list, without running a cut that has no say in it."""
+        return (
+            self.leading(samples, self.n_kept) if self.overrides_list else self.select(samples).kept
+        )
+
     def goes_by_ranking(self, samples: Samples) -> bool:
         """Whether the list is the best by weight, since the subjects are too few for any test.
 
@@ -236,12 +255,11 @@ class Recipe(Selector):
             and self.used_cut.lacks_power(self, samples)
         )
 
-    def walk(self, samples: Samples, count: int) -> Pruning:
+    def walk(self, samples: Samples, count: int | None) -> Pruning:
         """Go down the whole ranking, past the cut, until `count` features have survived pruning."""
-        scores = self.scores(samples)
-        return self.prune(samples, scores.order[: scores.n_ranked], count)
+        return self.prune(samples, self.ranked(samples), count)
 
-    def leading(self, samples: Samples, count: int) -> np.ndarray:
+    def leading(self, samples: Samples, count: int | None) -> np.ndarray:
         """Return the features that the validation curve adds one by one."""
         if self.second_stage is None and self.list_from is None:
             return self.walk(samples, count).kept
@@ -280,12 +298,10 @@ class Recipe(Selector):
     def _picked(self, samples: Samples, candidates: np.ndarray, count: int | None) -> np.ndarray:
         """An adopted method picks among all features, and a second stage among the candidates."""
         if (picker := self.list_from) is not None:
-            candidates = np.arange(samples.n_features)
-            scores = self.weighting.scores(samples, picker)
-        elif (picker := self.second_stage) is not None and len(candidates):
-            scores = picker.scores(self.prepare(samples).samples.select(candidates))
-        else:
+            return self.ranked(samples, picker)[: count or picker.n_selected(samples.n_features)]
+        if (picker := self.second_stage) is None or not len(candidates):
             return candidates
+        scores = picker.scores(self.prepare(samples).samples.select(candidates))
         count = count or picker.n_selected(len(candidates))
         return candidates[scores.order[: min(count, scores.n_ranked)]]
 

@@ -15,7 +15,7 @@ from sklearn.metrics import roc_auc_score
 from relief_core import Folds, Panel, Recipe, TopN, load_example
 from relief_core.charts import panels, results, style, weights
 from relief_core.charts.series import numbered_series
-from relief_core.evidence.comparison import agreement
+from relief_core.evidence.agreement import agreement
 from relief_core.evidence.effects import effect_table
 from relief_core.evidence.subgroups import by_subgroup
 from relief_core.export.findings import Findings

@@ -37,6 +37,7 @@ OTHERS = {
     "recipe__encode_above": 4,
     "recipe__normalise": None,
     "recipe__n_kept": 2,
+    "recipe__exclude": [0],
     "recipe__list_from": rc.AnovaF(n_features_to_select=2),
     "recipe__min_count": 45,
     "recipe__cut__alpha": 0.5,

@@ -3,9 +3,10 @@
 from relief_core.prediction.models.base import Model, Options
 from relief_core.prediction.models.cox import Cox
 from relief_core.prediction.models.forest import RandomForest
-from relief_core.prediction.models.from_sklearn import SVM, LogisticByLabel
+from relief_core.prediction.models.from_sklearn import LogisticByLabel
 from relief_core.prediction.models.knn import KNN
 from relief_core.prediction.models.linear import Discriminant, Logistic, RidgeRegression
+from relief_core.prediction.models.svm import SupportVectors
 from relief_core.samples.targets import Target
 
 __all__ = ["MODELS", "Model", "Options", "models_for"]
@@ -13,7 +14,7 @@ __all__ = ["MODELS", "Model", "Options", "models_for"]
 # By the key that a saved panel holds. Of those with one name, the first that suits a target counts.
 MODELS: dict[str, type[Model]] = {
     "knn": KNN,
-    "svm": SVM,
+    "svm": SupportVectors,
     "logistic": Logistic,
     "ridge": RidgeRegression,
     "logistic by label": LogisticByLabel,

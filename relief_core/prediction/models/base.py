@@ -7,6 +7,7 @@ import numpy as np
 
 from relief_core.prediction.calibration import Calibration
 from relief_core.runtime.progress import steps
+from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
 from relief_core.samples.targets.measures import Predictions
 
@@ -18,6 +19,7 @@ class Options(NamedTuple):
     balanced: bool = False  # every class counts equally in the calls
     estimator: Any = None  # the user's own
     tuned: bool = False  # a penalty is chosen from the data
+    train: Samples | None = None  # the rows as a table, whose folds keep groups whole
 
 
 class Model(ABC):
@@ -26,7 +28,6 @@ class Model(ABC):
     name: ClassVar[str]  # the value of `model=`; models for different targets may share one
     in_panels: ClassVar[bool] = False  # then its fields must be numbers and arrays
     has_quick_path: ClassVar[bool] = False  # then a curve gets more points
-    is_slow: ClassVar[bool] = False  # then a curve comes from one repeat of the folds
     follows_prevalence: ClassVar[bool] = True  # its probabilities reflect the training rows' shares
 
     @classmethod

@@ -16,7 +16,6 @@ class RandomForest(Model):
     forests: list[Forest]  # one for a target of classes, or else one for each column
 
     name = "forest"
-    is_slow = True
 
     @classmethod
     def label(cls, target: Target, options: Options | None = None) -> str:

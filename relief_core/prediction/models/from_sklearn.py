@@ -1,24 +1,17 @@
 """Models that scikit-learn fits."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone, is_classifier
-from sklearn.compose import TransformedTargetRegressor
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC, SVR
 
 from relief_core.prediction.models.base import Model, Options
 from relief_core.samples.targets import Target
 from relief_core.samples.targets.measures import Predictions
 
-# The SVM's kernel is precomputed where that saves time and fits in memory.
-_GRAM_FROM_COLUMNS = 20
-_GRAM_UP_TO_ROWS = 4000  # the matrix then takes 128 MB
+_ROWS_AT_ONCE = 4000  # of new rows, which bounds the size of an SVM's kernel matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +48,7 @@ class SklearnModel(Model):
         return scores
 
     def predict(self, X: np.ndarray, target: Target, class_weights: np.ndarray) -> Predictions:
-        batches = np.array_split(X, len(X) // _GRAM_UP_TO_ROWS + 1)
+        batches = np.array_split(X, len(X) // _ROWS_AT_ONCE + 1)
         parts = [self._predict(each, target, class_weights) for each in batches]
         return Predictions(*map(np.vstack, zip(*parts, strict=True)))
 
@@ -73,26 +66,6 @@ class SklearnModel(Model):
             if fit is not None and is_classifier(fit):
                 confidence[:, column] = _confidence(fit, X)[:, 1]
         return Predictions(calls, confidence)
-
-
-class SVM(SklearnModel):
-    name = "svm"
-    is_slow = True
-
-    @classmethod
-    def label(cls, target: Target, options: Options | None = None) -> str:
-        return "SVM regression" if target.is_quantity else "SVM"
-
-    @classmethod
-    def estimator(cls, X: np.ndarray, target: Target, options: Options) -> Any:
-        kernel: Any = "rbf"
-        if X.shape[1] >= _GRAM_FROM_COLUMNS and len(X) <= _GRAM_UP_TO_ROWS and X.var():
-            # The same kernel by one matrix product, where libsvm would go pair by pair.
-            kernel = partial(rbf_kernel, gamma=1 / (X.shape[1] * X.var()))
-        if target.is_quantity:
-            return TransformedTargetRegressor(SVR(kernel=kernel), transformer=StandardScaler())
-        # An SVM has no probabilities that the class weights could multiply.
-        return SVC(kernel=kernel, class_weight="balanced" if options.balanced else None)
 
 
 class LogisticByLabel(SklearnModel):

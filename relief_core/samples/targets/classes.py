@@ -15,7 +15,9 @@ from relief_core.samples.targets.measures import (
     ACCURACY,
     AVERAGE_PRECISION,
     BALANCED_ACCURACY,
+    KAPPA,
     MACRO_F1,
+    MCC,
     ROC_AUC,
     TOP_PRECISION,
     TOP_RECALL,
@@ -37,6 +39,8 @@ class Classes(Indicators):
         "accuracy": ACCURACY,
         "balanced_accuracy": BALANCED_ACCURACY,
         "macro_f1": MACRO_F1,
+        "kappa": KAPPA,
+        "mcc": MCC,
         "roc_auc": ROC_AUC,
         "average_precision": AVERAGE_PRECISION,
         "top_precision": TOP_PRECISION,
@@ -103,7 +107,7 @@ class Classes(Indicators):
 
     @property
     def usual_measures(self) -> list[str]:
-        names = ["accuracy", "balanced_accuracy", "macro_f1", "roc_auc"]
+        names = ["accuracy", "balanced_accuracy", "macro_f1", "kappa", "mcc", "roc_auc"]
         if self.has_rare_class:
             names.append("average_precision")
             if len(self.names) == 2 and self.row_weights.sum() >= _FEWEST_FOR_TOP:

@@ -38,12 +38,10 @@ def mean_where(values: np.ndarray, defined: np.ndarray) -> np.ndarray:
         return np.where(defined, values, 0).sum(axis=-1) / defined.sum(axis=-1)
 
 
-def f1_by_label(truth: TruthLike, predicted: np.ndarray) -> np.ndarray:
-    """NaN for a label that neither occurs nor is predicted."""
-    y = truth.matrix
-    weights = truth.cell_weights
-    with np.errstate(invalid="ignore"):
-        return 2 * (weights * y * predicted).sum(axis=-2) / (weights * (y + predicted)).sum(axis=-2)
+def class_totals(truth: TruthLike, predicted: np.ndarray) -> np.ndarray:
+    """Return three weighted counts for each class or label: right calls, members, and calls."""
+    parts = np.broadcast_arrays(truth.matrix * predicted, truth.matrix, predicted)
+    return np.array([(truth.cell_weights * part).sum(axis=-2) for part in parts])
 
 
 def _share_right(truth: TruthLike, predictions: Predictions, weights: np.ndarray) -> np.ndarray:
@@ -65,8 +63,29 @@ def _balanced_weights(truth: TruthLike) -> np.ndarray:
 
 
 def _macro_f1(truth: TruthLike, predictions: Predictions) -> np.ndarray:
-    f1 = f1_by_label(truth, predictions.values)
-    return mean_where(f1, ~np.isnan(f1))
+    """A label that neither occurs nor is predicted does not count."""
+    right, members, calls = class_totals(truth, predictions.values)
+    return mean_where(2 * right / (members + calls).clip(1e-300), members + calls > 0)
+
+
+def _kappa(truth: TruthLike, predictions: Predictions) -> np.ndarray:
+    """Cohen's: the agreement beyond chance, over the most that there could be."""
+    right, members, calls = _class_shares(truth, predictions)
+    by_chance = (members * calls).sum(axis=-1)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return (right.sum(axis=-1) - by_chance) / (1 - by_chance)
+
+
+def _matthews(truth: TruthLike, predictions: Predictions) -> np.ndarray:
+    """The correlation of the classes with the calls. It is 0 if either is constant."""
+    right, members, calls = _class_shares(truth, predictions)
+    covariance = (right - members * calls).sum(axis=-1)
+    variances = (1 - np.square(members).sum(axis=-1)) * (1 - np.square(calls).sum(axis=-1))
+    return np.where(variances > 1e-12, covariance / np.sqrt(variances.clip(1e-12)), 0)
+
+
+def _class_shares(truth: TruthLike, predictions: Predictions) -> np.ndarray:
+    return class_totals(truth, predictions.values) / (truth.row_weights.sum() or np.nan)
 
 
 def _roc_auc(truth: TruthLike, predictions: Predictions) -> np.ndarray:
@@ -188,6 +207,8 @@ BALANCED_ACCURACY = Measure(
     "Balanced accuracy", _balanced_accuracy, lambda truth: _balanced_weights(truth).sum()
 )
 MACRO_F1 = Measure("Macro F1", _macro_f1, rests_on_precision=True)
+KAPPA = Measure("Kappa", _kappa, limits=(-1.0, 1.0), rests_on_precision=True)
+MCC = Measure("MCC", _matthews, limits=(-1.0, 1.0), rests_on_precision=True)
 ROC_AUC = Measure("ROC AUC", _roc_auc, lambda truth: _pairs(truth).sum())
 AVERAGE_PRECISION = Measure("Average precision", _average_precision, rests_on_precision=True)
 TOP_PRECISION = Measure("Precision in the top 1%", _top_precision, can_lead=False)
