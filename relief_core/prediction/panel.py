@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
+from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import ClassifierTags, RegressorTags, Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
@@ -20,6 +21,7 @@ from relief_core.prediction.calculator import Calculator
 from relief_core.prediction.coefficients import coefficients
 from relief_core.prediction.doubts import find_doubts
 from relief_core.prediction.measures import measure
+from relief_core.prediction.models import MODELS, key_of
 from relief_core.prediction.models.cox import Cox
 from relief_core.prediction.planning import (
     SIZES,
@@ -46,6 +48,7 @@ from relief_core.samples.encoding import places_among
 from relief_core.samples.samples import Samples
 from relief_core.samples.study import Study
 from relief_core.samples.targets import KINDS, Target
+from relief_core.samples.targets.classes import UnseenClasses
 from relief_core.samples.targets.measures import Predictions
 from relief_core.samples.truth import Truth
 from relief_core.selection.preparation import Prepared
@@ -66,8 +69,8 @@ class Panel(Learner):
         None is `Recipe()`. With a cut of your own, the searches draw on its list alone.
     size : int, default=None
         None takes the fewest, up to 30, that do about as well as the best size in inner folds.
-    model : {"auto", "logistic", "lda", "knn"}, default="auto"
-        "logistic" is ridge regression for a continuous target. "auto" chooses along with the size.
+    model : {"auto", "logistic", "ridge", "lda", "knn"}, default="auto"
+        "auto" chooses along with the size. For a continuous target, "logistic" also means "ridge".
         A survival target always gets a ridge Cox model.
     positive : class name, default=None
         Of two classes, the one to detect. None takes the one that is not named like a control.
@@ -86,7 +89,7 @@ class Panel(Learner):
     features_ : list of str
         The panel, in the order chosen. New samples need only these columns.
     model_ : str
-        "logistic", "lda", "knn" or "cox".
+        "logistic", "ridge", "lda", "knn" or "cox".
     search_ : str
         The search whose order won.
     coefficients_ : DataFrame
@@ -158,19 +161,31 @@ class Panel(Learner):
             raise DataError("Only a panel for a survival target gives a chance of surviving.")
         return model.survival(scores, np.atleast_1d(times).astype(float))
 
-    def score(self, X: Any, y: Any = None) -> float:
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Return the accuracy, R² or the C-index, as suits the target.
 
         It compares `predict` with `y` as it is. For a score beyond the covariates, use
         `validate_on`.
         """
         predictions = self._predictions(X, None)
-        target = self.calculator_.target
         if isinstance(X, Study):
-            known = target.encode_like(X.y).sampled(X.sampling_weights)
+            known = self._encoded(X.y).sampled(X.sampling_weights)
         else:
-            known = target.encode_like(y)
-        return float(measure(next(iter(target.measures)), Truth.of(known), predictions))
+            known = self._encoded(y)
+        if sample_weight is None:
+            return float(measure(next(iter(known.measures)), Truth.of(known), predictions))
+        if Cox.suits(known):
+            raise DataError("The C-index takes no sample_weight.")
+        weighted = accuracy_score if known.has_classes else r2_score
+        weights = known.row_weights * sample_weight
+        return float(weighted(known.matrix, predictions.values, sample_weight=weights))
+
+    def _encoded(self, y: Any) -> Target:
+        try:
+            return self.calculator_.target.encode_like(y)
+        except UnseenClasses as error:
+            advice = ' scikit-learn stratifies its folds only for Panel(task="classes").'
+            raise DataError(f"{error}{'' if self.task else advice}") from None
 
     @property
     def coefficients_(self) -> pd.DataFrame:
@@ -209,12 +224,18 @@ class Panel(Learner):
         samples = self.used_recipe.read(super().read(X, y, groups, covariates))
         if samples.target.n_columns is None:
             raise DataError("A panel predicts one target. Choose one of the labels.")
-        if self.model not in ("auto", *(names := panel_models(samples.target))):
+        names = panel_models(samples.target)
+        if self.model_name(samples.target) not in ("auto", *names):
             raise DataError(f"For this target, model must be auto or one of {', '.join(names)}.")
         if self.task == "classes" and np.bincount(samples.target.values).max() < 2:
             raise DataError("No two samples share a class, so the target seems continuous.")
         _places(self._always, samples)  # raises if a name is unknown
         return samples
+
+    def model_name(self, target: Target) -> str:
+        """`model` may also be a value of `model_`, such as "ridge"."""
+        kind = MODELS.get(self.model)
+        return kind.name if kind and kind.suits(target) else self.model
 
     def prepare(self, samples: Samples) -> Prepared:
         return self.used_recipe.prepare(samples)
@@ -249,7 +270,7 @@ class Panel(Learner):
         """
         searches = self.searches(samples)
         target = samples.target
-        tried = candidates(target, searches, self.model)
+        tried = candidates(target, searches, self.model_name(target))
         with uncounted():
             outer = searches.run(samples)
         sizes = self.sizes(samples)
@@ -292,11 +313,13 @@ class Panel(Learner):
     def _set_fitted(
         self, calculator: Calculator, positive: int | None, provenance: Provenance
     ) -> Self:
+        for name in ("classes_", "positive_", "threshold_"):  # of a fit to another target
+            self.__dict__.pop(name, None)
         self.calculator_ = calculator
         self.provenance_ = provenance
         self._positive = positive
         self.features_ = calculator.names.tolist()
-        self.model_ = calculator.predictor.model.name
+        self.model_ = key_of(calculator.predictor.model)
         if calculator.target.has_classes:
             self.classes_ = pd.Series(calculator.target.names).to_numpy()
         if positive is not None:

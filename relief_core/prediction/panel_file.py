@@ -12,7 +12,7 @@ import pandas as pd
 
 from relief_core.prediction.calculator import Calculator, kinds_of_columns
 from relief_core.prediction.calibration import Calibration
-from relief_core.prediction.models import MODELS
+from relief_core.prediction.models import MODELS, key_of
 from relief_core.prediction.predictor import Predictor
 from relief_core.prediction.provenance import Provenance
 from relief_core.prediction.ranges import Ranges
@@ -60,7 +60,7 @@ def encode(calculator: Calculator, positive: int | None, provenance: Provenance)
         calculator.table_width,
         calculator.intake,
         predictor.matrix,
-        next(key for key, kind in MODELS.items() if type(predictor.model) is kind),
+        key_of(predictor.model),
         predictor.model,
         predictor.calibration,
         calculator.ranges,

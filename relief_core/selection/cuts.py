@@ -251,6 +251,9 @@ class Knee(Cut):
 class TopN(Cut):
     """Keep a fixed number of the best features, whether or not they beat chance.
 
+    Pruning then drops the near copies among them, so the final list can be shorter. For a final
+    list of n features, use `Recipe(n_kept=n)`.
+
     Parameters
     ----------
     n : int, default=20

@@ -55,7 +55,8 @@ class Recipe(Selector):
         What weighs the features. None is `ReliefF(scaling="zscore", class_weight="auto")`.
         A bare `ReliefF()` is the textbook's.
     cut : Cut, default=None
-        Which features become candidates. None is `AboveChance()`.
+        Which features become candidates. None is `AboveChance()`. Pruning follows, so `TopN(5)`
+        can leave fewer than five. `n_kept` sets the length of the final list.
     max_correlation : float or None, default=0.85
         A candidate is dropped if its |r| with a better, kept one reaches this. None keeps all,
         and so does a small experiment of fewer than 16 samples.

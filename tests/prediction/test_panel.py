@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.special import logit
+from sklearn import config_context
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import brier_score_loss, roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_score
@@ -51,6 +52,40 @@ def test_scikit_learn_checks(task):
     )
     assert len(results) > 30
     assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
+
+
+def test_a_panel_refitted_on_an_amount_is_a_ridge_regression_without_classes():
+    X, y = planted(40, 5, 2)
+    panel = Panel(size=2, model="logistic").fit(X, y)
+    assert panel.model_ == "logistic"
+    panel.fit(X, amount := X.iloc[:, :2].sum(axis=1))
+    assert panel.model_ == "ridge"
+    assert not {"classes_", "positive_", "threshold_"} & set(dir(panel))
+    again = load_panel(panel.to_json())
+    assert again.model == "ridge"
+    assert_allclose(again.fit(X, amount).predict(X), panel.predict(X))
+    with pytest.raises(DataError, match="model must be"):
+        Panel(model="ridge").fit(X, y)
+
+
+@pytest.mark.parametrize("is_amount", [False, True])
+def test_a_pipeline_routes_sample_weights_to_the_score(is_amount):
+    X, y = planted(40, 5, 2, shift=0.7)
+    y = X.iloc[:, :2].sum(axis=1) if is_amount else y
+    times = np.arange(40) % 3 * (np.arange(40) < 30)
+    rows = np.arange(40).repeat(times)
+    with config_context(enable_metadata_routing=True):
+        plain = make_pipeline(StandardScaler(), Panel(size=1)).fit(X, y)
+        repeated = plain.score(X.iloc[rows], np.asarray(y)[rows])
+        assert repeated != plain.score(X, y)
+        plain[-1].set_score_request(sample_weight=True)
+        assert plain.score(X, y, sample_weight=times) == pytest.approx(repeated)
+
+
+def test_unstratified_folds_that_lose_a_class_name_the_remedy():
+    wine = rc.load_example("wine")
+    with pytest.raises(DataError, match=r'Panel\(task="classes"\)'):
+        cross_val_score(Panel(size=1), wine.X, wine.y, cv=3, error_score="raise")
 
 
 def test_a_linear_panel_is_a_calibrated_logistic_regression_on_its_features():

@@ -9,7 +9,7 @@ from relief_core.prediction.models.linear import Discriminant, Logistic, RidgeRe
 from relief_core.prediction.models.svm import SupportVectors
 from relief_core.samples.targets import Target
 
-__all__ = ["MODELS", "Model", "Options", "models_for"]
+__all__ = ["MODELS", "Model", "Options", "key_of", "models_for"]
 
 # By the key that a saved panel holds. Of those with one name, the first that suits a target counts.
 MODELS: dict[str, type[Model]] = {
@@ -22,6 +22,10 @@ MODELS: dict[str, type[Model]] = {
     "cox": Cox,
     "forest": RandomForest,
 }
+
+
+def key_of(model: Model) -> str:
+    return next((key for key, kind in MODELS.items() if type(model) is kind), model.name)
 
 
 def models_for(target: Target) -> dict[str, type[Model]]:

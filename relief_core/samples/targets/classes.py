@@ -28,6 +28,10 @@ RARITY = 9  # past this one, even a high specificity leaves most alarms false
 _FEWEST_FOR_TOP = 500  # rows, so that the top 1% of a fold is at least one
 
 
+class UnseenClasses(DataError):
+    """New samples have a class that the training samples lack."""
+
+
 class Classes(Indicators):
     """`values` holds each sample's place in `names`."""
 
@@ -134,7 +138,7 @@ class Classes(Indicators):
         places = places_among(known, [as_text(name) for name in new.names])
         if (places == UNSEEN).any():
             unknown = np.array(new.names, object)[places == UNSEEN]
-            raise DataError(
+            raise UnseenClasses(
                 f"The test table has classes that the first lacks: {listed(unknown)}. The first "
                 f"has {listed(known)}."
             )
