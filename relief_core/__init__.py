@@ -1,5 +1,8 @@
 """Relief-family feature selection. docs/api.md is the guide."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from relief_core.evidence.agreement import agreement
 from relief_core.evidence.comparison import compare
 from relief_core.evidence.feature_table import feature_table
@@ -51,6 +54,20 @@ from relief_core.selection.cuts import (
     TopPercent,
 )
 from relief_core.selection.recipe import Recipe
+
+if TYPE_CHECKING:
+    from relief_core.charts.by_result import plot
+    from relief_core.export.folder import report
+
+# These are imported on first use, as the charts and the exports are slow to import.
+_LAZY = {"plot": "charts.by_result", "report": "export.folder"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+
 
 __all__ = [
     "CFS",
@@ -107,6 +124,8 @@ __all__ = [
     "load_example",
     "load_new_samples",
     "load_panel",
+    "plot",
+    "report",
     "sample_rows",
     "stability",
     "suspects",

@@ -3,13 +3,14 @@
 import argparse
 import io
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
-from relief_core.export.files import CALCULATOR_FILE, PANEL_FILE, report_files
+from relief_core.export.files import File
 from relief_core.export.findings import Findings
+from relief_core.export.folder import spare_inputs, write_files
 from relief_core.export.tables import csv_bytes
 from relief_core.prediction.panel import load_panel
 from relief_core.project import sentences
@@ -120,13 +121,8 @@ def _report(options: argparse.Namespace) -> None:
         _say(f"The test file is left out. {error}")
     findings = Findings(analysis, stability, panel, tests)
     _step("Trying each answer", lambda: (findings.open_question, findings.decisions))
-    files = {options.out / file.name: file for file in report_files(findings)}
-    _spare_inputs(files, options.file, options.labels, options.test, options.test_labels)
-    for path, file in files.items():
-        path.write_bytes(_step(f"Writing {file.name}", file.content))
-    for path in (options.out / name for name in (PANEL_FILE, CALCULATOR_FILE)):
-        if path.exists() and path not in files:
-            _say(f"“{path}” is from an earlier run, and does not belong to this report.")
+    inputs = options.file, options.labels, options.test, options.test_labels
+    _say(*write_files(findings, options.out, inputs, _content))
     asked = (how_to_answer(note, reading_flags.spelled) for note in findings.open_questions)
     print(*asked, *findings.summary, *findings.details, *findings.caveats, sep="\n")
 
@@ -177,7 +173,7 @@ def _predict(options: argparse.Namespace) -> None:
     panel = load_panel(opened(options.panel))
     file = opened(options.file)
     covariates = opened(options.covariates) if options.covariates else None
-    _spare_inputs([options.out], options.panel, options.file, options.covariates)
+    spare_inputs([options.out], [options.panel, options.file, options.covariates])
     calls, notes = _step(
         "Scoring", lambda: call_new_samples(panel, file, covariates, as_times(options.times))
     )
@@ -186,10 +182,8 @@ def _predict(options: argparse.Namespace) -> None:
     print(f"Scored {counted(len(calls), 'sample')}.")
 
 
-def _spare_inputs(outputs: Iterable[Path], *inputs: str | None) -> None:
-    for path in outputs:
-        if path.exists() and any(map(path.samefile, filter(None, inputs))):
-            raise DataError(f"“{path}” is an input, and would be overwritten. Change --out.")
+def _content(file: File) -> bytes:
+    return _step(f"Writing {file.name}", file.content)
 
 
 def _step(label: str, compute: Callable[[], T]) -> T:

@@ -1,4 +1,5 @@
 import doctest
+import json
 import re
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import relief_core
 
 ROOT = Path(__file__).parents[1]
 API = (ROOT / "docs" / "api.md").read_text("utf-8")
+PUBLIC = {name: getattr(relief_core, name) for name in relief_core.__all__}
 
 
 def test_the_api_examples_run(tmp_path, monkeypatch):
@@ -19,12 +21,23 @@ def test_the_api_examples_run(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", sorted({*relief_core.__all__} - {"DataError", "Dataset"}))
-def test_each_public_name_has_an_example_that_runs(name):
+def test_each_public_name_has_an_example_that_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     text, runner = getattr(relief_core, name).__doc__, doctest.DocTestRunner()
-    example = doctest.DocTestParser().get_doctest(text, dict(vars(relief_core)), name, None, 0)
+    example = doctest.DocTestParser().get_doctest(text, dict(PUBLIC), name, None, 0)
     failed, tried = runner.run(example)
     assert tried > 0
     assert failed == 0
+
+
+def test_the_notebook_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for cell in json.loads((ROOT / "docs" / "example.ipynb").read_bytes())["cells"]:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+    assert names["panel_result"].beats_baseline
+    assert names["panel"].features_[0] in Path("results/report.html").read_text("utf-8")
 
 
 def test_the_api_page_names_everything_public():

@@ -212,6 +212,11 @@ def volcano(table: pd.DataFrame, analysis: Analysis) -> go.Figure | None:
     return figure
 
 
+def parts_of_weight(parts: pd.Series, name_title: str) -> go.Figure:
+    colours = [style.KEPT if part > 0 else style.DROPPED for part in parts]
+    return basic.bars(parts, "Part of the weight", name_title, colours)
+
+
 def feature_values(column: pd.Series, target: Target, ids: pd.Series) -> go.Figure:
     """Draw one feature against the target. Categories and yes/no values are drawn as shares."""
     if isinstance(target, Survival):

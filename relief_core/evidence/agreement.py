@@ -9,12 +9,17 @@ import pandas as pd
 from relief_core.evidence.comparison import with_scorer
 from relief_core.evidence.cross_validator import read
 from relief_core.rivals.information import MutualInformation
+from relief_core.runtime.summary import Summarised, Summary
 from relief_core.selection.recipe import Recipe
 
 
-@dataclass(frozen=True)
-class Agreement:
+@dataclass(frozen=True, repr=False)
+class Agreement(Summarised):
     table: pd.DataFrame  # by feature: weight, rank, information, information_rank
+
+    def summary(self) -> Summary:
+        text = f"The rank correlation with mutual information is {self.rank_correlation:.2f}."
+        return Summary(text, self.table.sort_values("rank"))
 
     @property
     def rank_correlation(self) -> float:

@@ -30,6 +30,7 @@ from relief_core.rivals.information import MutualInformation
 from relief_core.runtime.cache import cached
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import steps
+from relief_core.runtime.summary import Summarised, Summary
 from relief_core.samples.samples import Samples
 from relief_core.selection.cuts import TopN
 from relief_core.selection.recipe import Recipe
@@ -41,8 +42,8 @@ COUNT = 20
 CURVE_UP_TO = 100  # features; every method is refitted in every fold, so the curves stop early
 
 
-@dataclass(frozen=True)
-class Comparison:
+@dataclass(frozen=True, repr=False)
+class Comparison(Summarised):
     """All but the cells are computed when they are first asked for."""
 
     recipes: dict[str, Recipe]  # by method
@@ -71,6 +72,10 @@ class Comparison:
             for name, model in models.items()
         }
         return cls(recipes, validators, count)
+
+    def summary(self) -> Summary:
+        text = f"{self.validator.measure.label} of each method and model, on the same folds."
+        return Summary(text, self.scores if self.cells else None)
 
     @property
     def places(self) -> list[tuple[str, str]]:

@@ -29,7 +29,7 @@ from relief_core.runtime.threads import jobs
 from relief_core.samples.resampling import Fold, as_folds, blocks
 from relief_core.samples.samples import Lineage, Samples
 from relief_core.samples.targets import Target
-from relief_core.samples.targets.measures import Predictions
+from relief_core.samples.targets.measures import Measure, Predictions
 from relief_core.samples.truth import Truth, truth_of
 from relief_core.selection.recipe import Recipe
 
@@ -129,6 +129,10 @@ class CrossValidator:
     @cached_property
     def cache_key(self) -> Hashable:
         return signature([self.samples, self.folds, self.model, self.scoring, self.test])
+
+    @property
+    def measure(self) -> Measure:
+        return self.samples.target.measures[self.scoring]
 
     def each(self, work: Callable[["Split"], T]) -> list[T]:
         """Do the work on every fold, and return the results in their order."""

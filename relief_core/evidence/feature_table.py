@@ -13,7 +13,7 @@ from relief_core.samples.samples import Samples
 from relief_core.selection.chance.moderated import moderated
 from relief_core.selection.cuts import chance_cut
 from relief_core.selection.preparation import Prepared
-from relief_core.selection.recipe import Recipe
+from relief_core.selection.recipe import Recipe, Selection
 
 KEPT = "kept"
 BELOW_CUT = "below the cut"
@@ -64,16 +64,22 @@ def feature_table(
     selection = recipe.select(samples)
     walked, displacers, r = selection.pruning
     table = weight_table(recipe, samples, p_values, positive)
-    fate = np.full(len(table), BELOW_CUT, object)
     closest = np.full(len(table), np.nan)
     displacer = np.full(len(table), None, object)
-    fate[walked] = np.where(displacers < 0, PASSED_OVER, DISPLACED)
     displacer[walked] = np.where(displacers < 0, None, samples.names[displacers])
     closest[walked] = r
     order = selection.scores.order
-    fate[selection.kept] = KEPT
     displacer[selection.kept] = None
+    fate = fates(selection)
     return table.assign(fate=fate[order], displaced_by=displacer[order], r=closest[order])
+
+
+def fates(selection: Selection) -> np.ndarray:
+    walked, displacers, _ = selection.pruning
+    fate = np.full(len(selection.scores.weights), BELOW_CUT, object)
+    fate[walked] = np.where(displacers < 0, PASSED_OVER, DISPLACED)
+    fate[selection.kept] = KEPT
+    return fate
 
 
 def weight_table(

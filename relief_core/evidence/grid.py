@@ -22,7 +22,9 @@ from relief_core.relief.estimators import ReliefF
 from relief_core.runtime.cache import cached, signature
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import stages, steps
+from relief_core.runtime.summary import Summarised, Summary
 from relief_core.runtime.threads import jobs
+from relief_core.runtime.wording import counted, rounded
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets.measures import Measure
 from relief_core.selection.recipe import Recipe
@@ -62,8 +64,8 @@ def list_on_fold(split: Split, method: Method, chosen: Plan | None = None) -> Fo
     return FoldList(chosen.features, fold, scores)
 
 
-@dataclass(frozen=True)
-class Scored:
+@dataclass(frozen=True, repr=False)
+class Scored(Summarised):
     scoring: str
     measures: pd.DataFrame  # by measure: score, low, high
     pooled: np.ndarray  # the leading measure's, as `CrossValidator.pooled` gives them
@@ -91,6 +93,12 @@ class Scored:
             [fold.kept for fold in folds],
             HeldOut.of(truth, validator.held_out.target, [fold.held_out for fold in folds]),
         )
+
+    def summary(self) -> Summary:
+        folds = counted(len(self.n_kept), "fold")
+        kept = counted(round(np.median(self.n_kept)), "feature")
+        text = f"{self.measure.label} {rounded(self.score)} over {folds}, with about {kept}."
+        return Summary(text, self.measures)
 
     @property
     def measure(self) -> Measure:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from relief_core.runtime.summary import Summarised, Summary
+from relief_core.runtime.wording import counted
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
 from relief_core.samples.targets.continuous import Continuous
@@ -55,8 +57,8 @@ class HeldOutFold(NamedTuple):
         return rows
 
 
-@dataclass(frozen=True)
-class HeldOut:
+@dataclass(frozen=True, repr=False)
+class HeldOut(Summarised):
     """The arrays hold each sample's first prediction. The summaries use all, as the scores do.
 
     The folds also hold the rows of a reserve, which are numbered after the samples.
@@ -79,6 +81,12 @@ class HeldOut:
         confidence = np.concatenate([fold.written.confidence for fold in folds])[first]
         target = measured if folds[0].amounts else truth.target
         return cls(target.take(rows), predicted, confidence, rows, folds)
+
+    def summary(self) -> Summary:
+        text = f"Held-out predictions of {counted(len(self.rows), 'sample')}."
+        if not self.target.has_classes:
+            return Summary(text)
+        return Summary(text, self.confusion.rename_axis(index="true", columns="predicted"))
 
     @property
     def rmse_without_drift(self) -> float:

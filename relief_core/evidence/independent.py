@@ -23,6 +23,8 @@ from relief_core.prediction.measures import Estimate, measure, reported, widen_t
 from relief_core.prediction.thresholds import positive_class
 from relief_core.reading.dataset import Dataset
 from relief_core.runtime.errors import DataError
+from relief_core.runtime.summary import Summarised, Summary
+from relief_core.runtime.wording import counted, rounded
 from relief_core.samples.adjustment import Basis, regress
 from relief_core.samples.encoding import UNSEEN
 from relief_core.samples.inputs import (
@@ -40,8 +42,8 @@ from relief_core.samples.truth import Truth
 N_BOOTSTRAPS = 500  # about a dozen resamples lie beyond each end of a 95% interval
 
 
-@dataclass(frozen=True)
-class IndependentTest:
+@dataclass(frozen=True, repr=False)
+class IndependentTest(Summarised):
     scoring: str
     measures: pd.DataFrame  # by measure: score, and its interval from low to high
     features: list[str]
@@ -49,6 +51,16 @@ class IndependentTest:
     repeated: np.ndarray  # the positions of the test rows that are also in the first table
     held_out: HeldOut
     notes: list[str]  # on whatever in the test table makes the score doubtful
+
+    def summary(self) -> Summary:
+        label = self.held_out.target.measures[self.scoring].label
+        text = (
+            f"{label} {rounded(self.score)} on the test table, with "
+            f"{counted(len(self.features), 'feature')}. With none it is {rounded(self.baseline)}."
+        )
+        if len(self.repeated):
+            text += f"\nThe first table also holds {counted(len(self.repeated), 'test row')}."
+        return Summary("\n".join([text, *self.notes]), self.measures)
 
     @property
     def score(self) -> float:

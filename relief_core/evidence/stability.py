@@ -11,7 +11,9 @@ from relief_core.evidence.cross_validator import NOTHING, read
 from relief_core.runtime.cache import cached
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import steps
+from relief_core.runtime.summary import Summarised, Summary
 from relief_core.runtime.threads import jobs
+from relief_core.runtime.wording import counted
 from relief_core.samples.inputs import after_data, check_same_order
 from relief_core.samples.resampling import subsamples
 from relief_core.samples.samples import Samples
@@ -22,8 +24,8 @@ MOST_PARTS = 30  # each takes a fit, and a column with more values is hardly a b
 BLANK_PART = "(blank)"
 
 
-@dataclass(frozen=True)
-class Stability:
+@dataclass(frozen=True, repr=False)
+class Stability(Summarised):
     """The table is by feature: frequency, before_pruning, the ranks, selected and stable.
 
     `frequency` is the share of the subsamples whose final list holds the feature. `before_pruning`
@@ -35,6 +37,14 @@ class Stability:
     index: float  # Nogueira's: 1 is identical lists, 0 is chance, NaN is nothing or all selected
     n_subsamples: int
     share: float
+    threshold: float = STABLE
+
+    def summary(self) -> Summary:
+        text = (
+            f"The stable set holds {counted(len(self.stable_set), 'feature')}, over "
+            f"{self.n_subsamples} subsamples. Nogueira's index is {self.index:.2f}."
+        )
+        return Summary(text, self.table.sort_values("mean_rank"))
 
     @property
     def stable_set(self) -> list[str]:
@@ -85,7 +95,7 @@ def stability(
     samples = read(recipe, X, y, groups, covariates)
     result = _stability(recipe, samples, n_subsamples, share, random_state, n_jobs)
     stable = result.table["before_pruning"] >= threshold
-    return replace(result, table=result.table.assign(stable=stable))
+    return replace(result, table=result.table.assign(stable=stable), threshold=threshold)
 
 
 @cached

@@ -18,9 +18,12 @@ from relief_core.rivals.column_scores import Consensus
 from relief_core.runtime.cache import signature
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import steps
+from relief_core.runtime.summary import Summarised, Summary
 from relief_core.runtime.threads import jobs
+from relief_core.runtime.wording import counted, joined, rounded
 from relief_core.samples.inputs import after_data
 from relief_core.samples.samples import Samples
+from relief_core.samples.targets.measures import Measure
 from relief_core.selection.recipe import Recipe
 
 T = TypeVar("T")
@@ -29,8 +32,8 @@ MODEL_K = "model__n_neighbors"  # the one setting of a grid that is not the reci
 COUNTS = (1, 2, 3, 5, 10, 20, 50)  # settings of the weights matter for the first few features
 
 
-@dataclass(frozen=True)
-class Sweep:
+@dataclass(frozen=True, repr=False)
+class Sweep(Summarised):
     """Every table has a row for each setting. Cuts and folds run when a table first needs them."""
 
     settings: list[dict[str, Any]]
@@ -42,6 +45,14 @@ class Sweep:
     _validators: list[CrossValidator] | None  # they differ in the model's k alone
     _counts: np.ndarray
     _n_jobs: int | None
+
+    def summary(self) -> Summary:
+        scored = self.measure.label if self.measure else "The size of the list"
+        return Summary(f"{scored} under {counted(len(self.settings), 'setting')}.", self.table)
+
+    @property
+    def measure(self) -> Measure | None:
+        return self._validators[0].measure if self._validators else None
 
     @cached_property
     def scores(self) -> pd.DataFrame | None:
@@ -220,14 +231,23 @@ def _kept(samples: Samples, recipe: Recipe) -> np.ndarray:
     return recipe.kept(samples)
 
 
-@dataclass(frozen=True)
-class Contrast:
+@dataclass(frozen=True, repr=False)
+class Contrast(Summarised):
     entered: list[str]
     left: list[str]
     stayed: list[str]
     before: float
     after: float
     change: Estimate | None  # paired over the same folds
+
+    def summary(self) -> Summary:
+        text = f"The score moves from {rounded(self.before)} to {rounded(self.after)}."
+        if self.change is not None:
+            low, high = rounded(float(self.change.low)), rounded(float(self.change.high))
+            text += f" The change has a 95% interval of {low} to {high}."
+        lists = {"entered": self.entered, "left": self.left, "stayed": self.stayed}
+        rows = [(len(names), joined(names, 4)) for names in lists.values()]
+        return Summary(text, pd.DataFrame(rows, list(lists), ["count", "features"]))
 
     @classmethod
     def of(

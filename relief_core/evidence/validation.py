@@ -26,17 +26,27 @@ from relief_core.prediction.planning import Plan
 from relief_core.runtime.cache import cached
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import stages
+from relief_core.runtime.summary import Summary
+from relief_core.runtime.wording import rounded
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Validation(Scored):
     curve: pd.DataFrame  # n_features, score, low, high, random
     plateau: int  # the count from which the curve is level
     all_features: float
     all_features_low: float  # the lower end of its interval
     baseline: float  # of the majority class, or of the mean
+
+    def summary(self) -> Summary:
+        verdict = "is" if self.beats_baseline else "is not clearly"
+        text = (
+            f"{super().summary().text} It {verdict} above chance.\n"
+            f"All features score {rounded(self.all_features)}, and none {rounded(self.baseline)}."
+        )
+        return Summary(text, self.measures)
 
     @property
     def beats_baseline(self) -> bool:

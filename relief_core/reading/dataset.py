@@ -4,6 +4,7 @@ import traceback
 import warnings
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -44,13 +45,14 @@ from relief_core.reading.limits import check_table
 from relief_core.reading.notes import Kind, Note, as_arguments, asks_about, how_to_answer
 from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
+from relief_core.runtime.summary import Summarised, Summary
 from relief_core.runtime.wording import counted, listed
 from relief_core.samples.study import Study
-from relief_core.samples.targets import KINDS
+from relief_core.samples.targets import KINDS, as_target
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Dataset(Study):
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Dataset(Summarised, Study):
     """A table as `load_dataset` read it. Pass it wherever `X, y` go, and its design goes along.
 
     Attributes
@@ -89,6 +91,19 @@ class Dataset(Study):
     possible_targets: tuple[str, ...] = ()  # if none was clearly best; the one taken is first
     has_likely_target: bool = True  # False if no column looked like an outcome
     set_aside: dict[str, str] = field(default_factory=dict)  # by column: why, to follow "it"
+    loaded_from: tuple[Any, Any, Reading] | None = None  # the file, its labels and the options
+
+    def summary(self) -> Summary:
+        size = f"{counted(len(self.X), 'sample')} × {counted(self.X.shape[1], 'feature')}."
+        name = pd.DataFrame(self.y[:0]).columns[0]
+        lines = [f"{size} {as_target(self.y, self.task, True).sentence(name)}"]
+        design = {"Groups": self.groups, "Order": self.order, "Covariates": self.covariates}
+        for part, columns in design.items():
+            if columns is not None:
+                lines.append(f"{part}: {listed(pd.DataFrame(columns))}.")
+        lines += [how_to_answer(note, as_arguments) for note in self.questions]
+        lines.append(f"See .notes for {counted(len(self.notes), 'note')} on the reading. X begins:")
+        return Summary("\n".join(lines), self.X.iloc[:3, :5])
 
     @property
     def questions(self) -> list[Note]:
@@ -162,8 +177,14 @@ def load_dataset(
     (['dose'], 'class', ['age'])
     """
     reading = Reading.of({"target": target} | options)
-    table = open_table(opened(source), None if labels is None else opened(labels), reading)
-    return build_dataset(table, reading, is_test)
+    file, labels_file = opened(source), None if labels is None else opened(labels)
+    data = build_dataset(open_table(file, labels_file, reading), reading, is_test)
+    return replace(data, loaded_from=(_kept(source, file), _kept(labels, labels_file), reading))
+
+
+def _kept(given: Any, file: Source | None) -> Path | Source | None:
+    """A path is kept in place of the file's content, which would double the table's memory."""
+    return Path(given).expanduser().absolute() if isinstance(given, str | Path) else file
 
 
 def opened(file: Any) -> Source:

@@ -16,14 +16,15 @@ from relief_core.relief.wrappers import Wrapper, variant_of
 from relief_core.runtime.cache import cached
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import steps
+from relief_core.runtime.summary import Summarised, Summary
 from relief_core.runtime.threads import spans
 from relief_core.samples.inputs import after_data, as_samples
 from relief_core.samples.samples import Samples
 from relief_core.simd.sum_kernels import Links
 
 
-@dataclass(frozen=True)
-class Explanation:
+@dataclass(frozen=True, repr=False)
+class Explanation(Summarised):
     """The weight is `miss_part - hit_part`, and also the sum of the samples' contributions.
 
     With a continuous target, a neighbour is a miss as far as its target differs.
@@ -31,6 +32,11 @@ class Explanation:
 
     by_sample: pd.DataFrame  # each row as a query: miss_part, hit_part, contribution
     by_class: pd.Series | None
+
+    def summary(self) -> Summary:
+        miss, hit = self.miss_part, self.hit_part
+        text = f"The weight is {miss - hit:.4f}: {miss:.4f} from misses, less {hit:.4f} from hits."
+        return Summary(text, None if self.by_class is None else self.by_class.to_frame("part"))
 
     @property
     def hit_part(self) -> float:

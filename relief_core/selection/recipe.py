@@ -13,6 +13,8 @@ from relief_core.relief.estimators import ReliefF
 from relief_core.runtime.cache import cached
 from relief_core.runtime.private_imports import Interval, StrOptions
 from relief_core.runtime.progress import stages
+from relief_core.runtime.summary import Summary
+from relief_core.runtime.wording import counted
 from relief_core.samples.design import varies_within_subjects
 from relief_core.samples.encoding import positions_of
 from relief_core.samples.samples import Samples
@@ -147,6 +149,22 @@ class Recipe(Selector):
         if not prepared.steps.changes_values:
             return self.transform(X)
         return self._kept_columns(X, prepared.samples.values)
+
+    def summary(self) -> Summary:
+        """Say how the final list came about, and list it."""
+        check_is_fitted(self)
+        _, pruning, kept = self.selection_
+        text = (
+            f"Of {counted(len(self.weights_), 'feature')}, the cut took {len(pruning.walked):,}, "
+            f"and the final list holds {len(kept):,}."
+        )
+        if not self.overrides_list and (n_copies := len(pruning.walked) - len(pruning.kept)):
+            text += (
+                f" Pruning dropped {counted(n_copies, 'near copy', 'near copies')}. "
+                "For a list of a given length, set n_kept."
+            )
+        columns = {"rank": self.ranking_, "weight": self.weights_}
+        return Summary(text, pd.DataFrame(columns, self._preprocessor.encoding.names).iloc[kept])
 
     def set_params(self, **params: Any) -> Self:
         if any("__" in name for name in params):

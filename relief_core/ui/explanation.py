@@ -1,10 +1,8 @@
 """One feature up close: its values, and where its weight comes from."""
 
-import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
-from relief_core.charts import basic, style, weights
+from relief_core.charts import weights
 from relief_core.project import explanations
 from relief_core.project.analysis import Analysis
 from relief_core.relief.estimators import RadiusRelief
@@ -44,11 +42,11 @@ def why(analysis: Analysis, feature: str) -> None:
     with left:
         extremes = explanations.extreme_samples(analysis, parts)
         st.caption("The samples that raise and lower it most")
-        show.chart(_signed_bars(extremes, "Sample"), "by sample")
+        show.chart(weights.parts_of_weight(extremes, "Sample"), "by sample")
     if parts.by_class is not None:
         with right:
             st.caption("What each class adds")
-            show.chart(_signed_bars(parts.by_class[:30], "Class"), "by class")
+            show.chart(weights.parts_of_weight(parts.by_class[:30], "Class"), "by class")
 
 
 def suspects(analysis: Analysis) -> None:
@@ -74,8 +72,3 @@ def suspects(analysis: Analysis) -> None:
             "Ratio", format="%.2f", help="Distance to misses ÷ distance to hits."
         )
         show.table(misfits, column_config={"ratio": ratio})
-
-
-def _signed_bars(parts: pd.Series, name_title: str) -> go.Figure:
-    colours = [style.KEPT if part > 0 else style.DROPPED for part in parts]
-    return basic.bars(parts, "Part of the weight", name_title, colours)
