@@ -116,9 +116,9 @@ class Diagnostics:
             return {"score": np.nan, "low": np.nan, "high": np.nan, "samples": 0}
         share = np.average(hits[chosen], weights=self.weights[chosen])
         # A sample that is chosen in one repeat of three counts a third.
-        n_repeats = len(self.rows) / len(np.unique(self.rows))
+        n_repeats = len(self.rows) / np.count_nonzero(np.bincount(self.rows))
         n = effective_size(self.units[chosen], self.weights[chosen])
-        n *= chosen.sum() / n_repeats / len(np.unique(self.rows[chosen]))
+        n *= chosen.sum() / n_repeats / np.count_nonzero(np.bincount(self.rows[chosen]))
         samples = self.sampling_weights[chosen].sum() / n_repeats
         low, high = exact_interval(share * n, n)
         return {"score": share, "low": low, "high": high, "samples": round(samples)}

@@ -79,6 +79,9 @@ class InnerFolds(NamedTuple):
         blocks = [test for _, test in folds(samples, N_INNER_FOLDS, 1, 1)]
         return cls(samples, blocks, blocks[0][:0], np.arange(samples.n_rows))
 
+    def left_out(self, block: np.ndarray) -> np.ndarray:
+        return np.sort(np.append(block, self.outer))
+
 
 class Winner(NamedTuple):
     candidate: Candidate
@@ -118,10 +121,9 @@ def find_winner(
     uses_reserve: bool = True,
 ) -> Winner:
     """Cross-validate each candidate at each size, and calibrate the best of an allowed size."""
-    on_block = partial(_held_out, searches, inner, tried, sizes)
-    predicted = np.concatenate(jobs(on_block, inner.blocks, None, samples.footprint), axis=2)
     part = slice(np.searchsorted(sizes, allowed[0]), np.searchsorted(sizes, allowed[-1]) + 1)
-    predicted = predicted[:, part]
+    on_block = partial(_held_out, searches, inner, tried, sizes, part)
+    predicted = np.concatenate(jobs(on_block, inner.blocks, None, samples.footprint), axis=2)
     sizes = sizes[part]
     # The blocks hold rows of the whole table. Find those among the panel's samples.
     by_row = np.argsort(inner.training)
@@ -219,12 +221,13 @@ def _held_out(
     inner: InnerFolds,
     tried: list[Candidate],
     sizes: np.ndarray,
+    part: slice,
     block: np.ndarray,
 ) -> np.ndarray:
     """Return the predictions for one block, from a fit that saw neither it nor the outer rows."""
-    left_out = np.union1d(block, inner.outer)
+    left_out = inner.left_out(block)
     predicted = _fit_and_predict(searches, inner.table, left_out, tried, sizes)
-    return predicted[:, :, np.searchsorted(left_out, block)]
+    return predicted[:, part].take(np.searchsorted(left_out, block), axis=2)
 
 
 def _on_tests(
@@ -233,7 +236,7 @@ def _on_tests(
     """Return one candidate's predictions of other rows, from each block's fit in turn."""
     predicted = []
     for block, test in zip(inner.blocks, tests, strict=True):
-        train = _without(inner.table, np.union1d(block, inner.outer))
+        train = _without(inner.table, inner.left_out(block))
         predicted.append(_evidence(searches, train, test, [candidate], np.array([size]))[0, 0])
     return np.concatenate(predicted)
 

@@ -46,17 +46,24 @@ def overlap_weights(terms: np.ndarray, indicators: np.ndarray) -> np.ndarray:
     return (weights / (indicators @ means))[:, None]
 
 
-def fit_logistic(X: np.ndarray, indicators: np.ndarray) -> np.ndarray:
-    """Return columns × classes, with the intercepts last. Of two classes, the first gets zeros."""
+def fit_logistic(
+    X: np.ndarray, indicators: np.ndarray, start: np.ndarray | None = None
+) -> np.ndarray:
+    """Return columns × classes, with the intercepts last. Of two classes, the first gets zeros.
+
+    `start` is such a result for the first few columns, from which a fit takes half the steps.
+    """
     n, n_classes = indicators.shape
     width = X.shape[1] + 1
-    terms = np.ones((n, width))
+    terms = np.ones((width, n))
     penalty = np.ones(width)
     slopes = np.zeros((n_classes, width))
-    terms[:, :-1] = X
+    if start is not None:
+        slopes[:, : len(start) - 1], slopes[:, -1] = start[:-1].T, start[-1]
+    terms[:-1] = X.T
     penalty[-1] = 1e-9  # the intercepts are free, and this only settles their common level
     n_fixed = int(n_classes == 2)
-    _newton(terms, np.ascontiguousarray(indicators, float), penalty, n_fixed, slopes)
+    _newton(terms, np.ascontiguousarray(indicators.T, float), penalty, n_fixed, slopes)
     return slopes.T
 
 
@@ -66,29 +73,20 @@ def _newton(
 ) -> None:
     """Fit the slopes in place, except those of the first `fixed` classes.
 
-    Loops stand for array expressions, which are slow to compile.
+    The samples lie along the last axis. Loops stand for array expressions, which compile slowly.
     """
-    width = len(penalty)
     free = slopes[fixed:].reshape(slopes[fixed:].size)
     loss, p = _loss(terms, indicators, slopes, penalty)
     for _ in range(100):
-        gradient = np.empty(len(free))
-        for c in range(fixed, len(slopes)):
-            own = gradient[(c - fixed) * width :]
-            for j in range(width):
-                own[j] = slopes[c, j] * penalty[j]
-            for i in range(len(terms)):
-                error = p[i, c] - indicators[i, c]
-                for j in range(width):
-                    own[j] += error * terms[i, j]
-        step, decrement = _solve(_hessian(terms, p, penalty, fixed), gradient)
+        gradient = _gradient(terms, indicators[fixed:], p[fixed:], slopes[fixed:], penalty)
+        step, decrement = _solve(_hessian(terms, p[fixed:], penalty), gradient)
         share = 1.0
         before = loss
         # Take the whole step, and then go back by halves until the loss has fallen.
         for halving in range(30):
             for j in range(len(free)):
                 free[j] += step[j] * (share if halving else -share)
-            if decrement < 1e-9:
+            if decrement < 1e-7:  # the step just taken has about squared it
                 return
             loss, p = _loss(terms, indicators, slopes, penalty)
             if loss <= before:
@@ -122,39 +120,55 @@ def _loss(
     terms: np.ndarray, indicators: np.ndarray, slopes: np.ndarray, penalty: np.ndarray
 ) -> tuple[float, np.ndarray]:
     """Return the penalised loss, and the probabilities."""
-    p = terms @ slopes.T
+    p = slopes @ terms
     loss = 0.0
     for c in range(len(slopes)):
         for j in range(len(penalty)):
             loss += slopes[c, j] ** 2 * penalty[j] / 2
-    for i in range(len(p)):
+    for i in range(p.shape[1]):
         highest = -np.inf
         total = 0.0
-        for c in range(p.shape[1]):
-            highest = max(highest, p[i, c])
-        for c in range(p.shape[1]):
-            loss -= indicators[i, c] * (p[i, c] - highest)
-            p[i, c] = np.exp(p[i, c] - highest)
-            total += p[i, c]
-        for c in range(p.shape[1]):
-            p[i, c] /= total
+        for c in range(len(p)):
+            highest = max(highest, p[c, i])
+        for c in range(len(p)):
+            loss -= indicators[c, i] * (p[c, i] - highest)
+            p[c, i] = np.exp(p[c, i] - highest)
+            total += p[c, i]
+        for c in range(len(p)):
+            p[c, i] /= total
         loss += np.log(total)
     return loss, p
 
 
-@kernel
-def _hessian(terms: np.ndarray, p: np.ndarray, penalty: np.ndarray, fixed: int) -> np.ndarray:
-    n, width = terms.shape
-    free = p.shape[1] - fixed
-    weighted = np.empty((n, free * width))
-    for i in range(n):
-        for c in range(free):
-            for j in range(width):
-                weighted[i, c * width + j] = p[i, c + fixed] * terms[i, j]
-    hessian = -(weighted.T @ weighted)
-    own = weighted.T @ terms
-    for row in range(free * width):
-        for j in range(width):
-            hessian[row, row - row % width + j] += own[row, j]
-        hessian[row, row] += penalty[row % width]
+@summing_kernel
+def _gradient(
+    terms: np.ndarray, y: np.ndarray, p: np.ndarray, slopes: np.ndarray, penalty: np.ndarray
+) -> np.ndarray:
+    gradient = np.empty(slopes.size)
+    for c in range(len(p)):
+        for j in range(len(terms)):
+            total = slopes[c, j] * penalty[j]
+            for i in range(p.shape[1]):
+                total += (p[c, i] - y[c, i]) * terms[j, i]
+            gradient[c * len(terms) + j] = total
+    return gradient
+
+
+@summing_kernel
+def _hessian(terms: np.ndarray, p: np.ndarray, penalty: np.ndarray) -> np.ndarray:
+    """Only the lower triangle is filled, as `_solve` reads no more."""
+    width, n = terms.shape
+    hessian = np.empty((len(p) * width, len(p) * width))
+    weighted = np.empty(n)
+    for row in range(len(hessian)):
+        c, j = divmod(row, width)
+        for other in range(c + 1):
+            for i in range(n):
+                weighted[i] = p[c, i] * ((c == other) - p[other, i]) * terms[j, i]
+            for m in range(j + 1 if other == c else width):
+                total = 0.0
+                for i in range(n):
+                    total += weighted[i] * terms[m, i]
+                hessian[row, other * width + m] = total
+        hessian[row, row] += penalty[j]
     return hessian

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from relief_core.runtime.jit import inlined, kernel
+from relief_core.runtime.jit import kernel
 from relief_core.samples.samples import Samples
 
 MOST_LEVELS = 50  # rarer levels of a nominal column get no indicator
@@ -27,8 +27,11 @@ class ModelMatrix:
     def fit(cls, train: Samples, features: np.ndarray) -> "ModelMatrix":
         """The columns follow the order of `features`."""
         nominal = train.nominal[features]
-        means, spreads = _means_and_spreads(train.values, features)
-        scales = np.where(train.bounds.varying[features], spreads, 1.0)
+        means, spreads = (each[features] for each in train.moments)
+        spreads *= np.sqrt(
+            1 - train.bounds.missing[features] / train.n_rows
+        )  # with the gaps filled
+        scales = np.where(spreads > 0, spreads, 1.0)
         if not nominal.any():
             return cls(features, np.full(len(features), np.nan), means, scales)
         common = _common_levels(train.columns(features[nominal]))
@@ -74,28 +77,6 @@ def centre(values: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _means_and_spreads(values: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The spread is that of the column after its gaps have taken the mean."""
-    means = np.zeros(len(features))
-    counts = np.zeros(len(features))
-    squares = np.zeros(len(features))
-    row = np.empty(len(features))
-    is_in_order = _is_in_order(features)
-    for i in range(len(values)):
-        _gather(values[i], features, is_in_order, row)
-        for place in range(len(row)):
-            means[place] += row[place] if row[place] == row[place] else 0.0
-            counts[place] += row[place] == row[place]
-    means /= np.maximum(counts, 1)
-    for i in range(len(values)):
-        _gather(values[i], features, is_in_order, row)
-        for place in range(len(row)):
-            apart = row[place] - means[place]
-            squares[place] += apart * apart if apart == apart else 0.0
-    return means, np.sqrt(squares / len(values))
-
-
-@kernel
 def _fill(
     values: np.ndarray,
     sources: np.ndarray,
@@ -104,10 +85,11 @@ def _fill(
     factors: np.ndarray,
     matrix: np.ndarray,
 ) -> np.ndarray:
-    is_in_order = _is_in_order(sources)
     for i in range(len(values)):
         out = matrix[i]
-        _gather(values[i], sources, is_in_order, out)
+        row = values[i]
+        for place in range(len(sources)):  # apart, so that the loop below can be vectorised
+            out[place] = row[np.uint64(sources[place])]
         for place in range(len(sources)):
             value = out[place]
             level = levels[place]
@@ -115,22 +97,6 @@ def _fill(
             indicator = 1.0 * (value == level) if value == value else means[place]
             out[place] = indicator if level == level else z
     return matrix
-
-
-@inlined
-def _is_in_order(columns: np.ndarray) -> bool:
-    return bool((columns == np.arange(len(columns))).all())
-
-
-@inlined
-def _gather(row: np.ndarray, columns: np.ndarray, is_in_order: bool, out: np.ndarray) -> None:
-    """Copy the columns into `out`, so that the caller's loop over them can be vectorised."""
-    if is_in_order:
-        for place in range(len(out)):
-            out[place] = row[place]
-    else:
-        for place in range(len(out)):
-            out[place] = row[np.uint64(columns[place])]
 
 
 def _common_levels(values: np.ndarray) -> np.ndarray:

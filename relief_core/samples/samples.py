@@ -1,6 +1,6 @@
 """The checked, encoded table that every method reads."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from relief_core.runtime.cache import BUDGET_BYTES, Cache, Latest, cache_latest,
 from relief_core.runtime.progress import uncounted
 from relief_core.runtime.threads import run_threaded, spans
 from relief_core.samples.encoding import Encoding, column_mask
-from relief_core.samples.scans import hash_columns, measure_bounds, sort_rows
+from relief_core.samples.scans import add_moments, hash_columns, measure_bounds, sort_rows
 from relief_core.samples.targets import Target
 
 CELLS_PER_TASK = 500_000
@@ -26,6 +26,18 @@ class Bounds(NamedTuple):
     @property
     def varying(self) -> np.ndarray:
         return self.high > self.low
+
+    @property
+    def ranges(self) -> np.ndarray:
+        """Fit to divide by, as a column that does not vary has 1."""
+        return np.where(self.varying, self.high - self.low, 1.0)
+
+
+class Moments(NamedTuple):
+    """Of each column's known values. An empty column has 0 for both."""
+
+    means: np.ndarray
+    spreads: np.ndarray  # standard deviations
 
 
 class Covariates(NamedTuple):
@@ -62,6 +74,7 @@ class Lineage:
     steps: tuple[Hashable, ...] = ()  # that made it from the table as given; they key the cache
     row_order: np.ndarray | None = None  # that of the same rows before they were prepared
     whole: "Samples | None" = None  # the study, if this is a fold or a subsample of it
+    rows: np.ndarray | None = None  # of the study, if they were taken straight from it
 
     def follow(self, parent: "Lineage", step: object) -> None:
         self.cache = parent.cache
@@ -145,12 +158,21 @@ class Samples:
     def bounds(self) -> Bounds:
         size = self.n_features
         bounds = Bounds(np.full(size, np.inf), np.full(size, -np.inf), np.zeros(size, np.int64))
-        with uncounted():
-            run_threaded(
-                lambda span: measure_bounds(self.values, span.start, span.stop, *bounds),
-                spans(size, max(512, CELLS_PER_TASK // self.n_rows)),
-            )
+        self._scan(lambda span: measure_bounds(self.values, span.start, span.stop, *bounds))
         return bounds
+
+    @cached_property
+    def moments(self) -> Moments:
+        n_known = self.n_rows - self.bounds.missing
+        low, ranges = np.where(n_known > 0, self.bounds.low, 0), self.bounds.ranges
+        sums = np.zeros((2, self.n_features))
+        self._scan(lambda s: add_moments(self.values, s.start, low[s], 1 / ranges[s], *sums[:, s]))
+        means, squares = sums / n_known.clip(1)
+        return Moments(low + means * ranges, np.sqrt(squares - means**2) * ranges)
+
+    def _scan(self, work: Callable[[slice], object]) -> None:
+        with uncounted():
+            run_threaded(work, spans(self.n_features, max(512, CELLS_PER_TASK // self.n_rows)))
 
     @cached_property
     def column_order(self) -> np.ndarray:
@@ -218,6 +240,7 @@ class Samples:
         taken.lineage.follow(self.lineage, ("rows", rows))
         taken.lineage.cache = self.lineage.fold_cache
         taken.lineage.whole = self.whole
+        taken.lineage.rows = rows if self.whole is self else None
         return taken
 
     def with_reserve(self) -> "Samples":

@@ -33,6 +33,25 @@ def measure_bounds(
 
 
 @kernel
+def add_moments(
+    values: np.ndarray,
+    start: int,
+    low: np.ndarray,
+    factor: np.ndarray,
+    sums: np.ndarray,
+    squares: np.ndarray,
+) -> None:
+    """Add up the columns from `start`. Each runs from 0 to 1 here, so few digits cancel."""
+    for i in range(len(values)):
+        row = values[i, start:]
+        for f in range(len(low)):
+            value = (row[f] - low[f]) * factor[f]
+            value = value if value == value else 0.0
+            sums[f] += value
+            squares[f] += value * value
+
+
+@kernel
 def hash_columns(values: np.ndarray, varying: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Return a hash of each column that the order of neither rows nor columns changes.
 

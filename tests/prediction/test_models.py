@@ -39,6 +39,28 @@ def test_knn_shares_ties_as_a_plain_count_does(k):
         assert_allclose(shares, expected)
 
 
+@pytest.mark.parametrize(("width", "offset"), [(3, 0), (3, 1e6), (40, 0)])
+def test_knn_tells_apart_what_single_precision_cannot(width, offset):
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(5, width)).repeat(40, axis=0) + offset
+    rows += rng.normal(0, 0.01 if offset else 1e-6, rows.shape)
+    queries, answers = rng.normal(size=(20, width)) + offset, rng.random((200, 1))
+    distances = np.square(queries[:, None] - rows).sum(axis=2)
+    expected = answers[np.argsort(distances)[:, :7]].mean(axis=1)
+    assert_allclose(KNN(rows, answers, 7).predict_scores(queries), expected)
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_each_point_of_a_logistic_path_is_a_fit_of_its_own(n_classes):
+    X, y = planted(24, 30, 5, shift=4, n_classes=n_classes)
+    samples, counts = as_samples(X, y), np.array([1, 2, 9, 24, 30])
+    path = ModelChoice("logistic").predict_growing(samples, samples.values, np.arange(30), counts)
+    for count, found in zip(counts, path.confidence, strict=True):
+        own = scale(X)[:, :count]
+        expected = LogisticRegression(tol=1e-10, max_iter=9999).fit(own, y).predict_proba(own)
+        assert_allclose(found, expected, atol=1e-5)
+
+
 def test_the_curve_and_the_headline_agree_on_tied_data():
     X, y = planted(150, 8, 4, shift=0.7, n_classes=3)
     result = rc.validate(Recipe(cut=TopN(3, after_pruning=True)), X.round(), y, counts=[3])

@@ -12,7 +12,7 @@ from scipy.signal import lfilter
 import relief_core as rc
 from relief_core import AboveChance, FalseDiscoveryRate, Recipe
 from relief_core.samples.inputs import as_samples
-from relief_core.selection.chance import alone, variance_inflation
+from relief_core.selection.chance import alone, shortcuts, variance_inflation
 from relief_core.selection.chance.moments import Null
 from relief_core.selection.chance.neighbours import Graph
 from relief_core.selection.chance.permutations import Draws, permutations_of
@@ -280,7 +280,9 @@ def test_only_the_gametes_pair_passes(name):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_stopping_early_keeps_what_all_permutations_would(seed):
+def test_stopping_early_keeps_what_all_permutations_would(seed, monkeypatch):
+    if seed % 2:
+        monkeypatch.setattr(shortcuts, "_MANY_BLOCKS_FROM", 0)
     X, y = xor(100, 1200, seed)
     X[:, :40] = X[:, [0, 1] * 20] + np.random.default_rng(seed).normal(
         0, 0.1 + seed / 12, (100, 40)
@@ -319,12 +321,14 @@ def test_innovations_undo_an_autoregression():
     assert (innovations(series) - shocks)[20:].std() < 0.12
 
 
-def test_a_fold_is_ranked_with_its_ties_gaps_and_categories():
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_a_fold_is_ranked_with_its_ties_gaps_and_categories(is_nested):
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.normal(size=(60, 6)).round(1) * [1, 1, 1, 0, 1, 1])
     X[4], X[5] = np.sign(X[4]), rng.choice(list("abcdefghijklmnopqrstuvwxyz"), 60)
     whole = as_samples(X.mask(rng.random(X.shape) < [0, 0.2, 0.9, 0, 0.1, 0.1]), np.arange(60) % 2)
-    part = whole.take(rng.permutation(60)[:50]).take(rng.integers(50, size=31))
+    part = whole.take(rng.permutation(60)[:50]) if is_nested else whole
+    part = part.take(rng.integers(50, size=31))
     assert part.whole is whole
     values = part.values[part.row_order]
     expected = stats.rankdata(values, axis=0, nan_policy="omit")

@@ -20,6 +20,7 @@ class Options(NamedTuple):
     estimator: Any = None  # the user's own
     tuned: bool = False  # a penalty is chosen from the data
     train: Samples | None = None  # the rows as a table, whose folds keep groups whole
+    previous: Any = None  # on a path, the fit to fewer columns, from which the next may start
 
 
 class Model(ABC):
@@ -63,10 +64,11 @@ class Model(ABC):
         class_weights: np.ndarray,
     ) -> Predictions:
         """Predict the new rows by the columns up to each stop."""
-        each = [
-            cls.fit(X[:, :stop], target, options).predict(new[:, :stop], target, class_weights)
-            for stop in steps(stops)
-        ]
+        each = []
+        for stop in steps(stops):
+            fitted = cls.fit(X[:, :stop], target, options)
+            options = options._replace(previous=fitted)
+            each.append(fitted.predict(new[:, :stop], target, class_weights))
         return Predictions(*map(np.array, zip(*each, strict=True)))
 
     @classmethod

@@ -7,14 +7,25 @@ from typing import Self
 import numpy as np
 
 from relief_core.prediction.models.base import Model, Options
-from relief_core.runtime.jit import inlined, kernel
+from relief_core.runtime.jit import inlined, kernel, summing_kernel
 from relief_core.runtime.threads import one_blas_thread, spans, threaded
 from relief_core.samples.targets import Target
 from relief_core.samples.targets.measures import Predictions
-from relief_core.simd.lanes import WIDTH, bits_at_most, count_bits, load, splat
+from relief_core.simd.lanes import (
+    WIDTH,
+    aligned,
+    bits_at_most,
+    count_bits,
+    load,
+    minus,
+    plus,
+    splat,
+    store,
+    times,
+)
 from relief_core.simd.listing import list_at_most
 
-_CELLS_PER_TASK = 100_000  # distances, which take 800 kB
+_CELLS_PER_TASK = 500_000  # distances
 _MOST_ADDED_SINGLY = 32  # columns; more are added up by one matrix product
 _MOST_HALVINGS = 10  # ties can keep a bisection from ever reaching k rows
 _ROUNDING = 1e-10  # relative; distances that are closer than this tie
@@ -79,58 +90,85 @@ class KNN(Model):
         k = min(self.k, len(self.rows))
         start = stops[0] if stops[0] > _MOST_ADDED_SINGLY else 0
         head = self.rows[:, :start]
-        columns = np.ascontiguousarray(self.rows[:, start:].T)
         lengths = np.einsum("ij,ij->i", head, head)
+        rest = np.ascontiguousarray(self.rows[:, start:])
+        panels = _in_panels(rest)
 
         def on_block(span: slice) -> np.ndarray:
             own = queries[span, :start]
-            so_far = np.zeros((len(own), len(head)))
+            heads = np.empty((len(own), 0))
             if start:
-                so_far += np.einsum("ij,ij->i", own, own)[:, None] + lengths - 2 * (own @ head.T)
-            rest = np.ascontiguousarray(queries[span, start:])
-            return _grow(np.abs(so_far, out=so_far), columns, rest, stops - start, self.targets, k)
+                heads = np.einsum("ij,ij->i", own, own)[:, None] + lengths - 2 * (own @ head.T)
+            own = np.ascontiguousarray(queries[span, start:])
+            return _grow(np.abs(heads), rest, panels, own, stops - start, self.targets, k)
 
         blocks = spans(len(queries), max(8, _CELLS_PER_TASK // len(self.rows)))
         with one_blas_thread():
             return np.concatenate(list(threaded(on_block, blocks)), axis=1)
 
 
+def _in_panels(rows: np.ndarray) -> np.ndarray:
+    """Return runs of rows × columns × lanes, in single precision."""
+    whole = np.vstack([rows, np.zeros((-len(rows) % WIDTH, rows.shape[1]))])
+    shape = len(whole) // WIDTH, rows.shape[1], WIDTH
+    panels = aligned(shape[0] * shape[1]).reshape(shape)
+    panels[:] = whole.reshape(shape[0], WIDTH, shape[1]).transpose(0, 2, 1)
+    return panels
+
+
 @kernel
 def _grow(
-    so_far: np.ndarray,
-    columns: np.ndarray,
+    heads: np.ndarray,
+    rows: np.ndarray,
+    panels: np.ndarray,
     queries: np.ndarray,
     stops: np.ndarray,
     targets: np.ndarray,
     k: int,
 ) -> np.ndarray:
-    """Distances add up column by column, so the whole curve costs little more than its end."""
-    n_rows = len(targets)
+    """Distances add up column by column, so the whole curve costs little more than its end.
+
+    Single precision finds the candidates, and only those are measured exactly. `heads` holds the
+    distances by any earlier columns.
+    """
     scores = np.zeros((len(stops), len(queries), targets.shape[1]))
-    near = np.empty(n_rows + 1, np.uint32)
-    spare = np.empty(n_rows)
-    rough = np.full((1, -(-n_rows // WIDTH) * WIDTH), np.nan, np.float32)
-    for q in range(len(queries)):
-        distances = so_far[q]
-        start = 0
-        count = k
-        last = 0.0
-        near[:k] = np.arange(k)
+    near = np.empty(len(rows) + 1, np.uint32)
+    distances, spare = np.empty(len(rows)), np.empty(len(rows))
+    rough = aligned(len(panels)).reshape(1, -1)
+    for q, own in enumerate(queries):
+        for j in range(rough.size):
+            rough[0, j] = 0 if j < len(rows) else np.nan
+        for j in range(heads.shape[1]):
+            rough[0, j] = heads[q, j]
+        for j in range(k):
+            near[j] = j
+        start, count, last = 0, k, 0.0
         for point, stop in enumerate(stops):
-            for c in range(start, stop):
-                column = columns[c]
-                own = queries[q, c]
-                for j in range(n_rows):
-                    distances[j] += (column[j] - own) ** 2
-            for j in range(n_rows):
-                rough[0, j] = distances[j]
+            for run, panel in enumerate(panels):
+                total = load(rough, 0, run * WIDTH)
+                for c in range(start, stop):
+                    diff = minus(load(panel, c, 0), splat(own[c]))
+                    total = plus(total, times(diff, diff))
+                store(rough, 0, run * WIDTH, total)
             # The rows that were near a moment ago bound how far the nearest can be now.
-            reach = _tightened(rough, k, last, _farthest(distances, near, count))
+            reach = _tightened(rough, k, last, _farthest(rough[0], near, count))
             start = stop
-            count = _list_within(rough, reach, near)
+            count = _list_within(rough, reach, own[:stop], near)
+            _measure(own[:stop], rows, heads[q], near[:count], distances)
             last = _kth(distances, near, count, k, spare)
             count = _average_nearest(distances, near, count, last, k, targets, scores[point, q])
     return scores
+
+
+@summing_kernel
+def _measure(
+    query: np.ndarray, rows: np.ndarray, heads: np.ndarray, chosen: np.ndarray, out: np.ndarray
+) -> None:
+    for row in chosen:
+        total = heads[row] if len(heads) else 0.0
+        for c in range(len(query)):
+            total += (rows[row, c] - query[c]) ** 2
+        out[row] = total
 
 
 @inlined
@@ -159,9 +197,12 @@ def _tightened(rough: np.ndarray, k: int, low: float, high: float) -> float:
 
 
 @inlined
-def _list_within(rough: np.ndarray, reach: float, near: np.ndarray) -> int:
-    """The margin covers what single precision has rounded."""
-    return list_at_most(rough, reach + 1e-6 * (reach + 1e-3), near)
+def _list_within(rough: np.ndarray, reach: float, query: np.ndarray, near: np.ndarray) -> int:
+    """The margin covers what single precision has rounded, in the values and in their sums."""
+    size = reach + 1e-3
+    for value in query:
+        size += reach + value**2
+    return list_at_most(rough, reach + 1e-6 * size, near)
 
 
 @kernel

@@ -98,7 +98,8 @@ class LinearClassifier(Linear):
         return target.has_classes
 
     def predict_scores(self, X: np.ndarray) -> np.ndarray:
-        return softmax(super().predict_scores(X), axis=1)
+        # Sums over the classes are far quicker when each class lies in one piece.
+        return softmax(self.slopes.T @ X.T + self.intercepts[:, None], axis=0).T
 
 
 class Logistic(LinearClassifier):
@@ -113,14 +114,16 @@ class Logistic(LinearClassifier):
         """A class that these rows lack gets no probability."""
         terms, axes = row_span(X)
         if axes is not None:
-            fit = cls.fit(terms, target, options)
+            fit = cls.fit(terms, target, options._replace(previous=None))
             return replace(fit, slopes=axes @ fit.slopes)
         indicators = target.matrix
         present = np.flatnonzero(indicators.any(axis=0))
         coefficients = np.zeros((X.shape[1] + 1, len(target.names)))
         coefficients[-1] = _NEVER
         if X.shape[1] * len(present) <= MOST_COEFFICIENTS:
-            coefficients[:, present] = fit_logistic(X, indicators[:, present])
+            last = options.previous
+            start = last and np.vstack([last.slopes, last.intercepts])[:, present]
+            coefficients[:, present] = fit_logistic(X, indicators[:, present], start)
         else:
             own = LogisticRegression(max_iter=1000).fit(X, target.values)
             coefficients[:, present] = 0

@@ -33,7 +33,7 @@ class Space:
         self.varying = self._bounds.varying
         self._scaling, self._n_jobs = scaling, n_jobs
         self.has_one_scale = scaling != "none"
-        self.extent = self._extents()  # each feature's largest diff, once it is scaled
+        self.extent = self._extents(samples)  # each feature's largest diff, once it is scaled
         self.ceiling = float(2 ** np.ceil(np.log2(self.extent.max(initial=1))))
         self.is_held = samples.values.size <= MOST_HELD_CELLS
         every = slice(0, self.n_features)
@@ -56,23 +56,13 @@ class Space:
     def column(self, feature: int) -> Block:
         return self._block(slice(feature, feature + 1), with_planes=False)
 
-    def _extents(self) -> np.ndarray:
+    def _extents(self, samples: Samples) -> np.ndarray:
         extents = self.varying * 1.0
         numeric = self.varying & ~self.nominal
-        low, high, missing = self._bounds
         if self._scaling == "none":
-            extents[numeric] = high[numeric] - low[numeric]
+            extents[numeric] = self._bounds.ranges[numeric]
         elif self._scaling == "zscore" and numeric.any():
-            ranges = np.where(numeric, high - low, 1.0)
-
-            def moments(part: slice) -> np.ndarray:
-                return _moments(self._values, part.start, low[part], 1 / ranges[part])
-
-            parts = spans(self.n_features, self._part_width)
-            with uncounted():
-                sums = np.hstack(list(threaded(moments, parts, self._n_jobs)))
-            means, squares = sums[:, numeric] / (self.n_rows - missing[numeric])
-            extents[numeric] = 1 / np.sqrt(squares - means**2)
+            extents[numeric] = self._bounds.ranges[numeric] / samples.moments.spreads[numeric]
         return extents
 
     @property
@@ -141,22 +131,6 @@ def pair_diffs(block: Block, rows: np.ndarray, others: np.ndarray) -> np.ndarray
     limits = block.limits[:, : block.width]
     diffs = np.minimum(np.abs(block.rows(rows) - block.rows(others)), limits[CAP])
     return np.where(np.isnan(diffs), limits[MEAN_DIFF], diffs).astype(float)
-
-
-@kernel
-def _moments(values: np.ndarray, first: int, low: np.ndarray, factor: np.ndarray) -> np.ndarray:
-    """Each column's sum and sum of squares. It runs from 0 to 1 here, so few digits cancel."""
-    moments = np.zeros((2, len(low)))
-    sums = moments[0]
-    squares = moments[1]
-    for i in range(len(values)):
-        row = values[i, first:]
-        for f in range(len(low)):
-            value = (row[f] - low[f]) * factor[f]
-            value = value if value == value else 0.0
-            sums[f] += value
-            squares[f] += value * value
-    return moments
 
 
 @kernel

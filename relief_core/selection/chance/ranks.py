@@ -8,7 +8,7 @@ from relief_core.runtime.threads import run_threaded, spans
 from relief_core.samples.adjustment import regress
 from relief_core.samples.design import design_terms, each_series, n_lags
 from relief_core.samples.model_matrix import centre
-from relief_core.samples.ranking import rank_rows
+from relief_core.samples.ranking import rank_part, rank_rows
 from relief_core.samples.samples import Samples
 
 _MOST_HELD_CELLS = 64_000_000  # 256 MB; a larger table is ranked anew, block by block
@@ -23,7 +23,13 @@ class Ranks:
         self.terms = design_terms(samples)
         self._series = each_series(samples)
         self._held: np.ndarray | None = None
-        if samples.values.size <= _MOST_HELD_CELLS:
+        rows = samples.lineage.rows
+        study = ranks_of(samples.whole) if rows is not None and self.terms is None else None
+        if study is not None and study.terms is None and study._held is not None:
+            # The order of two values owes nothing to other rows, so a fold need not sort again.
+            places = np.argsort(study.row_order)[rows][self.row_order]
+            self._held = rank_part(study._held, self.nominal, places)
+        elif samples.values.size <= _MOST_HELD_CELLS:
             whole = np.empty(samples.values.shape[::-1], np.float32)
             blocks = spans(samples.n_features, max(1, _CELLS_PER_TASK // samples.n_rows))
             with uncounted():

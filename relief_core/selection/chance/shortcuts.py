@@ -32,6 +32,9 @@ from relief_core.selection.weighting import Weighting
 # Labellings before the first chance to stop. At the default level, four permutations that beat the
 # best feature settle the test. Where there is nothing to find, 31 hold four in 7 of 8 cases.
 _FIRST_BATCH = 32
+# A larger table takes the real labels alone first. It comes in many blocks, and all permutations
+# of the first few then settle the test.
+_MANY_BLOCKS_FROM = 500_000  # cells
 # The fewest at which the default critical value is the second largest maximum, not the largest.
 _ROUGH_DRAWS = Draws(79)
 
@@ -114,8 +117,9 @@ def _pass_among(
         return asked & evidence_among(scorer, samples, adjusted, draws).passes(alpha)
     batches = test.batches
     # A wrapper has many sets of neighbours, which it would have to find again for a second batch.
-    if isinstance(scorer, ReliefBase) and batches[0].stop > _FIRST_BATCH:
-        batches = [slice(0, _FIRST_BATCH), slice(_FIRST_BATCH, batches[0].stop), *batches[1:]]
+    first = _FIRST_BATCH if samples.values.size < _MANY_BLOCKS_FROM else 1
+    if isinstance(scorer, ReliefBase) and batches[0].stop > first:
+        batches = [slice(0, first), slice(first, batches[0].stop), *batches[1:]]
     for so_far in _interim_results(test, batches):
         passes = asked & so_far.passes(alpha)
         if not passes.any():  # more permutations can only raise the critical value
