@@ -71,7 +71,8 @@ if panel is not None and findings.has_useful_panel:
     show.table(panel.effects_to_read.reset_index(), height=show.fitted_height(len(panel.features)))
 if len(kept):
     show.section("Final list")
-    show.table(findings.final.reset_index(), height=show.fitted_height(len(kept)))
+    final = findings.final.drop(columns=["passes", "p", "p_fdr"])  # the workbook has them
+    show.table(final.reset_index(), height=show.fitted_height(len(kept)))
     for column, title, selected in zip(
         st.columns(2), ("All features", "Final list"), (False, True), strict=True
     ):
@@ -84,5 +85,5 @@ if len(kept):
     )
 if is_ready:
     show.section("Methods")
-    st.text("\n\n".join(findings.methods.values()))
+    st.markdown("\n\n".join(map(plain, findings.methods.values())))
 show.onward(None, "Leakage")

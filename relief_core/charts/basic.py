@@ -52,7 +52,7 @@ def grouped_bars(
             y=column.to_numpy(float),
             name=style.wrapped(name),
             marker_color=style.colour(first_colour + place),
-            marker_pattern={"shape": style.HATCHINGS[place], "size": 6},
+            marker_pattern=style.hatching(style.HATCHINGS[place]),
             hovertext=style.texts(table.index),
             hovertemplate="%{hovertext}: %{y:.3f}",
         )

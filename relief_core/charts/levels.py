@@ -17,8 +17,8 @@ def has_levels(column: pd.Series) -> bool:
 def of(column: pd.Series) -> pd.Categorical:
     """Return the commonest values, or else thirds."""
     if not has_levels(column):
-        bins = pd.qcut(column, _N_BINS, precision=6, duplicates="drop").array
-        edges = [f"{each.right:.6g}" for each in bins.categories[:-1]]
+        bins = pd.qcut(column, _N_BINS, duplicates="drop").array.remove_unused_categories()
+        edges = [f"{most:.6g}" for most in column.groupby(bins).max()[:-1]]
         if not edges:
             return bins.rename_categories(["all"])
         between = [f"{low} to {high}" for low, high in pairwise(edges)]

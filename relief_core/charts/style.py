@@ -93,7 +93,7 @@ def rows_height(names: Iterable[object], least: int = 22) -> int:
     """The pixels that a row for each name takes, so that no two names touch."""
     counts = [len(lines) for lines in _tick_lines(names)]
     n_lines = max(map(sum, pairwise(counts)), default=2 * sum(counts)) / 2
-    return len(counts) * max(least, round(LINE_HEIGHT * n_lines) + 4)
+    return len(counts) * max(least, round((LINE_HEIGHT + 4) * n_lines))
 
 
 def _text_block(names: Iterable[object]) -> tuple[int, int, int]:
@@ -141,12 +141,17 @@ def line(place: int) -> dict[str, Any]:
     return {"color": colour(place), "dash": _DASHES[place % len(_DASHES)], "width": 2}
 
 
+def hatching(shape: str | list[str]) -> dict[str, Any]:
+    return {"shape": shape, "fillmode": "overlay", "fgopacity": 0.4, "size": 6, "solidity": 0.2}
+
+
 def figure(x_title: str, y_title: str, height: int = 380, **layout: Any) -> go.Figure:
+    # Without a standoff, Plotly puts a title in among long names.
     blank = go.Figure(
         layout={
             "margin": {"l": 10, "r": 10, "t": _TOOLBAR, "b": 10},
-            "xaxis": {"title": {"text": x_title}, "automargin": True},
-            "yaxis": {"title": {"text": y_title}, "automargin": True},
+            "xaxis": {"title": {"text": x_title, "standoff": 10}, "automargin": True},
+            "yaxis": {"title": {"text": y_title, "standoff": 10}, "automargin": True},
             "legend": {"orientation": "h", "x": 0, "yref": "container", "yanchor": "top"},
             "hovermode": "closest",
         }
@@ -166,6 +171,7 @@ def named_ticks(names: Iterable[object]) -> dict[str, Any]:
         "tickvals": list(range(len(labels))),
         "ticktext": labels,
         "ticklabeloverflow": "allow",  # or a long last name is dropped
+        "ticklabelstandoff": 4,
         "showgrid": False,
         "zeroline": False,
     }

@@ -64,7 +64,7 @@ def curves(target: Survival, parts: pd.Categorical, title: str = "") -> go.Figur
     above_table = {"xref": "paper", "x": 0, "xanchor": "right", "yref": "paper", "y": table / whole}
     figure.add_annotation(text="<b>At risk</b>", showarrow=False, yanchor="bottom", **above_table)
     return figure.update_layout(
-        legend_title={"text": style.wrapped(title, 50), "side": "top"},
+        legend_title={"text": style.wrapped(title), "side": "top"},
         xaxis={"tickvals": ticks, "anchor": "y", "range": [-step / 5, target.times.max() * 1.02]},
         yaxis={"domain": [1 - _PLOT_HEIGHT / whole, 1], "range": [0, 1.03], "tickformat": ".0%"},
         yaxis2=at_risk | {"domain": [0, table / whole], "range": [len(names) - 0.5, -0.5]},

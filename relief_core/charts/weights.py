@@ -36,6 +36,7 @@ FATES = {
     FAILS: style.DROPPED,
 }
 _HATCHED = {DISPLACED: "/", PASSED_OVER: "/", FAILS: "."}  # for grey print
+_SPOKEN = {DISPLACED: "redundant"}
 PASSES = "passes the cut"
 _BY_CUT = {BELOW_CUT: style.DROPPED, PASSES: style.KEPT}
 _MOST_LEVELS = 30  # the commonest categories that are drawn
@@ -51,9 +52,7 @@ def ranked_bars(table: pd.DataFrame, labels: list[str], n_bars: int | None = Non
         fates = fates.replace(BELOW_CUT, _RELATED_BELOW_CUT).mask(table["passes"].isna(), FAILS)
     weights = table["weight"].set_axis(labels[:n_bars])
     figure = basic.bars(weights, "Weight", colours=fates.map(FATES).tolist())
-    figure.update_traces(
-        marker_pattern={"shape": fates.map(_HATCHED).fillna("").tolist(), "size": 6}
-    )
+    figure.update_traces(marker_pattern=style.hatching(fates.map(_HATCHED).fillna("").tolist()))
     if "fate" not in table:
         return figure
     _add_legend(figure, {fate: FATES[fate] for fate in fates.unique()})
@@ -144,8 +143,10 @@ def _dot_size(table: pd.DataFrame) -> int:
 def _add_legend(figure: go.Figure, colours: dict[str, str]) -> None:
     figure.update_traces(showlegend=False).update_layout(showlegend=True, barmode="overlay")
     for name, colour in colours.items():
-        swatch = {"color": colour, "pattern": {"shape": _HATCHED.get(name, ""), "size": 6}}
-        figure.add_bar(x=[None], y=[None], orientation="h", marker=swatch, name=name)
+        swatch = {"color": colour, "pattern": style.hatching(_HATCHED.get(name, ""))}
+        figure.add_bar(
+            x=[None], y=[None], orientation="h", marker=swatch, name=_SPOKEN.get(name, name)
+        )
 
 
 def evidence(table: pd.DataFrame, analysis: Analysis) -> go.Figure:
@@ -221,7 +222,7 @@ def feature_values(column: pd.Series, target: Target, ids: pd.Series) -> go.Figu
     """Draw one feature against the target. Categories and yes/no values are drawn as shares."""
     if isinstance(target, Survival):
         return survival.curves(target, levels.of(column), str(column.name))
-    name = style.wrapped(column.name)
+    name = style.wrapped(column.name, 30)
     categorical = isinstance(column.dtype, pd.CategoricalDtype) or column.nunique() == 2
     if categorical and not target.is_quantity:
         # Gaps count too, as how often a value is missing can differ between the classes.

@@ -41,7 +41,7 @@ def report_files(findings: Findings) -> list[File]:
             "Workbook (xlsx)",
             "results.xlsx",
             findings.workbook,
-            "Every feature and its fate, the lists with their data, and the settings.",
+            "Every feature, the lists with their data, and the settings.",
             needs_validation=True,
         ),
         File(
@@ -60,7 +60,7 @@ def report_files(findings: Findings) -> list[File]:
             "Ranking (CSV)",
             "features.csv",
             lambda: csv_bytes(findings.features.reset_index()),
-            "Every feature with its weight, p-values and fate.",
+            "Every feature with its weight and p-values, and whether it was kept.",
         ),
         File(
             "Reduced data (CSV)",

@@ -10,7 +10,7 @@ from msgspec import structs
 
 from relief_core.evidence import confounding
 from relief_core.evidence.effects import effect_table
-from relief_core.evidence.feature_table import ALONE, AMONG_OTHERS, BOTH, IN_A_PAIR, KEPT
+from relief_core.evidence.feature_table import AMONG_OTHERS, DISPLACED, IN_A_PAIR, KEPT
 from relief_core.evidence.stability import Stability
 from relief_core.evidence.validation import labelled
 from relief_core.export.matlab import mat_bytes
@@ -24,15 +24,17 @@ from relief_core.project.calls import held_out_calls
 from relief_core.project.panel_results import PanelResults, positive_of
 from relief_core.project.test_file_scores import SecondFile, second_table
 from relief_core.reading.notes import Note
-from relief_core.runtime.wording import counted, joined, listed, mid_sentence
+from relief_core.runtime.wording import counted, listed, mid_sentence
 
 MOST_DESCRIBED = 1000  # features in the table of effects
-_PASSING = {
-    ALONE: "alone",
-    AMONG_OTHERS: "only among similar samples",
-    BOTH: "both alone and among similar samples",
-    IN_A_PAIR: "only in a pair",
-}
+_RELATED = (
+    "A feature counts as related if it passes a test against chance that allows for the number of "
+    "features."
+)
+_PANEL = (
+    "A panel is a few features with a model that predicts from them. Its score is from held-out "
+    "samples, which had no part in choosing or fitting it."
+)
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Findings:
     stability: Stability | None = None
     panel: PanelResults | None = None
     tests: tuple[SecondFile, ...] = ()  # of the recipe, and then of the panel
+    n_bars: int = 15  # in the chart of the best features
     bibliography: Bibliography = field(default_factory=Bibliography)  # `methods` fills it
 
     @cached_property
@@ -63,7 +66,7 @@ class Findings:
 
     @property
     def summary(self) -> list[str]:
-        """The target, the related features and the score, or else the outcome of each answer."""
+        """The target, the related features and the scores, or else the outcome of each answer."""
         study, *found = self._headlines
         if (weighed := self.open_question) is None:
             return [study, *found]
@@ -77,46 +80,41 @@ class Findings:
         related = sentences.related(analysis)
         score = sentences.panel_score(self.panel) if self.panel else sentences.list_score(analysis)
         size = counted(len(analysis.whole.X), "sample")
-        return [f"In {size}, {mid_sentence(outcome)}", related, score]
+        tests = map(sentences.test_file_score, self.tests[-1:])
+        return [f"In {size}, {mid_sentence(outcome)}", related, score, *tests]
 
     @property
     def on_the_list(self) -> list[str]:
         analysis = self.analysis
-        ways = analysis.features()["passes"].value_counts()
-        said = ["No feature passes the tests against chance."]
-        if len(ways):
-            counts = joined(
-                f"{count:,} {'pass' if count > 1 else 'passes'} {_PASSING[way]}"
-                for way, count in ways.items()
-            )
-            said = [f"In the tests against chance, {counts}."]
+        said = [_RELATED]
+        if count := analysis.features()["passes"].isin([AMONG_OTHERS, IN_A_PAIR]).sum():
+            verb = "shows" if count == 1 else "show"
+            said.append(f"Of those, {count:,} {verb} only together with other features.")
         if len(analysis.interactions()):
             said.append(sentences.pairs(analysis))
-        return [*said, *([sentences.funnel(analysis)] if len(self.final) else [])]
+        if len(self.final):
+            said.append(sentences.funnel(analysis))
+        if not analysis.has_other_list and (analysis.features()["fate"] == DISPLACED).any():
+            said.append("The rest of the cut is redundant: each closely follows one of the list.")
+        return said
 
     @property
     def on_prediction(self) -> list[str]:
         panel = self.panel
-        tests = [sentences.test_file_score(test) for test in self.tests[-1:]]
+        _, _, *scores = self._headlines
         if panel is None:
-            return [self._headlines[-1], *tests]
+            return scores
         if not self.has_useful_panel:
-            return [
-                "No panel is shown to predict the target.",
-                *sentences.panel_comparisons(panel),
-                *tests,
-            ]
-        features = listed(self.analysis.labels(panel.panel.features_), 5)
-        said = [f"The panel's model is {panel.model}, on {features}."]
+            return [_PANEL, *scores, *sentences.panel_comparisons(panel)]
+        features = listed(self.analysis.labels(panel.panel.features_), sentences.MOST_NAMED)
+        said = [_PANEL, f"This one uses {panel.model}, on {features}.", *scores]
         if diagnostics := panel.diagnostics:
             rates = diagnostics.rates["score"]
             said.append(
                 f"On held-out samples it finds “{panel.panel.positive_}” with a sensitivity of "
                 f"{rates['Sensitivity']:.2f} and a specificity of {rates['Specificity']:.2f}."
             )
-        if self.open_question:  # then the summary has not given the panel's score
-            said.append(self._headlines[-1])
-        return [*said, *sentences.panel_comparisons(panel), *tests]
+        return [*said, *sentences.panel_comparisons(panel)]
 
     @property
     def details(self) -> list[str]:

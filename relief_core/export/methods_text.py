@@ -18,11 +18,13 @@ from relief_core.relief.estimators import ReliefBase
 from relief_core.relief.wrappers import Wrapper, variant_of
 from relief_core.rivals.column_scores import Consensus
 from relief_core.rivals.lasso import Lasso
-from relief_core.runtime.wording import counted, joined, listed, mid_sentence
+from relief_core.runtime.version import VERSION
+from relief_core.runtime.wording import counted, joined, listed, mid_sentence, percent
 from relief_core.samples.encoding import as_text
 from relief_core.samples.resampling import Folds
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
+from relief_core.samples.targets.survival import Survival
 from relief_core.selection.chance.moderated import assumes_normal_errors
 from relief_core.selection.chance.pairs import N_BEST
 from relief_core.selection.cuts import AboveChance
@@ -30,6 +32,13 @@ from relief_core.selection.normalisation import NORMALISATIONS
 from relief_core.selection.recipe import Recipe
 from relief_core.selection.redundancy import can_prune
 
+MOST_COLUMNS_NAMED = 10  # more are only counted
+_THRESHOLDS = {
+    "auto": "its prevalence, so that both classes count equally",
+    "youden": "where sensitivity plus specificity was highest in the inner folds",
+    "sensitive": "where the sensitivity reached 90% in the inner folds",
+    "specific": "where the specificity reached 90% in the inner folds",
+}
 _SCALINGS = {
     "range": "scaled by each feature's range",
     "zscore": "scaled by each feature's standard deviation",
@@ -51,6 +60,7 @@ def methods_paragraphs(
     parts = {
         "Data": [
             *_study(analysis),
+            *_survival(analysis.samples.target, cite),
             *_preparation(recipe, analysis.samples, cite),
             *_gaps_and_groups(analysis.samples),
         ],
@@ -89,7 +99,7 @@ def _cited(method: object, cite: Bibliography) -> str:
 def _study(analysis: Analysis) -> Iterator[str]:
     """Yield what decided which samples and values count."""
     data = analysis.data
-    yield f"We analysed {sentences.size(analysis).replace(' ×', ' and')} with Relief Lab."
+    yield f"We analysed {sentences.size(analysis).replace(' ×', ' and')} with Relief Lab {VERSION}."
     yield sentences.target(analysis)
     classes = data.reading.classes
     for new in dict.fromkeys(new for new in classes.values() if new is not None):
@@ -97,12 +107,24 @@ def _study(analysis: Analysis) -> Iterator[str]:
     for reason, count in data.left_out.items():
         yield f"We left out the samples that {reason} (n = {count:,})."
     for reason, names in left_out_columns(data).items():
-        yield f"We left out {listed(names, 20)}, since {'each' if names[1:] else 'it'} {reason}."
+        which = counted(len(names), "column")
+        if len(names) <= MOST_COLUMNS_NAMED:
+            which = listed(names, MOST_COLUMNS_NAMED)
+        yield f"We left out {which}, since {'each' if names[1:] else 'it'} {reason}."
     yield from (note.methods for note in data.notes if note.methods)
     for note in data.notes_of("design question"):
         yield f"We worked {sentences.assumption(note)}, which was not confirmed."
     if analysis.is_sampled:
         yield from _sampling(analysis.samples)
+
+
+def _survival(target: Target, cite: Bibliography) -> Iterator[str]:
+    if isinstance(target, Survival):
+        yield (
+            "Features were related to the martingale residuals, which are log-rank scores, with "
+            f"the cumulative hazard of {cite('Breslow 1974')}. Predictions were scored by the "
+            f"C-index ({cite('Harrell et al. 1982')})."
+        )
 
 
 def _sampling(samples: Samples) -> Iterator[str]:
@@ -149,10 +171,10 @@ def _preparation(recipe: Recipe, samples: Samples, cite: Bibliography) -> Iterat
 
 
 def _gaps_and_groups(samples: Samples) -> Iterator[str]:
-    if samples.bounds.missing.any():
+    if n_missing := samples.bounds.missing.sum():
         yield (
-            f"Of the values, {samples.bounds.missing.sum() / samples.values.size:.1%} were "
-            "missing. "
+            f"Of the values, {n_missing:,} ({percent(n_missing / samples.values.size)}) "
+            f"{'was' if n_missing == 1 else 'were'} missing. "
             "In the weights, a missing value differed from any other by the feature's mean "
             "difference. In the models it was replaced by the training samples' mean."
         )
@@ -225,12 +247,33 @@ def _panel(panel_results: PanelResults, cite: Bibliography) -> Iterator[str]:
         "An inner cross-validation of the whole procedure chose its "
         f"{', '.join([*chosen, 'search'])} and calibration. {sentences.panel_winner(panel_results)}"
     )
-    if panel_results.analysis.samples.target.has_classes:
-        yield "The classes were weighted equally in that choice, and none was oversampled."
     if panel_results.analysis.samples.reserve is not None and panel.model == "auto":
         yield "Between the best linear model and the best KNN, average precision decided."
+    yield from _output(panel_results, cite)
+
+
+def _output(results: PanelResults, cite: Bibliography) -> Iterator[str]:
+    panel = results.panel
+    target = results.analysis.samples.target
+    if isinstance(target, Survival):
+        yield (
+            f"It assumes proportional hazards ({cite('Cox 1972')}), and handles tied times by the "
+            f"method of {cite('Efron 1977')}."
+        )
+    if not target.has_classes:
+        yield f"Its output is {target.predicted}."
+        return
+    yield (
+        "The classes were weighted equally in that choice, and none was oversampled. The model "
+        f"gives probabilities, which were calibrated in the inner folds ({cite('Platt 1999')})."
+    )
     if hasattr(panel, "threshold_"):
-        yield f"It calls “{panel.positive_}” above a probability of {panel.threshold_:.3g}."
+        why = f", which is {_THRESHOLDS[panel.threshold]}" if panel.threshold in _THRESHOLDS else ""
+        yield f"It calls “{panel.positive_}” above a probability of {panel.threshold_:.3g}{why}."
+    else:
+        yield "It calls the class whose probability is highest relative to its share."
+    if any(str(effect).startswith("odds ratio") for effect in results.effects.get("effect", ())):
+        yield f"Odds ratios are from penalised logistic regression ({cite('Firth 1993')})."
 
 
 def _weighting(scorer: Any, samples: Samples, cite: Bibliography) -> str:

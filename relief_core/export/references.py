@@ -19,14 +19,28 @@ REFERENCES = {
         "doi:10.1111/j.2517-6161.1995.tb02031.x"
     ),
     "Breiman 2001": ("Random forests. Machine Learning 45. doi:10.1023/A:1010933404324"),
+    "Breslow 1974": (
+        "Covariance analysis of censored survival data. Biometrics 30. doi:10.2307/2529620"
+    ),
+    "Cox 1972": (
+        "Regression models and life-tables. Journal of the Royal Statistical Society B 34. "
+        "doi:10.1111/j.2517-6161.1972.tb00899.x"
+    ),
     "Dieterle et al. 2006": (
         "Probabilistic quotient normalization as robust method to account for dilution of complex "
         "biological mixtures. Application in 1H NMR metabonomics. Analytical Chemistry 78. "
         "doi:10.1021/ac051632c"
     ),
+    "Efron 1977": (
+        "The efficiency of Cox's likelihood function for censored data. Journal of the American "
+        "Statistical Association 72. doi:10.1080/01621459.1977.10480613"
+    ),
     "Eppstein and Haake 2008": (
         "Very large scale ReliefF for genome-wide association analysis. IEEE CIBCB. "
         "doi:10.1109/CIBCB.2008.4675767"
+    ),
+    "Firth 1993": (
+        "Bias reduction of maximum likelihood estimates. Biometrika 80. doi:10.1093/biomet/80.1.27"
     ),
     "Gilad-Bachrach et al. 2004": (
         "Margin based feature selection: theory and algorithms. International Conference on "
@@ -47,6 +61,9 @@ REFERENCES = {
     "Hall 1999": (
         "Correlation-based feature selection for machine learning. PhD thesis, University of "
         "Waikato."
+    ),
+    "Harrell et al. 1982": (
+        "Evaluating the yield of medical tests. JAMA 247. doi:10.1001/jama.1982.03320430047030"
     ),
     "Kazemi-Nia et al. 2026": (
         "Advancing interaction-sensitive feature selection: novel Relief-based algorithms, "
@@ -73,6 +90,10 @@ REFERENCES = {
     "Peng et al. 2005": (
         "Feature selection based on mutual information: criteria of max-dependency, max-relevance, "
         "and min-redundancy. IEEE TPAMI 27. doi:10.1109/TPAMI.2005.159"
+    ),
+    "Platt 1999": (
+        "Probabilistic outputs for support vector machines and comparisons to regularized "
+        "likelihood methods. Advances in Large Margin Classifiers."
     ),
     "Robnik-Šikonja and Kononenko 1997": (
         "An adaptation of Relief for attribute estimation in regression. International Conference "

@@ -56,7 +56,7 @@ def xlsx_bytes(sheets: dict[str, pd.DataFrame]) -> bytes:
     """A table too wide for Excel carries on in further sheets, each with its first column."""
     book = Workbook(write_only=True)
     for title, table in sheets.items():
-        for number, part in enumerate(_narrow_parts(table)):
+        for number, part in enumerate(narrow_parts(table, EXCEL_COLUMNS)):
             sheet = book.create_sheet(f"{title} {number + 1}" if number else title)
             sheet.freeze_panes = "B2"
             sheet.sheet_format.defaultColWidth = 16
@@ -69,9 +69,10 @@ def xlsx_bytes(sheets: dict[str, pd.DataFrame]) -> bytes:
     return file.getvalue()
 
 
-def _narrow_parts(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    for start in range(1, max(2, table.shape[1]), EXCEL_COLUMNS - 1):
-        yield table.iloc[:, [0, *range(start, min(start + EXCEL_COLUMNS - 1, table.shape[1]))]]
+def narrow_parts(table: pd.DataFrame, most: int) -> Iterator[pd.DataFrame]:
+    """Split a table into parts of at most so many columns, each of which begins with its first."""
+    for start in range(1, max(2, table.shape[1]), most - 1):
+        yield table.iloc[:, [0, *range(start, min(start + most - 1, table.shape[1]))]]
 
 
 def text_cell(sheet: Any, text: str, bold: bool = False) -> Any:

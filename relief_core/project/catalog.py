@@ -65,7 +65,7 @@ VARIANTS: dict[type, Entry] = {
     family.SWRF: Entry(
         "SWRF",
         "SURF with a soft edge, so that borderline neighbours count less.",
-        "Stokes and Visweswaran 2012",
+        "Kazemi-Nia et al. 2026",
     ),
     family.SWRFstar: Entry(
         "SWRF*",

@@ -52,6 +52,16 @@ def positive_of(analysis: Analysis) -> int | None:
     return positive_class(analysis.samples.target, analysis.settings.panel.positive)
 
 
+def _phrase(effect: str, *numbers: float) -> str:
+    size, low, high = map(_ratio if "ratio" in effect else rounded, numbers)
+    return f"{effect} {size}" + ("" if low == high else f" ({low} to {high})")
+
+
+def _ratio(number: float) -> str:
+    """Where a feature parts the classes, the digits of its ratio mean nothing."""
+    return "under 0.0001" if number < 1e-4 else "over 10,000" if number > 1e4 else rounded(number)
+
+
 @dataclass(frozen=True)
 class PanelResults:
     analysis: Analysis
@@ -129,10 +139,7 @@ class PanelResults:
         if "effect" not in table:
             return table
         known = table[table["effect"].notna()]
-        phrases = [
-            f"{row.effect} {rounded(row.size)} ({rounded(row.low)} to {rounded(row.high)})"
-            for row in known[["effect", "size", "low", "high"]].itertuples()
-        ]
+        phrases = [_phrase(*row) for row in known[["effect", "size", "low", "high"]].to_numpy()]
         table = table.assign(effect=pd.Series(phrases, known.index))
         return table.drop(columns=["size", "low", "high"]).rename(
             columns={"effect": "effect (95% interval)"}

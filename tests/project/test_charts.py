@@ -76,7 +76,7 @@ def test_survival_curves_mark_the_censored_and_name_the_time_and_the_ranges():
     assert (list(marks.x), list(marks.y)) == ([2, 4], [3 / 4, 3 / 8])
     assert everyone.layout.xaxis.title.text == "months"
     thirds = weights.feature_values(pd.Series(np.arange(12) * 3), as_target(y), pd.Series())
-    assert thirds.layout.yaxis2.ticktext == ("11 or less", "11 to 22", "over 22")
+    assert thirds.layout.yaxis2.ticktext == ("9 or less", "9 to 21", "over 21")
 
 
 def test_the_first_examples_classes_are_spelled_out_for_display_only():

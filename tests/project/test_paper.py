@@ -30,6 +30,7 @@ from relief_core.project.record import Draft
 from relief_core.project.settings import CVOptions, Settings
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.options import Reading
+from relief_core.runtime.version import VERSION
 from tests.tables import counts, csv, planted
 
 X, y = planted(64, 24, 3)
@@ -45,7 +46,7 @@ def findings_of(table, settings=SETTINGS, **reading):
 
 def paper_of(findings):
     page = html_report(findings).decode()
-    return unescape(re.sub(r"(?s)<script.*?</script>", "", page)).split("<details>")
+    return unescape(re.sub(r"(?s)<script.*?</script>", "", page)).split('<h2 id="appendix">')
 
 
 @pytest.fixture(scope="module")
@@ -65,9 +66,14 @@ def test_it_opens_with_the_outcome_the_features_and_the_score(findings):
 
 def test_it_reads_as_a_paper(findings):
     paper, appendix = paper_of(findings)
-    sections = ["The study", "Findings", "Figures", "Tables", "Methods", "References"]
-    assert re.findall("<h2>(.+)</h2>", paper) == sections
-    assert re.findall(r"<b>Figure (\d)\.</b> \w", paper) == list("12345")
+    study, related, predicted, *others = re.findall("<h2>(.+)</h2>", paper)
+    assert [study, *others] == ["The study", "Limits", "Methods", "References"]
+    assert "related" in related
+    assert "predicted" in predicted
+    assert re.findall(r"<b>Figure (\d)\.</b> \w", paper) == list("123")
+    assert re.search(rf"Relief Lab {VERSION}, on \d{{4}}-\d\d-\d\d", paper)
+    assert "Firth 1993. Bias" in paper
+    assert "Platt 1999. Prob" in paper
     assert re.search(r"as they had no label</td><td[^>]*>4<", paper)
     assert "“cost”, since it was excluded by choice" in findings.methods["Data"]
     assert sentences.target(findings.analysis) in findings.methods["Data"]
@@ -77,11 +83,26 @@ def test_it_reads_as_a_paper(findings):
     assert "sex: f" in appendix
 
 
+def test_ten_classes_of_machines_get_whole_tables_and_no_clinical_checklist():
+    kinds = np.arange(80) % 10
+    table = planted(80, 3, 0)[0].assign(g0=lambda t: t["g0"] + 9 * kinds, age=np.arange(80.0) % 7)
+    table.iloc[0, 1] = np.nan
+    findings = findings_of(table.assign(fault=[f"F{kind}" for kind in kinds]))
+    page = "".join(paper_of(findings))
+    headings = [re.findall("<th>(.*?)</th>", row) for row in re.findall("<thead>.*", page)]
+    assert max(map(len, headings)) <= 7
+    for kind in range(10):
+        median = np.median(table["g0"][kinds == kind])
+        assert re.search(f">F{kind}</td>.*>{median:.3g}<", page)
+    assert "TRIPOD" not in page
+    assert "1 (under 1%) was missing" in page
+
+
 def test_noise_gets_no_panel_and_no_caveat_that_does_not_apply():
     findings = findings_of(planted(40, 24, 0)[0].assign(label=[0, 1] * 20))
     paper, appendix = paper_of(findings)
     assert "No panel predicts clearly better than chance" in paper
-    for caveat in (caveats.DISPLACED, caveats.PICKED_COUNT, "The panel's model"):
+    for caveat in (caveats.DISPLACED, caveats.PICKED_COUNT, "The panel's model", "This one uses"):
         assert caveat not in paper + appendix
 
 

@@ -269,7 +269,7 @@ def test_a_test_file_with_only_the_panels_columns_and_one_class_is_scored(
     analysis = with_test_file(analysis, cases)
     (test,) = tests = score_all(analysis, True)
     assert test.subject == "panel"
-    assert sentences.test_file_score(test) in Findings(analysis, None, panel, tests).details
+    assert sentences.test_file_score(test) in Findings(analysis, None, panel, tests).summary
     (tmp_path / "rerun.py").write_text(script(analysis, tests), "utf-8")
     (tmp_path / FILE.name).write_bytes(FILE.content)
     (tmp_path / "test.csv").write_bytes(csv(cases))

@@ -217,13 +217,9 @@ def _survival(
         f"The event is “{_text(event)}” in “{y.name}”, which {had_it.sum():,} of "
         f"{(time >= 0).sum():,} samples had, and “{time.name}” is the time to it or to censoring."
     )
-    methods = (
-        f"The event was the value “{_text(event)}”, and “{time.name}” was the time to it or to "
-        "censoring. Features were related to the martingale residuals, which are log-rank scores."
-    )
     alone = Remedy("The event alone", reading={"task": "classes"})
     by_a_time = _by_a_time(y, time, event)
-    notes.append(Note(f"The target is survival. {counts}", "read", (), alone, methods, by_a_time))
+    notes.append(Note(f"The target is survival. {counts}", "read", (), alone, None, by_a_time))
     if doubt and others:
         text = f"Is “{_text(event)}” the event? It was taken so because {doubt}."
         swap = Remedy(f"No, “{_text(others[0])}” is", reading={"event": _text(others[0])})

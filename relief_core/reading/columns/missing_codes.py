@@ -37,6 +37,8 @@ def without_missing_codes(table: Table, codes: list[float] | None) -> Table:
         f"{counted(coded.sum(), 'cell')} of {listed(names)}."
     )
     methods = text.replace("Read", "We took", 1)
+    if len(names) > 6:  # a paper names them all, or none
+        methods = methods.replace(listed(names), counted(len(names), "column"))
     undo = Remedy("Keep as numbers", reading={"missing_codes": []})
     everywhere = None
     if len(kept := every[(np.isin(numbers, used[used != 0]) & ~coded).any(axis=0)]):
