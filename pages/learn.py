@@ -6,6 +6,8 @@ from relief_core.ui import bookmarks
 from relief_core.ui.lessons import LESSONS
 from relief_core.ui.lessons.components import tabs
 
+if "lesson" not in st.query_params and {"on", "sample", "near"} & set(st.query_params):
+    st.query_params["lesson"] = "One update"  # teachers have handed such links out
 title = tabs("Lesson", list(LESSONS), "lesson")
 st.title(LESSONS[title].QUESTION, anchor=False)
 LESSONS[title].show_lesson()

@@ -86,7 +86,7 @@ class Findings:
     @property
     def on_the_list(self) -> list[str]:
         analysis = self.analysis
-        said = [_RELATED]
+        said = [_RELATED] if analysis.related_features() else [_RELATED, "No feature passes."]
         if count := analysis.features()["passes"].isin([AMONG_OTHERS, IN_A_PAIR]).sum():
             verb = "shows" if count == 1 else "show"
             said.append(f"Of those, {count:,} {verb} only together with other features.")

@@ -1,4 +1,4 @@
-"""One small experiment for each lesson after the first. All use the textbook's weights."""
+"""One small experiment for each lesson that needs one. All use the textbook's weights."""
 
 from dataclasses import replace
 from functools import cache, partial
@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from relief_core.base import Scorer
 from relief_core.evidence.feature_table import feature_table
@@ -27,6 +30,19 @@ KS = (1, 2, 3, 5, 10, 20, 40, 70, 100)
 
 def weights(scorer: Scorer, samples: Samples) -> pd.Series:
     return pd.Series(scorer.scores(samples).weights, samples.names)
+
+
+@cache
+def fruit_accuracy() -> pd.Series:
+    """By the number of useless features: how often a new fruit's nearest known one is its kind."""
+    known = toys.fruit()
+    new = toys.fruit(2000, seed=1)
+    sorter = make_pipeline(StandardScaler(), KNeighborsClassifier(1))
+    scores = []
+    for count in range(2, known.n_features + 1):
+        sorter.fit(known.values[:, :count], known.target.values)
+        scores.append(sorter.score(new.values[:, :count], new.target.values))
+    return pd.Series(scores)
 
 
 class Interactions(NamedTuple):

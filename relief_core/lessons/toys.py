@@ -46,6 +46,27 @@ def shifted(n_rows: int, n_features: int, shifts: list[float], seed: int = 0) ->
     return as_toy(values, classes, [f"{kind} {n + 1}" for n, kind in enumerate(kinds)])
 
 
+def fruit(n_rows: int = 40, seed: int = 0) -> Samples:
+    """Pears are taller and narrower than apples. Nothing else that was noted differs."""
+    rng = np.random.default_rng(seed)
+    is_pear = np.arange(n_rows) % 2
+    columns = {
+        "height (mm)": rng.normal(72 + 14 * is_pear, 5),
+        "width (mm)": rng.normal(76 - 10 * is_pear, 5),
+        "price (cents)": rng.normal(45, 8, n_rows),
+        "crate number": rng.uniform(1, 40, n_rows),
+        "day picked": rng.uniform(1, 30, n_rows),
+        "km to market": rng.uniform(5, 200, n_rows),
+        "days in storage": rng.uniform(0, 20, n_rows),
+        "hour weighed": rng.uniform(8, 18, n_rows),
+        "shelf number": rng.uniform(1, 9, n_rows),
+        "sticker size (mm)": rng.normal(18, 3, n_rows),
+        "picker's age": rng.uniform(18, 65, n_rows),
+        "room temperature (°C)": rng.normal(19, 2, n_rows),
+    }
+    return as_samples(pd.DataFrame(columns).round(), np.array(["apple", "pear"])[is_pear])
+
+
 def pathways(module_size: int) -> Samples:
     """Ten pathways differ between the classes, the first most. Each has this many like genes."""
     rng = np.random.default_rng(0)

@@ -181,9 +181,8 @@ def test_awkward_names_show_as_typed_and_fetch_nothing(visit):
     requests = []
     offline.on("request", lambda request: requests.append(request.url))
     offline.set_content(user.download("Report").decode())
-    expect(offline.locator("main .js-plotly-plot")).to_have_count(5)
-    expect(offline.locator("details .js-plotly-plot")).to_have_count(
-        offline.locator("details figure").count()
+    expect(offline.locator(".js-plotly-plot")).to_have_count(
+        offline.locator("figure:not(:has(table))").count()
     )
     assert set(AWKWARD_NAMES) <= set(offline.locator("td").all_text_contents())
     assert requests == []

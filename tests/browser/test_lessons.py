@@ -68,23 +68,23 @@ def test_play_under_load_restarts_at_the_end_and_pauses_on_what_it_shows(visit, 
 
 
 def test_a_click_chooses_the_query_and_its_tie_is_explained(visit):
-    user = visit("learn")
+    user = visit("learn?lesson=One+update")
     user.main.get_by_role("button", name="Point 3,").click()
     press(user, "Forward")
     expect_query(user, scenes.tour(toys.clouds(), 1), 4)
     expect(user.main.locator(".notes")).to_contain_text("each counts as 1/3 of a neighbour")
     user.main.get_by_label("Neighbours k").select_option("3")
     expect_query(user, scenes.tour(toys.clouds(), 3), 4)
-    assert link(user) == {"sample": "4", "near": "3"}
+    assert link(user) == {"lesson": "One update", "sample": "4", "near": "3"}
 
 
 def test_back_returns_to_each_lesson_as_it_was_left(visit):
-    user = visit("learn?on=Three+rows")
+    user = visit("learn?lesson=One+update&on=Three+rows")
     title, box = user.main.locator("h1"), user.main.get_by_label("Hit, first", exact=True)
     box.fill("0.5")
     with user.rerun():
         box.press("Enter")
-    assert link(user) == {"on": "Three rows", "hit1": "0.5"}
+    assert link(user) == {"lesson": "One update", "on": "Three rows", "hit1": "0.5"}
     for lesson in ("Sandbox", "Classes"):
         with user.rerun():
             user.main.get_by_role("link", name=lesson).click()

@@ -7,6 +7,13 @@ from relief_core import MultiSURF, ReliefF
 from relief_core.lessons import experiments, steps, toys
 
 
+def test_useless_features_spoil_the_sorting_and_relief_finds_the_two_that_count():
+    accuracy = experiments.fruit_accuracy()
+    assert accuracy[0] > 0.9 > accuracy[10] + 0.05
+    weights = experiments.weights(ReliefF(), toys.fruit())
+    assert weights[:2].min() > 2 * weights[2:].max()
+
+
 def test_the_textbook_rows_give_the_update_derived_by_hand():
     assert steps.textbook_update(steps.TEXTBOOK).update.tolist() == pytest.approx(
         [0.80, 0.01, -0.64], abs=1e-6

@@ -34,7 +34,8 @@ def test_a_lesson_opens_from_its_link_and_leaves_the_analysis_alone(page, lesson
 
 
 def test_a_link_of_nonsense_opens_the_first_lesson(page):
-    (board,) = boards(page.follow(lesson="?", on="?", near="0"))
+    assert page.follow(lesson="?").app.title[0].value == LESSONS["Why select"].QUESTION
+    (board,) = boards(page.follow(lesson="One update", on="?", near="0"))
     assert (len(board["frames"]), board["k"]) == (24, 1)
 
 

@@ -12,9 +12,11 @@ from relief_core.ui.lessons import (
     ruler,
     sandbox,
     update,
+    why_select,
 )
 
 LESSONS = {
+    "Why select": why_select,
     "One update": update,
     "Sandbox": sandbox,
     "Interactions": interactions,

@@ -39,7 +39,7 @@ def show_lesson() -> None:
     else:
         st.markdown(
             "Ranked one by one, the genes of a strong pathway come together, and each repeats the "
-            "last. A panel's search asks of each next gene what it adds to those before it."
+            "last. The Panel page asks instead of each next gene what it adds to those before it."
         )
 
 

@@ -12,6 +12,12 @@ QUESTION = "Is a positive weight significant?"
 
 
 def show_lesson() -> None:
+    st.markdown(
+        "Three of these 200 features are real. A weight's sign cannot tell which, so each gets a "
+        "**z**, which grows with how well it parts the classes. With shuffled labels none is "
+        "real, yet one still comes first. Note its z, and shuffle again. The **chance line** is "
+        "what that best one reaches in only 5% of the shuffles."
+    )
     count = slide(
         "Shuffles of the labels",
         [0, 1, 2, 5, 10, 19, 50, 100, 199],
@@ -49,11 +55,9 @@ def show_lesson() -> None:
                 f"The line is at **{line:.2f}**. Features above it: **{(z > line).sum()}**."
             )
     st.markdown(
-        "Three of these 200 features are real. A weight's sign cannot tell which, so each gets a "
-        "z, which says how far its ranks part the classes. With shuffled labels none is real, "
-        "yet one still comes first. Note its z, and shuffle again. The chance line is what that "
-        "best one reaches in only 5% of the shuffles. This is the test of a feature alone. Relief "
-        "Lab makes a second one among neighbours, for interactions, and gives each half of the 5%."
+        "This is the test of a feature by itself, and Relief Lab makes two more. One looks among "
+        "near samples, and one at pairs of features. Both find what matters only together with "
+        "other features. The three share the 5%, so each line lies a little higher there."
     )
     predict(
         "How many of the 197 noise features have a positive weight?",

@@ -5,13 +5,14 @@ import streamlit as st
 from relief_core.charts import basic
 from relief_core.lessons import experiments, pictures
 from relief_core.ui import show
-from relief_core.ui.lessons.parts import predict, slide
+from relief_core.ui.lessons.parts import TERMS, predict, slide
 
 QUESTION = "Does a small class get a say?"
 _RARE = 6
 
 
 def show_lesson() -> None:
+    st.markdown(TERMS)
     size = slide(
         "Samples in a third class, C",
         [0, _RARE, 15, 30, 60, 120],

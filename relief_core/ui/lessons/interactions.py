@@ -11,18 +11,24 @@ QUESTION = "Can two useless features be useful together?"
 
 
 def show_lesson() -> None:
-    pattern = pick("Pattern", list(toys.PATTERNS), "pattern", help="How x and y decide the class.")
+    pattern = pick(
+        "Pattern",
+        list(toys.PATTERNS),
+        "pattern",
+        help="How x and y decide the class. In an XOR, each class fills two opposite corners.",
+    )
     toy, relief, information = experiments.interactions(pattern)
     left, right = st.columns([3, 2])
     with left:
         show.chart(pictures.toy_plane(toy).update_traces(marker_size=6), "toy")
     with right:
         show.chart(basic.bars(relief, "Relief weight", "Feature"), "relief")
-        figure = basic.bars(information, "Mutual information (nats)", "Feature")
+        figure = basic.bars(information, "Mutual information", "Feature")
         show.chart(figure.update_xaxes(range=[0, 0.7]), "information")  # ln 2 tells all
     st.markdown(
-        "Mutual information looks along one axis at a time. Relief compares samples that are "
-        "*near* each other on all axes at once. Two more features, not drawn, are pure noise."
+        "Mutual information measures how much one feature by itself tells about the class. Relief "
+        "compares samples that are *near* each other on all axes at once. Two more features, not "
+        "drawn, are pure noise."
     )
     predict(
         "On XOR, which method finds x and y?",

@@ -21,6 +21,10 @@ _WHY = {
 
 
 def show_lesson() -> None:
+    st.markdown(
+        "**Cross-validation** splits the samples into parts, the **folds**. Each fold in turn is "
+        "**held out**, and is predicted by a model that has learnt from the others."
+    )
     first, second, third = st.columns(3)
     with first:
         n_features = slide(

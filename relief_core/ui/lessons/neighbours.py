@@ -6,12 +6,16 @@ from relief_core.charts import basic, style
 from relief_core.lessons import experiments, pictures, steps
 from relief_core.relief.estimators import MultiSURF, ReliefF
 from relief_core.ui import show
-from relief_core.ui.lessons.parts import pick, predict, slide
+from relief_core.ui.lessons.parts import TERMS, pick, predict, slide
 
 QUESTION = "How many neighbours?"
 
 
 def show_lesson() -> None:
+    st.markdown(
+        f"{TERMS} k is how many of each it takes. The classes here form an XOR: each fills two "
+        "opposite corners."
+    )
     toy = experiments.neighbourhood_toy()
     first, second, third = st.columns(3)
     with first:

@@ -5,6 +5,12 @@ from typing import Any
 
 import streamlit as st
 
+# A link can lead straight to any lesson, so each one that uses these words begins with them.
+TERMS = (
+    "Relief looks at one sample at a time, the **query**. The nearest samples of its own class are "
+    "its **hits**, and the nearest of another class are its **misses**."
+)
+
 
 def pick(label: str, options: Sequence[str], key: str, **more: Any) -> str:
     chosen = st.segmented_control(

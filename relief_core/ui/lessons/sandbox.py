@@ -5,12 +5,13 @@ import streamlit as st
 from relief_core.lessons import points, scenes
 from relief_core.runtime.wording import counted
 from relief_core.ui.lessons import components
-from relief_core.ui.lessons.parts import predict
+from relief_core.ui.lessons.parts import TERMS, predict
 
 QUESTION = "What does Relief make of your own points?"
 
 
 def show_lesson() -> None:
+    st.markdown(f"{TERMS} k is how many of each it takes.")
     link = st.query_params.get("points", "")
     placed, n_left_out = points.read(link)
     components.editor(scenes.scene(placed, components.chosen_k()), link)

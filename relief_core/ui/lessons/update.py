@@ -6,20 +6,20 @@ import streamlit as st
 from relief_core.lessons import arithmetic, pictures, scenes, steps, toys
 from relief_core.ui import controls, session, show, work
 from relief_core.ui.lessons import components
-from relief_core.ui.lessons.parts import predict
+from relief_core.ui.lessons.parts import TERMS, predict
 from relief_core.ui.markdown import code, plain
 
 QUESTION = "What does one sample tell Relief?"
 
 
 def show_lesson() -> None:
+    st.markdown(
+        f"{TERMS} A useful feature differs much from the misses and little from the hits. So a "
+        "feature's **update** is the one difference minus the other, and its **weight** is the "
+        "mean update over all queries."
+    )
     views = {"A toy": _toy, "Three rows": _three_rows, "My data": _own_data}
     views[components.tabs("Data", list(views), "on", within=["lesson"])]()
-    st.markdown(
-        "Relief takes one sample, the **query**. It finds the nearest samples of the same class "
-        "(**hits**) and of other classes (**misses**). A feature gains what it differs from the "
-        "misses, and loses what it differs from the hits. Its weight is the mean over all queries."
-    )
     predict(
         "On the toy, where does the weight of y end up?",
         ["Near 0", "Near that of x", "Near −1"],
