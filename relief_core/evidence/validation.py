@@ -86,7 +86,7 @@ def validate(
     counts : list of int, default=None
         The feature counts of the curve.
     cv : Folds, Holdout, int, splitter or index pairs, default=None
-        None is stratified 5-fold with 3 repeats.
+        None is stratified 5-fold with 3 repeats, or with one for more than 2,800 samples.
     groups, covariates : array-like, default=None
         Rows of one group stay in one fold. A Dataset brings its own of both.
     model : {"knn", "svm", "logistic", "lda", "forest", "cox"} or an estimator, default="knn"

@@ -321,7 +321,7 @@ def _validation(analysis: Analysis, has_panel: bool, cite: Bibliography) -> Iter
     if not analysis.can_be_validated:
         return
     samples = analysis.samples
-    repeats = (analysis.settings.cv_options.cv or Folds()).n_repeats
+    repeats = (analysis.settings.cv_options.cv or Folds()).repeats_for(samples)
     n_folds = round(len(analysis.validator.folds) / repeats)
     kind = "stratified " if samples.target.is_stratified else ""
     kind = "contiguous " if samples.is_series else kind

@@ -79,7 +79,7 @@ class _Validation(msgspec.Struct, forbid_unknown_fields=True):
     n_neighbors: Annotated[int, Meta(ge=1)] | None
     scoring: Annotated[str, _one_of(name for k in KINDS.values() for name in k.measures)] | None
     n_folds: Annotated[int, Meta(ge=2, le=MOST_FOLDS)]
-    n_repeats: Annotated[int, Meta(ge=1, le=MOST_REPEATS)]
+    n_repeats: Annotated[int, Meta(ge=1, le=MOST_REPEATS)] | None
 
 
 class _Stored(msgspec.Struct, forbid_unknown_fields=True):

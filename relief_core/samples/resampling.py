@@ -12,6 +12,7 @@ from relief_core.samples.samples import Samples
 
 Fold = tuple[np.ndarray, np.ndarray]
 _SHORTEST_STRETCH = 6  # rows of a series that are held out together; a rule of thumb
+_MOST_ROWS_REPEATED = 2800  # with more, a score hardly depends on the split, and repeats take long
 
 
 def stratified_draw(strata: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
@@ -88,8 +89,8 @@ class Folds(NamedTuple):
     ----------
     n_folds : int, default=5
         Fewer are used when a class is small.
-    n_repeats : int, default=3
-        Each repeat splits the samples anew.
+    n_repeats : int, default=None
+        Each repeat splits the samples anew. None is 3, or 1 for more than 2,800 samples.
     random_state : int, default=0
 
     Examples
@@ -99,8 +100,13 @@ class Folds(NamedTuple):
     """
 
     n_folds: int = 5
-    n_repeats: int = 3
+    n_repeats: int | None = None
     random_state: int = 0
+
+    def repeats_for(self, samples: Samples) -> int:
+        if self.n_repeats is None:
+            return 3 if samples.n_rows <= _MOST_ROWS_REPEATED else 1
+        return self.n_repeats
 
 
 class Holdout(NamedTuple):
@@ -151,9 +157,9 @@ def as_folds(cv: Any, samples: Samples) -> list[Fold]:
     elif isinstance(cv, int | np.integer):
         cv = Folds(int(cv), n_repeats=1)
     if isinstance(cv, Folds):
-        if cv.n_folds < 2 or cv.n_repeats < 1:
+        if cv.n_folds < 2 or cv.repeats_for(samples) < 1:
             raise DataError("cv must have at least 2 folds and 1 repeat.")
-        return folds(samples, *cv)
+        return folds(samples, cv.n_folds, cv.repeats_for(samples), cv.random_state)
     if isinstance(cv, Holdout):
         is_test = cv.is_test(samples)
         cv = [(~is_test, is_test)]

@@ -276,7 +276,7 @@ def _fold_count(label: str, name: str, low: int, high: int, about: str) -> None:
     controls.bound(
         partial(st.number_input, min_value=low, max_value=high, step=1, help=about),
         label,
-        getattr(folds, name),
+        getattr(folds, name) or folds.repeats_for(state.analysis.samples),
         lambda new: state.validate_with(cv=folds._replace(**{name: new})),
     )
 

@@ -5,7 +5,7 @@ import pytest
 
 from relief_core import Folds, Panel, Recipe, validate
 from relief_core.samples.inputs import as_samples
-from relief_core.samples.resampling import folds
+from relief_core.samples.resampling import as_folds, folds
 from relief_core.selection.chance import pairs
 from tests.tables import planted
 
@@ -25,3 +25,9 @@ def test_a_fold_scans_the_pairs_that_the_fit_scans(log, monkeypatch):
     study, recipe = as_samples(*planted(60, 30)), Recipe(log=log)
     for samples in (study, study.take(np.arange(48))):
         assert not recipe.used_cut.significance(recipe, samples).pairs.is_whole
+
+
+def test_a_large_table_gets_one_repeat_unless_more_are_asked_for():
+    small, large = (as_samples(*planted(n_rows, 2, 1)) for n_rows in (2800, 2801))
+    assert [len(as_folds(None, each)) for each in (small, large)] == [15, 5]
+    assert len(as_folds(Folds(n_repeats=3), large)) == 15
