@@ -81,9 +81,9 @@ def _sweep(sweep: Sweep) -> go.Figure:
 
 
 def _explanation(parts: Explanation) -> go.Figure:
-    by_sample = parts.by_sample["contribution"]
-    extremes = by_sample[by_sample.abs().nlargest(_MOST_BARS).index].sort_values(ascending=False)
-    return weights.parts_of_weight(extremes, "Row")
+    by_row = parts.by_sample["contribution"].sort_values(ascending=False)
+    between = by_row.index[_MOST_BARS // 2 : -_MOST_BARS // 2]
+    return weights.parts_of_weight(by_row.drop(between), "Row")
 
 
 # The first that fits is taken.

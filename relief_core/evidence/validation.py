@@ -44,7 +44,8 @@ class Validation(Scored):
         verdict = "is" if self.beats_baseline else "is not clearly"
         text = (
             f"{super().summary().text} It {verdict} above chance.\n"
-            f"All features score {rounded(self.all_features)}, and none {rounded(self.baseline)}."
+            f"All features score {rounded(self.all_features)}, and "
+            f"{self.held_out.target.baseline} {rounded(self.baseline)}."
         )
         return Summary(text, self.measures)
 

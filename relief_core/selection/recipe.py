@@ -158,7 +158,7 @@ class Recipe(Selector):
             f"Of {counted(len(self.weights_), 'feature')}, the cut took {len(pruning.walked):,}, "
             f"and the final list holds {len(kept):,}."
         )
-        if not self.overrides_list and (n_copies := len(pruning.walked) - len(pruning.kept)):
+        if not self.overrides_list and (n_copies := (pruning.displacers >= 0).sum()):
             text += (
                 f" Pruning dropped {counted(n_copies, 'near copy', 'near copies')}. "
                 "For a list of a given length, set n_kept."
