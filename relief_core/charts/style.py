@@ -142,7 +142,7 @@ def line(place: int) -> dict[str, Any]:
 
 
 def hatching(shape: str | list[str]) -> dict[str, Any]:
-    return {"shape": shape, "fillmode": "overlay", "fgopacity": 0.4, "size": 6, "solidity": 0.2}
+    return {"shape": shape, "fillmode": "overlay", "fgopacity": 0.7, "size": 6, "solidity": 0.2}
 
 
 def figure(x_title: str, y_title: str, height: int = 380, **layout: Any) -> go.Figure:

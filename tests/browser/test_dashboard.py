@@ -74,7 +74,7 @@ def test_history_and_a_smaller_file(visit):
 
 def test_a_feature_is_chosen_by_a_click_or_by_its_name_in_any_spelling(visit):
     user = with_a_study(visit)
-    shown = user.main.locator(".ytitle").nth(1)
+    shown = user.main.locator(".js-plotly-plot").nth(1).locator(".ytitle")
     user.click_point(2)
     expect(shown).to_have_text(user.main.locator(".ytick").nth(2).text_content())
     user.type("Feature", " G 17")
