@@ -29,7 +29,7 @@ def planted(n_rows: int, n_features: int, n_real: int, y: Any = None) -> tuple[A
 
 def against_a_fit() -> Iterator[Case]:
     fit = "a fast-select fit"
-    for shape, aim in (((200, 20_000, 1000), 25), ((100, 1519, 100), 220), ((3000, 30, 4), 30)):
+    for shape, aim in (((200, 20_000, 1000), 20), ((100, 1519, 100), 220), ((3000, 30, 4), 30)):
         table = planted(*shape)
         work = partial(core.validate, core.Recipe(), *table)
         yield (
@@ -41,13 +41,13 @@ def against_a_fit() -> Iterator[Case]:
         )
     table = planted(200, 20_000, 1000)
     work = partial(core.stability, core.Recipe(), *table)
-    yield "`stability`, 200 × 20,000", work, fit, partial(theirs, "ReliefF", *table), 45
+    yield "`stability`, 200 × 20,000", work, fit, partial(theirs, "ReliefF", *table), 25
 
 
 def weak_signals() -> Iterator[Case]:
     """Weak features leave the tests against chance most to do."""
     fit = "a fast-select fit"
-    for shape, aim in (((200, 20_000), 60), ((800, 2000), 30)):
+    for shape, aim in (((200, 20_000), 50), ((800, 2000), 30)):
         X, y = planted(*shape, 0)
         X[:, :20] += y[:, None] / 2
         name = f"`validate(Panel())`, {shape[0]:,} × {shape[1]:,}"

@@ -1,6 +1,7 @@
 """Relief Lab beside fast-select, skrebate, scikit-learn and pandas, each on all cores."""
 
 import io
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ from sklearn.feature_selection import mutual_info_classif
 
 import relief_core as core
 from benchmarks.measure import duration, heading, once, row, seconds, table
+from relief_core.selection.recipe import DEFAULT_OPTIONS
 
 # Algorithm, rows, features, and whether they are nominal genotypes.
 FITS = [
@@ -23,9 +25,9 @@ FITS = [
 ]
 
 
-def ours(name: str, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+def ours(name: str, X: np.ndarray, y: np.ndarray, **options: Any) -> np.ndarray:
     nominal = "all" if X.dtype == np.int8 else None
-    return getattr(core, name)(nominal=nominal).fit(X, y).feature_importances_
+    return getattr(core, name)(nominal=nominal, **options).fit(X, y).feature_importances_
 
 
 def theirs(name: str, X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -44,22 +46,26 @@ def fit_new_table(fit: Callable[..., Any], name: str, *shape: Any) -> None:
 
 
 def against_fast_select() -> None:
-    heading(
-        "Work", "Relief Lab", "fast-select", "Ratio", "Peak MB, ours / theirs", "Largest difference"
-    )
+    times = ("Relief Lab", "With the recipe's defaults", "fast-select")
+    heading("Work", *times, "Ratios", "Peak MB, ours / theirs", "Largest difference")
     ratios = []
     for name, *shape in FITS:
         X, y = table(*shape)
         difference = np.abs(ours(name, X, y) - theirs(name, X, y)).max()
         assert difference < 1e-3, f"{name} disagrees by {difference}"
-        own, peer = seconds(partial(ours, name, X, y), partial(theirs, name, X, y))
+        fits = ours, partial(ours, **DEFAULT_OPTIONS), theirs
+        taken = np.array(seconds(*(partial(fit, name, X, y) for fit in fits)))
         peaks = " / ".join(
             f"{once(fit_new_table, fit, name, *shape)[1]:.0f}" for fit in (ours, theirs)
         )
         work = f"{name}, {shape[0]:,} × {shape[1]:,}" + " genotypes" * shape[2]
-        ratios.append(peer / own)
-        row(work, duration(own), duration(peer), f"{ratios[-1]:.1f}×", peaks, f"{difference:.0e}")
-    row("Geometric mean", "", "", f"{np.exp(np.log(ratios).mean()):.1f}×", "", "")
+        ratios.append(taken[-1] / taken[:-1])
+        row(work, *map(duration, taken), _both(ratios[-1]), peaks, f"{difference:.0e}")
+    row("Geometric mean", "", "", "", _both(np.exp(np.log(ratios).mean(axis=0))), "", "")
+
+
+def _both(ratios: np.ndarray) -> str:
+    return " / ".join(f"{ratio:.1f}×" for ratio in ratios)
 
 
 def against_others() -> None:
@@ -124,5 +130,5 @@ def against_others() -> None:
 
 
 if __name__ == "__main__":
-    against_fast_select()
-    against_others()
+    for name in sys.argv[1:] or ["fits", "others"]:
+        {"fits": against_fast_select, "others": against_others}[name]()

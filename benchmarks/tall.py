@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 from sklearn.metrics import average_precision_score
 
 import relief_core as core
@@ -15,13 +17,13 @@ from benchmarks.measure import duration, heading, row
 
 SHIFTS = [3, -2.5, 2, 2, -1.5, 1.2, 1, 0.8, 0.6, 0.5]
 PREVALENCE = 0.00175
-# Each runs in a new process, and prints its processor time and its peak memory.
+# Each runs in a new process, and prints its processor time, its wall time and its peak memory.
 _WATCHED = """
 import sys, time, {module}
-start = time.process_time()
+start, began = time.process_time(), time.perf_counter()
 {work}
 peak = open("/proc/self/status").read().split("VmHWM:")[1].split()[0]
-print(time.process_time() - start, int(peak) / 1024)
+print(time.process_time() - start, time.perf_counter() - began, int(peak) / 1024)
 """
 _WORKS = {
     "`pandas.read_csv`": ("pandas", "pandas.read_csv(sys.argv[1])"),
@@ -43,26 +45,25 @@ def rare_events(n_rows: int, seed: int = 0) -> pd.DataFrame:
     return pd.DataFrame(values, columns=names).assign(Class=is_case.astype(int))
 
 
-def _watch(module: str, work: str, file: Path) -> tuple[float, float]:
+def _watch(module: str, work: str, file: Path) -> np.ndarray:
     code = _WATCHED.format(module=module, work=work)
     done = subprocess.run([sys.executable, "-c", code, file], capture_output=True, check=True)
-    seconds, peak = done.stdout.split()[-2:]
-    return float(seconds), float(peak)
+    return np.array(done.stdout.split()[-3:], float)
 
 
 def cost() -> None:
-    heading("1,000,000 × 30", "Work", "Processor time", "Times pandas", "Peak MB")
+    heading("1,000,000 × 30", "Work", "Processor time", "Wall time", "Times pandas", "Peak MB")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "tall.csv"
         rare_events(20_000).to_csv(file, index=False)
         _watch(*_WORKS["`relief-lab report`"], file)  # which compiles the kernels
         for title, decimals in (("All digits", 20), ("Six decimals", 6)):
-            rare_events(1_000_000).round(decimals).to_csv(file, index=False)
+            csv.write_csv(pa.table(rare_events(1_000_000).round(decimals)), file)
             size = f"{title}, {file.stat().st_size / 1e6:.0f} MB"
             costs = {name: _watch(*work, file) for name, work in _WORKS.items()}
-            for name, (seconds, peak) in costs.items():
-                ratio = seconds / costs["`pandas.read_csv`"][0]
-                row(size, name, duration(seconds), f"{ratio:.1f}", f"{peak:,.0f}")
+            for name, (*times, peak) in costs.items():
+                ratios = " / ".join(f"{r:.1f}" for r in times / costs["`pandas.read_csv`"][:2])
+                row(size, name, *map(duration, times), ratios, f"{peak:,.0f}")
 
 
 def quality() -> None:
