@@ -3,9 +3,9 @@
 import traceback
 import warnings
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 import pandas as pd
@@ -42,7 +42,7 @@ from relief_core.reading.layout.opening import open_table
 from relief_core.reading.layout.qc_samples import without_qc
 from relief_core.reading.layout.table import Table
 from relief_core.reading.limits import check_table
-from relief_core.reading.notes import Kind, Note, as_arguments, asks_about, how_to_answer
+from relief_core.reading.notes import Kind, Note, as_arguments, how_to_answer
 from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.summary import Summarised, Summary
@@ -129,15 +129,15 @@ class Dataset(Summarised, Study):
         return [note for note in self.notes if note.kind == kind]
 
     def warn_of_doubts(self) -> None:
-        while self._unwarned:
-            own_frames = sum("relief_core" in each.filename for each in traceback.extract_stack())
-            warnings.warn(self._unwarned.pop(), stacklevel=own_frames + 1)
-
-    @cached_property
-    def _unwarned(self) -> list[str]:
-        """One warning for the open questions about the design, which is given only once."""
         asked = [how_to_answer(note, as_arguments) for note in self.notes_of("design question")]
-        return [" ".join([*asked, "Pass your answer to load_dataset."])] if asked else []
+        if asked and self not in _WARNED_OF:
+            _WARNED_OF.add(self)
+            own_frames = sum("relief_core" in each.filename for each in traceback.extract_stack())
+            text = " ".join([*asked, "Pass your answer to load_dataset."])
+            warnings.warn(text, stacklevel=own_frames + 1)
+
+
+_WARNED_OF: WeakSet[Dataset] = WeakSet()  # each data set warns only once
 
 
 def load_dataset(
@@ -204,14 +204,17 @@ def build_dataset(table: Table, reading: Reading, is_test: bool = False) -> Data
     known, y, choice = _find_target(Columns(cleaned(table, wishes)), wishes, is_test)
     if wishes.drop_duplicates:
         y = _drop_duplicates(known, y)
-    has_subjects = grouping.find_subjects(known)
+    grouping.find_subjects(known)
     batches.find_batches(known)
-    separating = find_leaks(known)
-    ask_about_outcomes(known, separating)
+    ask_about_outcomes(known, find_leaks(known))
     find_counts(known)
     copies = audit.first_copies(known.values(_features(known)), known.target.matrix)
-    groups = _find_dependence(known, copies, has_subjects)
-    return _assembled(known, y, choice, groups, copies)
+    probe = Probe(known)
+    grouping.find_groups(known, probe)
+    grouping.settle_units(known, probe, copies)
+    if not series.find_order(known, probe):  # neighbours in time are near copies too
+        grouping.ask_about_near_copies(known)
+    return _assembled(known, y, choice, copies)
 
 
 def _with_design_as_options(reading: Reading) -> Reading:
@@ -269,36 +272,7 @@ def _drop_duplicates(known: Interpretation, y: Any) -> Any:
     return y.iloc[firsts].reset_index(drop=True)
 
 
-def _find_dependence(
-    known: Interpretation, copies: np.ndarray, has_subjects: bool
-) -> pd.Series | None:
-    """Settle the groups and the order, and return the groups."""
-    probe = Probe(known)
-    suspected = None if has_subjects else grouping.find_groups(known, probe)
-    identical = grouping.group_identical_rows(known, copies)
-    is_grouped = isinstance(known.reading.groups, str)
-    alike = None if is_grouped or identical is not None else grouping.near_copies(probe)
-    replicates = alike if identical is None else identical
-    units = grouping.groups_by_column(known) if is_grouped else replicates
-    # Neighbours in time are near copies too, and no replicates.
-    is_series = series.find_order(known, probe, suspected if units is None else units)
-    is_asked = asks_about(known.notes, "groups")
-    if alike is not None and not (is_series or is_asked or has_subjects):
-        grouping.ask_about_near_copies(known, alike)
-    if isinstance(known.reading.groups, str):
-        return units if is_grouped else grouping.groups_by_column(known)
-    if known.reading.groups and replicates is None:
-        raise grouping.NothingToGroup("No rows are near copies, so there is nothing to group.")
-    return replicates if known.reading.groups else None
-
-
-def _assembled(
-    known: Interpretation,
-    y: Any,
-    choice: TargetChoice,
-    groups: pd.Series | None,
-    copies: np.ndarray,
-) -> Dataset:
+def _assembled(known: Interpretation, y: Any, choice: TargetChoice, copies: np.ndarray) -> Dataset:
     columns = known.columns
     table = columns.table
     roles = known.roles
@@ -307,13 +281,11 @@ def _assembled(
     values = known.values(features)
     nominal = roles[features] == "nominal"
     free = ~known.chosen
-    covariates = extraction.covariate_frame(columns, roles)
     aside = _set_aside(known)
     notes = [
         _summary(table, reading),
         *known.notes,
         *set_aside_notes(columns, aside),
-        *batches.inseparable(covariates, known.target),
         *columns.notes(features[~nominal], features[nominal & free[features]]),
         *audit.audit_columns(values, nominal, columns.names[features], bool(reading.counts)),
         *audit.audit_rows(copies, table.where(np.flatnonzero(copies != np.arange(len(copies))))),
@@ -324,9 +296,9 @@ def _assembled(
         X=X,
         y=y,
         task=known.target.task,
-        groups=groups,
+        groups=known.units if reading.groups else None,
         order=series.chosen_order(known),
-        covariates=covariates,
+        covariates=extraction.covariate_frame(columns, roles),
         holds_counts=bool(reading.counts),
         notes=notes,
         ids=extraction.sample_ids(columns, roles),

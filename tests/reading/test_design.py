@@ -224,7 +224,7 @@ def test_the_other_endpoints_are_set_aside_too():
 def test_an_event_by_a_time_leaves_out_those_censored_earlier():
     data = load(survival(), event_by=100)
     assert data.y.tolist() == ["event by 100"] * 4 + ["no event by 100"] * 14
-    assert "Left out 6 samples censored earlier" in note(data, "had it").text
+    assert data.left_out == {"were censored before 100, or had no time": 6}
     assert not any("no label" in each.text for each in data.notes)
     assert (load(survival(), event_by=100, event="0").y == "event by 100").sum() == 6
     with pytest.raises(DataError, match="Choose another time"):

@@ -37,7 +37,7 @@ def test_samples_that_lack_a_covariate_are_left_out():
     table = table.assign(y=1 * (rng.normal(age, 0.6) > 0), age=np.where(table.index % 4, age, None))
     data = loaded(table, roles={"age": "covariate"})
     assert data.y.astype(int).tolist() == table["y"][table.index % 4 > 0].tolist()
-    assert any("30 samples with a gap in “age”" in note.text for note in data.notes)
+    assert data.left_out == {"had a gap in “age”": 30}
     assert not Recipe().fit(data).candidates_.any()
 
 

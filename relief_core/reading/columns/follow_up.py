@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from relief_core.reading import vocabulary
-from relief_core.reading.columns.outcome import Labels
+from relief_core.reading.columns.outcome import Labels, left_out
 from relief_core.reading.columns.set_aside import Reason
 from relief_core.reading.columns.values import Columns
 from relief_core.reading.formats.cells import number_text
 from relief_core.reading.notes import Note, Remedy, question
 from relief_core.reading.options import Reading
 from relief_core.runtime.errors import DataError
-from relief_core.runtime.wording import counted, listed
+from relief_core.runtime.wording import listed
 from relief_core.samples.spelling import canonical
 
 _HAD_IT = re.compile(
@@ -43,7 +43,7 @@ class Endpoints:
         self._ids = [column for column, why in aside.items() if why == Reason.IDENTIFIER]
         decided = {columns.table.find(name) for name in reading.roles}
         self._open = [c for c in columns.describing() if c not in decided]
-        self._timelike = [
+        self._times = [
             c
             for c in columns.describing()
             if (vocabulary.is_follow_up(names[c]) or vocabulary.is_time(names[c]))
@@ -54,8 +54,8 @@ class Endpoints:
 
     def events(self) -> list[int]:
         """Return the events that have a time beside them, with those about death first."""
-        events = [c for c in self._open if self.is_event(c)] if self._timelike else []
-        timed = [c for c in events if self.times(c) and not self.doubt(c, self.time_of(c))]
+        times = {c: self.time_of(c) for c in self._open if self._times and self.is_event(c)}
+        timed = [c for c, time in times.items() if time is not None and not self.doubt(c, time)]
         return sorted(timed, key=lambda c: not vocabulary.is_about_death(self.columns.names[c]))
 
     def is_event(self, column: int) -> bool:
@@ -68,50 +68,30 @@ class Endpoints:
         says_so = any(_HAD_IT.fullmatch(level) and len(level) > 1 for level in levels)
         return says_so or vocabulary.is_event(self.columns.names[column])
 
-    def times(self, target: int) -> list[int]:
-        """FU and OS are also the symbols of genes, so among many they need an event beside them."""
-        columns = self.columns
-        is_event = self.is_event(target)
-        times = [
-            c
-            for c in self._timelike
-            if c != target
-            and columns.count(c) >= _FEWEST_TIMES
-            and (
-                is_event
-                or (
-                    vocabulary.is_follow_up(columns.names[c])
-                    and (len(columns.names[c]) > 4 or columns.table.is_annotation(c))
-                )
-            )
-        ]
-        named = self.reading.follow_up
-        return times if named is None else list(dict.fromkeys([columns.table.place(named), *times]))
-
-    def time_of(self, event: int) -> int:
-        times = self.times(event)
-        return times[0] if self.reading.follow_up else self._closest(event, times)
+    def time_of(self, event: int) -> int | None:
+        if self.reading.follow_up is not None:
+            return self.columns.table.place(self.reading.follow_up)
+        return self._closest(event, self._times)
 
     def event_of(self, time: int) -> int | None:
-        events = self.events() if time in self._timelike else []
-        return self._closest(time, events) if events else None
+        return self._closest(time, self.events()) if time in self._times else None
 
-    def time_points(self) -> list[int]:
-        return [c for c in self._timelike if self.columns.count(c) < _FEWEST_TIMES]
-
-    def others(self, target: int) -> list[int]:
-        """A table with several times has several endpoints, and each other event is as late."""
-        times = self.times(target)
-        events = [c for c in self._open if c != target and self.is_event(c)] if times[1:] else []
-        return times + events
-
-    def beside(self, target: int) -> list[int]:
-        """Beside a diagnosis, the events of its follow-up and their times are known too late."""
-        events = [column for column in self.events() if column != target]
-        return events + [self.time_of(event) for event in events]
+    def later(self, target: int) -> list[int]:
+        """Return the times and the events that are known only after the outcome."""
+        columns = self.columns
+        times = [c for c in self._times if columns.count(c) >= _FEWEST_TIMES]
+        if self.is_event(target):  # several times mean several endpoints
+            return times + (list(filter(self.is_event, self._open)) if times[1:] else [])
+        # FU and OS are also the symbols of genes, so among many they need an event beside them.
+        plain = [c for c in times if len(columns.names[c]) > 4 or columns.table.is_annotation(c)]
+        named = [column for column in plain if vocabulary.is_follow_up(columns.names[column])]
+        events = self.events()
+        return named + events + [time for time in times if time in map(self.time_of, events)]
 
     def doubt(self, event: int, time: int) -> str | None:
         """Say why these two may be no survival target."""
+        if self.columns.count(time) < _FEWEST_TIMES:
+            return "it has few values"
         levels = self._levels(event)
         names = self.columns.names
         is_named = any(_HAD_IT.fullmatch(each) or _WAS_FREE.fullmatch(each) for each in levels)
@@ -126,17 +106,19 @@ class Endpoints:
     def _levels(self, column: int) -> list[str]:
         return list(self.columns.categories(column).categories)
 
-    def _closest(self, column: int, others: list[int]) -> int:
+    def _closest(self, column: int, others: list[int]) -> int | None:
         """OS goes with OS.time, and DFS with DFS.time."""
         names = self.columns.names
         own = set(vocabulary.words(names[column]))
         return max(
-            others,
+            (other for other in others if other != column),
             key=lambda c: (
+                self.columns.count(c) >= _FEWEST_TIMES,
                 len(own.intersection(vocabulary.words(names[c]))),
                 not vocabulary.is_calendar_year(names[c]),
                 -abs(c - column),
             ),
+            default=None,
         )
 
 
@@ -154,106 +136,76 @@ def settle_follow_up(
     reading = endpoints.reading
     y = labels.frame.iloc[:, 0]
     is_asked = reading.task == "survival" or reading.event_by is not None
-    times = endpoints.times(target)
-    has_states = labels.task == "classes" and y.nunique() <= _MOST_STATES
-    if is_asked and not (times and has_states):
-        raise DataError(
-            "A survival target, or the event by a time, needs a column with the event and one "
-            "with the follow-up time. Name that column (follow_up=), or choose another kind."
-        )
-    if labels.task == "continuous":
-        return Settled(labels, reading, _events_of(endpoints, target, notes))
-    if not (times and has_states and (endpoints.is_event(target) or reading.follow_up or is_asked)):
-        if reading.task is None and has_states and endpoints.is_event(target):
-            for column in endpoints.time_points()[:1]:
-                notes.append(_question(str(y.name), columns.names[column], "it has few values"))
-        return Settled(labels, reading, times + endpoints.beside(target))
-    column = endpoints.time_of(target)
-    later = endpoints.others(target)
-    time = pd.Series(columns.numbers(np.array([column]))[:, 0], name=columns.names[column])
-    event, event_doubt = _event(y, time, reading.event)
-    doubt = None if is_asked or reading.follow_up else endpoints.doubt(target, column)
-    if doubt and reading.task is None:
-        notes.append(_question(str(y.name), str(time.name), doubt))
-    if doubt:
-        return Settled(labels, reading, later)
-    reading = replace(reading, follow_up=columns.names[column], event=_text(event))
+    column = endpoints.time_of(target) if labels.task == "classes" else None
+    later = endpoints.later(target)
+    unchanged = Settled(labels, reading, later)
+    if labels.task == "continuous" and (event_column := endpoints.event_of(target)) is not None:
+        what = f"each “{y.name}” counts as an event, whatever “{columns.names[event_column]}” says"
+        notes.append(_censoring(y, what, Remedy("Read as survival", {"task": None})))
+    if column is None or y.nunique() > _MOST_STATES:
+        if is_asked:
+            raise DataError(
+                "A survival target, or the event by a time, needs a column with the event and one "
+                "with the follow-up time. Name that column (follow_up=), or choose another kind."
+            )
+        return unchanged
+    name = columns.names[column]
+    survival = Remedy("Read as survival", {"task": "survival", "follow_up": name})
+    if not (is_asked or reading.follow_up):
+        if not endpoints.is_event(target):
+            return unchanged
+        if doubt := endpoints.doubt(target, column):
+            text = f"Is “{name}” the time to the event in “{y.name}”, or to the last contact?"
+            text += f" It was not taken so, since {doubt}."
+            no = Remedy("No", {"task": "classes"})
+            notes += [] if reading.task else [question(text, [name], no, survival)]
+            return unchanged
+    time = pd.Series(columns.numbers(np.array([column]))[:, 0], name=name)
+    event = _event(y, time, reading.event, notes)
+    reading = replace(reading, follow_up=name, event=_text(event))
     if reading.event_by is not None:
-        y = _event_by(y, time, event, reading.event_by, notes)
-        return Settled(labels._replace(frame=y.to_frame()), reading, later)
+        y = _event_by(columns, y, time, event, reading.event_by, notes)
+        return Settled(labels._replace(frame=y.to_frame()), reading, [*later, column])
     if reading.task == "classes":
-        notes.append(_censoring(y, time, event))
-        return Settled(labels, reading, later)
-    frame = _survival(columns, y, time, event, event_doubt, notes)
+        what = f"a sample counts as free of the event however short its “{name}” was"
+        notes.append(_censoring(time, what, _by_a_time(y, time, event), survival))
+        return Settled(labels, reading, [*later, column])
+    frame = _survival(columns, y, time, event, notes)
     return Settled(Labels(frame, "survival"), reading, later, column)
 
 
-def _question(event: str, time: str, doubt: str) -> Note:
-    text = (
-        f"Is “{time}” the time to the event in “{event}”, or to the last contact? It was not taken "
-        f"so, since {doubt}."
-    )
-    yes = Remedy("Read as survival", reading={"task": "survival", "follow_up": time})
-    no = Remedy("No", reading={"task": "classes"})
-    return question(text, [time], no, yes)
+def _censoring(
+    time: pd.Series, what: str, remedy: Remedy | None, alternative: Remedy | None = None
+) -> Note:
+    text = f"The analysis ignores censoring: {what}."
+    return Note(text, "limit", (str(time.name),), remedy, alternative=alternative)
 
 
 def _survival(
-    columns: Columns,
-    y: pd.Series,
-    time: pd.Series,
-    event: object,
-    doubt: str | None,
-    notes: list[Note],
+    columns: Columns, y: pd.Series, time: pd.Series, event: object, notes: list[Note]
 ) -> pd.DataFrame:
-    for wrong, what in ((time.isna(), "no"), (time < 0, "a negative")):
-        if len(rows := np.flatnonzero(wrong)):
-            text = f"Left out {counted(len(rows), 'sample')} with {what} “{time.name}”"
-            why = len(rows), f"had {what} “{time.name}”"
-            notes.append(Note(f"{text}: {columns.table.where(rows)}.", "check", left_out=why))
-    had_it = (y == event) & (time >= 0)
-    others = sorted(y[y != event].unique())
-    counts = (
-        f"The event is “{_text(event)}” in “{y.name}”, which {had_it.sum():,} of "
-        f"{(time >= 0).sum():,} samples had, and “{time.name}” is the time to it or to censoring."
+    notes += left_out(columns, time.isna(), f"had no “{time.name}”")
+    notes += left_out(columns, time < 0, f"had a negative “{time.name}”")
+    text = (
+        f"The target is survival. The event is “{_text(event)}” in “{y.name}”, and “{time.name}” "
+        "is the time to it or to censoring."
     )
     alone = Remedy("The event alone", reading={"task": "classes"})
-    by_a_time = _by_a_time(y, time, event)
-    notes.append(Note(f"The target is survival. {counts}", "read", (), alone, None, by_a_time))
-    if doubt and others:
-        text = f"Is “{_text(event)}” the event? It was taken so because {doubt}."
-        swap = Remedy(f"No, “{_text(others[0])}” is", reading={"event": _text(others[0])})
-        yes = Remedy("Yes", reading={"event": _text(event)})
-        notes.append(question(text, [str(y.name)], yes, swap))
+    notes.append(Note(text, "read", (), alone, alternative=_by_a_time(y, time, event)))
     return pd.concat([y == event, time.where(time >= 0)], axis=1)
-
-
-def _events_of(endpoints: Endpoints, target: int, notes: list[Note]) -> list[int]:
-    """Where the time is the target, it is the event that is known too late."""
-    event = endpoints.event_of(target)
-    names = endpoints.columns.names
-    if event is None:
-        return []
-    text = (
-        f"The analysis ignores censoring: it takes each “{names[target]}” as the time of the "
-        f"event, whatever “{names[event]}” says."
-    )
-    survival = Remedy("Read as survival", {"task": None})
-    notes.append(Note(text, "limit", (names[target],), survival))
-    return endpoints.events()
 
 
 def _text(label: object) -> str:
     return number_text(label) if isinstance(label, float) else str(label)
 
 
-def _event(y: pd.Series, time: pd.Series, wish: object) -> tuple[object, str | None]:
-    """Return the class that had the event and, if that is a guess, the reason for it."""
+def _event(y: pd.Series, time: pd.Series, wish: object, notes: list[Note]) -> object:
+    """Return the class that had the event, and ask if that is a guess."""
     classes = sorted(y.dropna().unique())
     if wish is not None:
         wanted = canonical(_text(wish))
         for label in (label for label in classes if canonical(_text(label)) == wanted):
-            return label, None
+            return label
         raise DataError(f"“{y.name}” has no class “{wish}”. It has {listed(map(_text, classes))}.")
     named = [label for label in classes if _HAD_IT.fullmatch(_text(label))]
     not_free = [label for label in classes if not _WAS_FREE.fullmatch(_text(label))]
@@ -264,12 +216,15 @@ def _event(y: pd.Series, time: pd.Series, wish: object) -> tuple[object, str | N
     if not named and len(classes) == 1:
         raise DataError(f"No sample had the event: “{y.name}” is “{_text(classes[0])}” throughout.")
     shortest = min(classes, key=lambda label: time[y == label].median())
-    if not named:
-        return shortest, "its follow-up is shorter"
-    is_late = time[y == named[-1]].median() > _MUCH_LONGER * time[y == shortest].median()
-    if is_late and _text(named[-1]).isdecimal() and _NEUTRAL_NAME.search(str(y.name)):
-        return named[-1], "it is the higher code, but its follow-up is much longer"
-    return named[-1], None
+    event = named[-1] if named else shortest
+    is_late = time[y == event].median() > _MUCH_LONGER * time[y == shortest].median()
+    if not named or (is_late and _text(event).isdecimal() and _NEUTRAL_NAME.search(str(y.name))):
+        why = "It is the higher code, but is followed longer" if named else "Its times are shorter"
+        other = _text(next(label for label in classes if label != event))
+        yes = Remedy("Yes", {"event": _text(event)})
+        no = Remedy(f"No, “{other}” is", {"event": other})
+        notes.append(question(f"Is “{_text(event)}” the event? {why}.", [str(y.name)], yes, no))
+    return event
 
 
 def _by_a_time(y: pd.Series, time: pd.Series, event: object) -> Remedy | None:
@@ -279,18 +234,8 @@ def _by_a_time(y: pd.Series, time: pd.Series, event: object) -> Remedy | None:
     return Remedy(f"Event by {by:g}", reading={"event_by": by}) if by > 0 else None
 
 
-def _censoring(y: pd.Series, time: pd.Series, event: object) -> Note:
-    text = (
-        "The analysis ignores censoring: a sample counts as free of the event however short its "
-        f"“{time.name}” was. A survival target uses every sample's follow-up."
-    )
-    survival = Remedy("Read as survival", reading={"task": "survival"})
-    by_a_time = _by_a_time(y, time, event)
-    return Note(text, "limit", (str(time.name),), by_a_time, alternative=survival)
-
-
 def _event_by(
-    y: pd.Series, time: pd.Series, event: object, by: float, notes: list[Note]
+    columns: Columns, y: pd.Series, time: pd.Series, event: object, by: float, notes: list[Note]
 ) -> pd.Series:
     had_it = (y == event) & (time <= by)
     free = y.notna() & ~had_it & (time >= by)
@@ -300,15 +245,11 @@ def _event_by(
             f"No sample {lacking} {by:g}: “{time.name}” runs from {time.min():g} to "
             f"{time.max():g}. Choose another time."
         )
-    text = (
-        f"The target is the event (“{_text(event)}” in “{y.name}”) by a “{time.name}” of {by:g}: "
-        f"{had_it.sum():,} had it and {free.sum():,} did not. Left out "
-        f"{counted((y.notna() & ~had_it & ~free).sum(), 'sample')} censored earlier or untimed."
-    )
+    event_by = f"the event (“{_text(event)}” in “{y.name}”) by a “{time.name}” of {by:g}"
+    text = f"The target is {event_by}: {had_it.sum():,} had it and {free.sum():,} did not."
     undo = Remedy("Event at any time", reading={"event_by": None})
-    methods = f"The target was the event by a “{time.name}” of {by:g}."
-    why = int((y.notna() & ~had_it & ~free).sum()), f"were censored before {by:g}, or had no time"
-    notes.append(Note(text, "read", remedy=undo, methods=methods, left_out=why))
+    notes.append(Note(text, "read", remedy=undo, methods=f"The target was {event_by}."))
+    notes += left_out(columns, ~had_it & ~free, f"were censored before {by:g}, or had no time")
     # The file's own names would not do, as some who were free by then had the event later.
     classes = had_it.map({True: f"event by {by:g}", False: f"no event by {by:g}"})
     return classes.where(had_it | free).rename(y.name)

@@ -12,12 +12,12 @@ from relief_core.reading.columns.id_parts import IdParts, without_placeholders
 from relief_core.reading.columns.interpretation import Interpretation
 from relief_core.reading.columns.likeness import Probe
 from relief_core.reading.columns.values import n_distinct
-from relief_core.reading.notes import Note, Remedy, asks_about
+from relief_core.reading.notes import Note, Remedy
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, listed
 
 INDEPENDENT = Remedy("Every row is an independent sample", {"groups": False})
-_EFFECT = "Rows of one group share a fold and are not each other's neighbours."
+_NEAR_COPIES = "alike rows"
 _SEVERAL_GROUPS = 5  # fewer are more often categories, unless each lies in one class
 _LARGEST_SHARE = 0.25  # of the rows in one group; a category often has more
 _ALIKE = 0.15  # an intraclass correlation; groups of ten then more than double a variance
@@ -38,59 +38,58 @@ class Candidate(NamedTuple):
     is_individual: bool  # as the 309 of the mouse 309_1 is, unlike the middle of a barcode
 
 
-def find_groups(known: Interpretation, probe: Probe) -> pd.Series | None:
-    """Ask about the column, or the part of an id, whose rows are most alike. Return its groups."""
-    if asks_about(known.notes, "groups") or known.reading.groups != known.wishes.groups:
-        return None
-    evidence = [(_evidence(each, probe), each) for each in _candidates(probe)]
-    strength, best = max(evidence, key=lambda pair: pair[0], default=((False, 0), None))
-    if best is None or not strength[1]:
-        return None
+def find_subjects(known: Interpretation) -> None:
+    """Group by a column that is named as the subject and repeats."""
+    roles = known.roles_under(known.reading.amended(groups=None))
+    strata = known.target.strata
+    for column in known.columns.describing():
+        name = known.columns.names[column]
+        is_free = roles[column] != "target" and known.wishes.roles.get(name, "id") == "id"
+        is_repeated = known.columns.count(column) < len(strata)
+        if not (is_free and is_repeated and vocabulary.is_subject(name)):
+            continue
+        groups = without_placeholders(subject_ids(known.columns, column), strata)
+        are_individuals = vocabulary.is_individual(name) and _divides_classes(groups, strata)
+        if (roles[column] == "id" or are_individuals) and not groups.dropna().is_unique:
+            _take_as_repeats(known, f"Rows that share “{name}”", groups, {"groups": name})
+            return
+
+
+def _take_as_repeats(known: Interpretation, rows: str, groups: pd.Series, options: dict) -> None:
+    known.units = groups
+    if known.wishes.groups is False:
+        text = f"{rows} were treated as independent, so findings and scores may be too good."
+        known.notes.append(Note(text, "limit", remedy=Remedy("Group them", options)))
+    elif known.reading.groups is None:
+        text = (
+            f"{rows} were taken as repeated measures, in {counted(groups.nunique(), 'group')}. "
+            "Rows of one group share a fold and are not each other's neighbours."
+        )
+        known.act(Note(text, "check", remedy=INDEPENDENT), **options)
+
+
+def find_groups(known: Interpretation, probe: Probe) -> None:
+    """Ask about the column, or the part of an id, whose rows are most alike."""
+    found = [] if known.units is not None else _candidates(probe)
+    inflations = [(each, inflation) for each in found if (inflation := _inflation(each, probe))]
+    if not inflations:
+        return
+    best, _ = max(inflations, key=lambda pair: (pair[0].is_named, pair[1]))
     name = probe.columns.names[best.column]
     source = f"“{name}”"
     if best.parts:
         source = f"a part of {source}, such as “{best.groups.dropna().min()}”,"
     options = {"groups": name} | ({"group_parts": best.parts} if best.parts else {})
-    if best.is_individual and known.reading.groups is None:
-        text = f"Rows that share {source} were taken as repeated measures. {_EFFECT}"
-        known.notes.append(Note(text, "check", (name,), INDEPENDENT))
-        known.decide(**options)
-        return best.groups
+    known.units = _groups_by(known, name, best.parts)
+    if best.is_individual:
+        _take_as_repeats(known, f"Rows that share {source}", known.units, options)
+        return
     together = Remedy(f"Rows that share {source} belong together", options)
     known.ask(
         f"Rows that share {source} are alike. Are they of one subject, litter or machine?",
         [name],
         *((together, INDEPENDENT) if best.is_named else (INDEPENDENT, together)),
     )
-    return best.groups
-
-
-def find_subjects(known: Interpretation) -> bool:
-    """Group by a column that is named as the subject and repeats. Return whether there is one."""
-    roles = known.roles_under(known.reading.amended(groups=None))
-    for column in known.columns.describing():
-        name = known.columns.names[column]
-        if roles[column] == "target" or known.wishes.roles.get(name, "id") != "id":
-            continue
-        is_repeated = known.columns.count(column) < len(known.target.values)
-        if not vocabulary.is_subject(name) or not is_repeated:
-            continue
-        groups = without_placeholders(subject_ids(known.columns, column), known.target.strata)
-        is_id = roles[column] == "id" or (
-            vocabulary.is_individual(name) and _divides_classes(groups, known.target.strata)
-        )
-        if not is_id or groups.dropna().is_unique:
-            continue
-        text = f"“{name}” repeats: {counted(groups.nunique(), 'group')} in {len(groups):,} rows."
-        if known.reading.groups is False:
-            text += " They were treated as independent, so findings and scores may be too good."
-            known.notes.append(Note(text, "limit", (name,), Remedy("Group them", {"groups": name})))
-        elif known.reading.groups is None:
-            text += f" These were taken as repeated measures. {_EFFECT}"
-            known.notes.append(Note(text, "check", (name,), INDEPENDENT))
-            known.decide(groups=name)
-        return True
-    return False
 
 
 def _divides_classes(groups: pd.Series, strata: np.ndarray) -> bool:
@@ -126,94 +125,94 @@ def _numbers_blocks(probe: Probe, column: int) -> bool:
     return bool(np.count_nonzero(np.diff(numbers)) < len(sizes) or not np.ptp(sizes))
 
 
-def _evidence(candidate: Candidate, probe: Probe) -> tuple[bool, float]:
-    """Return whether a name supports the groups, and how much ignoring them inflates a variance.
+def _inflation(candidate: Candidate, probe: Probe) -> float:
+    """Return how much ignoring the groups inflates a variance, or 0 if they are no groups.
 
     That is (size - 1) × the features' intraclass correlation × the target's, as in a cluster
-    trial. It is 0 where the groups are not worth a question. A mere feature needs more evidence.
+    trial. A mere feature needs more evidence than a column whose name supports it.
     """
-    nothing = (False, 0.0)
     codes = pd.factorize(candidate.groups)[0]
     sizes = np.bincount(codes[codes >= 0], minlength=1)
     if sizes[sizes > 1].sum() < len(codes) / 5:
-        return nothing
+        return 0
     target = probe.of_target.within(codes)
     has_one_target = target.correlation > 0.9
     is_several = len(sizes) >= _SEVERAL_GROUPS or has_one_target or sizes.max() == 2
     if not is_several or not _divides_classes(candidate.groups, probe.target.strata):
-        return nothing
+        return 0
     if not candidate.is_named and (target.z < 3 or sizes.max() > _LARGEST_SHARE * len(codes)):
-        return nothing
+        return 0
     is_index = probe.columns.table.unnamed[candidate.column] and not candidate.parts
     if is_index and target.z < 0:  # it starts again in each class, as in tables that were stacked
-        return nothing
+        return 0
     features = probe.of_features(without=candidate.column).within(codes)
-    is_clear = features.z >= (2.5 if candidate.is_named else 4) and features.correlation >= _ALIKE
     are_replicates = candidate.is_named and sizes.max() <= _MOST_REPLICATES and target.z >= 2
-    is_clear |= has_one_target and candidate.is_individual
-    if not is_clear and not (are_replicates and features.z >= 2.5):
-        return nothing
+    is_alike = features.correlation >= _ALIKE or are_replicates
+    is_clear = is_alike and features.z >= (2.5 if candidate.is_named else 4)
+    if not is_clear and not (has_one_target and candidate.is_individual):
+        return 0
     others = float(sizes @ (sizes - 1)) / len(codes)
     # Pairs of unlike targets inflate nothing, but add power, so they count a little.
-    return candidate.is_named, others * max(features.correlation, 0.01) * max(
-        target.correlation, 0.05
-    )
+    return others * max(features.correlation, 0.01) * max(target.correlation, 0.05)
 
 
-def group_identical_rows(known: Interpretation, copies: np.ndarray) -> pd.Series | None:
-    """Group identical rows, where they are too finely measured, or too many, to be chance."""
+def settle_units(known: Interpretation, probe: Probe, copies: np.ndarray) -> None:
+    """The units are those of the column that groups the rows, or else the rows' copies."""
+    if isinstance(known.reading.groups, str):
+        known.units = _chosen_groups(known, known.reading.groups)
+    elif _are_repeats(known, copies):
+        groups = pd.Series(copies, name="identical rows")
+        _take_as_repeats(known, "Identical rows", groups, {"groups": True})
+    elif known.units is None or known.reading.groups:
+        known.units = _near_copies(probe)
+    if known.reading.groups and known.units is None:
+        raise NothingToGroup("No rows are near copies, so there is nothing to group.")
+
+
+def _are_repeats(known: Interpretation, copies: np.ndarray) -> bool:
+    """Whether the identical rows are too finely measured, or too many, to be chance."""
     firsts = np.flatnonzero(copies == np.arange(len(copies)))
-    if isinstance(known.reading.groups, str) or len(firsts) > 0.98 * len(copies):  # or too few
-        return None
+    if len(firsts) > 0.98 * len(copies):
+        return False
     is_pasted_twice = len(firsts) >= 50 and np.gcd.reduce(np.bincount(copies)) > 1
-    is_finely_measured = n_distinct(known.values(known.features)[firsts]).max() >= max(
-        10, 0.9 * len(firsts)
-    )
-    if not (is_pasted_twice or is_finely_measured):
-        return None
-    if known.reading.groups is None:
-        text = f"Identical rows were taken as repeated measures. {_EFFECT}"
-        known.notes.append(Note(text, "check", (), INDEPENDENT))
-        known.decide(groups=True)
-    return pd.Series(copies, name="identical rows")
+    most_values = n_distinct(known.values(known.features)[firsts]).max()
+    return bool(is_pasted_twice or most_values >= max(10, 0.9 * len(firsts)))
 
 
-def near_copies(probe: Probe) -> pd.Series | None:
+def _near_copies(probe: Probe) -> pd.Series | None:
     """Number the sets of replicates that no column names, if most rows fall into small ones."""
     is_tall = len(probe.rows) > _MOST_ROWS_COMPARED
     if is_tall or probe.of_features().columns.shape[1] < _FEWEST_TO_COMPARE:
         return None
     codes = probe.of_features().near_copies()
     sizes = np.bincount(codes)
-    are_sets = (sizes > 1).sum() >= _SEVERAL_GROUPS and np.median(sizes[codes]) > 1
-    are_small = np.median(sizes[codes]) <= _MOST_REPLICATES
+    typical = np.median(sizes[codes])
+    are_sets = (sizes > 1).sum() >= _SEVERAL_GROUPS and 1 < typical <= _MOST_REPLICATES
     has_one_target = pd.Series(probe.target.codes).groupby(codes).nunique().mean() < 1.1
-    return (
-        pd.Series(codes, name="alike rows") if are_sets and are_small and has_one_target else None
-    )
+    return pd.Series(codes, name=_NEAR_COPIES) if are_sets and has_one_target else None
 
 
-def ask_about_near_copies(known: Interpretation, sets: pd.Series) -> None:
-    known.ask(
-        f"The {len(sets):,} rows fall into {sets.nunique():,} sets of near copies. Are those "
-        "repeated measures?",
-        [],
-        INDEPENDENT,
-        Remedy("The near copies are one sample, measured several times", {"groups": True}),
-    )
+def ask_about_near_copies(known: Interpretation) -> None:
+    if known.units is not None and known.units.name == _NEAR_COPIES:
+        sets = f"The {len(known.units):,} rows fall into {known.units.nunique():,} sets"
+        yes = Remedy("The near copies are one sample, measured several times", {"groups": True})
+        known.ask(f"{sets} of near copies. Are those repeated measures?", [], INDEPENDENT, yes)
 
 
-def groups_by_column(known: Interpretation) -> pd.Series:
-    reading = known.reading
-    name = str(reading.groups)
+def _groups_by(known: Interpretation, name: str, numbers: list[int] | None) -> pd.Series:
     ids = subject_ids(known.columns, known.columns.table.place(name))
-    if reading.group_parts:
-        parts = IdParts(ids)
-        if max(reading.group_parts) > len(parts):
-            raise DataError(f"The ids in “{name}” have {counted(len(parts), 'part')}, and no more.")
-        ids = parts.of(reading.group_parts)
-    elif reading.group_separator:
-        ids = ids.str.rsplit(reading.group_separator, n=1).str[0]
+    if not numbers:
+        return ids
+    parts = IdParts(ids)
+    if max(numbers) > len(parts):
+        raise DataError(f"The ids in “{name}” have {counted(len(parts), 'part')}, and no more.")
+    return parts.of(numbers)
+
+
+def _chosen_groups(known: Interpretation, name: str) -> pd.Series:
+    ids = _groups_by(known, name, known.reading.group_parts)
+    if known.reading.group_separator and not known.reading.group_parts:
+        ids = ids.str.rsplit(known.reading.group_separator, n=1).str[0]
     if ids.nunique(dropna=False) < 2:
         raise DataError(f"“{name}” puts all samples in one group. Choose another, or none.")
     groups = without_placeholders(ids, known.target.strata)

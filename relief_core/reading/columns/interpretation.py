@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from relief_core.reading.columns.extraction import feature_matrix
 from relief_core.reading.columns.roles import assign_roles
@@ -26,6 +27,7 @@ class Interpretation:
     aside: dict[int, Reason]
     notes: list[Note]
     roles: np.ndarray = field(init=False)
+    units: pd.Series | None = None  # the rows that may belong together, grouped or not
 
     def __post_init__(self) -> None:
         self.decide()
@@ -48,6 +50,17 @@ class Interpretation:
         elif given := [each for each in answers if self.wishes.includes(each.reading)]:
             others = (each for each in answers if each is not given[0])
             self.notes.append(Note(text, "decision", tuple(columns), answers=(given[0], *others)))
+
+    def act(self, note: Note, **options: Any) -> None:
+        """Do what is certain, unless the user has chosen about it. The note's remedy undoes it."""
+        if note.remedy and not self.wishes.sets_any(note.remedy.reading):
+            self.notes.append(note)
+            self.decide(**options)
+
+    def set_aside(self, columns: np.ndarray, reason: Reason) -> None:
+        """Those whose role was chosen keep it."""
+        self.aside |= dict.fromkeys(columns[~self.chosen[columns]].tolist(), reason)
+        self.decide()
 
     def feature_role(self, column: int) -> str:
         return "numeric" if self.columns.numeric[column] else "nominal"

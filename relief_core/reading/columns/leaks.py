@@ -1,10 +1,12 @@
 """Columns that were made from the target, or that the target was made from."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import stats
 from scipy.special import gammaln, logsumexp
 
@@ -12,14 +14,13 @@ from relief_core.reading.columns.chunks import columnwise
 from relief_core.reading.columns.extraction import feature_matrix
 from relief_core.reading.columns.interpretation import Interpretation
 from relief_core.reading.columns.set_aside import Reason
-from relief_core.reading.columns.values import FEW_VALUES, are_whole, n_distinct
+from relief_core.reading.columns.values import FEW_VALUES, n_distinct
 from relief_core.reading.notes import Note, give_role
 from relief_core.reading.options import FEATURE_ROLES
 from relief_core.runtime.wording import listed
-from relief_core.samples.targets import Target
 
-_BY_CHANCE = 0.05
-_SURELY = 1e-5
+_BY_CHANCE = np.log(0.05)
+_SURELY = np.log(1e-5)
 _PAIRS_TRIED = 200
 _MOSTLY_KNOWN = 0.9
 _ENOUGH_TO_TELL = 25  # samples in the smallest class, to judge the gap between the classes
@@ -38,65 +39,75 @@ def find_leaks(known: Interpretation) -> dict[int, bool]:
     values = feature_matrix(known.columns, features, roles)
     nominal = roles[features] == "nominal"
     target = known.target
-    free = ~known.chosen[features]
-    recodes, follows = _restating(values, nominal, target)
-    follows &= free
-    combines = follows & _match_the_classes(values[:, follows], target)
-    refines = _refining(values, nominal, target) & ~recodes
-    are_markers = _has_few_values(values, nominal).sum() > _FEW_FEATURES if refines.any() else False
-    doubts = dict.fromkeys(np.flatnonzero(refines & are_markers).tolist(), False)
-    for column, is_cut in _cuts(values, ~(nominal | recodes | follows | refines), target).items():
-        doubts |= dict.fromkeys(np.flatnonzero(_follow(values, nominal, values[:, column])), is_cut)
-        doubts[column] = is_cut
-    for reason, marked in (
-        (Reason.REFINES, refines & (not are_markers)),
-        (Reason.COMBINES, combines),
-        (Reason.RECODES, recodes),
-    ):
-        known.aside |= dict.fromkeys(features[marked & free].tolist(), reason)
-    known.decide()
-    if len(staying := known.columns.names[features[follows & ~combines]]):
-        text = f"One value in each class, so perhaps made from the target: {listed(staying)}."
-        ignore = give_role("Ignore", staying, "ignored")
-        known.notes.append(Note(text, "check", tuple(staying), ignore))
-    places = {int(features[place]): is_cut for place, is_cut in doubts.items()}
-    return {column: is_cut for column, is_cut in places.items() if column not in known.aside}
+    outcomes = target.values.reshape(len(values), -1).T
+    labellings = [] if target.is_quantity else list(outcomes.astype(int))
+    doubts = {}
+    for amount in outcomes if target.is_quantity else ():
+        known.set_aside(features[_restating(values, nominal, amount)], Reason.RECODES)
+    for labels in [target.strata] if target.is_stratified else labellings:
+        for place, reason in _giving_every_label(values, nominal, labels):
+            if reason is None:
+                doubts[features[place]] = False
+            else:
+                known.set_aside(features[[place]], reason)
+    if target.has_classes:
+        lows, highs = class_ranges(values, target.values)
+        _settle_coarser_copies(known, features, lows, (lows == highs).all(axis=0))
+        apart = np.flatnonzero(are_apart(lows, highs) & ~nominal)
+        for place, is_cut in _cuts(values, apart, target.values).items():
+            doubts |= dict.fromkeys(features[_follow(values, nominal, values[:, place])], is_cut)
+            doubts[features[place]] = is_cut
+    return {int(column): is_cut for column, is_cut in doubts.items() if column not in known.aside}
 
 
-def _match_the_classes(following: np.ndarray, target: Target) -> bool:
-    """Whether a few columns, each with one value in a class, tell all the classes apart."""
-    n_classes = len(target.names)
-    if not target.has_classes or not 1 < following.shape[1] <= max(_MOST_CUTS, n_classes):
-        return False
-    return not pd.DataFrame(following).groupby(target.values).first().duplicated().any()
+def class_ranges(values: np.ndarray, labels: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Return each class's lowest and highest values, as classes × columns."""
+    by_class = pd.DataFrame(values, copy=False).groupby(labels)
+    return by_class.min().to_numpy(), by_class.max().to_numpy()
 
 
-def _has_few_values(values: np.ndarray, nominal: np.ndarray) -> np.ndarray:
-    return nominal | ((n_distinct(values, FEW_VALUES) <= FEW_VALUES) & are_whole(values))
+def are_apart(lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
+    return np.logical_and.reduce(np.sort(highs, axis=0)[:-1] <= np.sort(lows, axis=0)[1:])
 
 
-def _refining(values: np.ndarray, nominal: np.ndarray, target: Target) -> np.ndarray:
-    """Mark the categories and codes whose every value lies in one class, beyond chance.
+def _may_be_chance(labels: np.ndarray, n_tried: int) -> bool:
+    """Whether equal labels could lie in one run each along one of so many unrelated columns."""
+    sizes = np.unique(labels, return_counts=True)[1]
+    orders = gammaln(len(sizes) + 1) + gammaln(sizes + 1).sum()
+    return bool(orders - gammaln(len(labels) + 1) + np.log(n_tried) > _BY_CHANCE)
+
+
+def _restating(values: np.ndarray, nominal: np.ndarray, amount: np.ndarray) -> np.ndarray:
+    """Mark the columns that are the amount in other units, or the names of its bins."""
+    restates = _are_linear(values, amount - amount.mean()) & ~nominal & (len(amount) > 4)
+    for place in np.flatnonzero(nominal)[_follow(values[:, nominal], nominal[nominal], amount)]:
+        restates[place] = not _may_be_chance(values[:, place], nominal.sum())
+    return restates
+
+
+@columnwise
+def _are_linear(values: np.ndarray, y: np.ndarray) -> np.ndarray:
+    centred = values - values.mean(axis=0)
+    return np.abs(y @ centred) > (1 - 1e-9) * np.linalg.norm(centred, axis=0) * np.linalg.norm(y)
+
+
+def _giving_every_label(
+    values: np.ndarray, nominal: np.ndarray, y: np.ndarray
+) -> Iterator[tuple[int, Reason | None]]:
+    """Yield the categories and codes whose every value lies in one class, and why they leak.
 
     A gap is one more value where it too lies in one class, as a stage that only patients have.
-    The classes of a survival target are the events and the others.
     """
-    refine = np.zeros(values.shape[1], bool)
-    if not target.is_stratified:
-        return refine
-    y = target.strata
-    tried = _has_few_values(values, nominal)
     shares = np.bincount(y) / len(y)
-    possible = tried.copy()
-    if np.log(shares[y]).sum() + np.log(max(tried.sum(), 1)) > np.log(_SURELY):
-        return refine  # in so few samples, chance explains anything
+    most = max(FEW_VALUES, len(shares))
+    distinct = n_distinct(values, most)
+    tried = (distinct > 0) & (nominal | (distinct <= min(most, len(y) / 2)))
     # Most columns fail at once, by a value that two rows of unlike classes share.
-    first, second = np.random.default_rng(0).integers(len(y), size=(2, _PAIRS_TRIED))
-    for one, other in zip(first, second, strict=True):
-        if y[one] != y[other]:
-            possible &= values[one] != values[other]
-    for column in np.flatnonzero(possible):
-        levels = pd.factorize(values[:, column])[0] + 1  # a gap is 0
+    possible = tried & (len(shares) > 1)
+    for one, other in np.random.default_rng(0).integers(len(y), size=(_PAIRS_TRIED, 2)):
+        possible &= (values[one] != values[other]) | (y[one] == y[other])
+    for place in np.flatnonzero(possible).tolist():
+        levels = pd.factorize(values[:, place])[0] + 1  # a gap is 0
         counts = np.zeros((levels.max() + 1, len(shares)))
         np.add.at(counts, (levels, y), 1)
         is_pure = np.count_nonzero(counts, axis=1) <= 1
@@ -106,8 +117,29 @@ def _refining(values: np.ndarray, nominal: np.ndarray, target: Target) -> np.nda
         if is_mixed or counts.sum() < len(y) / 2 or not counts.any(axis=0).all():
             continue
         chance = logsumexp(counts.sum(axis=1, keepdims=True) * np.log(shares), axis=1).sum()
-        refine[column] = chance + np.log(tried.sum()) < np.log(_SURELY)
-    return refine
+        chance += np.log((tried & (distinct <= distinct[place])).sum())
+        if distinct[place] == len(shares) and chance < _BY_CHANCE:
+            yield place, Reason.RECODES
+        elif chance < _SURELY:
+            yield place, Reason.REFINES if tried.sum() <= _FEW_FEATURES else None
+
+
+def _settle_coarser_copies(
+    known: Interpretation, features: np.ndarray, by_class: np.ndarray, is_constant: np.ndarray
+) -> None:
+    """A column with one value in each class may be real, unless a few together give the class."""
+    places = [
+        place
+        for place in np.flatnonzero(is_constant & ~known.chosen[features])
+        if features[place] not in known.aside
+        and not _may_be_chance(by_class[known.target.values, place], len(features))
+    ]
+    are_few = 1 < len(places) <= max(_MOST_CUTS, len(by_class))
+    if are_few and len(np.unique(by_class[:, places], axis=0)) == len(by_class):
+        known.set_aside(features[places], Reason.COMBINES)
+    elif names := tuple(known.columns.names[features[places]]):
+        text = f"One value in each class, so perhaps made from the target: {listed(names)}."
+        known.notes.append(Note(text, "check", names, give_role("Ignore", names, "ignored")))
 
 
 def _follow(values: np.ndarray, nominal: np.ndarray, measurement: np.ndarray) -> np.ndarray:
@@ -121,107 +153,38 @@ def _follow(values: np.ndarray, nominal: np.ndarray, measurement: np.ndarray) ->
     return is_known & (rises + falls > 0) & ((rises == 0) | (falls == 0) | in_runs)
 
 
-def _cuts(values: np.ndarray, tried: np.ndarray, target: Target) -> dict[int, bool]:
+def _cuts(values: np.ndarray, apart: np.ndarray, y: np.ndarray) -> dict[int, bool]:
     """Find the measurements on which thresholds give every label, and whether the classes touch."""
-    if not target.has_classes or not tried.any():
+    sizes = np.bincount(y)
+    is_wide = values.shape[1] > _FEW_FEATURES
+    is_small = sizes.min() < _ENOUGH_TO_TELL
+    if not len(apart) or (is_wide and is_small) or _may_be_chance(y, values.shape[1]):
         return {}
-    sizes = np.bincount(target.values)
-    classes = [target.values == label for label in range(len(sizes))]
-    lows, highs = (
-        np.sort([end.reduce(values, where=rows[:, None], initial=np.nan) for rows in classes], 0)
-        for end in (np.fmin, np.fmax)
-    )
-    apart = np.flatnonzero(tried & (highs[:-1] <= lows[1:]).all(axis=0))
-    orders = gammaln(len(sizes) + 1) + gammaln(sizes + 1).sum() - gammaln(sizes.sum() + 1)
-    if orders + np.log(len(tried)) > np.log(_BY_CHANCE):
-        return {}
-    separating = {}
-    for column in apart:
-        parts = [np.sort(values[rows & ~np.isnan(values[:, column]), column]) for rows in classes]
-        parts.sort(key=np.mean)
+    cuts = {}
+    for place in apart.tolist():
+        classes = pd.Series(values[:, place]).groupby(y)
+        parts = sorted((np.sort(own.dropna()) for _, own in classes), key=np.mean)
         known = np.concatenate(parts)
         # Rounding may put the threshold itself in both classes, but only for a few samples.
         shared = np.isin(known, [low[-1] for low, high in pairwise(parts) if low[-1] == high[0]])
         few_shared = shared.sum() <= min(map(len, parts)) / 4
-        if few_shared and len(known) >= len(values) / 2 and len(np.unique(known)) > 2 * len(parts):
-            separating[column] = parts
-    # The best of many strong genes often just separates the classes, whereas a cut stands alone.
-    is_wide = len(tried) > _FEW_FEATURES
-    n_strong = _nearly_apart(values, classes).sum() if is_wide and separating else 0
-    if max(n_strong, len(separating)) > _MOST_CUTS or (is_wide and sizes.min() < _ENOUGH_TO_TELL):
-        return {}
-    return {int(column): _touch(parts) for column, parts in separating.items()}
+        if few_shared and len(known) >= len(y) / 2 and len(np.unique(known)) > 2 * len(parts):
+            cuts[place] = not is_small and _touch(parts)
+    n_strong = len(cuts)
+    if is_wide and cuts:  # the best of many strong genes often just separates the classes
+        by_class = pd.DataFrame(values, copy=False).groupby(y)
+        n_strong = are_apart(by_class.quantile(0.1), by_class.quantile(0.9)).sum()
+    return cuts if n_strong <= _MOST_CUTS else {}
 
 
 def _touch(parts: list[np.ndarray]) -> bool:
     """A cut runs through a crowd of values, whereas a marker's classes thin out between them."""
-    if min(map(len, parts)) < _ENOUGH_TO_TELL:
-        return False
     pairs = list(pairwise(parts))
     if parts[0][0] > 0:  # a skewed marker thins out only on the log scale
         pairs += pairwise(map(np.log, parts))
     for low, high in pairs:
         reach = min(len(low), len(high)) // 4
         across = (high[reach] - low[-1 - reach]) / (2 * reach + 1)
-        within = max(stats.iqr(each) / (len(each) / 2) for each in (low, high))
-        if across > 1.3 * within:
+        if across > 1.3 * max(stats.iqr(each) / (len(each) / 2) for each in (low, high)):
             return False
     return True
-
-
-@columnwise
-def _nearly_apart(values: np.ndarray, classes: list[np.ndarray]) -> np.ndarray:
-    """Mark the columns in which the classes do not overlap, but for their outer tenths."""
-    ends = np.sort([np.quantile(values[rows], [0.1, 0.9], axis=0) for rows in classes], axis=0)
-    return np.logical_and.reduce(ends[:-1, 1] < ends[1:, 0])
-
-
-def _restating(
-    values: np.ndarray, nominal: np.ndarray, target: Target
-) -> tuple[np.ndarray, np.ndarray]:
-    """The columns that recode the target, and those that only have one value in each class.
-
-    The second kind may be real predictors. Neither counts where chance could explain it.
-    """
-    recodes, partly = np.zeros((2, values.shape[1]), bool)
-    for y in target.values.reshape(len(values), -1).T:
-        order = np.argsort(y, kind="stable")
-        suspects = np.flatnonzero(_change_only_with(values, y, order))
-        if target.is_quantity:
-            recodes[suspects] |= _are_linear(values[:, suspects], y) & ~nominal[suspects]
-            suspects = suspects[nominal[suspects]]
-        n_tried = max(1, (n_distinct(values) <= len(np.unique(y))).sum()) if len(suspects) else 1
-        for column in suspects:
-            known = ~np.isnan(values[order, column])
-            x = values[order[known], column]
-            labels = y[order[known]]
-            counts = np.unique(x, return_counts=True)[1]
-            n_classes = len(np.unique(labels))
-            if target.is_quantity:  # its bins
-                follows = (np.diff(x) != 0).sum() == len(counts) - 1
-                ways = gammaln(len(counts) + 1)
-            else:
-                follows = not (np.diff(x) != 0)[np.diff(labels) == 0].any()
-                ways = min(n_classes * np.log(len(counts)), gammaln(n_classes + 1))
-            chance = ways + gammaln(counts + 1).sum() - gammaln(len(x) + 1) + np.log(n_tried)
-            if follows and known.mean() >= 0.5 and chance < np.log(_BY_CHANCE):
-                is_copy = target.is_quantity or len(counts) == n_classes
-                (recodes if is_copy else partly)[column] = True
-    return recodes, partly & ~recodes
-
-
-@columnwise
-def _change_only_with(values: np.ndarray, y: np.ndarray, order: np.ndarray) -> np.ndarray:
-    for rows in (order[:_PAIRS_TRIED], order):  # most columns fail in the first rows
-        changes = np.abs(np.diff(values[rows], axis=0)) > 0
-        fails = changes[np.diff(y[rows]) == 0].any(axis=0)
-        if fails.all():
-            break
-    return changes.any(axis=0) & ~fails
-
-
-def _are_linear(values: np.ndarray, y: np.ndarray) -> np.ndarray:
-    centred = values - values.mean(axis=0)
-    target = y - y.mean()
-    lengths = np.linalg.norm(centred, axis=0) * np.linalg.norm(target)
-    return (np.abs(target @ centred) > (1 - 1e-9) * lengths) & (len(y) > 4)

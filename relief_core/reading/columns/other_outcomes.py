@@ -38,8 +38,8 @@ def ask_about_outcomes(known: Interpretation, separating: dict[int, bool]) -> No
         list(roles),
         *((after, before) if is_likely else (before, after)),
     )
-    if is_likely and not answered.issuperset(asked):
-        known.aside |= dict.fromkeys(asked, Reason.OTHER_OUTCOME)
+    if is_likely:
+        known.set_aside(np.array(asked), Reason.OTHER_OUTCOME)
 
 
 def _named_alike(known: Interpretation, tried: list[int]) -> dict[int, bool]:

@@ -1,10 +1,12 @@
 """The target's labels, once spellings are merged and classes are renamed."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from relief_core.reading import vocabulary
 from relief_core.reading.columns.values import Columns
@@ -39,11 +41,15 @@ def read_target(columns: Columns, chosen: list[int], reading: Reading, notes: li
     blank = frame.isna().any(axis=1).to_numpy()
     if reading.classes:  # a class that was left out did have its label
         blank = blank & np.any([pd.isna(columns.texts(column)) for column in chosen], axis=0)
-    if blank.any():
-        where = columns.table.where(np.flatnonzero(blank))
-        text = f"Dropped {counted(blank.sum(), 'sample')} with no label: {where}."
-        notes.append(Note(text, "check", left_out=(int(blank.sum()), "had no label")))
+    notes += left_out(columns, blank, "had no label")
     return Labels(frame, task)
+
+
+def left_out(columns: Columns, is_left_out: ArrayLike, reason: str) -> Iterator[Note]:
+    """Count these rows, if there are any. The reason completes “they …”."""
+    if len(rows := np.flatnonzero(is_left_out)):
+        text = f"Left out {counted(len(rows), 'sample')}, as they {reason}"
+        yield Note(f"{text}: {columns.table.where(rows)}.", "check", left_out=(len(rows), reason))
 
 
 def _guess_task(y: pd.Series, is_wide: bool, notes: list[Note]) -> str:

@@ -30,28 +30,23 @@ _MOSTLY = 0.6
 FILE_ORDER = "the file's order"
 
 
-def find_order(known: Interpretation, probe: Probe, groups: pd.Series | None) -> bool:
-    """Try the times, and then the order of the file. Return whether the rows follow one.
-
-    Neighbours count only if they are of different `groups`, since those of one are alike anyway.
-    """
+def find_order(known: Interpretation, probe: Probe) -> bool:
+    """Try the times, and then the order of the file. Return whether the rows follow one."""
     # Whether an event was seen depends on the date of entry, unless the follow-up is allowed for.
     is_censored = known.reading.follow_up is not None and probe.target.has_classes
     if len(probe.rows) < _FEWEST_ROWS or is_censored:
         return False
-    units = probe.rows
-    if groups is not None:
-        units = pd.factorize(groups.iloc[probe.rows], use_na_sentinel=False)[0]
-    times = [column for column in probe.open if _is_time(probe, column, known.reading.follow_up)]
-    return any(_try_time(known, probe, column, units) for column in times) or _try_file_order(
-        known, probe, units
-    )
+    units = probe.rows  # neighbours count only if they are of two, as those of one are alike anyway
+    if known.units is not None:
+        units = pd.factorize(known.units.iloc[probe.rows], use_na_sentinel=False)[0]
+    times = [column for column in probe.open if _is_time(probe.columns, column)]
+    is_dated = any(_try_time(known, probe, column, units) for column in times)
+    return is_dated or _try_file_order(known, probe, units)
 
 
-def _is_time(probe: Probe, column: int, follow_up: str | None) -> bool:
-    columns = probe.columns
+def _is_time(columns: Columns, column: int) -> bool:
     name = columns.names[column]
-    if vocabulary.is_life_event(name) or name == follow_up:
+    if vocabulary.is_life_event(name):
         return False
     if columns.dated[column] or not columns.numeric[column]:
         return bool(columns.dated[column])
@@ -62,9 +57,8 @@ def _is_time(probe: Probe, column: int, follow_up: str | None) -> bool:
     # A clock ticks evenly or runs down the file, and a duration does neither.
     values = columns.numbers(np.array([column]))[:, 0]
     steps = np.diff(np.unique(values))
-    is_even = (
-        len(steps) > len(values) / 20 and np.isclose(steps, np.median(steps), 0.01).mean() > 0.5
-    )
+    are_many = len(steps) > len(values) / 20
+    is_even = are_many and np.isclose(steps, np.median(steps), 0.01).mean() > 0.5
     return bool(is_even or (np.diff(values) >= 0).all())
 
 
@@ -76,7 +70,7 @@ def _try_time(known: Interpretation, probe: Probe, column: int, units: np.ndarra
     features = probe.of_features(without=column)
     # Rows of one date are shuffled, so that a file's sorting by class does not count.
     order = np.lexsort((pd.util.hash_array(features.columns.sum(axis=1).round(6)), times))
-    is_sorted = _is_sorted_by_class(probe, order)
+    is_sorted = _least_share_in_a_stretch(probe.target.strata[order]) == 1
     options: dict[str, Any] = {"order": name}
     steps = np.diff(units[order]) != 0
     is_open = known.reading.groups is None or known.wishes.order == name
@@ -95,10 +89,8 @@ def _try_time(known: Interpretation, probe: Probe, column: int, units: np.ndarra
         return False
     one_stretch = f"Each class is one stretch of “{name}”, so drift and class cannot be separated."
     # Beyond an amount that is nearly the time itself, no drift of the features could show.
-    is_the_time = (
-        probe.target.is_quantity
-        and abs(times.corr(pd.Series(probe.target.matrix[:, 0]), "spearman")) > 0.9
-    )
+    with_time = abs(times.corr(pd.Series(probe.target.matrix[:, 0]), "spearman"))
+    is_the_time = probe.target.is_quantity and with_time > 0.9
     if not is_the_time and p_value(features) > (_STRICT_LEVEL if is_sorted else _LEVEL):
         if is_sorted:
             text = f"{one_stretch} The features show no drift within the classes."
@@ -110,12 +102,12 @@ def _try_time(known: Interpretation, probe: Probe, column: int, units: np.ndarra
         drift = Remedy("The features and the target could drift for unrelated reasons", options)
         effect = Remedy("The change over time is the real effect, as wear is", {"order": False})
         known.ask(f"{text} Is that the effect that you study?", [name], drift, effect)
-    elif known.reading.order is None:
+    else:
         text += " The rows were taken as a series, and only what lies beyond the drift counts."
-        known.notes.append(
-            Note(text, "check", (name,), Remedy("Ignore the order", {"order": False}))
-        )
-        known.decide(**options)
+        undo = Remedy("Ignore the order", {"order": False})
+        known.act(Note(text, "check", (name,), undo), **options)
+    if "groups" in options:
+        known.units = subject_ids(known.columns, known.columns.table.place(options["groups"]))
     return True
 
 
@@ -132,21 +124,19 @@ def _source_of_each_row(probe: Probe, times: pd.Series) -> pd.Series | None:
 
 def _try_file_order(known: Interpretation, probe: Probe, units: np.ndarray) -> bool:
     changes = np.diff(probe.target.matrix[:, 0])
-    if _is_mostly_sorted(probe) or (changes >= 0).all() or (changes <= 0).all():
-        return False
+    # A file that is sorted by class may have had a few rows added later.
+    is_sorted = _least_share_in_a_stretch(probe.target.strata) > _MOSTLY
     earlier = np.flatnonzero(np.diff(units) != 0)
     target = probe.of_target.of_neighbours(earlier, earlier + 1)
-    if target.z < 3:
+    if is_sorted or (changes >= 0).all() or (changes <= 0).all() or target.z < 3:
         return False
     features = probe.of_features()
     if features.of_neighbours(earlier, earlier + 1).z < 3:
         return False
     if features.upper_autocorrelation(earlier, earlier + 1) * target.correlation < _MATTERS:
         return False
-    numbers = probe.columns.cells.numbers
-    rising = [
-        c for c in probe.open if probe.roles[c] == "numeric" and all(np.diff(numbers[:, c]) > 0)
-    ]
+    numeric = (column for column in probe.open if probe.roles[column] == "numeric")
+    rising = [c for c in numeric if (np.diff(probe.columns.cells.numbers[:, c]) > 0).all()]
     names = probe.columns.names[rising[:1]].tolist()
     known.ask(
         "Neighbouring rows are alike, both in the features and in the target. Were they recorded "
@@ -158,17 +148,11 @@ def _try_file_order(known: Interpretation, probe: Probe, units: np.ndarray) -> b
     return True
 
 
-def _is_mostly_sorted(probe: Probe) -> bool:
-    """Whether each class lies mostly in one stretch, as in a sorted file with later additions."""
-    strata = pd.Series(probe.target.strata)
-    stretches = (strata.diff() != 0).cumsum()
-    shares = stretches.groupby(strata).value_counts(normalize=True).groupby(level=0).max()
-    return bool(len(shares) > 1 and shares.min() > _MOSTLY)
-
-
-def _is_sorted_by_class(probe: Probe, order: np.ndarray) -> bool:
-    strata = probe.target.strata
-    return bool(0 < np.count_nonzero(np.diff(strata[order])) < len(np.unique(strata)))
+def _least_share_in_a_stretch(classes: np.ndarray) -> float:
+    """Return the share of a class that its longest stretch holds, for the most scattered class."""
+    stretches = pd.Series(np.diff(classes, prepend=-1) != 0).cumsum()
+    shares = stretches.groupby(classes).value_counts(normalize=True).groupby(level=0).max()
+    return shares.min() if len(shares) > 1 else 0.0
 
 
 def chosen_order(known: Interpretation) -> pd.Series | None:

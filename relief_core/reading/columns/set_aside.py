@@ -67,8 +67,7 @@ def reasons(columns: Columns) -> dict[int, Reason]:
     decimals = undecided & columns.numeric & ~columns.whole
     for column in np.flatnonzero(decimals[:_LEADING_COLUMNS]).tolist():
         is_distinct = columns.n_distinct_numbers[column] >= _NEARLY_ALL * n_rows
-        is_id = vocabulary.is_id(columns.names[column])
-        if is_distinct and is_id and _are_numbered_replicates(columns, column):
+        if is_distinct and vocabulary.is_subject(columns.names[column]):  # ids such as 7.1 and 7.2
             reasons[column] = Reason.IDENTIFIER
     parents = _PEDIGREE[2:] if list(columns.names[:4]) == _PEDIGREE else []
     for column, name in enumerate(columns.names):
@@ -90,16 +89,6 @@ def _marks_a_split(columns: Columns, column: int) -> bool:
     if not vocabulary.is_fold(name) or not 1 < columns.count(column) <= FEW_VALUES:
         return False
     return are_numbered(np.unique(columns.cells.numbers[:, column]))
-
-
-def _are_numbered_replicates(columns: Columns, column: int) -> bool:
-    """Ids such as 7.1 and 7.2 are read as decimals."""
-    numbers = columns.cells.numbers[:, column]
-    tenths = 10 * numbers[np.isfinite(numbers)]
-    subjects, replicates = np.divmod(tenths.round(), 10)
-    are_counted = replicates.min() == 1 and 2 * len(np.unique(subjects)) <= len(subjects)
-    are_tenths = np.allclose(tenths, tenths.round())
-    return are_tenths and bool(are_counted)
 
 
 def _flagged(table: Table) -> list[int]:

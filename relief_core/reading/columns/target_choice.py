@@ -1,8 +1,8 @@
 """Which column is the target. Each candidate gets its evidence from one table of signs."""
 
 import re
-from collections import defaultdict
-from functools import cached_property
+from collections import Counter
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,9 +10,10 @@ import pandas as pd
 
 from relief_core.reading import vocabulary
 from relief_core.reading.columns.follow_up import Endpoints
+from relief_core.reading.columns.leaks import are_apart, class_ranges
 from relief_core.reading.columns.set_aside import Reason
+from relief_core.reading.columns.values import Columns
 from relief_core.reading.notes import Note, Remedy, question
-from relief_core.reading.options import Reading
 from relief_core.reading.signs import Evidence, Sign
 from relief_core.runtime.errors import DataError, LabelsNeeded
 from relief_core.runtime.wording import listed
@@ -42,25 +43,26 @@ def choose_target(
     """Take what the user or the format names, or else the column with the most evidence."""
     if named := _named(endpoints):
         return TargetChoice(named)
-    candidates = Candidates(endpoints, aside)
-    evidence = {column: Evidence.of(SIGNS, candidates, column) for column in candidates.columns}
+    columns = endpoints.columns
+    candidates = _candidates(endpoints, aside)
+    signs = _signs(columns, candidates, endpoints.events())
+    evidence = {column: Evidence.of(signs, column) for column in candidates}
     # Of equals, the one nearer an end goes first, and then the later one.
-    first = candidates.columns[0]
-    last = candidates.columns[-1]
     best, *others = sorted(
-        evidence, key=lambda c: (-evidence[c].points, min(c - first, last - c), -c)
+        candidates,
+        key=lambda c: (-evidence[c].points, min(c - candidates[0], candidates[-1] - c), -c),
     )
     lead = evidence[best].points
     close = [column for column in others if lead - evidence[column].points < _CLEAR_LEAD]
-    possible = tuple(candidates.names[candidates.offered(best, close)])
-    name = candidates.names[best]
+    possible = tuple(columns.names[_offered(columns, [best, *close], _ends(columns, candidates))])
+    name = columns.names[best]
     reason = evidence[best].reason or "no column is more like one"
     is_like_an_outcome = lead >= _LIKE_AN_OUTCOME
     if len(possible) == 1 and is_like_an_outcome:
         if not vocabulary.names_the_target(name):
             notes.append(Note(f"“{name}” was taken as the target: {reason}.", "read"))
         return TargetChoice([best])
-    if not is_like_an_outcome and endpoints.columns.table.is_feature_matrix:
+    if not is_like_an_outcome and columns.table.is_feature_matrix:
         raise LabelsNeeded(
             "The file holds a matrix of features, but no labels. Add the labels file, such as "
             "Y.mat, or choose the column that is the target."
@@ -87,244 +89,159 @@ def _named(endpoints: Endpoints) -> list[int]:
     return list(dict.fromkeys(chosen))
 
 
-class Candidates:
-    """The columns that could be the target, and what the signs ask about each."""
-
-    def __init__(self, endpoints: Endpoints, aside: dict[int, Reason]) -> None:
-        self._values = endpoints.columns
-        self.names = endpoints.columns.names
-        self.events = endpoints.events()
-        roles = endpoints.reading.roles
-        self._free = [
-            column
-            for column in self._values.describing()
-            if column not in aside and roles.get(self.names[column]) not in _TAKEN_ROLES
-        ]
-        self.columns = self._eligible(endpoints.reading)
-        if not self.columns:
-            raise self._why_none()
-
-    def is_named(self, column: int) -> bool:
-        name = self.names[column]
-        is_coordinate = name.casefold() == "y" and self._values.table.find("x") is not None
-        return vocabulary.is_target_name(name) and not is_coordinate
-
-    def sounds_like_one(self, column: int) -> bool:
-        name = self.names[column]
-        if self.is_named(column):
-            return False
-        if self.has_few_values(column):
-            return column in self.events or vocabulary.suggests_a_target(name)
-        return vocabulary.is_measured_outcome(name)
-
-    def has_few_values(self, column: int) -> bool:
-        values = self._values
-        most = MOST_PLAIN_CLASSES if values.numeric[column] else _MOST_NAMED_CLASSES
-        most = min(most, max(2, values.n_values[column] * _MOST_CLASSES_PER_ROW))
-        return values.count(column) <= most and (values.whole[column] or not values.numeric[column])
-
-    def holds_classes(self, column: int) -> bool:
-        return column in self._classes
-
-    def holds_words(self, column: int) -> bool:
-        return self.holds_classes(column) and not self._values.numeric[column]
-
-    def is_annotation(self, column: int) -> bool:
-        return self._values.table.is_annotation(column)
-
-    def is_last(self, column: int) -> bool:
-        return column == self._ends[-1]
-
-    def is_first(self, column: int) -> bool:
-        return column == self._ends[0] != self._ends[-1]
-
-    def is_only_classes(self, column: int) -> bool:
-        """Whether no other column holds classes or, for an inner column, named classes."""
-        return (self._studied if column in self._ends else self._studied_words) == {column}
-
-    def has_fewest_classes(self, column: int) -> bool:
-        if not (self.is_annotation(column) and column in self._studied and len(self._studied) > 1):
-            return False
-        return self._values.count(column) == self._fewest_classes
-
-    def has_control(self, column: int) -> bool:
-        levels = self._values.categories(column).categories if self.holds_words(column) else []
-        return 0 < sum(map(vocabulary.is_control, levels)) < len(levels)
-
-    def sorts_the_rows(self, column: int) -> bool:
-        if column not in self._studied or self.is_annotation(column):
-            return False
-        codes = self._values.categories(column).codes
-        n_changes = int(np.count_nonzero(np.diff(codes)))
-        return 0 < n_changes < MOST_PLAIN_CLASSES and n_changes == codes.max()
-
-    def cuts_a_measurement(self, column: int) -> bool:
-        """Whether a threshold on a measurement gives its classes, as for a low birth weight."""
-        if column not in self._ends or column not in self._studied or not self._measurements.size:
-            return False
-        codes = self._values.categories(column).codes
-        if codes.max() != 1 or np.bincount(codes + 1)[1:].min() < _FEWEST_ON_A_SIDE:
-            return False
-        lows, highs = (
-            [
-                end.reduce(self._measurements, where=codes[:, None] == c, initial=np.nan)
-                for c in (0, 1)
-            ]
-            for end in (np.fmin, np.fmax)
-        )
-        is_above = lows[0] > highs[1]
-        is_below = highs[0] < lows[1]
-        return bool((is_above | is_below).any())
-
-    def is_in_series(self, column: int) -> bool:
-        return column in self._in_series
-
-    def is_beside_series(self, column: int) -> bool:
-        return bool(self._in_series) and self._outside_series == [column]
-
-    def is_background(self, column: int) -> bool:
-        return vocabulary.is_background(self.names[column])
-
-    def is_batch(self, column: int) -> bool:
-        name = self.names[column]
-        return vocabulary.is_technical(name) and not vocabulary.is_vague_batch(name)
-
-    def is_arm_of_a_trial(self, column: int) -> bool:
-        """Among many genes the treatment is the target, but among a few columns it seldom is."""
-        is_narrow = len(self.names) <= _FEW_COLUMNS and not self.is_annotation(column)
-        return is_narrow and vocabulary.is_treatment(self.names[column])
-
-    def is_mostly_empty(self, column: int) -> bool:
-        return self._values.n_values[column] < self._values.cells.shape[0] / 2
-
-    def offered(self, best: int, close: list[int]) -> list[int]:
-        """Where there is a doubt at all, a measurement at either end is worth offering too."""
-        rivals = self._distinct([best, *close])
-        ends = [c for c in self._ends[::-1] if c >= 0 and not self.has_few_values(c)]
-        ends = [c for c in ends if c not in rivals and not self.is_background(c)]
-        return rivals if len(rivals) == 1 else [*rivals[: _MOST_OFFERED - len(ends)], *ends]
-
-    def _distinct(self, columns: list[int]) -> list[int]:
-        """Give the first few of the columns that sort the samples in different ways."""
-        distinct: dict[bytes | int, int] = {}
-        for column in columns[: 3 * _MOST_OFFERED]:
-            key: bytes | int = column
-            if self.has_few_values(column):
-                key = pd.factorize(self._values.categories(column))[0].tobytes()
-            distinct.setdefault(key, column)
-        return list(distinct.values())[:_MOST_OFFERED]
-
-    def _eligible(self, reading: Reading) -> list[int]:
-        if reading.task == "survival" and self.events:
-            return self.events
-        values = self._values
-        varying = [column for column in self._free if values.count(column) > 1]
-        annotations = list(filter(self.is_annotation, varying))
-        # A labels file or the sample annotations hold the target, unless they hold only batches.
-        if not all(map(self.is_background, annotations)):
-            return annotations
-        # A named target with one value is kept, as its error says more than another guess.
-        named = [c for c in self._free if vocabulary.is_plain_target(self.names[c])]
-        own = sorted({*varying, *named, *self.events})
-        if values.table.reading.samples_in != "columns":
-            return own
-        # The rows of a turned table are measurements, unless something sets one apart.
-        few = list(filter(self.has_few_values, own))
-        return [
+def _candidates(endpoints: Endpoints, aside: dict[int, Reason]) -> list[int]:
+    columns = endpoints.columns
+    names = columns.names
+    if endpoints.reading.task == "survival" and endpoints.events():
+        return endpoints.events()
+    free = [
+        column
+        for column in columns.describing()
+        if column not in aside and endpoints.reading.roles.get(names[column]) not in _TAKEN_ROLES
+    ]
+    annotations = list(filter(columns.table.is_annotation, free))
+    varying = [column for column in annotations if columns.count(column) > 1]
+    # A labels file or the sample annotations hold the target, unless they hold only batches.
+    if not all(map(vocabulary.is_background, names[varying])):
+        return varying
+    # A named target with one value is kept, as its error says more than another guess.
+    own = {c for c in free if columns.count(c) > 1 or vocabulary.is_plain_target(names[c])}
+    is_turned = columns.table.reading.samples_in == "columns"
+    if is_turned:  # its rows are measurements, unless something sets one apart
+        few = {column for column in own if _has_few_values(columns, column)}
+        own = {
             column
             for column in own
-            if not values.numeric[column]
-            or self.is_annotation(column)
-            or self.is_named(column)
-            or (column in few and (self.sounds_like_one(column) or few == own[:1]))
-        ]
-
-    @cached_property
-    def _ends(self) -> list[int]:
-        """The first and the last column. An annotation's place says nothing."""
-        own = [column for column in self.columns if not self.is_annotation(column)]
-        return [own[0], own[-1]] if own else [-1, -1]
-
-    @cached_property
-    def _classes(self) -> set[int]:
-        """Whole numbers that do not start at 0 or 1 are more often counts than codes."""
-        values = self._values
-        return {
-            column
-            for column in filter(self.has_few_values, self.columns)
-            if values.count(column) <= 2
-            or not values.numeric[column]
-            or np.fmin.reduce(values.cells.numbers[:, column]) <= 1
+            if not columns.numeric[column]
+            or column in annotations
+            or vocabulary.is_target_name(names[column])
+            or (column in few and vocabulary.suggests_a_target(names[column]))
+            or few == {column} == {min(own)}
         }
-
-    @cached_property
-    def _studied(self) -> set[int]:
-        """The columns of classes that a study may be about."""
-        return {c for c in self._classes - self._in_series if not self.is_background(c)}
-
-    @cached_property
-    def _studied_words(self) -> set[int]:
-        return set(filter(self.holds_words, self._studied))
-
-    @cached_property
-    def _fewest_classes(self) -> int:
-        return min(map(self._values.count, self._studied))
-
-    @cached_property
-    def _measurements(self) -> np.ndarray:
-        values = self._values
-        numeric = [c for c in self.columns if values.numeric[c] and not self.has_few_values(c)]
-        return values.numbers(np.array(numeric if len(numeric) <= _MOST_COMPARED else [], int))
-
-    @cached_property
-    def _in_series(self) -> set[int]:
-        """The columns named like wl1, wl2, …, except a minority among them that holds classes."""
-        if self._values.table.unnamed.all():
-            return set()
-        series = defaultdict(list)
-        inside = set[int]()
-        for column in self.columns:
-            series[re.sub(r"\d[\d.]*", "0", self.names[column])].append(column)
-        for members in (each for each in series.values() if len(each) >= _SHORTEST_SERIES):
-            kinds = set(members) & self._classes, set(filter(self.holds_words, members))
-            inside |= set(members).difference(*(k for k in kinds if len(k) < len(members) / 2))
-        return inside
-
-    @cached_property
-    def _outside_series(self) -> list[int]:
-        return [c for c in self.columns if c not in self._in_series and not self.is_background(c)]
-
-    def _why_none(self) -> DataError:
-        constant = self.names[list(filter(self.is_annotation, self._free))]
-        if len(constant):
-            return DataError(f"The labels are the same for all samples, in {listed(constant)}.")
-        if self._values.table.reading.samples_in == "columns":
-            return LabelsNeeded(
-                "The samples are in columns, but no row holds their labels. Add a labels file, or "
-                "choose the row that is the target."
-            )
-        return DataError(f"No column can be the target. The table has {listed(self.names)}.")
+    if candidates := sorted(own.union(endpoints.events())):
+        return candidates
+    if annotations:
+        raise DataError(
+            f"The labels are the same for all samples, in {listed(names[annotations])}."
+        )
+    if is_turned:
+        raise LabelsNeeded(
+            "The samples are in columns, but no row holds their labels. Add a labels file, or "
+            "choose the row that is the target."
+        )
+    raise DataError(f"No column can be the target. The table has {listed(names)}.")
 
 
-SIGNS = (
-    Sign(7, "its name says so", Candidates.is_named),
-    Sign(4, "its name is that of an outcome", Candidates.sounds_like_one),
-    Sign(5, "it is an event with a follow-up time", lambda of, column: column in of.events),
-    Sign(1, "it is the first such event", lambda of, column: of.events[:1] == [column]),
-    Sign(4, "it is among the samples' labels", Candidates.is_annotation),
-    Sign(5, "it alone stands outside the numbered series", Candidates.is_beside_series),
-    Sign(3, "it is the last column", Candidates.is_last),
-    Sign(2, "it comes first", Candidates.is_first),
-    Sign(2, "it holds classes", Candidates.holds_classes),
-    Sign(1, "its classes have names", Candidates.holds_words),
-    Sign(2, "no other column holds such classes", Candidates.is_only_classes),
-    Sign(2, "no other label has fewer classes", Candidates.has_fewest_classes),
-    Sign(3, "one of its classes is a control", Candidates.has_control),
-    Sign(2, "the rows are sorted by it", Candidates.sorts_the_rows),
-    Sign(3, "it sorts a measurement into two classes", Candidates.cuts_a_measurement),
-    Sign(-4, "it is one of a numbered series", Candidates.is_in_series),
-    Sign(-4, "it is mostly empty", Candidates.is_mostly_empty),
-    Sign(-3, "studies record it, but seldom predict it", Candidates.is_background),
-    Sign(-3, "it is the arm of a trial", Candidates.is_arm_of_a_trial),
-    Sign(-3, "it names a batch", Candidates.is_batch),
-)
+def _signs(columns: Columns, candidates: list[int], events: list[int]) -> list[Sign]:
+    def where(holds: Callable[[int], Any], among: Collection[int] = candidates) -> set[int]:
+        return set(filter(holds, among))
+
+    def called(holds: Callable[[str], bool]) -> set[int]:
+        return where(lambda column: holds(columns.names[column]))
+
+    named = called(vocabulary.is_target_name)
+    if columns.table.find("x") is not None:  # then a y is a coordinate
+        named -= called(lambda name: name.casefold() == "y")
+    few = where(lambda column: _has_few_values(columns, column))
+    outcomes = few & called(vocabulary.suggests_a_target).union(events)
+    outcomes |= called(vocabulary.is_measured_outcome) - few
+    words = where(lambda column: not columns.numeric[column], few)
+    # Whole numbers that do not start at 0 or 1 are more often counts than codes.
+    numbers = columns.cells.numbers
+    classes = words | where(lambda c: columns.count(c) <= 2 or (numbers[:, c] <= 1).any(), few)
+    annotations = where(columns.table.is_annotation)
+    background = called(vocabulary.is_background)
+    batches = called(vocabulary.is_technical) - called(vocabulary.is_vague_batch)
+    series = _in_series(columns, candidates, classes)
+    beside_series = set(candidates) - series - background if series else set()
+    studied = classes - series - background
+    fewest = min(map(columns.count, studied), default=0)
+    ends = _ends(columns, candidates)
+    only = _alone(studied).intersection(ends) | _alone(studied & words).difference(ends)
+    only |= where(lambda column: columns.count(column) == fewest, studied & annotations)
+    measurements = [c for c in candidates if columns.numeric[c] and c not in few]
+    cut = where(lambda c: _cuts_one_of(columns, c, measurements), studied.intersection(ends))
+    sorting = where(lambda column: _sorts_the_rows(columns, column), studied - annotations)
+    controlled = where(lambda column: _has_control(columns, column), words)
+    sparse = where(lambda column: columns.n_values[column] < len(numbers) / 2)
+    # Among many genes the treatment is the target, but among a few columns it seldom is.
+    arms = called(vocabulary.is_treatment) if len(columns.names) <= _FEW_COLUMNS else set()
+    table: list[tuple[int, str, Collection[int]]] = [
+        (7, "its name says so", named),
+        (4, "its name is that of an outcome", outcomes - named),
+        (5, "it is an event with a follow-up time", events),
+        (1, "it is the first such event", events[:1]),
+        (4, "it is among the samples' labels", annotations),
+        (5, "it alone stands outside the numbered series", _alone(beside_series)),
+        (3, "it is the last column", ends[-1:]),
+        (2, "it comes first", ends[:-1]),
+        (2, "it holds classes", classes),
+        (1, "its classes have names", words),
+        (2, "no other such column has fewer classes", only),
+        (3, "one of its classes is a control", controlled),
+        (2, "the rows are sorted by it", sorting),
+        (3, "it sorts a measurement into two classes", cut),
+        (-4, "it is one of a numbered series", series),
+        (-4, "it is mostly empty", sparse),
+        (-3, "studies record it, but seldom predict it", background),
+        (-3, "it is the arm of a trial", arms - annotations),
+        (-3, "it names a batch", batches),
+    ]
+    return [Sign(points, clause, holders.__contains__) for points, clause, holders in table]
+
+
+def _alone(columns: set[int]) -> set[int]:
+    return columns if len(columns) == 1 else set()
+
+
+def _ends(columns: Columns, candidates: list[int]) -> list[int]:
+    """The first and the last column. An annotation's place says nothing."""
+    own = [column for column in candidates if not columns.table.is_annotation(column)]
+    return sorted({*own[:1], *own[-1:]})
+
+
+def _has_few_values(columns: Columns, column: int) -> bool:
+    most = MOST_PLAIN_CLASSES if columns.numeric[column] else _MOST_NAMED_CLASSES
+    most = min(most, max(2, columns.n_values[column] * _MOST_CLASSES_PER_ROW))
+    return columns.count(column) <= most and (columns.whole[column] or not columns.numeric[column])
+
+
+def _in_series(columns: Columns, candidates: list[int], classes: set[int]) -> set[int]:
+    """The columns named like wl1, wl2, …, except a minority among them that holds classes."""
+    shapes = {column: re.sub(r"\d[\d.]*", "0", columns.names[column]) for column in candidates}
+    kinds = {column: (shapes[column], columns.numeric[column]) for column in classes}
+    sizes = Counter([*shapes.values(), *kinds.values()])
+    minority = {c for c in classes if sizes[kinds[c]] < sizes[shapes[c]] / 2}
+    series = {column for column in candidates if sizes[shapes[column]] >= _SHORTEST_SERIES}
+    return set() if columns.table.unnamed.all() else series - minority
+
+
+def _has_control(columns: Columns, column: int) -> bool:
+    return len(set(map(vocabulary.is_control, columns.categories(column).categories))) > 1
+
+
+def _sorts_the_rows(columns: Columns, column: int) -> bool:
+    codes = columns.categories(column).codes
+    return bool(0 < np.count_nonzero(np.diff(codes)) == codes.max() < MOST_PLAIN_CLASSES)
+
+
+def _cuts_one_of(columns: Columns, column: int, measurements: list[int]) -> bool:
+    """Whether a threshold on a measurement gives its classes, as for a low birth weight."""
+    classes = columns.categories(column)
+    is_two = len(classes.categories) == 2 and classes.value_counts().min() >= _FEWEST_ON_A_SIDE
+    if not is_two or not 0 < len(measurements) <= _MOST_COMPARED:
+        return False
+    return bool(are_apart(*class_ranges(columns.numbers(np.array(measurements)), classes)).any())
+
+
+def _offered(columns: Columns, close: list[int], ends: list[int]) -> list[int]:
+    """Give the first few that sort the samples in different ways, and a measurement at an end."""
+    distinct: dict[bytes | int, int] = {}
+    for column in close[: 3 * _MOST_OFFERED]:
+        is_classes = _has_few_values(columns, column)
+        key = pd.factorize(columns.categories(column))[0].tobytes() if is_classes else column
+        distinct.setdefault(key, column)
+    rivals = list(distinct.values())[:_MOST_OFFERED]
+    ends = [c for c in ends[::-1] if c not in rivals and not _has_few_values(columns, c)]
+    ends = [column for column in ends if not vocabulary.is_background(columns.names[column])]
+    return rivals if len(rivals) == 1 else [*rivals[: _MOST_OFFERED - len(ends)], *ends]
