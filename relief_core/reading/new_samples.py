@@ -100,7 +100,7 @@ def read_new_samples(
     roles = np.full(len(table.names), "ignored", object)
     roles[_id_columns(columns)] = "id"
     roles[wanted] = np.where(is_nominal, "nominal", "numeric")
-    values = feature_matrix(columns, wanted, roles)
+    values = feature_matrix(columns, wanted, roles).copy()
     remarks: dict[int, list[str]] = defaultdict(list)
     is_text = (table.cells.kinds[:, wanted] > Kind.NUMBER) & ~is_nominal
     names = list(places)

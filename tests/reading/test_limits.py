@@ -146,6 +146,7 @@ def test_one_feature_too_many_is_refused_before_the_names_are_read(monkeypatch, 
 def test_a_table_is_held_no_more_than_twice(monkeypatch, samples_in):
     for name in ("formats.row_batches", "columns.chunks"):
         monkeypatch.setattr(f"relief_core.reading.{name}._CELLS_AT_ONCE", 5000)
+    monkeypatch.setattr("relief_core.reading.formats.large_text._BYTES_AT_ONCE", 15_000)
     monkeypatch.setattr("relief_core.reading.layout.header._CELLS_PROFILED", 5000)
     monkeypatch.setattr("relief_core.reading.layout.block._ROWS_JUDGED", 20)
     monkeypatch.setattr("relief_core.reading.columns.abundances._MOST_CELLS", 5000)

@@ -1,4 +1,4 @@
-"""A tall text file is read by a quicker way, which must give what the general reader gives."""
+"""A large text file is read by a quicker way, which must give what the general reader gives."""
 
 import io
 
@@ -10,7 +10,7 @@ from relief_core import DataError, load_dataset
 from relief_core.export.tables import csv_bytes
 from relief_core.reading import limits
 from relief_core.reading.columns.audit import first_copies
-from relief_core.reading.formats import delimited, read_sheet, tall_text
+from relief_core.reading.formats import delimited, large_text, read_sheet
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.options import Reading
 
@@ -33,7 +33,7 @@ def with_line(place, line):
 @pytest.fixture
 def is_tall(monkeypatch):
     monkeypatch.setattr(delimited, "_TALL_FROM_LINES", 300)
-    monkeypatch.setattr(tall_text, "_CHARACTERS_AT_ONCE", 1000)
+    monkeypatch.setattr(large_text, "_BYTES_AT_ONCE", 1000)
 
 
 @pytest.mark.parametrize(
@@ -46,9 +46,11 @@ def is_tall(monkeypatch):
         (["A title", "", *lines(), "Source: nobody", ""], None, True),
         (with_line(150, lines()[0]), None, True),
         (with_line(150, ",,,,,"), None, True),
+        (with_line(150, '1,"2.5","7",,"","a ""b"", c"'), None, True),
+        (with_line(150, "1,2,3,4,5'11\",6'1\""), None, False),
         (with_line(150, "1,2"), None, False),
         (with_line(150, '1,2,3,4,,"two\nlines"'), None, False),
-        (with_line(100, '1,2,3,4,,"two\nlines"'), None, False),
+        (with_line(15, '1,2,3,4,,"two\nlines"'), None, False),
         (with_line(150, '1,2,3,4,, "spaced"'), None, False),
     ],
 )
@@ -65,6 +67,17 @@ def test_both_ways_give_the_same_cells(request, rows, decimal, is_quick):
         assert np.array_equal(own, other, equal_nan=True)
     for column in (0, 2, 3, 5):  # all but the decimals keep their spelling
         assert found.cells.column_texts(column) == expected.cells.column_texts(column)
+
+
+def test_a_wide_table_is_read_the_quick_way_and_keeps_the_spelling_of_its_names(monkeypatch):
+    monkeypatch.setattr(delimited, "_LARGE_FROM_BYTES", 1000)
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 300)).round(4)).add_prefix("s")
+    table.index = [f"{400 + n / 2:.2f}" for n in range(40)]
+    table.iloc[20, 100] = np.nan
+    cells = read_sheet(Source.of(table.to_csv(na_rep="NA").encode()), Reading()).cells
+    assert (cells.ids[15:25, 10:100] < 0).all()
+    assert np.array_equal(cells.numbers[1:, 1:], table, equal_nan=True)
+    assert (cells.column_texts(0)[1:], cells.text(21, 101)) == (list(table.index), "NA")
 
 
 def test_an_open_quote_is_reported_with_its_line(is_tall):

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from relief_core.reading import vocabulary
 from relief_core.reading.columns.values import Columns
@@ -29,7 +30,8 @@ def feature_frame(
 ) -> pd.DataFrame:
     names = pd.Index(columns.names[features], dtype="str")
     if not nominal.any():
-        return pd.DataFrame(values, columns=names, copy=False)
+        is_tall = len(values) > len(names)  # the kernels read a wide table row by row
+        return pd.DataFrame(values if is_tall else values.copy(), columns=names, copy=False)
     categories = {columns.names[c]: columns.categories(c) for c in features[nominal]}
     numbers = pd.DataFrame(values[:, ~nominal], columns=names[~nominal])
     return pd.concat([numbers, pd.DataFrame(categories)], axis=1)[names]
@@ -86,6 +88,6 @@ def sample_ids(columns: Columns, roles: np.ndarray) -> pd.Series:
     if len(named):
         column = max(named, key=lambda c: (columns.count(c), not columns.numeric[c]))
         return pd.Series(columns.cells.column_texts(column), name=columns.names[column])
-    place = columns.table.line
-    numbers = pd.Series(pa.array(columns.cells.rows).cast(pa.string()), dtype="str", name="sample")
-    return f"{place} " + numbers
+    numbers = pa.array(columns.cells.rows).cast(pa.string())
+    ids = pc.binary_join_element_wise(columns.table.line, numbers, " ")
+    return pd.Series(ids, dtype="str", name="sample")

@@ -66,8 +66,8 @@ def reasons(columns: Columns) -> dict[int, Reason]:
         reasons[column] = _of_whole_numbers(columns, column)
     decimals = undecided & columns.numeric & ~columns.whole
     for column in np.flatnonzero(decimals[:_LEADING_COLUMNS]).tolist():
-        is_distinct = columns.n_distinct_numbers[column] >= _NEARLY_ALL * n_rows
-        if is_distinct and vocabulary.is_subject(columns.names[column]):  # ids such as 7.1 and 7.2
+        is_subject = vocabulary.is_subject(columns.names[column])  # as for ids such as 7.1 and 7.2
+        if is_subject and len(columns.categories(column).categories) >= _NEARLY_ALL * n_rows:
             reasons[column] = Reason.IDENTIFIER
     parents = _PEDIGREE[2:] if list(columns.names[:4]) == _PEDIGREE else []
     for column, name in enumerate(columns.names):

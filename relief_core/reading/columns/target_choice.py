@@ -28,6 +28,7 @@ _MOST_CLASSES_PER_ROW = 2 / 3  # with more, hardly any class has a second sample
 _SHORTEST_SERIES = 5  # columns with numbered names
 _FEW_COLUMNS = 30  # as in a clinical table, and not in one of genes
 _MOST_COMPARED = 50  # measurements; among more, one may well separate the classes
+_MOST_ROWS_COMPARED = 50_000
 _FEWEST_ON_A_SIDE = 5  # samples; a threshold can separate fewer by chance
 
 
@@ -227,11 +228,13 @@ def _sorts_the_rows(columns: Columns, column: int) -> bool:
 
 def _cuts_one_of(columns: Columns, column: int, measurements: list[int]) -> bool:
     """Whether a threshold on a measurement gives its classes, as for a low birth weight."""
-    classes = columns.categories(column)
+    rows = slice(None, None, 1 + len(columns.cells.rows) // _MOST_ROWS_COMPARED)
+    classes = columns.categories(column)[rows]
     is_two = len(classes.categories) == 2 and classes.value_counts().min() >= _FEWEST_ON_A_SIDE
     if not is_two or not 0 < len(measurements) <= _MOST_COMPARED:
         return False
-    return bool(are_apart(*class_ranges(columns.numbers(np.array(measurements)), classes)).any())
+    values = columns.cells.numbers[rows, measurements]
+    return bool(are_apart(*class_ranges(values, classes)).any())
 
 
 def _offered(columns: Columns, close: list[int], ends: list[int]) -> list[int]:

@@ -4,12 +4,11 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from relief_core.reading.columns.chunks import chunks, columnwise
+from relief_core.reading.columns.chunks import columnwise
 from relief_core.reading.formats.cells import as_slice, from_texts, number_texts
 from relief_core.reading.formats.numbers import Kind
 from relief_core.reading.layout.table import Table
@@ -19,6 +18,7 @@ from relief_core.runtime.wording import counted, joined, listed
 from relief_core.samples.spelling import usual_spellings
 
 FEW_VALUES = 10  # so many numbers may be codes; more are a measurement
+_MANY_VALUES = 1000  # fractions are not counted beyond about so many, to save time
 _EDGE_COLUMNS = 300  # at each end; the numbers between are spared the slow checks
 _NEARLY_ALL = 0.9  # of a column's texts, which leaves room for typos
 _RARE_TYPOS = 0.05  # of a column's numbers
@@ -52,7 +52,7 @@ class Columns:
         self.n_texts = self.cells.is_text.sum(axis=0)
         self.n_values = (kinds > Kind.MISSING.value).sum(axis=0)
         self.dated = (kinds == Kind.DATE.value).sum(axis=0) > self.n_values / 2
-        self.n_distinct_numbers = n_distinct(self.cells.numbers)
+        self.n_distinct_numbers = n_distinct(self.cells.numbers, _MANY_VALUES)
         # Among a few codes, text that is not rare is one more code, as in 1, 2, 3+.
         typos = self.n_texts <= np.maximum(2, _RARE_TYPOS * self.n_numbers)
         many = self.n_distinct_numbers > FEW_VALUES
@@ -73,10 +73,9 @@ class Columns:
             if (numbers := self._quantities(column)) is not None
         }
         self.numeric[list(self.quantities)] = True
-
-    @cached_property
-    def whole(self) -> np.ndarray:
-        return self.numeric & are_whole(self.cells.numbers) & (self.n_numbers > 0)
+        self.whole = self.numeric & are_whole(self.cells.numbers) & (self.n_numbers > 0)
+        may_be_ids = self.whole & (self.n_distinct_numbers > _MANY_VALUES)
+        self.n_distinct_numbers[may_be_ids] = n_distinct(self.cells.numbers[:, may_be_ids])
 
     def take(self, rows: np.ndarray) -> "Columns":
         """Return the columns of these rows, whose types are judged anew."""
@@ -89,13 +88,16 @@ class Columns:
         return np.flatnonzero(near_an_end | ~self.numeric).tolist()
 
     def numbers(self, columns: np.ndarray) -> np.ndarray:
-        shape = self.cells.shape[0], len(columns)
-        values = np.empty(shape, order="F" if shape[0] > max(shape[1], _FIRST_ROWS) else "C")
-        for chunk in chunks(values):
-            values[:, chunk] = self.cells.numbers[:, as_slice(columns[chunk])]
-        beyond = self.cells.kinds[:, as_slice(columns)] == Kind.UNUSABLE.value
+        """A run of plain numbers is a view of the cells, which spares a large table its copies."""
+        values = self.cells.numbers[:, as_slice(columns)]
+        spelled = np.flatnonzero((self.n_values > self.n_numbers)[columns])
+        if len(spelled) and np.may_share_memory(values, self.cells.numbers):
+            values = values.copy(order="K")
+        beyond = self.cells.kinds[:, columns[spelled]] == Kind.UNUSABLE.value
         if beyond.any():
-            values[beyond] = self._limits(self.cells.ids[:, columns][beyond])
+            rows, places = np.nonzero(beyond)
+            limits = self._limits(self.cells.ids[rows, columns[spelled[places]]])
+            values[rows, spelled[places]] = limits
         for place in np.flatnonzero(self.dated[columns] | np.isin(columns, list(self.quantities))):
             column = columns[place]
             values[:, place] = self._days(column) if self.dated[column] else self.quantities[column]
@@ -124,7 +126,7 @@ class Columns:
         return self._categories[column]
 
     def count(self, column: int) -> int:
-        """Count the distinct values."""
+        """Count the distinct values. Above `_MANY_VALUES` fractions, the count may be too low."""
         if self.numeric[column] and column not in self.quantities:
             return int(self.n_distinct_numbers[column])
         return len(self.categories(column).categories)

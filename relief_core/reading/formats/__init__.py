@@ -147,4 +147,4 @@ def _recognised(name: str, content: bytes, encoding: str | None) -> tuple[Format
             )
     text = Text.of(content, encoding)
     textual = (each for each in FORMATS if each.known_by == "text")
-    return next(each for each in textual if re.match(each.pattern, text.content)), text
+    return next(each for each in textual if re.match(each.pattern.encode(), text.data)), text

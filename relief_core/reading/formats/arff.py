@@ -53,7 +53,7 @@ def read_arff(text: Text, reading: Reading) -> Sheet:
         raise DataError("The ARFF file has no rows of data. It may be cut short.")
     cells, _ = from_texts((_row(number, line, zeros) for number, line, _ in weighed), ".")
     last, known = cells.text(-1, -1), attributes[-1].values
-    if text.content.endswith(last) and known and last not in {*known, "?", ""}:
+    if text.data.endswith(last.encode()) and known and last not in {*known, "?", ""}:
         raise DataError(f"The ARFF file seems cut short: it ends in “{last}”, which is undeclared.")
     names, kinds = [each.name for each in attributes], np.array([each.kind for each in attributes])
     keep_categories(cells, kinds == "nominal")

@@ -53,6 +53,10 @@ class Cells:
         grids = map(part, (self.kinds, self.numbers, self.ids))
         return Cells(*grids, self.texts, self.rows[rows], self.columns[columns])  # type: ignore[call-arg]
 
+    def compacted(self) -> "Cells":
+        """Leave out the empty rows and columns."""
+        return self.take(*(self.kinds.max(axis, initial=0) > Kind.BLANK.value for axis in (1, 0)))
+
     def transposed(self) -> "Cells":
         return Cells(self.kinds.T, self.numbers.T, self.ids.T, self.texts, self.columns, self.rows)
 
@@ -139,7 +143,7 @@ def from_texts(
 
 def from_fields(gathered: Gathered, decimal: str | None, delimiter: str | None) -> Cells:
     """Read the fields of a text file, of which some may be numbers already."""
-    cells, marks = _parsed(gathered)
+    cells, marks = _parsed(gathered, decimal)
     if marks is not None:
         _scale_thousands(cells, marks, decimal, delimiter)
     return cells
@@ -169,7 +173,7 @@ def keep_categories(cells: Cells, declared: np.ndarray) -> None:
     cells.kinds[:, declared] = kinds
 
 
-def _parsed(gathered: Gathered) -> tuple[Cells, np.ndarray | None]:
+def _parsed(gathered: Gathered, decimal: str | None) -> tuple[Cells, np.ndarray | None]:
     """Parse each spelling once, and look the cells up. Give their marks too, if any is in doubt."""
     texts = gathered.texts
     plain = parsing.matches(texts, parsing.PLAIN)
@@ -194,9 +198,11 @@ def _parsed(gathered: Gathered) -> tuple[Cells, np.ndarray | None]:
     # The codes become the ids in place, to spare a large table's memory.
     ids = gathered.codes
     numbers = gathered.numbers if gathered.numbers.size else np.full(ids.shape, np.nan)
-    kinds = np.where(np.isnan(numbers), np.uint8(Kind.BLANK), np.uint8(Kind.NUMBER))
-    marks = np.zeros_like(kinds) if (mark_of >= parsing.Mark.EITHER_POINT).any() else None
-    for rows in spans(len(ids), max(1, _CELLS_AT_ONCE // max(1, ids.shape[1]))):
+    kinds = np.isfinite(numbers) * np.uint8(Kind.NUMBER)  # and the others are blank
+    marks = np.zeros_like(kinds) if parsing.may_group_thousands(mark_of, decimal) else None
+    has_text = ids.max(axis=1, initial=-1) >= 0
+    every_span = spans(len(ids), max(1, _CELLS_AT_ONCE // max(1, ids.shape[1])))
+    for rows in (span for span in every_span if has_text[span].any()):
         spelled = ids[rows] >= 0
         own = ids[rows][spelled]
         kinds[rows][spelled] = kind_of[own]

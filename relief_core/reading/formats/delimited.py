@@ -10,16 +10,17 @@ from itertools import chain, islice
 import numpy as np
 
 from relief_core.reading.formats.cells import Cells, from_fields, from_texts
-from relief_core.reading.formats.row_batches import gather, stack_tall
+from relief_core.reading.formats.large_text import Expected, Irregular, regular_blocks
+from relief_core.reading.formats.row_batches import gather, stack_known
 from relief_core.reading.formats.sheet import Sheet
 from relief_core.reading.formats.stray_cells import without_far_cells
-from relief_core.reading.formats.tall_text import Irregular, decimal_columns, regular_blocks
 from relief_core.reading.formats.text import ENCODINGS, Text
 from relief_core.reading.limits import check_grid
 from relief_core.reading.options import Reading
 from relief_core.reading.vocabulary import is_summary
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import steps_of
+from relief_core.runtime.threads import spans
 from relief_core.runtime.wording import counted
 
 __all__ = ["DELIMITERS", "ENCODINGS", "Text", "read_delimited", "split"]
@@ -31,26 +32,29 @@ _LINES_SAMPLED, _CHARACTERS_SAMPLED = 40, 2000
 _NUMBER = re.compile(r"\s*[+-]?([\d.,']| (?=\d{3}))*\d([eE][+-]?\d+)?\s*")
 _ONE_NUMBER = re.compile(r"[+-]?(\d*|\d{1,3}([.,]\d{3})+)([.,]\d+)?([eE][+-]?\d+)?")
 _REMARK = re.compile(r"(?i)[#*†]|(notes?|sources?|注|备注|说明) ?[:：]")
-_LINE = re.compile(r"(?m)^.*")
+_LINE = re.compile(rb"(?m)^.*")
 _STATED = re.compile(r' *"?sep=(.)"? *(?:\n|$)')
 _QUOTED_LINE = re.compile(r'(?m)^"((?:[^"\n]++|"")*+)"[,;\t ]*$')
 _TALL_FROM_LINES = 10_000
-_EDGE_LINES = 100
+_LARGE_FROM_BYTES = 500_000
+_FEWEST_EDGE_LINES, _MOST_EDGE_LINES = 8, 100
+_LEADING_COLUMNS = 6  # where numbers may be the names of features
+_BYTES_AT_ONCE = 2**18
 _END = "\0end"
 _EVEN_LINES = 0.8  # the share of lines with the usual number of fields
 
 
 def read_delimited(text: Text, reading: Reading) -> Sheet:
     """Read a grid of cells, with the separator that is set, stated or likeliest."""
-    content = _without_line_quotes(text.content)
-    end = content.find("\n", _content_end(content))
-    stated = _STATED.match(content)
+    content = _without_line_quotes(text.data)
+    end = content.find(b"\n", _content_end(content))
+    n_lines = _count_lines(content, end)
+    stated = _STATED.match(_start(content))
     delimiter = reading.delimiter or (
         stated[1] if stated else _likeliest_delimiter(_sample(content, end))
     )
-    n_lines = content.count("\n", 0, len(content) if end < 0 else end) + 1
     try:
-        cells, fields = _read_tall(content, end, n_lines, delimiter, reading.decimal)
+        cells, fields = _read_large(content, end, n_lines, delimiter, reading.decimal)
     except Irregular:
         rows = split(steps_of(_lines(content, end), n_lines), delimiter)
         cells, fields = from_texts(rows, reading.decimal, delimiter, compact=True)
@@ -61,49 +65,62 @@ def read_delimited(text: Text, reading: Reading) -> Sheet:
     return Sheet(cells, reading, fields=fields, notes=notes)
 
 
-def _content_end(content: str) -> int:
+def _count_lines(content: bytes, end: int) -> int:
+    """Several times as fast as `bytes.count`."""
+    data = np.frombuffer(content, np.uint8, count=end)
+    parts = spans(len(data), _BYTES_AT_ONCE)
+    return 1 + int(sum(np.count_nonzero(data[part] == ord("\n")) for part in parts))
+
+
+def _start(content: bytes) -> str:
+    return content[: _LINES_SAMPLED * _CHARACTERS_SAMPLED].decode(errors="ignore")
+
+
+def _content_end(content: bytes) -> int:
     """Find where the last value ends, without copying a large file."""
     tail = content[-_CHARACTERS_SAMPLED:]
-    kept = len(tail.rstrip(_NO_CONTENT))
-    return len(content) - len(tail) + kept if kept else len(content.rstrip(_NO_CONTENT))
+    kept = len(tail.rstrip(_NO_CONTENT.encode()))
+    return len(content) - len(tail) + kept if kept else len(content.rstrip(_NO_CONTENT.encode()))
 
 
-def _read_tall(
-    content: str, end: int, n_lines: int, delimiter: str, decimal: str | None
+def _read_large(
+    content: bytes, end: int, n_lines: int, delimiter: str, decimal: str | None
 ) -> tuple[Cells, np.ndarray]:
     """Read the first and last lines as any, for titles and remarks, and the others quickly."""
-    if n_lines < _TALL_FROM_LINES or delimiter == " " or not delimiter.isascii():
+    n_edge = min(max(n_lines // 25, _FEWEST_EDGE_LINES), _MOST_EDGE_LINES)
+    is_tall = n_lines >= _TALL_FROM_LINES
+    is_large = is_tall or (len(content) >= _LARGE_FROM_BYTES and n_lines > 3 * n_edge)
+    if not is_large or delimiter == " " or not delimiter.isascii():
         raise Irregular
     start = 0
     stop = len(content) if end < 0 else end
-    for _ in range(_EDGE_LINES):
-        start = content.index("\n", start) + 1
-        stop = content.rindex("\n", 0, stop)
+    for _ in range(n_edge):
+        start = content.index(b"\n", start) + 1
+        stop = content.rindex(b"\n", 0, stop)
     try:
         head = list(split(_lines(content, start - 1), delimiter))
         tail = list(split(_lines(content, end, stop + 1), delimiter))
-        usual = head[_EDGE_LINES // 2 :]
+        usual = head[n_edge // 2 :]
         width = len(head[-1])
         check_grid(n_lines, width)
     except DataError as error:  # the general reader knows the line, and counts only the content
         raise Irregular from error
-    are_single_lines = len(head) == len(tail) == _EDGE_LINES
+    are_single_lines = len(head) == len(tail) == n_edge
     is_even = {*map(len, usual)} == {width} and max(map(len, head + tail)) == width
     if not (are_single_lines and is_even and 0 < n_lines * width <= len(content)):
         raise Irregular
-    has_decimals = decimal_columns(usual) & (decimal != ",")
-    body = regular_blocks(content, slice(start, stop + 1), delimiter, has_decimals)
+    expected = Expected.of(usual, decimal)
+    expected.has_decimals[:_LEADING_COLUMNS] &= is_tall  # so that a name such as 400.50 stays whole
+    body = regular_blocks(content, slice(start, stop + 1), delimiter, expected)
     edges = [gather(rows, typed=False, compact=False) for rows in (head, tail)]
-    gathered = stack_tall(chain(edges[:1], body, edges[1:]), n_lines, width)
-    cells = from_fields(gathered, decimal, delimiter)
-    filled = cells.filled
-    return cells.take(filled.any(axis=1), filled.any(axis=0)), gathered.lengths
+    gathered = stack_known(chain(edges[:1], body, edges[1:]), n_lines, width)
+    return from_fields(gathered, decimal, delimiter).compacted(), gathered.lengths
 
 
-def _without_line_quotes(content: str) -> str:
+def _without_line_quotes(content: bytes) -> bytes:
     """A spreadsheet that held each line in one cell saves it in quotes, as if it were one value."""
-    start = content[: _LINES_SAMPLED * _CHARACTERS_SAMPLED].split("\n", _LINES_SAMPLED)[:-1]
-    start = list(filter(None, start)) or [content.partition("\n")[0]]
+    start = _start(content).split("\n", _LINES_SAMPLED)[:-1]
+    start = list(filter(None, start)) or [next(_LINE.finditer(content))[0].decode()]
     quoted = [match[1] for match in map(_QUOTED_LINE.fullmatch, start) if match]
     if len(quoted) <= len(start) / 2 or all(map(_ONE_NUMBER.fullmatch, quoted)):
         return content
@@ -118,18 +135,18 @@ def _without_line_quotes(content: str) -> str:
     )
     if not rows or not is_wide or are_words or _n_alike(rows) < _EVEN_LINES * len(lines):
         return content
-    return _QUOTED_LINE.sub(lambda match: match[1].replace('""', '"'), content)
+    return _QUOTED_LINE.sub(lambda match: match[1].replace('""', '"'), content.decode()).encode()
 
 
-def _lines(content: str, end: int, start: int = 0) -> Iterator[str]:
+def _lines(content: bytes, end: int, start: int = 0) -> Iterator[str]:
     """Excel's sep= line and Markdown's fences become empty lines, which keeps the numbering."""
     for match in _LINE.finditer(content, start, end if end >= 0 else len(content)):
-        line = match[0]
+        line = match[0].decode()
         at_edge = match.start() == 0 or match.end() == match.endpos
         yield "" if at_edge and (line.startswith("```") or _STATED.match(line)) else line
 
 
-def _sample(content: str, end: int) -> list[str]:
+def _sample(content: bytes, end: int) -> list[str]:
     """Return the first line with content, and others from all over the file."""
 
     def used(start: int = 0) -> Iterator[str]:
@@ -138,7 +155,7 @@ def _sample(content: str, end: int) -> list[str]:
 
     if next(islice(used(), _TALL_FROM_LINES, None), None):  # too many to count
         places = np.linspace(0, len(content), _LINES_SAMPLED, endpoint=False, dtype=int).tolist()
-        starts = (content.rfind("\n", 0, place) + 1 for place in places)
+        starts = (content.rfind(b"\n", 0, place) + 1 for place in places)
         return [line[:_CHARACTERS_SAMPLED] for start in starts for line in islice(used(start), 1)]
     step = max(1, sum(1 for _ in used()) // _LINES_SAMPLED)
     return [line[:_CHARACTERS_SAMPLED] for line in islice(used(), 0, None, step)]

@@ -24,7 +24,7 @@ def read_gct(text: Text, reading: Reading) -> Sheet:
     whole = [row for row in split(lines, "\t") if any(row)]
     rows = [row[:1] + row[1 + n_descriptions :] for row in whole]
     if len(rows) != 1 + n_annotations + n_genes or len(rows[-1]) <= n_samples - 1 + (
-        not text.content.endswith("\n")
+        not text.data.endswith(b"\n")
     ):
         raise DataError(
             f"The .gct file announces {n_genes:,} genes for {n_samples} samples, but has "

@@ -16,7 +16,7 @@ from relief_core.reading.options import Reading
 
 def read_libsvm(text: Text, reading: Reading) -> Sheet:
     """Name each feature by its index in the file. Several labels give yes/no columns."""
-    file = io.BytesIO(text.content.encode())
+    file = io.BytesIO(text.data)
     with damaged_if(ValueError, OverflowError):
         matrix, labels = load_svmlight_file(file, zero_based=True, multilabel=True)
     first = int(0 not in matrix.indices)

@@ -118,6 +118,13 @@ class AmbiguousNumber(Exception):
         self.row, self.column = row, column
 
 
+def may_group_thousands(marks: np.ndarray, decimal: str | None) -> bool:
+    """In most files 1.234 raises no doubt, as other numbers show a decimal point."""
+    seen = set(np.flatnonzero(np.bincount(marks)))
+    is_settled = Mark.POINT in seen and Mark.COMMA not in seen and decimal != ","
+    return Mark.EITHER_COMMA in seen or (Mark.EITHER_POINT in seen and not is_settled)
+
+
 def thousands(
     numbers: np.ndarray, marks: np.ndarray, decimal: str | None, delimiter: str | None
 ) -> np.ndarray:

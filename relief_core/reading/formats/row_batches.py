@@ -47,10 +47,10 @@ def _stacked(blocks: Iterable[Gathered], n_rows: int, columns: np.ndarray, typed
     return _filled(blocks, codes, np.full(codes.shape if typed else 0, np.nan), columns)
 
 
-def stack_tall(blocks: Iterable[Gathered], n_rows: int, width: int) -> Gathered:
-    """Join blocks whose size is known. Each column lies in one piece, as most steps read it so."""
-    codes = np.full((n_rows, width), -1, np.int32, order="F")
-    return _filled(blocks, codes, np.full(codes.shape, np.nan, order="F"), np.arange(width))
+def stack_known(blocks: Iterable[Gathered], n_rows: int, width: int) -> Gathered:
+    """Join blocks whose size is known. The longer side lies in one piece, to read faster."""
+    codes = np.full((n_rows, width), -1, np.int32, order="F" if n_rows > width else "C")
+    return _filled(blocks, codes, np.full_like(codes, np.nan, float), np.arange(width))
 
 
 def _filled(

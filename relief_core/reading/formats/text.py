@@ -5,12 +5,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import charset_normalizer  # chardet 7 takes some Chinese headers in GBK for Windows-1252
-import numpy as np
 
 from relief_core.reading.formats.libraries import Damaged
 from relief_core.reading.limits import MOST_FEATURES, check_grid
 from relief_core.runtime.errors import DataError
-from relief_core.runtime.threads import spans
 
 ENCODINGS = {
     "utf_8": "UTF-8",
@@ -25,12 +23,15 @@ _DETECTED = ["ascii", "utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
 _IN_THE_MENU = {"ascii": "utf_8", "utf_16_le": "utf_16"}
 _LINE_WITH_CONTENT = re.compile(rb'[^\s,;|"\0][^\r\n]*')
 _LINES_BETWEEN_CHECKS = 100
-_BYTES_AT_ONCE = 2**18
 
 
 class Text(NamedTuple):
-    content: str  # every line ends in \n
-    encoding: str
+    data: bytes  # in UTF-8, and every line ends in \n
+    encoding: str  # of the file
+
+    @property
+    def content(self) -> str:
+        return self.data.decode()
 
     @classmethod
     def of(cls, data: bytes, encoding: str | None) -> "Text":
@@ -39,7 +40,8 @@ class Text(NamedTuple):
             _check_ending(data)
         encoding = encoding or _encoding(data)
         try:
-            content = data.decode(encoding)
+            if encoding != "utf_8" or not data.isascii():  # which spares a large file two copies
+                data = data.decode(encoding).lstrip("\ufeff").encode()
         except LookupError:
             raise DataError(f"There is no encoding “{encoding}”.") from None
         except UnicodeError as error:
@@ -47,9 +49,9 @@ class Text(NamedTuple):
                 f"The file is not text in {ENCODINGS.get(encoding, encoding)}, or it is cut "
                 "short. Set its encoding, or save it as CSV (UTF-8)."
             ) from error
-        if "\r" in content:
-            content = content.replace("\r\n", "\n").replace("\r", "\n")
-        return cls(content.lstrip("\ufeff"), encoding)
+        if b"\r" in data:
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        return cls(data, encoding)
 
 
 def _encoding(data: bytes) -> str:
@@ -80,11 +82,11 @@ def _check_ending(data: bytes) -> None:
 
 def _check_size(data: bytes) -> None:
     """Refuse what is clearly too large before it is copied. The reader counts exactly later."""
-    n_lines = count_byte(data, b"\n") or count_byte(data, b"\r") or 1
     middle = _LINE_WITH_CONTENT.search(data, data.rfind(b"\n", 0, len(data) // 2) + 1)
     with suppress(DataError):  # a usual file is spared the walk through its lines
-        check_grid(n_lines, _width(middle[0]) if middle else 1)
-        return
+        if middle:
+            check_grid(len(data) // len(middle[0]), _width(middle[0]))
+            return
     narrowest = MOST_FEATURES
     for n_lines, line in enumerate(_LINE_WITH_CONTENT.finditer(data)):
         if n_lines % _LINES_BETWEEN_CHECKS == 0:
@@ -93,13 +95,6 @@ def _check_size(data: bytes) -> None:
             # A file that declares its columns first has many narrow lines, then a few wide ones.
             narrowest = min(narrowest, width) if n_lines else narrowest
             check_grid(n_lines, narrowest if n_lines else 1)
-
-
-def count_byte(data: bytes, byte: bytes) -> int:
-    """Several times as fast as `bytes.count`."""
-    values = np.frombuffer(data, np.uint8)
-    parts = spans(len(values), _BYTES_AT_ONCE)
-    return int(sum(np.count_nonzero(values[part] == ord(byte)) for part in parts))
 
 
 def _width(line: bytes) -> int:

@@ -33,7 +33,6 @@ class GridParts:
 
 def _near(lines: np.ndarray, edges: list[int], leading: int) -> np.ndarray:
     """Give the places of the leading lines, and of those around the edges and the last line."""
-    places = np.arange(len(lines))
-    marks = [*np.searchsorted(lines, edges), len(lines) - 1]
-    is_near = (np.abs(places[:, None] - marks) <= _AROUND_AN_EDGE).any(axis=1)
-    return np.flatnonzero((places < leading) | is_near)
+    marks = np.append(np.searchsorted(lines, edges), len(lines) - 1)
+    around = marks[:, None] + np.arange(-_AROUND_AN_EDGE, _AROUND_AN_EDGE + 1)
+    return np.unique(np.append(around, np.arange(leading)).clip(0, len(lines) - 1))

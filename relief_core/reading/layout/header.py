@@ -50,13 +50,13 @@ class Profile:
     @cached_property
     def _recurring(self) -> tuple[np.ndarray, np.ndarray]:
         """The text cells whose word recurs in their column, and the columns where that is usual."""
-        recurs = np.zeros(self.cells.shape, bool)
-        is_text = self.cells.is_text
+        recurs = np.zeros_like(self.cells.kinds, bool)
+        repetitive = np.zeros(self.cells.shape[1], bool)
         for column in np.flatnonzero(~self.numeric):
-            ids = self.cells.ids[:, column]
-            _, places, counts = np.unique(ids, return_inverse=True, return_counts=True)
-            recurs[:, column] = (counts[places] > 1) & is_text[:, column]
-        return recurs, recurs.sum(axis=0) > is_text.sum(axis=0) / 2
+            is_text = self.cells.take(columns=[column]).is_text[:, 0]
+            recurs[:, column] = pd.Index(self.cells.ids[:, column]).duplicated(False) & is_text
+            repetitive[column] = recurs[:, column].sum() > is_text.sum() / 2
+        return recurs, repetitive
 
     def votes(self, row: int) -> tuple[int, int]:
         """How many of a row's cells are unlike their columns, and how many are like them."""
@@ -147,8 +147,11 @@ def without_strays(body: Cells, header: Cells | None, notes: list[Note]) -> Cell
     """Drop the repeats of the header, and the means or totals under each run of samples."""
     if header is not None and header.is_text.any():
         words = header.is_text[0]
-        repeats = (body.is_number == header.is_number).all(axis=1)
-        repeats[repeats] = (body.ids[repeats][:, words] == header.ids[0, words]).all(axis=1)
+        first = words.argmax()
+        repeats = body.ids[:, first] == header.ids[0, first]
+        alike = body.take(repeats)
+        are_equal = (alike.ids == header.ids) | ~words
+        repeats[repeats] = (are_equal & (alike.is_number == header.is_number)).all(axis=1)
         if repeats.any():
             notes.append(
                 Note(f"Skipped the header again in row {joined(body.rows[repeats])}.", "read")
@@ -229,7 +232,7 @@ def is_total(cells: Cells, row: int) -> bool:
     above = cells.take(slice(row))
     own = cells.numbers[row]
     sums = above.numbers.sum(axis=0, where=above.is_number)
+    close = above.numbers[:, np.isclose(own, sums, rtol=1e-3)]
     # A column of zeros, or nearly so, equals its sum by chance.
-    telling = (above.numbers > 0).sum(axis=0) + (above.numbers < 0).sum(axis=0) > 2
-    agree = np.isclose(own, sums, rtol=1e-3) & telling
+    agree = (np.abs(close) > 0).sum(axis=0) > 2
     return bool(agree.sum() >= max(2, _MOSTLY_AGREEING * np.isfinite(own).sum()))

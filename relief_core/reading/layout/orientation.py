@@ -143,7 +143,7 @@ class Grid:
         return bool(self._naming) and bool(find_families(self._measured))
 
     def has_replicates(self) -> bool:
-        names = list(self._measured.values())
+        names = list(self._measured.values())[:_MOST_IDS]
         if len(names) < _FEWEST_SAMPLES or not (self._naming or self._has_row_names):
             return False
         conditions = classes_in(names) or stems(names)

@@ -106,9 +106,10 @@ class OtherSheets:
 
     def describing(self, table: Table) -> Table:
         """Add the annotations of a sheet that lists the features, where their names are codes."""
+        if table.annotations is not None or not table.sheets:
+            return table
         shapes = Counter(re.sub(r"\d+", "0", name) for name in table.names)
-        are_codes = max(shapes.values()) > len(table.names) / 2
-        if table.annotations is not None or not are_codes:
+        if max(shapes.values()) <= len(table.names) / 2:
             return table
         for other in self.tables:
             for key in range(min(_KEYS_TRIED, len(other.names))):

@@ -115,7 +115,7 @@ def read_table(source: Source, reading: Reading) -> Table:
 
 def lay_out(sheet: Sheet, labels: Table | None = None) -> Table:
     """`labels` helps to tell which way round the sheet is, and is not joined yet."""
-    if not sheet.cells.filled.any():
+    if not sheet.cells.kinds.any():
         raise DataError("The table is empty." + (" Choose another sheet." if sheet.sheets else ""))
     check_width(sheet.cells, sheet.names)
     sheet = as_declared(sheet)
@@ -182,10 +182,9 @@ def _lay_out_named(sheet: Sheet, labels: Table | None) -> Sheet:
 
 
 def _lay_out_grid(sheet: Sheet, labels: Table | None) -> tuple[Sheet, GridParts | None]:
-    cells = sheet.cells
+    cells = sheet.cells.compacted()
     reading = sheet.reading
     notes = list(sheet.notes)
-    cells = cells.take(cells.filled.any(axis=1), cells.filled.any(axis=0))
     profile = Profile(cells)
     header, start = _header(profile, reading)
     top = start if header is None else header
