@@ -227,7 +227,9 @@ class Recipe(Selector):
         return chance_cut(self.cut).passing(self, samples)
 
     def excluded(self, samples: Samples) -> np.ndarray:
-        return positions_of([] if self.exclude is None else self.exclude, samples.names, "exclude")
+        if self.exclude is None:  # to index the names of a wide table would slow every fold
+            return np.empty(0, np.intp)
+        return positions_of(self.exclude, samples.names, "exclude")
 
     def ranked(self, samples: Samples, other: Scorer | None = None) -> np.ndarray:
         """Return the features that may be kept, the best first by the scorer or by another."""
