@@ -1,4 +1,4 @@
-"""Does the study's design pass as biology?"""
+"""Does the study's design pass as a finding?"""
 
 import streamlit as st
 
@@ -101,4 +101,4 @@ if name is not None:
             "These weights shift most. A feature that counts over all samples together, but within "
             "no part, follows the parts and not the target. Small parts are noisy."
         )
-show.onward("mi_comparison", "Confounding")
+show.onward(None, "Confounding")

@@ -19,9 +19,8 @@ if analysis.recipe.cut is analysis.test and (is_partial or analysis.test.all_pai
 key = f"pair {analysis.digest}"
 
 
-def choose_row() -> None:
-    for place in st.session_state[f"{key} table"]["selection"]["rows"]:
-        st.session_state[key] = place
+def choose_row(place: int, _column: str) -> None:
+    st.session_state[key] = place
 
 
 def choose_link(point: dict) -> None:
@@ -42,8 +41,7 @@ if len(pairs):
             },
             height=show.fitted_height(len(pairs)),
             key=f"{key} table",
-            on_select=choose_row,
-            selection_mode="single-row",
+            on_click=choose_row,
         )
         if len(pairs) > 1:
             show.chart(charts.network(pairs), "network", choose_link)
@@ -55,4 +53,4 @@ show.how_to_read(
     "among many noise features, so the pairs are also tested one by one.",
     "Click a row or a link to see that pair." if len(pairs) > 1 else None,
 )
-show.onward("stability", "Interactions")
+show.onward(None, "Interactions")

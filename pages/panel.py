@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from relief_core.charts import panels, results
+from relief_core.charts import panels
 from relief_core.export.files import panel_files
 from relief_core.export.panel_workbook import why_no_workbook
 from relief_core.prediction.models import models_for
@@ -20,7 +20,7 @@ from relief_core.project.panel_results import (
     panel_method,
     positive_of,
 )
-from relief_core.ui import controls, other_tests, session, show, work
+from relief_core.ui import controls, other_tests, session, show, split, work
 from relief_core.ui.markdown import code, plain
 
 state = session.current()
@@ -28,7 +28,9 @@ analysis = state.analysis
 wanted = analysis.settings.panel
 target = analysis.samples.target
 positive = positive_of(analysis)
-lead = show.heading("Panel")
+lead = show.heading(
+    "Panel", "A panel is the fewest features worth measuring, with a model that predicts from them."
+)
 
 
 def choose(label: str, name: str, labels: dict, value: object, about: str) -> None:
@@ -129,9 +131,7 @@ if (ratios := panel_results.hazard_ratios) is not None:
 show.section("On held-out samples")
 left, right = st.columns(2)
 with right:
-    show.chart(results.predictions(panel_results.validation.held_out), "panel predictions")
-    if target.has_classes:
-        st.caption(caveats.on_the_counts(panel_results.validation.held_out))
+    show.predictions(panel_results.validation.held_out, "panel predictions")
 with left:
     diagnostics = panel_results.diagnostics
     show.measures(panel_results.validation)
@@ -169,6 +169,8 @@ show.table(
 )
 show.how_to_read("Each feature by itself.", *caveats.on_the_effects(analysis))
 
-with st.expander("Score an independent test file", expanded=analysis.test_files is not None):
-    other_tests.second_file(analysis, panel_method(analysis))
+show.section("On a test set")
+split.control()
+if tested := split.scored(analysis, panel_method(analysis)):
+    other_tests.results(tested)
 show.onward("predict", "The best ten")

@@ -16,14 +16,18 @@ IN_HEATMAP = 30
 analysis = session.analysis()
 recipe = analysis.recipe
 samples = analysis.samples
-lead = show.heading("Redundancy")
+lead = show.heading(
+    "Redundancy",
+    "Step 4 shortens the list: it drops features that say what a better one says already.",
+)
 method_controls.redundancy()
 
-show.other_list()
+with st.container():
+    show.other_list()
 analysis = analysis.using(recipe.with_own_list)  # this page shows what the pruning does
 selection = work.run("Pruning", analysis.selection)
 if not len(selection.candidates):
-    lead.finding("There are no candidates to prune.")
+    lead.finding("No feature passed the cut, so there is nothing to drop.")
     show.nothing_kept()
     show.onward("validation", "Clones")
     raise work.Halt
@@ -35,40 +39,40 @@ before, after = work.run(
         for each in (selection.candidates, selection.kept)
     ],
 )
-finding = f"**{len(selection.kept):,}** of {counted(len(selection.candidates), 'candidate')} stay."
+passed = counted(len(selection.candidates), "feature")
+finding = f"Of the {passed} that passed the cut, the list keeps **{len(selection.kept):,}**."
 if len(selection.kept) > 1:
-    finding += f" The redundancy score, their mean |r|, goes from {before:.3f} to {after:.3f}."
+    finding += f" Their redundancy (mean correlation) goes from {before:.3f} to {after:.3f}."
 if recipe.pruning_threshold and not can_prune(samples):
     finding += " With so few samples all of them correlate, so none is dropped."
 lead.finding(finding)
 if not len(selection.kept):
     st.info(
-        f"{catalog.label(recipe.second_stage)} picks none of the candidates, as none adds enough "
+        f"{catalog.label(recipe.second_stage)} picks none of them, as none adds enough "
         "by its own measure. A linear method cannot see an interaction; correlation pruning "
         "always keeps the best."
     )
 
+is_pruning = recipe.second_stage is None
 left, right = st.columns([3, 2])
 with left:
     among = alternatives.correlations(recipe, samples, IN_HEATMAP)
     labels = analysis.labels(among.index)
     among = among.set_axis(labels).set_axis(labels, axis=1)
-    show.chart(basic.heatmap(among, "The same features", "Feature", signed=True), "correlations")
+    show.chart(basic.heatmap(among, "", "", signed=True), "correlations")
+    remedy = "only the best of them stays"
+    if not is_pruning:
+        remedy = f"{catalog.label(recipe.second_stage)} picks those that add to each other"
+    show.how_to_read(
+        "Each square is the correlation of two of the best features; a strong colour marks near "
+        f"copies. Relief gives each copy the full weight, so {remedy}.",
+        caveats.REDUNDANT if is_pruning else None,
+    )
 with right:
-    counts = None
-    if recipe.second_stage is None:
-        survivors = partial(alternatives.survivors, recipe, samples)
-        counts = work.attempt("Trying every threshold", survivors)
-    if counts is not None:
+    survivors = partial(alternatives.survivors, recipe, samples)
+    if is_pruning and (counts := work.attempt("Trying every threshold", survivors)) is not None:
         show.chart(results.survivor_curve(counts, recipe.pruning_threshold), "survivors")
-remedy = "pruning keeps the best of them"
-if recipe.second_stage is not None:
-    remedy = f"{catalog.label(recipe.second_stage)} picks those that add to each other"
-show.how_to_read(
-    f"The heatmap holds the correlations of up to {IN_HEATMAP} of the best candidates; a strong "
-    f"block is a set of near copies. Relief gives each copy the full weight, so {remedy}.",
-    caveats.DISPLACED,
-)
+        st.caption("A lower threshold drops more features.")
 
 table = analysis.features(p_values=False)
 if len(selection.kept):
@@ -77,7 +81,7 @@ if len(selection.kept):
     show.table(analysis.annotated(staying).reset_index(), height=show.fitted_height(len(staying)))
 displaced = table.loc[table["fate"] == DISPLACED, ["rank", "weight", "displaced_by", "r"]]
 if len(displaced):
-    show.section("Who displaced whom")
+    show.section("The redundant features")
     show.table(
         analysis.annotated(displaced).reset_index(), height=show.fitted_height(len(displaced))
     )

@@ -1,22 +1,25 @@
 """The final list, and the files that carry it."""
 
+from functools import partial
+
 import streamlit as st
 
 from relief_core.charts import results as charts
 from relief_core.export.files import File, report_files
 from relief_core.export.findings import Findings
-from relief_core.project import caveats, sentences
+from relief_core.project import caveats, comparing, sentences
 from relief_core.project.panel_results import PanelResults, can_have_panel
 from relief_core.ui import other_tests, session, show, work
 from relief_core.ui.markdown import plain
 
 LEADING_FILES = 3  # the report, the workbook and the script
 
-analysis = session.analysis()
+state = session.current()
+analysis = state.analysis
 target = analysis.samples.target
 lead = show.heading("Report")
 
-work.run("Testing against chance", analysis.features)
+work.run(show.TESTING, analysis.features)
 kept = analysis.selection().kept
 lead.finding(plain(sentences.related(analysis)))
 if not len(kept):
@@ -26,11 +29,15 @@ panel = None
 if validation and can_have_panel(analysis):
     panel = work.attempt("Making a panel", lambda: PanelResults.of(analysis))
 stability = work.attempt("Rerunning on subsamples", analysis.stability)
-findings = Findings(analysis, stability, panel, other_tests.scored(analysis, panel is not None))
+tests = other_tests.scored(analysis, panel is not None)
+views = state.record.views
+compared = None
+if views.has_compared:
+    compared = work.attempt("Comparing", partial(comparing.completed, analysis, views), repr(views))
+findings = Findings(analysis, stability, panel, tests, views.n_bars, compared)
 work.attempt("Weighing the answers", lambda: [findings.open_question, findings.decisions])
-# Until then, a file would lack a part that is about to come.
-is_ready = not work.is_waiting() and (validation is not None or not analysis.can_be_validated)
-parts = stability is None, panel is None, len(findings.tests)
+is_ready = validation is not None or not analysis.can_be_validated
+parts = stability is None, panel is None, len(tests), compared is None, repr(views)
 
 if is_ready:
     lead.markdown("\n\n".join(map(plain, findings.summary)))

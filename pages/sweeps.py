@@ -6,13 +6,11 @@ import pandas as pd
 import streamlit as st
 
 from relief_core.charts import basic, results
-from relief_core.evidence.sweeps import MODEL_K, Sweep, sweep
+from relief_core.evidence.sweeps import Sweep, sweep
 from relief_core.export.tables import xlsx_bytes
 from relief_core.project import caveats, sentences
-from relief_core.project.alternatives import since
 from relief_core.project.axes import Axis, SweepPlan, axes
-from relief_core.runtime.cache import signature
-from relief_core.ui import changes, controls, session, show, work
+from relief_core.ui import controls, pinning, session, show, work
 from relief_core.ui.markdown import plain
 
 NOTHING = "Nothing"
@@ -34,9 +32,8 @@ def planned(known: dict[str, Axis]) -> SweepPlan:
     ):
         left, right = st.columns([1, 2])
         with left:
-            about = "A setting of the present recipe."
             labels = {key: known[key].label if key in known else key for key in options}
-            controls.choice(label, labels, name, write, help=about)
+            controls.choice(label, labels, name, write)
         if name != NOTHING:
             with right:
                 chosen[name] = values_of(name, known[name])
@@ -63,167 +60,88 @@ def values_of(name: str, axis: Axis) -> list[str]:
     return values
 
 
-def place_in_force(result: Sweep) -> int | None:
-    for place, (recipe, cell) in enumerate(zip(result.recipes, result.settings, strict=True)):
-        same_k = cell.get(MODEL_K, cv_options.n_neighbors) == cv_options.n_neighbors
-        if same_k and signature(recipe) == signature(analysis.recipe):
-            return place
-    return None
+def pick(point: dict) -> None:
+    count = scores.columns[point["x"]]
+    st.session_state[setting_key] = plan.labels[point["y"]]
+    st.session_state["swept count"] = None if isinstance(count, str) else int(count)
 
 
-def weights(result: Sweep, plan: SweepPlan) -> None:
-    best = result.ranks.mean().nsmallest(FEATURES_SHOWN).index
-    title = plan.title
-    labels = analysis.labels(best)
-    by_weight, by_rank = (
-        table[best].set_axis(plan.labels).set_axis(labels, axis=1)
-        for table in (result.weights, result.ranks)
-    )
-    left, right = st.columns(2)
-    with left:
-        figure = basic.lines(by_weight, title, "Weight", named=True)
-        show.chart(figure.update_layout(height=HEIGHT), "swept weights")
-    with right:
-        figure = basic.lines(by_rank, title, "Rank", named=True)
-        show.chart(figure.update_layout(height=HEIGHT, yaxis_autorange="reversed"), "swept ranks")
-
-
-def scores(table: pd.DataFrame, in_force: int | None) -> None:
-    left, right = st.columns([3, 2])
-    if table.index.nlevels == 1:
-        sizes = table["n_features"].to_frame("final list")
-        figures = (
-            results.sweep_scores(table, analysis.measure),
-            basic.lines(sizes, table.index.name, "Features kept", named=True),
-        )
-    else:
-        figures = (
-            results.sweep_grid(table, "score", 3),
-            results.sweep_grid(table, "n_features", 0),
-        )
-    for column, caption, figure in zip(
-        (left, right), (analysis.measure, "Features kept"), figures, strict=True
-    ):
-        with column:
-            st.caption(caption)
-            if in_force is not None:
-                results.mark_in_force(figure, table.index, in_force)
-            show.chart(figure, f"swept {caption}")
-    show.how_to_read(
-        "The star is the best setting. Those with a filled dot are within its noise: any of them "
-        f"will do. A line or a frame marks the setting in force. {caveats.PICKED_COUNT}"
-    )
-
-
-def adoption(result: Sweep, plan: SweepPlan, best: int, in_force: int | None) -> None:
+def adoption(result: Sweep, advised: int, counts: list[int]) -> None:
     def workbook() -> bytes:
         by_feature = {"Weights": result.weights, "Ranks": result.ranks, "Kept": result.support}
-        sheets = {
-            name: table.set_axis(plan.labels).T.reset_index() for name, table in by_feature.items()
-        }
-        return xlsx_bytes({"Scores": result.table.set_axis(plan.index).reset_index()} | sheets)
+        sheets = {name: table.set_axis(plan.labels).T for name, table in by_feature.items()}
+        sheets = {"Scores": scores.set_axis(plan.index)} | sheets
+        return xlsx_bytes({name: table.reset_index() for name, table in sheets.items()})
 
+    st.session_state.setdefault(setting_key, plan.labels[advised])
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        label = st.selectbox(
-            "Setting",
-            plan.labels,
-            best,
-            key=f"setting {plan.labels} {best}",
-            width=240,
-            help="The best is preselected.",
+        label = st.selectbox("Setting", plan.labels, key=setting_key, width=240)
+        count = st.selectbox(
+            "Features", counts, None, key="swept count", placeholder="as now", width=140
         )
         place = plan.labels.index(label)
+        in_force = place == result.in_force and count in (None, analysis.recipe.n_kept)
         st.button(
-            "In force" if place == in_force else "Adopt it",
+            "In force" if in_force else "Adopt it",
+            key="adopt",
             type="primary",
-            on_click=state.change,
-            args=(result.settings[place],),
-            disabled=place == in_force,
+            on_click=state.adopt_setting,
+            args=(result.settings[place], count),
+            disabled=in_force,
         )
         show.download("Sweep (xlsx)", "sweep.xlsx", workbook, plan.labels, plan.index.names)
 
 
-def pinned() -> None:
-    with st.container(horizontal=True):
-        st.button("Pin the present recipe", on_click=state.pin)
-        if state.record.pinned is not None:
-            st.button("Go back to the pinned one", on_click=state.return_to_pinned)
-    pin = state.record.pinned and state.record.pinned.to_json()
-    then = work.run("Reading the pinned one", state.pinned_analysis, pin)
-    if then.settings.to_json() == analysis.settings.to_json():
-        st.caption("Pin it, change any setting here or on another page, and see what moved.")
-        return
-    for title, each in (("Pinned", then), ("Now", analysis)):
-        lines = changes.of_method(each.settings, each.samples.target)
-        if then.samples is not analysis.samples:
-            lines += changes.of_study(each)
-        st.caption(f"**{title}.** {'; '.join(lines) or 'The defaults'}.")
-    moved = work.attempt("Comparing the recipes", lambda: since(then, analysis), then.digest)
-    if moved is None:
-        return
-    if reason := sentences.why_no_score(then) or sentences.why_no_score(analysis):
-        st.markdown(plain(reason))
-    elif moved.change is not None:
-        st.markdown(
-            f"{analysis.measure} moved from {moved.before:.3f} to **{moved.after:.3f}** (95% "
-            f"interval of the change: {moved.change.low:+.3f} to {moved.change.high:+.3f})."
-        )
-    else:
-        st.markdown(
-            f"{then.measure} was {moved.before:.3f} with the pinned data, model and folds. "
-            f"{analysis.measure} is **{moved.after:.3f}** with the present ones."
-        )
-    lists = {"Stayed": moved.stayed, "Entered": moved.entered, "Left": moved.left}
-    for column, (title, features) in zip(st.columns(3), lists.items(), strict=True):
-        with column:
-            show.name_list(f"**{title} ({len(features):,})**", analysis.labels(features))
-
-
-lead = show.heading("Sweeps")
-show.other_list()
-if analysis.recipe.list_from is not None:
-    st.info("An adopted list does not depend on Relief's settings, so there is nothing to vary.")
-    show.onward("panel", "Neighbours")
-    raise work.Halt
-plan = planned(axes(analysis.recipe, analysis.samples, cv_options.model))
-run = partial(sweep, analysis.recipe, analysis.samples, None, plan.grid, **cv_options.options)
-
-result = work.run("Weighting under each setting", partial(run, validate=False), plan)
-weights(result, plan)
-show.how_to_read(
-    "These features have the best mean rank. Flat lines mean that the setting hardly matters."
-)
-
-survivors = work.run("Cutting under each setting", lambda: result.survivors, plan)
-finding = f"Features that all {len(plan.labels)} settings keep: **{len(survivors):,}**."
-lead.finding(finding)
-
-show.section("Score and size")
-best = 0
-in_force = place_in_force(result)
-if not analysis.can_be_validated:
-    st.info(plain(sentences.why_no_score(analysis)))
-elif (scored := work.attempt("Validating each setting", run, plan)) is not None:
-    result = scored
-    table = scored.table.set_axis(plan.index)
-    best = int(table["best"].argmax())
-    lead.finding(
-        f"{finding} {analysis.measure} runs from {table['score'].min():.3f} to "
-        f"{table['score'].max():.3f}, with {table['within_noise'].sum()} within the noise of the "
-        "best."
-    )
-    scores(table, in_force)
-adoption(result, plan, best, in_force)
-
-show.section("Overlap between the settings")
-left, right = st.columns([3, 2])
-with left:
+def weights_and_lists(result: Sweep) -> None:
+    best = result.ranks.mean().nsmallest(FEATURES_SHOWN).index
+    ranks = result.ranks[best].set_axis(plan.labels).set_axis(analysis.labels(best), axis=1)
     overlap = result.overlap.set_axis(plan.labels).set_axis(plan.labels, axis=1)
-    show.chart(basic.heatmap(overlap, plan.title, plan.title), "overlap")
-with right:
-    show.name_list("**Kept under every setting**", analysis.labels(survivors), 40)
-show.how_to_read("A cell is the share of two lists' features that are in both.")
+    left, right = st.columns(2)
+    with left:
+        figure = basic.lines(ranks, plan.title, "Rank", named=True)
+        show.chart(figure.update_layout(height=HEIGHT, yaxis_autorange="reversed"), "swept ranks")
+        show.how_to_read(
+            "The ranks of the best features. Only a setting of the weights moves them."
+        )
+    with right:
+        show.chart(basic.heatmap(overlap, plan.title, plan.title), "overlap")
+        show.how_to_read("A cell is the share of two final lists' features that are in both.")
+    show.name_list("**Kept under every setting**", analysis.labels(result.survivors), 40)
 
-show.section("Compare with a pinned recipe")
-pinned()
-show.onward("panel", "Neighbours")
+
+lead = show.heading("Sweeps", "What if a setting were different? Each is scored on the same folds.")
+if analysis.recipe.list_from is None:
+    plan = planned(axes(analysis.recipe, analysis.samples, cv_options.model))
+    setting_key = f"setting {plan.labels}"
+    options = cv_options.options | {"validate": analysis.can_be_validated}
+    run = partial(sweep, analysis.recipe, analysis.samples, None, plan.grid, **options)
+    result = work.run("Weighting under each setting", run, plan)
+    sizes = work.run("Cutting under each setting", lambda: result.support.sum(axis=1), plan)
+    scores = pd.DataFrame(index=plan.labels)
+    advised = result.in_force or 0
+    if not analysis.can_be_validated:
+        lead.finding(plain(f"{sentences.why_no_score(analysis)} {sentences.list_sizes(sizes)}"))
+    elif scored := work.attempt("Scoring each setting", partial(plan.scored, result), plan):
+        scores, standings = scored
+        advised = plan.advised(standings, result.in_force)
+        verdict = sentences.best_setting(standings, result.in_force, plan.title)
+        lead.finding(plain(f"{verdict} {sentences.list_sizes(sizes)}"))
+        figure = results.sweep_map(scores, standings, result.in_force, plan.title)
+        show.chart(figure, "sweep", pick)
+        judged = "the final list" if plan.varies_cut else "the mean of its row"
+        show.how_to_read(
+            f"Each cell is the held-out {analysis.validator.measure.in_a_sentence} of so many of "
+            f"the best features. A setting is judged by {judged}. Click a cell to pick it.",
+            caveats.BEST_OF_MANY,
+        )
+    adoption(result, advised, [int(count) for count in scores if not isinstance(count, str)])
+    with (further := show.folded("How the ranks and the lists change", scores.empty)):
+        if further.open:
+            weights_and_lists(result)
+else:
+    lead.markdown("This list does not depend on Relief's settings, so there is nothing to vary.")
+show.other_list()
+
+show.section("Compare with pinned settings")
+pinning.since_the_pin()
+show.onward("compare", "Neighbours")

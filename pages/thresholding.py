@@ -3,76 +3,70 @@
 import streamlit as st
 
 from relief_core.charts import weights
-from relief_core.project import catalog, caveats
+from relief_core.project import catalog, caveats, sentences
 from relief_core.project.alternatives import cut_counts, rival_cuts
-from relief_core.runtime.wording import counted
-from relief_core.selection.cuts import largest_gap
 from relief_core.ui import method_controls, session, show, work
+from relief_core.ui.markdown import plain
 
-analysis = session.analysis()
+state = session.current()
+analysis = state.analysis
 recipe = analysis.recipe
-samples = analysis.samples
-lead = show.heading("Thresholding")
+lead = show.heading(
+    "Thresholding", "Step 3 cuts the ranking: which features go on, and which do not?"
+)
 method_controls.cut()
 
-selection = work.run("Cutting", analysis.selection)
-lead.finding(
-    f"The rule “{catalog.label(recipe.cut)}” keeps **{len(selection.candidates):,}** of "
-    f"{counted(samples.n_features, 'feature')}."
-)
-show.other_list()
-if not len(selection.candidates):
-    show.nothing_kept()
-left, right = st.columns(2)
-with left:
-    show.chart(
-        weights.weight_curve(analysis.features(p_values=False), selection), "weights by rank"
-    )
-with right:
-    if (table := work.attempt("Testing against chance", analysis.features)) is not None:
-        show.chart(
-            weights.volcano(table, analysis) or weights.evidence(table, analysis), "evidence"
-        )
-        method_controls.contrast()
-        show.warn(caveats.on_the_list(analysis))
-if analysis.moderated() is not None and samples.target.has_classes:
-    show.how_to_read(
-        "Each dot is a feature. The weight ranks them, and limma's moderated test says which are "
-        "above chance. Those far to a side change much, and those high up are surest."
-    )
-else:
-    show.how_to_read(
-        "Each dot is a feature. The weight ranks them, and tests say which are above chance: "
-        "alone, "
-        "among similar samples, or in a pair. Passing one is enough. A high weight is not, as a "
-        "few extreme samples can make one.",
-        None if recipe.cut is analysis.test else "The lines are not the rule in force here.",
-    )
 
-show.section("Where the other rules would cut")
-gap = largest_gap(selection.scores.descending)
-if gap.height:
-    verdict = "a clear break" if gap.is_clear else "no clear break"
-    if gap.is_clear and table is not None and table["passes"][: gap.n_before].isna().all():
-        verdict = "a break that chance can explain"
-    ratio = (
-        f"{gap.ratio:.1f} times the second largest" if gap.ratio < 1000 else "by far the largest"
-    )
-    st.markdown(
-        f"The largest gap follows rank {gap.n_before:,}. It is {gap.height:.4f} high, {ratio}: "
-        f"**{verdict}**."
-    )
-cuts = rival_cuts(recipe)
-counts = work.attempt("Trying every rule", lambda: cut_counts(recipe, samples, cuts))
-if counts is not None:
-    bar = st.column_config.ProgressColumn(
-        "Keeps", format="%d", min_value=0, max_value=max(1, int(counts["keeps"].max()))
-    )
+def other_rules() -> None:
+    cuts = rival_cuts(recipe)
+    counts = work.attempt("Trying every rule", lambda: cut_counts(recipe, analysis.samples, cuts))
+    if counts is None:
+        return
+    most = max(1, int(counts["keeps"].max()))
     show.table(
         counts.assign(idea=[catalog.CUTS[type(cut)].hint for cut in cuts]).reset_index(),
+        lambda row, _: state.switch_cut(type(cuts[row])),
+        key="rules",
         column_config={
-            "keeps": bar,
+            "keeps": st.column_config.ProgressColumn("Keeps", format="%d", max_value=most),
             "lowest_weight": st.column_config.NumberColumn("Down to weight", format="%.4f"),
         },
     )
+    st.caption(f"Click a rule to use it. {sentences.gap(analysis)}")
+
+
+selection = work.run("Cutting", analysis.selection)
+lead.finding(plain(sentences.cut(analysis)))
+figure = weights.weight_curve(analysis.features(p_values=False), selection)
+figure.update_layout(dragmode="select", selectdirection="h")
+figure.update_traces(unselected_marker_opacity=1)
+show.chart(figure, "weights by rank", lambda point: state.cut_at(int(point["x"])))
+show.how_to_read(
+    "Each dot is a feature, from the highest weight to the lowest. The filled ones go on. Click a "
+    "dot, or drag across the dots, to cut there yourself.",
+    caveats.on_the_cut(analysis),
+)
+table = work.attempt(show.TESTING, analysis.features)
+with st.container():
+    show.other_list()
+    if not len(selection.candidates):
+        show.nothing_kept()
+    if table is not None:
+        show.warn(caveats.on_the_list(analysis))
+    if table is not None and (volcano := weights.volcano(table, analysis)):
+        show.chart(volcano, "volcano")
+        method_controls.contrast()
+        show.how_to_read("Features far to a side change much, and those high up are surest.")
+
+show.section("Where other rules would cut")
+other_rules()
+if table is not None and analysis.moderated() is None:
+    with (further := show.folded("The tests against chance")):
+        if further.open:
+            show.chart(weights.evidence(table, analysis), "evidence")
+            show.how_to_read(
+                "Each dot is a feature, placed by how many standard deviations it lies above what "
+                "shuffled labels give. Across, it is tested by itself. Upwards, it is tested among "
+                "samples that are alike in the other features. Beyond either line it is related."
+            )
 show.onward("redundancy", "Chance")

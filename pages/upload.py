@@ -10,7 +10,11 @@ from relief_core.ui.upload import choices, events, files, inspection, summary
 state = session.current()
 analysis = state.analysis
 draft = state.draft
-lead = show.heading("Upload", on_upload=True)
+lead = show.heading(
+    "Upload",
+    "Step 1 reads your table: samples, their features, and a target to predict.",
+    on_upload=True,
+)
 name = show.data_name(analysis.settings)
 lead.markdown(
     f"**{name}** has {sentences.table_size(analysis)}. {plain(sentences.target(analysis))}"

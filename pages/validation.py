@@ -1,103 +1,148 @@
-"""How well the recipe predicts samples that it has not seen."""
+"""How well the best features predict samples that they were not chosen on."""
+
+from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from relief_core.charts import panels, results
 from relief_core.evidence.diagnostics import Diagnostics
 from relief_core.evidence.references import Difference
+from relief_core.evidence.validation import Validation
 from relief_core.project import caveats, final_list, sentences
-from relief_core.project.panel_results import can_have_panel
+from relief_core.project.test_file_scores import SecondFile, second_table
 from relief_core.runtime.wording import counted
-from relief_core.ui import method_controls, other_tests, session, show, work
+from relief_core.ui import method_controls, other_tests, session, show, split, work
 from relief_core.ui.markdown import plain
 
 state = session.current()
 analysis = state.analysis
 target = analysis.samples.target
-lead = show.heading("Validation")
-if not analysis.can_be_validated:
-    lead.finding(plain(sentences.why_no_score(analysis)))
-    show.warn(caveats.on_the_design(analysis))
-    show.section("Score an independent test file")
-    other_tests.second_file(analysis)
-    show.onward("covariates", "Leakage")
-    raise work.Halt
-method_controls.cv_options()
-
-result = work.run("Validating", analysis.validation)
-lead.finding(plain(sentences.list_score(analysis)))
-show.other_list()
-n_kept = len(work.run("Cutting", analysis.selection).kept)
-if not analysis.recipe.overrides_list and analysis.has_other_list:
-    st.info(plain(sentences.funnel(analysis)))
-if not n_kept:
-    st.info(caveats.on_keeping_nothing(analysis, result))
-if can_have_panel(analysis):
-    st.caption(caveats.SCORE_TO_QUOTE)
-counts = work.run("Counting the features", analysis.reachable_counts)
-key = f"count {analysis.digest}"
-
-
-def choose(wanted: int) -> None:
-    st.session_state[key] = min(counts, key=lambda count: abs(count - wanted), default=None)
-
-
-if key not in st.session_state:
-    choose(analysis.adopted_count or result.plateau)
-reference = work.attempt("Fitting a linear model of all features", analysis.reference)
-order = final_list.ordering(analysis)
-figure = results.validation_curve(result, n_kept, reference, order.by)
-show.chart(figure, "validation curve", lambda point: choose(point["x"]))
-show.how_to_read(
-    f"Every fold {order.step} anew, without its held-out samples. From the plateau on, more "
-    "features add little. A count that you pick here has seen these folds, which flatters its "
-    "score slightly. The rule “Plateau” picks it inside each fold."
+asked = state.record.views.counts
+lead = show.heading(
+    "Validation", "Step 5 tests the list: can a model predict samples that it has never seen?"
 )
-if reference is not None:
-    against_all = Difference.of(result.fold_scores, reference, analysis.validator)
-    if against_all.is_clear:
-        st.info(sentences.against_ridge(result.measure, against_all))
-show.warn(
-    work.attempt("Weighing the pruning", lambda: list(caveats.on_the_pruning(analysis))) or []
-)
-if counts:
+
+
+def count_control(counts: list[int], plateau: int) -> None:
+    def choose(wanted: int) -> None:
+        st.session_state[key] = min(counts, key=lambda count: abs(count - wanted), default=None)
+
+    key = f"count {analysis.digest} {asked}"
+    if key not in st.session_state:
+        choose(analysis.adopted_count or plateau)
+    with chart_place:
+        show.chart(figure, "validation curve", lambda point: choose(point["x"]))
+    if not counts:
+        return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         about = "Or click a point of the curve."
         count = st.selectbox("Count", counts, key=key, width=140, help=about)
         in_force = count == analysis.adopted_count
         st.button(
             f"The best {count} are kept" if in_force else f"Keep the best {count}",
-            help=f"By {order.by}, whether or not they are above chance.",
+            type="primary",
+            help=f"They become the final list. {caveats.BEST_OF_MANY}",
             on_click=state.keep_count,
             args=(count,),
             disabled=in_force,
         )
-if max(counts, default=0) < result.curve["n_features"].max():
-    st.caption(
-        f"On all samples, {order.limit} only {counted(max(counts, default=0), 'feature')}, "
-        "so the curve's last counts cannot be kept."
-    )
+        show.download_csv("Curve (CSV)", "curve", lambda: points, asked)
 
-show.section("The whole recipe")
-left, right = st.columns(2)
-with left:
-    show.measures(result)
-    fewest = result.n_kept.min()
-    most = result.n_kept.max()
-    kept = f"{fewest:,} to {most:,} features" if fewest < most else counted(most, "feature")
-    st.caption(f"{analysis.model}, on {len(result.n_kept)} folds that kept {kept}.")
-    other_tests.groups(analysis)
-with right:
-    show.chart(results.predictions(result.held_out), "predictions")
-    if target.has_classes:
-        st.caption(caveats.on_the_counts(result.held_out))
-if "average_precision" in result.measures.index:
-    if target.n_outputs == 2:
-        units = analysis.validator.tested.units
-        rarest = Diagnostics.of(result.held_out, int(target.mean.argmin()), units)
-        show.chart(panels.precision_recall(rarest), "precision and recall")
-    show.how_to_read(plain(caveats.on_precision(target)))
 
-with st.expander("Score an independent test file", expanded=analysis.test_files is not None):
-    other_tests.second_file(analysis)
-show.onward("covariates", "Leakage")
+def on_the_folds(result: Validation) -> None:
+    show.section("The final list")
+    st.markdown(plain(sentences.list_score(analysis)))
+    left, right = st.columns(2)
+    with left:
+        show.measures(result)
+        fewest = result.n_kept.min()
+        most = result.n_kept.max()
+        kept = f"{fewest:,} to {most:,} features" if fewest < most else counted(most, "feature")
+        st.caption(f"{analysis.model}, on {len(result.n_kept)} folds that kept {kept}.")
+        other_tests.groups(analysis)
+    with right:
+        show.predictions(result.held_out, "predictions")
+    if "average_precision" in result.measures.index:
+        if target.n_outputs == 2:
+            units = analysis.validator.tested.units
+            rarest = Diagnostics.of(result.held_out, int(target.mean.argmin()), units)
+            show.chart(panels.precision_recall(rarest), "precision and recall")
+        show.how_to_read(plain(caveats.on_precision(target)))
+
+
+def further_checks(result: Validation) -> None:
+    reference = work.run("Fitting a linear model of all features", analysis.reference)
+    against_all = Difference.of(result.pooled, reference, analysis.validator)
+    st.markdown(sentences.against_ridge(result.measure, against_all))
+    show.chart(results.with_references(result, reference), "references")
+    show.how_to_read("A good ranking rises sooner than features that are drawn at random.")
+
+
+def on_the_test_set(tested: SecondFile | None) -> None:
+    if tested is not None:
+        show.section("On the test set")
+        other_tests.results(tested)
+
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    method_controls.model(width=200)
+    method_controls.measure(width=200)
+    split.control()
+with st.expander("More settings"):
+    method_controls.curve_counts()
+    method_controls.folds()
+if not analysis.can_be_validated:
+    lead.finding(plain(sentences.why_no_score(analysis)))
+    show.warn(caveats.on_the_design(analysis))
+    on_the_test_set(split.scored(analysis))
+    show.onward("mi_comparison", "Leakage")
+    raise work.Halt
+
+curve = work.run("Scoring each count", partial(analysis.curve, asked), asked)
+lead.finding(plain(sentences.plateau(analysis, curve)))
+result = work.run("Validating", analysis.validation)
+n_kept = len(work.run("Cutting", analysis.selection).kept)
+points = curve.table
+with st.container():
+    tested = split.scored(analysis)
+    counts = curve.scores.index
+    if tested is not None:
+        on_test = work.attempt(
+            "Scoring each count on the test set",
+            lambda: analysis.curve(list(counts), second_table(analysis)),
+            asked,
+        )
+        points = points if on_test is None else points.assign(test=on_test.table["score"])
+order = final_list.ordering(analysis)
+figure = results.validation_curve(
+    replace(result, curve=points, plateau=curve.plateau), n_kept, order.by
+)
+chart_place = st.container()
+show.how_to_read(
+    "The curve shows the score as the best features are added one by one. The samples are parted "
+    "into groups, called folds. Each fold is predicted in turn, from features and a model that "
+    "were chosen without it. The band is the 95% interval.",
+)
+reachable = work.run("Counting the features", partial(analysis.reachable_counts, counts), asked)
+count_control(reachable, curve.plateau)
+with st.container():
+    if max(reachable, default=0) < counts[-1]:
+        most = counted(max(reachable, default=0), "feature")
+        st.caption(f"On all samples, {order.limit} only {most}, so no more can be kept.")
+    if asked:
+        show.table(points)
+    show.other_list()
+    if not analysis.recipe.overrides_list and analysis.has_other_list:
+        st.info(plain(sentences.funnel(analysis)))
+    if not n_kept:
+        st.info(caveats.on_keeping_nothing(analysis, result))
+    show.warn(caveats.on_an_own_list(analysis.recipe))
+    on_the_test_set(tested)
+
+on_the_folds(result)
+with (further := show.folded("Against random features, and a linear model of all")):
+    if further.open:
+        further_checks(result)
+show.warn(work.attempt("Weighing the pruning", lambda: [*caveats.on_the_pruning(analysis)]) or [])
+show.onward("mi_comparison", "Leakage")

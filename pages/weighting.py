@@ -1,5 +1,7 @@
 """Weigh every feature, and look at any one of them."""
 
+from functools import partial
+
 import streamlit as st
 
 from relief_core.charts import weights
@@ -8,41 +10,46 @@ from relief_core.project import caveats, sentences
 from relief_core.ui import controls, explanation, method_controls, session, show, work
 from relief_core.ui.markdown import plain
 
-SHOWN = 20
+MOST_BARS = 200
+FURTHER_P_VALUES = ["p", "p_fdr", "p_alone", "p_among", "p_pair"]
 
-analysis = session.analysis()
-lead = show.heading("Weighting")
+state = session.current()
+analysis = state.analysis
+n_bars = state.record.views.n_bars
+lead = show.heading("Weighting", f"Step 2 ranks the features. {sentences.about_relief(analysis)}")
 method_controls.weighting()
 
-table = work.run("Weighting", lambda: weight_table(analysis.recipe, analysis.samples, False))
-tested = work.attempt("Testing against chance", analysis.features)
-table = analysis.annotated(table) if tested is None else tested
-if tested is not None:
+table = tested = work.attempt(show.TESTING, analysis.features)
+if tested is None:
+    weigh = partial(weight_table, analysis.recipe, analysis.samples, False)
+    table = analysis.annotated(work.run("Weighting", weigh))
+else:
     lead.finding(plain(sentences.related(analysis)))
+assert table is not None
+ranked = table.index
 
 
-def choose(place: int) -> None:
-    st.session_state["feature"] = table.index[place]
-
-
-def choose_row() -> None:
-    for place in st.session_state["ranking"]["selection"]["rows"]:
-        choose(place)
+def choose(place: int, _column: str = "") -> None:
+    st.session_state["feature"] = ranked[place]
 
 
 left, right = st.columns([3, 2])
 with left:
-    bars = weights.ranked_bars(table.head(SHOWN), analysis.labels(table.index[:SHOWN]))
+    bars = weights.ranked_bars(table, analysis.labels(ranked[:n_bars]), n_bars)
     show.chart(bars, "best features", lambda bar: choose(bar["y"]))
 with right:
-    feature = controls.feature("Feature", table.index, analysis.lookup, "feature")
+    with st.container(horizontal=True, wrap=False):
+        feature = controls.feature("Feature", ranked, analysis.lookup, "feature")
+        controls.bound(
+            partial(st.number_input, min_value=1, max_value=max(MOST_BARS, n_bars), width=90),
+            "Bars",
+            n_bars,
+            lambda count: state.view(n_bars=count),
+        )
     explanation.values(analysis, feature)
+show.how_to_read(f"{caveats.on_the_weights(analysis)} Click a bar to see that feature's values.")
 if tested is not None:
-    show.remarks(caveats.on_the_bars(analysis, SHOWN))
-show.how_to_read(f"Click a bar to see that feature's values. {caveats.on_the_weights(analysis)}")
-if tested is not None:
-    for caveat in caveats.on_negative_weights(analysis):
-        st.caption(caveat)
+    show.remarks([*caveats.on_the_bars(analysis, n_bars), *caveats.on_negative_weights(analysis)])
     if along := weights.along_series(tested, analysis):
         show.chart(along, "weights along the series")
 
@@ -57,6 +64,8 @@ if analysis.uses_relief and analysis.samples.target.has_classes:
 
 show.section("All features")
 method_controls.contrast()
-show.table(table.reset_index(), key="ranking", on_select=choose_row, selection_mode="single-row")
+has_all = st.toggle("Show the p-value of every test")
+shown = table if has_all else table.drop(columns=FURTHER_P_VALUES, errors="ignore")
+show.table(shown.reset_index(), choose, key="ranking")
 show.download_csv("Ranking (CSV)", "ranking", table.reset_index, tested is None)
 show.onward("thresholding", "Neighbours")

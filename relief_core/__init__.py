@@ -15,6 +15,7 @@ from relief_core.evidence.validation import validate
 from relief_core.prediction.margin_search import MarginSearch
 from relief_core.prediction.models.svm import SVM
 from relief_core.prediction.panel import Panel, load_panel
+from relief_core.project.holdout import split_rows
 from relief_core.project.row_sample import sample_rows
 from relief_core.reading.dataset import Dataset, load_dataset
 from relief_core.reading.examples import load_example
@@ -127,6 +128,7 @@ __all__ = [
     "plot",
     "report",
     "sample_rows",
+    "split_rows",
     "stability",
     "suspects",
     "sweep",

@@ -13,13 +13,13 @@ from relief_core.export.findings import Findings
 from relief_core.export.folder import spare_inputs, write_files
 from relief_core.export.tables import csv_bytes
 from relief_core.prediction.panel import load_panel
-from relief_core.project import sentences
+from relief_core.project import comparing, sentences
 from relief_core.project.analysis import Analysis
 from relief_core.project.calls import as_times, call_new_samples
 from relief_core.project.loader import Loader
 from relief_core.project.panel_results import PanelResults, can_have_panel
 from relief_core.project.project_file import decode, is_project
-from relief_core.project.record import Draft
+from relief_core.project.record import Draft, Views
 from relief_core.project.settings import FEWEST_ROWS, Settings
 from relief_core.project.test_file_scores import score_all, second_table
 from relief_core.reading import flags as reading_flags
@@ -101,7 +101,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _report(options: argparse.Namespace) -> None:
-    analysis = _analysis(options)
+    analysis, views = _analysis(options)
     options.out.mkdir(parents=True, exist_ok=True)
     _say(f"{sentences.size(analysis)}. {sentences.target(analysis)}")
     _say(*(note for note in analysis.data.notes if not note.is_open))
@@ -119,7 +119,10 @@ def _report(options: argparse.Namespace) -> None:
             raise
         tests = ()
         _say(f"The test file is left out. {error}")
-    findings = Findings(analysis, stability, panel, tests)
+    compared = None
+    if views.has_compared:
+        compared = _step("Comparing", lambda: comparing.completed(analysis, views))
+    findings = Findings(analysis, stability, panel, tests, views.n_bars, compared)
     _step("Trying each answer", lambda: (findings.open_question, findings.decisions))
     inputs = options.file, options.labels, options.test, options.test_labels
     _say(*write_files(findings, options.out, inputs, _content))
@@ -127,7 +130,7 @@ def _report(options: argparse.Namespace) -> None:
     print(*asked, *findings.summary, *findings.details, *findings.caveats, sep="\n")
 
 
-def _analysis(options: argparse.Namespace) -> Analysis:
+def _analysis(options: argparse.Namespace) -> tuple[Analysis, Views]:
     file = opened(options.file)
     draft = Draft.reopening(decode(file.content)) if is_project(file) else Draft(file)
     if options.labels:
@@ -149,6 +152,8 @@ def _analysis(options: argparse.Namespace) -> Analysis:
     settings = draft.saved_settings or Settings()
     if options.rows is not None and options.rows < FEWEST_ROWS:
         raise DataError(f"--rows must be at least {FEWEST_ROWS}.")
+    if options.test:  # there is only one test set
+        settings = replace(settings, holdout=None)
     if options.all_rows or options.rows:
         settings = replace(settings, most_rows=None if options.all_rows else options.rows)
     analysis = _step("Reading", lambda: Loader().analysis(draft, settings))
@@ -166,7 +171,7 @@ def _analysis(options: argparse.Namespace) -> Analysis:
         _step("Reading the test file", lambda: second_table(analysis))
     elif options.test_labels:
         raise DataError("--test-labels belongs to a test file. Add --test.")
-    return analysis
+    return analysis, draft.saved_project.views if draft.saved_project else Views()
 
 
 def _predict(options: argparse.Namespace) -> None:

@@ -69,13 +69,11 @@ def _fitted(selector: Selector) -> go.Figure:
 
 
 def _sweep(sweep: Sweep) -> go.Figure:
-    """A grid has room for two settings. With more, each combination is a point of one line."""
     index = sweep.weights.index
-    if sweep.measure is not None and index.nlevels == 2:
-        return results.sweep_grid(sweep.table, "score", 3)
     flat = pd.Index(map(str, index), name=", ".join(index.names))
     if sweep.measure is not None:
-        return results.sweep_scores(sweep.table.set_axis(flat), sweep.measure.label)
+        scores = sweep.curves.set_axis(flat)
+        return results.sweep_map(scores, sweep.curve_means, sweep.in_force, flat.name)
     best = sweep.weights[sweep.ranks.mean().nsmallest(_MOST_LINES).index]
     return basic.lines(best.set_axis(flat), flat.name, "Weight", named=True)
 
@@ -90,14 +88,14 @@ def _explanation(parts: Explanation) -> go.Figure:
 CHARTS: dict[Any, Callable[[Any], go.Figure]] = {
     Scorer | Recipe: _fitted,
     pd.DataFrame: _feature_table,
-    Validation: lambda it: results.validation_curve(it, 0, None, "rank"),
+    Validation: results.validation_curve,
     Scored | IndependentTest: lambda it: results.predictions(it.held_out),
     HeldOut: results.predictions,
     Stability: lambda it: results.frequencies(
         it.table.nsmallest(_MOST_BARS, "mean_rank"), it.threshold
     ),
     Agreement: lambda it: results.against_information(it, min(20, max(1, len(it.table) // 2))),
-    Comparison: lambda it: results.method_curves(it.curves, it.validator.measure.label),
+    Comparison: lambda it: results.method_curves(it.results_of(), it.validator.measure.label),
     Sweep: _sweep,
     Contrast: lambda it: basic.bars(pd.Series({"before": it.before, "after": it.after}), "Score"),
     Explanation: _explanation,

@@ -17,9 +17,7 @@ def size_curve(panel_results: PanelResults) -> go.Figure:
     result = panel_results.validation
     analysis = panel_results.analysis
     sizes = result.curve["n_features"].to_numpy()
-    figure = score_line(
-        sizes, result.curve, "Features in the panel", analysis.measure, "held-out score"
-    )
+    figure = score_line(result.curve, "Features in the panel", analysis.measure, "held-out score")
     if analysis.settings.panel.threshold == "auto":  # ridge is called at that one
         ridge = float(fold_mean(analysis.reference()))
         basic.add_level(figure, ridge, "all features, ridge", style.colour(0))

@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 
 from relief_core.charts import basic, style, survival
 from relief_core.evidence.agreement import Agreement
+from relief_core.evidence.comparison import ALL_FEATURES
 from relief_core.evidence.held_out import HeldOut
 from relief_core.evidence.projection import Projection
 from relief_core.evidence.survival import risk_groups
@@ -18,51 +19,33 @@ from relief_core.samples.targets.survival import Survival
 FOUND_BY = {"both": "both", "relief": "Relief only", "information": "MI only", "neither": "neither"}
 
 
-def score_line(
-    x: np.ndarray, scores: pd.DataFrame, x_title: str, y_title: str, name: str
-) -> go.Figure:
-    """`scores` has score, low and high."""
-    figure = style.figure(x_title, y_title, height=400, showlegend=True)
+def score_line(curve: pd.DataFrame, x_title: str, y_title: str, name: str) -> go.Figure:
+    """`curve` has n_features, score, low and high."""
+    counts = curve["n_features"].to_numpy()
+    figure = style.figure(x_title, y_title, 400, showlegend=True)
     figure.add_scatter(
-        x=[*x, *x[::-1]],
-        y=[*scores["high"], *scores["low"][::-1]],
+        x=[*counts, *counts[::-1]],
+        y=[*curve["high"], *curve["low"][::-1]],
         fill="toself",
         mode="none",
         fillcolor=style.BAND,
         name="95% interval",
+        showlegend=False,
         hoverinfo="skip",
     )
-    return figure.add_scatter(
-        x=x,
-        y=scores["score"].to_numpy(),
-        name=name,
-        mode="lines+markers",
-        line={"color": style.KEPT},
-        hovertemplate="%{x}: %{y:.3f}<extra></extra>",
-        unselected={"marker": {"opacity": 1}},
-    )
+    _add_curve(figure, curve, "score", name, {"color": style.KEPT})
+    return figure
 
 
-def validation_curve(
-    result: Validation, n_kept: int, reference: np.ndarray | None, by: str
-) -> go.Figure:
-    """`reference` holds each fold's score of a linear model of all features."""
+def validation_curve(result: Validation, n_kept: int = 0, by: str = "rank") -> go.Figure:
+    """A curve with a column `test` gets a second line, for the test set."""
     curve = result.curve
-    counts = result.curve["n_features"].to_numpy()
-    figure = score_line(counts, curve, "Number of features", result.measure.label, f"best by {by}")
-    figure.add_scatter(
-        x=counts,
-        y=curve["random"],
-        name="random features",
-        mode="lines",
-        line={"color": style.DROPPED},
-    )
+    counts = curve["n_features"].to_numpy()
+    figure = score_line(curve, "Number of features", result.measure.label, f"the best by {by}")
+    if "test" in curve:
+        _add_curve(figure, curve, "test", "on the test set", style.line(1))
     basic.add_level(figure, result.all_features, "all features", style.colour(0))
-    if reference is not None:
-        basic.add_level(figure, float(fold_mean(reference)), "all features, ridge", style.colour(1))
-    basic.add_level(figure, result.baseline, result.held_out.target.baseline)
-    if (curve["low"] > result.baseline).any():  # a curve of noise has no plateau
-        basic.add_level(figure, result.plateau, "plateau starts", style.DROPPED, upright=True)
+    basic.add_level(figure, result.baseline, "guessing")
     if 0 < n_kept <= counts[-1]:
         # The list need not be the first in that order, so its score can lie off the curve.
         figure.add_scatter(
@@ -73,16 +56,45 @@ def validation_curve(
             marker={"symbol": "star", "size": 15, "color": style.colour(2)},
             hovertemplate="%{x}: %{y:.3f}<extra></extra>",
         )
-    return figure.update_xaxes(style.count_axis(counts[-1]))
+    axis = style.count_axis(counts[-1])
+    if (curve["low"] > result.baseline).any() and result.plateau in counts[:-1]:
+        figure.add_annotation(
+            x=np.log10(result.plateau) if axis.get("type") == "log" else result.plateau,
+            y=curve["score"][counts == result.plateau].item(),
+            text="enough from here",
+            ax=40,
+            ay=40,
+        )
+    return figure.update_xaxes(axis)
 
 
-def predictions(held_out: HeldOut) -> go.Figure:
+def with_references(result: Validation, ridge: np.ndarray) -> go.Figure:
+    """`ridge` holds each fold's score of a linear model of all features."""
+    figure = validation_curve(result)
+    _add_curve(figure, result.curve, "random", "random features", {"color": style.DROPPED})
+    return basic.add_level(figure, float(fold_mean(ridge)), "all features, ridge", style.colour(1))
+
+
+def _add_curve(figure: go.Figure, curve: pd.DataFrame, column: str, name: str, line: dict) -> None:
+    figure.add_scatter(
+        x=curve["n_features"],
+        y=curve[column],
+        name=name,
+        mode="lines+markers",
+        line=line,
+        hovertemplate="%{x}: %{y:.3f}<extra></extra>",
+        unselected={"marker": {"opacity": 1}},
+    )
+
+
+def predictions(held_out: HeldOut, in_shares: bool = False) -> go.Figure:
     target = held_out.target
     if isinstance(target, Survival):
         return survival.curves(target, risk_groups(held_out))
     if target.has_classes:
         counts = pd.DataFrame(held_out.confusion.to_numpy(), target.labels, target.labels)
-        return basic.heatmap(counts, "Predicted class", "True class", digits=0)
+        cells = counts.div(counts.sum(axis=1), axis=0) if in_shares else counts
+        return basic.heatmap(cells, "Predicted class", "True class", digits=2 if in_shares else 0)
     if not target.is_quantity:
         return basic.bars(held_out.by_class["f1"], "F1", "Label")
     shown = style.scattered(np.column_stack([target.matrix[:, 0], held_out.predicted]))
@@ -107,7 +119,7 @@ def survivor_curve(counts: pd.Series, threshold: float | None) -> go.Figure:
 
 
 def against_information(agreement: Agreement, count: int) -> go.Figure:
-    figure = style.figure("Mutual information (nats)", "Relief weight", height=420, showlegend=True)
+    figure = style.figure("Mutual information", "Relief weight", height=420, showlegend=True)
     found_by = agreement.found_by(count)
     markers = [
         {"color": style.KEPT, "size": 9},
@@ -139,9 +151,13 @@ def overlap_curve(agreement: Agreement) -> go.Figure:
     return figure.update_yaxes(range=[0, 1.03], tickformat=".0%")
 
 
-def method_curves(curves: pd.DataFrame, measure: str) -> go.Figure:
-    figure = basic.lines(curves, "Number of features", measure)
-    return figure.update_xaxes(style.count_axis(curves.index[-1]))
+def method_curves(rows: pd.DataFrame, measure: str) -> go.Figure:
+    """`rows` are those of one model, from `Comparison.results`."""
+    is_all = rows["method"] == ALL_FEATURES
+    curves = rows[~is_all].pivot(index="n_features", columns="method", values="score")
+    figure = basic.lines(curves[rows["method"][~is_all].unique()], "Number of features", measure)
+    basic.add_level(figure, rows["score"][is_all].item(), "all features", style.DROPPED)
+    return figure.update_xaxes(style.count_axis(rows["n_features"][~is_all].max()))
 
 
 def frequencies(table: pd.DataFrame, threshold: float) -> go.Figure:
@@ -179,45 +195,30 @@ def components(projection: Projection, target: Target, ids: pd.Series) -> go.Fig
     return basic.by_target(projection.points, target, titles, ids.tolist())
 
 
-def sweep_scores(table: pd.DataFrame, y_title: str) -> go.Figure:
-    """For one swept setting. Filled points are within the noise of the best."""
-    places = np.arange(len(table))
-    figure = score_line(
-        places, table, style.text(table.index.name), y_title, "filled: within noise of the best"
+def sweep_map(
+    scores: pd.DataFrame, standings: pd.DataFrame, in_force: int | None, title: str
+) -> go.Figure:
+    """Draw settings × counts. A click reports a cell's row and column, as y and x."""
+    marks = np.where(standings["within_noise"], "", " (worse)").astype(object)
+    if not standings["within_noise"].all():
+        marks[standings["best"].argmax()] = " (best)"
+    if in_force is not None:
+        marks[in_force] += " (now)"
+    named = scores.set_axis(scores.index.astype(str) + marks)
+    figure = basic.heatmap(named, "Number of features", style.text(title), digits=3)
+    rows, columns = np.indices(scores.shape)
+    # Plotly reports no click on a heat map, so each cell has an unseen mark.
+    figure.add_scatter(
+        x=columns.ravel(),
+        y=rows.ravel(),
+        mode="markers",
+        marker={"symbol": "square", "size": 30, "color": "rgba(0, 0, 0, 0)"},
+        selected={"marker": {"color": "rgba(230, 159, 0, 0.5)", "size": 44}},
+        customdata=scores.to_numpy().ravel(),
+        hovertemplate="%{customdata:.3f}<extra></extra>",
+        showlegend=False,
     )
-    symbols = np.where(
-        table["best"], "star", np.where(table["within_noise"], "circle", "circle-open")
-    )
-    figure.update_traces(
-        marker={"symbol": symbols, "size": np.where(table["best"], 16, 10)}, selector=1
-    )
-    return figure.update_xaxes(style.named_ticks(table.index))
-
-
-def mark_in_force(figure: go.Figure, index: pd.Index, place: int) -> go.Figure:
-    """Mark the setting in force, on a sweep's curve or in its grid."""
-    if index.nlevels == 1:
-        return basic.add_level(figure, place, "in force", style.KEPT, upright=True)
-    row, column = divmod(place, len(index.unique(1)))
-    edges = {"x0": column - 0.5, "x1": column + 0.5, "y0": row - 0.5, "y1": row + 0.5}
-    frame = {"line": {"color": style.KEPT, "width": 3}, "fillcolor": "rgba(0, 0, 0, 0)"}
-    return figure.add_shape(type="rect", opacity=1, **frame, **edges)
-
-
-def sweep_grid(table: pd.DataFrame, column: str, digits: int) -> go.Figure:
-    """For two swept settings. Scores carry a star for the best, and a dot within its noise."""
-
-    def grid(values: pd.Series) -> pd.DataFrame:
-        rows = table.index.unique(0)
-        columns = table.index.unique(1)
-        return pd.DataFrame(values.to_numpy().reshape(len(rows), -1), rows, columns)
-
-    down, across = style.texts(table.index.names)
-    figure = basic.heatmap(grid(table[column]), across, down, digits)
-    if column == "score":
-        marks = pd.Series(np.where(table["best"], " ★", np.where(table["within_noise"], " •", "")))
-        cells = grid(table[column].map("{:.3f}".format).reset_index(drop=True) + marks)
-        figure.update_traces(
-            text=cells.to_numpy(), texttemplate="%{text}", hovertemplate="%{text}<extra></extra>"
-        )
-    return figure
+    figure.update_traces(hoverinfo="skip", hovertemplate=None, selector=0)
+    figure.update_xaxes(range=[-0.5, scores.shape[1] - 0.5])
+    figure.update_yaxes(autorange=False, range=[len(scores) - 0.5, -0.5])
+    return figure.update_layout(hoverdistance=80)

@@ -192,9 +192,11 @@ def thinned(count: int, first: int = 0) -> np.ndarray:
     return np.concatenate([np.arange(first), rest])
 
 
-def scattered(points: np.ndarray, classes: np.ndarray | None = None) -> np.ndarray:
+def scattered(
+    points: np.ndarray, classes: np.ndarray | None = None, most: int = MOST_POINTS
+) -> np.ndarray:
     """The rows to draw of a cloud: its extremes, some of every class, and a draw of the rest."""
-    if len(points) <= MOST_POINTS:
+    if len(points) <= most:
         return np.arange(len(points))
     priorities = pd.Series(np.random.default_rng(0).random(len(points)))
     if classes is not None:
@@ -202,4 +204,4 @@ def scattered(points: np.ndarray, classes: np.ndarray | None = None) -> np.ndarr
     for rising in (True, False):
         ranks = pd.DataFrame(points).rank(method="first", ascending=rising)
         priorities -= 2 * (ranks <= _ALWAYS_DRAWN).any(axis=1)
-    return np.sort(np.argsort(priorities.to_numpy())[:MOST_POINTS])
+    return np.sort(np.argsort(priorities.to_numpy())[:most])

@@ -14,6 +14,7 @@ from relief_core.evidence.feature_table import (
     CONTRAST,
     DIFFERENCE,
     DISPLACED,
+    EXCLUDED,
     FOLD_CHANGE,
     IN_A_PAIR,
     KEPT,
@@ -31,6 +32,7 @@ FATES = {
     KEPT: style.KEPT,
     DISPLACED: style.REDUNDANT,
     PASSED_OVER: style.REDUNDANT,
+    EXCLUDED: style.PALE,
     BELOW_CUT: style.DROPPED,
     _RELATED_BELOW_CUT: style.PALE,
     FAILS: style.DROPPED,
@@ -153,7 +155,7 @@ def evidence(table: pd.DataFrame, analysis: Analysis) -> go.Figure:
     """Draw each feature's z in the two tests, with the lines that it takes to pass."""
     tests = analysis.significance()
     figure = style.figure(
-        "Evidence by itself (z)", "Evidence together with the others (z)", 420, showlegend=True
+        "Evidence by itself", "Evidence together with the others", 420, showlegend=True
     )
     z = pd.DataFrame({"x": tests.alone.z, "y": tests.among.z}, analysis.samples.names)
     z = z.loc[table.index]

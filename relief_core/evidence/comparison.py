@@ -112,7 +112,9 @@ class Comparison(Summarised):
         """A row for each method, model and n_features, with score, low and high."""
         return pd.concat(map(self.results_of, steps(self.validators)), ignore_index=True)
 
-    def results_of(self, model: str) -> pd.DataFrame:
+    def results_of(self, model: str | None = None) -> pd.DataFrame:
+        """Return the rows of `results` for this model, or else for the first."""
+        model = model or next(iter(self.validators))
         validator = self.validators[model]
         most = min(max(CURVE_UP_TO, self.count or 0), validator.samples.n_features)
         counts = np.union1d(validator.counts(most), [min(self.count or 1, most)])
@@ -131,7 +133,7 @@ class Comparison(Summarised):
     @cached_property
     def curves(self) -> pd.DataFrame:
         """Counts × methods, for the first model."""
-        table = self.results_of(next(iter(self.validators)))
+        table = self.results_of()
         table = table[table["method"] != ALL_FEATURES]
         curves = table.pivot(index="n_features", columns="method", values="score")
         return curves.reindex(columns=list(self.recipes))

@@ -42,6 +42,10 @@ _FEW_COUNTS = [1, 2, 3, 5, 10, 20, 50, 100, 200, 500]
 _MANY_COUNTS = [*range(1, 21), 25, 30, 35, 40, 50, 60, 80, 100, 125, 150, 200, 250, 300, 400, 500]
 
 
+def usual_counts(most: int, are_many: bool = True) -> np.ndarray:
+    return np.unique(np.minimum(_MANY_COUNTS if are_many else _FEW_COUNTS, most))
+
+
 def read(method: Method, X: Any, y: Any, groups: Any, covariates: Any = None) -> Samples:
     """Check the method and the data, before any long work."""
     if not isinstance(method, Recipe | Panel):
@@ -204,11 +208,11 @@ class CrossValidator:
 
     def counts(self, most: int = 500, method: Method | None = None) -> np.ndarray:
         """Return a curve's counts. A model that is refitted at each gets fewer."""
-        grid = _MANY_COUNTS if self.model.kind(self.samples.target).has_quick_path else _FEW_COUNTS
+        most = min(most, self.samples.n_features)
         if isinstance(method, Panel):
             sizes = method.sizes(self.samples).tolist()
-            grid = [*sizes, max(method.size or 0, sizes[0])]
-        return np.unique(np.minimum(grid, min(most, self.samples.n_features)))
+            return np.unique(np.minimum([*sizes, max(method.size or 0, sizes[0])], most))
+        return usual_counts(most, self.model.kind(self.samples.target).has_quick_path)
 
     def inner_folds(self, number: int) -> InnerFolds | None:
         """Return the other folds of this one's repeat, if they can be a panel's inner folds.

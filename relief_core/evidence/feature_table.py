@@ -19,6 +19,7 @@ KEPT = "kept"
 BELOW_CUT = "below the cut"
 DISPLACED = "displaced"
 PASSED_OVER = "not picked"
+EXCLUDED = "left out"
 ALONE = "alone"
 AMONG_OTHERS = "only among others"
 BOTH = "both"
@@ -71,6 +72,7 @@ def feature_table(
     order = selection.scores.order
     displacer[selection.kept] = None
     fate = fates(selection)
+    fate[recipe.excluded(samples)] = EXCLUDED
     return table.assign(fate=fate[order], displaced_by=displacer[order], r=closest[order])
 
 

@@ -47,7 +47,7 @@ def report_files(findings: Findings) -> list[File]:
         File(
             "Script (Python)",
             "reproduce.py",
-            lambda: script(analysis, findings.tests).encode(),
+            lambda: script(analysis, findings.tests, findings.comparison).encode(),
             "Reproduces the lists and the scores from the original files.",
         ),
         File(

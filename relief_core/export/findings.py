@@ -9,10 +9,12 @@ import pandas as pd
 from msgspec import structs
 
 from relief_core.evidence import confounding
+from relief_core.evidence.comparison import Comparison
 from relief_core.evidence.effects import effect_table
 from relief_core.evidence.feature_table import AMONG_OTHERS, DISPLACED, IN_A_PAIR, KEPT
 from relief_core.evidence.stability import Stability
 from relief_core.evidence.validation import labelled
+from relief_core.export.comparison import sheets as comparison_sheets
 from relief_core.export.matlab import mat_bytes
 from relief_core.export.methods_text import methods_paragraphs
 from relief_core.export.references import Bibliography
@@ -46,6 +48,7 @@ class Findings:
     panel: PanelResults | None = None
     tests: tuple[SecondFile, ...] = ()  # of the recipe, and then of the panel
     n_bars: int = 15  # in the chart of the best features
+    comparison: Comparison | None = None
     bibliography: Bibliography = field(default_factory=Bibliography)  # `methods` fills it
 
     @cached_property
@@ -153,7 +156,7 @@ class Findings:
             tables["recipe", "cross-validation"] = self.analysis.validation().measures
         if self.panel:
             tables["panel", "cross-validation"] = self.panel.validation.measures
-        tables |= {(test.subject, "test file"): test.result.measures for test in self.tests}
+        tables |= {(test.subject, "test set"): test.result.measures for test in self.tests}
         if not tables:
             return pd.DataFrame()
         target = self.analysis.samples.target
@@ -163,9 +166,8 @@ class Findings:
 
     @cached_property
     def methods(self) -> dict[str, str]:
-        return methods_paragraphs(
-            self.analysis, self.stability, self.panel, self.tests, self.bibliography
-        )
+        parts = self.stability, self.panel, self.tests, self.comparison
+        return methods_paragraphs(self.analysis, *parts, self.bibliography)
 
     @property
     def settings(self) -> pd.DataFrame:
@@ -179,6 +181,7 @@ class Findings:
         every |= {f"validation {k}": v for k, v in settings.cv_options.options.items()}
         every |= {f"stability {k}": v for k, v in structs.asdict(settings.stability).items()}
         every["most_rows"] = settings.most_rows
+        every["holdout"] = settings.holdout
         shown = [
             (k, v if isinstance(v, str) else source(v, set())[:32_000]) for k, v in every.items()
         ]
@@ -239,6 +242,8 @@ class Findings:
             sheets["Validation"] = measures.reset_index()
         if analysis.can_be_validated:
             sheets["Validation curve"] = analysis.validation().curve
+        if self.comparison is not None:
+            sheets |= comparison_sheets(self.comparison)
         sheets |= {
             "Settings": self.settings,
             "Notes": pd.DataFrame(

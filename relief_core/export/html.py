@@ -6,13 +6,16 @@ from typing import NamedTuple
 import jinja2
 from plotly.offline import get_plotlyjs
 
+from relief_core.charts.results import method_curves
 from relief_core.charts.saving import SAVING_SCRIPT, chart_config
+from relief_core.export import comparison
 from relief_core.export import paper_figures as figures
 from relief_core.export import paper_tables as tables
 from relief_core.export.findings import Findings
 from relief_core.export.paper_figures import Figure
 from relief_core.export.paper_tables import Table
 from relief_core.export.tripod import tripod_table
+from relief_core.project import caveats, sentences
 from relief_core.project.study_summary import study_summary
 from relief_core.runtime.version import VERSION
 
@@ -68,9 +71,26 @@ def _sections(findings: Findings) -> list[Section]:
             [each for each in findings.on_prediction if each not in findings.summary],
             [*tables.of_prediction(findings), *figures.of_prediction(findings)],
         ),
+        _comparison(findings),
         Section("Limits", findings.caveats, []),
     ]
     return [section for section in every if section.text or section.exhibits]
+
+
+def _comparison(findings: Findings) -> Section:
+    title = "How do other selectors and models compare?"
+    if (found := findings.comparison) is None:
+        return Section(title, [], [])
+    table = comparison.results_table(found)
+    model = next(iter(found.validators))
+    curves = method_curves(found.results_of(model), found.validator.measure.label)
+    exhibits: list[Figure | Table] = [
+        Table("comparison", comparison.caption(found, findings.analysis), table),
+        Figure(
+            "selectors", f"Each selector's score with {model}, by the number of features.", curves
+        ),
+    ]
+    return Section(title, [sentences.best_cell(found), caveats.BEST_OF_MANY], exhibits)
 
 
 def _numbers(exhibits: list[Figure | Table], prefix: str = "") -> dict[str, str]:

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from relief_core.evidence.comparison import Comparison
 from relief_core.evidence.stability import Stability
+from relief_core.export import comparison
 from relief_core.export.references import Bibliography
 from relief_core.project import catalog, final_list, sentences
 from relief_core.project.analysis import Analysis
@@ -16,6 +18,7 @@ from relief_core.project.test_file_scores import SecondFile
 from relief_core.relief.engine.trials import balance
 from relief_core.relief.estimators import ReliefBase
 from relief_core.relief.wrappers import Wrapper, variant_of
+from relief_core.rivals.chosen import Chosen
 from relief_core.rivals.column_scores import Consensus
 from relief_core.rivals.lasso import Lasso
 from relief_core.runtime.version import VERSION
@@ -52,6 +55,7 @@ def methods_paragraphs(
     stability: Stability | None,
     panel: PanelResults | None,
     tests: Sequence[SecondFile],
+    compared: Comparison | None,
     cite: Bibliography,
 ) -> dict[str, str]:
     """By heading. They say what was done, and leave the scores to the findings."""
@@ -60,6 +64,7 @@ def methods_paragraphs(
     parts = {
         "Data": [
             *_study(analysis),
+            _held_out(analysis),
             *_survival(analysis.samples.target, cite),
             *_preparation(recipe, analysis.samples, cite),
             *_gaps_and_groups(analysis.samples),
@@ -68,6 +73,7 @@ def methods_paragraphs(
             _weighting(recipe.used_scorer, analysis.samples, cite),
             *_tests(analysis, cite),
             f"We kept {recipe.used_cut.describe()}, which gave {counted(n_candidates, 'feature')}.",
+            f"We barred {listed(recipe.exclude, 20)} from the list." if recipe.exclude else "",
             _pruning(analysis, cite),
             *_stability(stability, cite),
         ],
@@ -78,9 +84,23 @@ def methods_paragraphs(
         of_list = f"On the final list, {mid_sentence(analysis.model)}"
         model = "The panel" if tests[-1].subject == "panel" else of_list
         parts["Validation"].append(
-            f"{model} was fitted on all analysed samples, and applied unchanged to a test file."
+            f"{model} was fitted on all analysed samples, and applied unchanged to the test set."
         )
+    if compared is not None:
+        scorers = [_cited(each.used_scorer, cite) for each in compared.recipes.values()]
+        parts["Comparison"] = [f"We compared {joined(scorers, 30)}.", comparison.method(compared)]
     return {heading: " ".join(filter(None, part)) for heading, part in parts.items() if part}
+
+
+def _held_out(analysis: Analysis) -> str:
+    if analysis.held_out is None:
+        return ""
+    how = "drawn at random, with classes in proportion and groups whole"
+    if isinstance(column := analysis.settings.holdout, str):
+        how = f"marked in the column “{column}”"
+    elif analysis.samples.is_series:
+        how = "the latest of the series"
+    return f"A test set of {len(analysis.held_out.X):,} samples, {how}, was set aside first."
 
 
 def _stability(stability: Stability | None, cite: Bibliography) -> Iterator[str]:
@@ -340,6 +360,8 @@ def _validation(analysis: Analysis, has_panel: bool, cite: Bibliography) -> Iter
 def _pruning(analysis: Analysis, cite: Bibliography) -> str:
     recipe = analysis.recipe
     n_kept = analysis.funnel()[2]
+    if isinstance(recipe.list_from, Chosen):
+        return f"The final list held instead {counted(n_kept, 'feature')} that we picked ourselves."
     if recipe.list_from is not None:
         voters = getattr(recipe.list_from, "scorers", [recipe.list_from])
         by = ", ".join(_cited(each, cite) for each in voters)

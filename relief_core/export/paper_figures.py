@@ -117,8 +117,9 @@ def _curve_of_the_list(findings: Findings) -> Iterator[Figure]:
     if analysis.can_be_validated:
         result = analysis.validation()
         by = final_list.ordering(analysis).by
-        curve = results.validation_curve(result, len(findings.final), analysis.reference(), by)
+        curve = results.validation_curve(result, len(findings.final), by)
         caption = f"The held-out score of the best features by {by}, with {analysis.model}."
+        caption += " The band is the 95% interval."
         yield Figure("validation curve", caption, curve)
 
 

@@ -58,8 +58,10 @@ def _cell(value: Any) -> str:
 def flow(analysis: Analysis) -> Table:
     data = analysis.whole
     samples = analysis.whole.left_out
-    rows = [("Samples in the file", len(data.X) + sum(samples.values()))]
+    rows = [("Samples in the file", len((analysis.unsplit or data).X) + sum(samples.values()))]
     rows += [(f"Left out, as they {reason}", count) for reason, count in samples.items()]
+    if analysis.held_out is not None:
+        rows.append(("Set aside for testing", len(analysis.held_out.X)))
     if analysis.is_sampled:
         rows.append(("Left out by a random draw, for speed", len(data.X) - len(analysis.data.X)))
     rows = [*(rows if rows[1:] else []), ("Samples analysed", len(analysis.data.X))]
@@ -222,7 +224,7 @@ def _scores(findings: Findings) -> Iterator[Table]:
     measures = {"cross-validation": labelled(result.measures, target)}
     for test in findings.tests:
         if test.subject == ("panel" if panel else "recipe"):
-            measures["test file"] = labelled(test.result.measures, target)
+            measures["test set"] = labelled(test.result.measures, target)
     caption = f"The {'panel' if panel else 'final list'}'s scores, with 95% intervals."
     if panel is not None and (diagnostics := panel.diagnostics) is not None:
         measures["cross-validation"] = pd.concat([measures["cross-validation"], diagnostics.rates])

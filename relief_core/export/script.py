@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from relief_core.base import Configured
+from relief_core.evidence.comparison import Comparison
 from relief_core.evidence.cross_validator import CVOptions
 from relief_core.project.analysis import Analysis
 from relief_core.project.catalog import changed_parameters
@@ -30,7 +31,9 @@ if hasattr(sys.stdout, "reconfigure"):  # in a notebook it has not, and needs no
 '''
 
 
-def script(analysis: Analysis, tests: Sequence[SecondFile] = ()) -> str:
+def script(
+    analysis: Analysis, tests: Sequence[SecondFile] = (), compared: Comparison | None = None
+) -> str:
     """Users' text appears only as the `repr` of a string, so it cannot become code."""
     settings = analysis.settings
     names = set[str]()
@@ -51,6 +54,13 @@ def script(analysis: Analysis, tests: Sequence[SecondFile] = ()) -> str:
         data = loading("", origin.file, origin.labels, analysis.data.reading.choices)
     lines = [f"# Assumed, not answered: {note.text!r}" for note in analysis.data.questions]
     lines.append(f"data = {data}")
+    if analysis.held_out is not None:
+        names.add("split_rows")
+        lines.append(f"data, test = split_rows(data, {settings.holdout!r})")
+    elif (tests or compared) and analysis.test_files is not None:
+        file, labels = analysis.test_files
+        options = second_table(analysis).reading.choices | {"is_test": True}
+        lines.append(f"test = {loading('test ', file.name, labels and labels.name, options)}")
     if analysis.is_sampled:
         names.add("sample_rows")
         lines.append(f"data = sample_rows(data, {settings.most_rows})  # None takes all")
@@ -74,18 +84,25 @@ def script(analysis: Analysis, tests: Sequence[SecondFile] = ()) -> str:
             'print("panel:", panel.fit(data).features_)',
             'print(f"panel, cross-validated: {validate(panel, data, **cv_options).score:.6f}")',
         ]
-    if tests and analysis.test_files is not None:
+    for each in tests:
         names.add("validate_on")
-        file, labels = analysis.test_files
-        options = second_table(analysis).reading.choices | {"is_test": True}
-        test = loading("test ", file.name, labels.name if labels else None, options)
-        lines += ["", f"test = {test}"] + [
-            f'print("{each.subject}, on the test file:", '
-            f"validate_on({each.subject}, data, test, **cv_options).score)"
-            for each in tests
-        ]
+        score = f"validate_on({each.subject}, data, test, **cv_options).score"
+        lines.append(f'print("{each.subject}, on the test set:", {score})')
+    if compared is not None:
+        lines += ["", f"found = {_comparing(compared, names)}", "print(found.scores.to_string())"]
     header = _HEADER.format(os="import os\n" if files else "", names=", ".join(sorted(names)))
     return "\n".join([header, *_finding(files), *lines]) + "\n"
+
+
+def _comparing(compared: Comparison, names: set[str]) -> str:
+    options = {
+        "rivals": {name: own.used_scorer for name, own in list(compared.recipes.items())[1:]},
+        "models": {name: own.model.name for name, own in compared.validators.items()},
+        "count": compared.count,
+        "consensus": False,
+    }
+    test = [] if compared.validator.test is None else ["test=test"]
+    return _call("compare", ["recipe", "data", *test, "**cv_options"], options, names)
 
 
 def _finding(files: dict[str, str]) -> list[str]:

@@ -1,7 +1,8 @@
 """One data set under one set of settings: what the pages show and the files hold."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,16 +14,19 @@ import pandas as pd
 from relief_core.evidence.confounding import cannot_be_separated
 from relief_core.evidence.cross_validator import CrossValidator, CVOptions
 from relief_core.evidence.feature_table import feature_table
+from relief_core.evidence.grid import Curve, score_curves
+from relief_core.evidence.independent import as_test_set
 from relief_core.evidence.interactions import interactions
 from relief_core.evidence.projection import Projection, project
 from relief_core.evidence.references import linear_reference
 from relief_core.evidence.refitted_cuts import Stable
 from relief_core.evidence.stability import Stability, stability
-from relief_core.evidence.validation import Validation, cross_validate
+from relief_core.evidence.validation import Validation, checked_counts, cross_validate
 from relief_core.prediction.measures import scorings
 from relief_core.prediction.models import models_for
 from relief_core.prediction.planning import panel_models
 from relief_core.project import catalog
+from relief_core.project.holdout import split_rows
 from relief_core.project.lookup import Lookup
 from relief_core.project.row_sample import sample_rows
 from relief_core.project.settings import Settings, StabilityOptions
@@ -53,20 +57,32 @@ _feature_table = cached(feature_table)
 class Analysis:
     """Results are computed when first asked for, and remembered by the samples."""
 
-    whole: Dataset  # as it was read
+    whole: Dataset  # as it was read, less any rows that are held out
     data: Dataset  # the rows that are analysed
     samples: Samples
     settings: Settings
     test_files: tuple[Source, Source | None] | None = None  # an independent table, and its labels
     read_with: Callable[[dict[str, Any]], Dataset] | None = None  # further options of the reading
+    held_out: Dataset | None = None  # the test rows, which have no say in anything
+    unsplit: Dataset | None = None  # as it was read
 
     @classmethod
-    def of(cls, whole: Dataset, settings: Settings) -> "Analysis":
+    def of(cls, as_read: Dataset, settings: Settings) -> "Analysis":
+        whole = as_read
+        held_out = None
+        if settings.holdout is not None:
+            with suppress(DataError):  # the choice waits, and its control says why
+                whole, held_out = split_rows(as_read, settings.holdout)
         data = sample_rows(whole, settings.most_rows)
         samples = as_samples(data)
         if settings.origin.is_example and (words := EXAMPLES[settings.origin.file].spelled_out):
             samples = replace(samples, target=replace(samples.target, spelled_out=words))
-        return cls(whole, data, samples, settings).under(settings)
+        analysis = cls(whole, data, samples, settings, held_out=held_out, unsplit=as_read)
+        return analysis.under(settings)
+
+    @property
+    def has_test_set(self) -> bool:
+        return self.held_out is not None or self.test_files is not None
 
     @property
     def recipe(self) -> Recipe:
@@ -102,8 +118,8 @@ class Analysis:
         return hashlib.sha256(f"{self.digest}{options}".encode()).hexdigest()[:12]
 
     def under(self, settings: Settings) -> "Analysis":
-        if settings.most_rows != self.settings.most_rows:
-            other = self.of(self.whole, settings)
+        if settings.rows != self.settings.rows:
+            other = self.of(self.unsplit or self.whole, settings)
             return replace(other, test_files=self.test_files, read_with=self.read_with)
         settings = replace(suited(settings, self.samples), as_read=self.data.reading)
         return replace(self, settings=settings)
@@ -210,13 +226,20 @@ class Analysis:
     def validation(self) -> Validation:
         return cross_validate(self.recipe, self.validator)
 
+    def curve(self, counts: Sequence[int] = (), test: Dataset | None = None) -> Curve:
+        """Score the best features at these counts or the usual ones, on the folds or a test set."""
+        second = None if test is None else as_test_set(self.samples, test)
+        validator = self.settings.cv_options.of(self.samples, second)
+        asked = checked_counts(counts, self.samples) if counts else None
+        ranking = replace(self.recipe, n_kept=None)  # so that a kept count computes nothing anew
+        return score_curves([ranking], validator, asked)[0]
+
     def reference(self) -> np.ndarray:
         """Return each fold's score of a tuned linear model of all features."""
         return linear_reference(self.recipe, self.validator)
 
-    def reachable_counts(self) -> list[int]:
-        """The points of the validation curve that all samples together have the features for."""
-        counts = self.validation().curve["n_features"]
+    def reachable_counts(self, counts: pd.Index) -> list[int]:
+        """The points of a curve that all samples together have the features for."""
         most = len(self.recipe.leading(self.samples, int(counts.max())))
         adopted = [self.adopted_count] if isinstance(self.adopted_count, int) else []
         return sorted({min(count, most) for count in [*counts, *adopted]} - {0})
@@ -282,7 +305,13 @@ class Analysis:
 
         `weighted` multiplies each numeric one by its share of the positive weights among them.
         """
-        data = self.whole if every_row else self.data
+        if not every_row or self.held_out is None:
+            return self._reduced(self.whole if every_row else self.data, features, weighted)
+        parts = {"train": self.whole, "test": self.held_out}
+        tables = {name: self._reduced(rows, features, weighted) for name, rows in parts.items()}
+        return pd.concat(tables, names=["train or test"]).reset_index(0).reset_index(drop=True)
+
+    def _reduced(self, data: Dataset, features: np.ndarray, weighted: bool) -> pd.DataFrame:
         table = data.X.iloc[:, features]
         if weighted:
             positive = self.selection().scores.weights[features].clip(0)
@@ -312,7 +341,7 @@ def most_neighbours(cv_options: CVOptions, samples: Samples) -> int:
 def suited(settings: Settings, samples: Samples) -> Settings:
     """Return the settings without the choices that these samples rule out."""
     target = samples.target
-    recipe = catalog.suited(settings.recipe, target)
+    recipe = catalog.within(catalog.suited(settings.recipe, target), samples.names)
     cv_options = settings.cv_options
     panel = settings.panel
     if panel.positive not in (None, *target.names):

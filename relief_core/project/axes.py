@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from relief_core.evidence.sweeps import MODEL_K, with_settings
+from relief_core.evidence.sweeps import MODEL_K, Sweep, with_settings
 from relief_core.project import catalog
 from relief_core.relief.engine.metrics import METRICS
 from relief_core.relief.engine.space import SCALINGS
@@ -67,7 +67,7 @@ def axes(recipe: Recipe, samples: Samples, model: str) -> dict[str, Axis]:
         thresholds = [0.5, 0.7, 0.85, 0.95]
         known["max_correlation"] = _numbers("Correlation threshold", "max_correlation", thresholds)
     if model == "knn":
-        known["model_k"] = _numbers("Model's k", MODEL_K, [1, 3, 5, 9, 15])
+        known["model_k"] = _numbers("KNN's k", MODEL_K, [1, 3, 5, 9, 15])
     return known
 
 
@@ -103,6 +103,27 @@ class SweepPlan(NamedTuple):
     @property
     def labels(self) -> list[str]:
         return [cell if isinstance(cell, str) else " · ".join(cell) for cell in self.index]
+
+    @property
+    def varies_cut(self) -> bool:
+        """The best features do not depend on the cut, so then the final list must be scored."""
+        return any(name.startswith("cut__") for name in self.grid)
+
+    def scored(self, result: Sweep) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Return settings × counts, and each setting's score, best and within_noise."""
+        cells = result.curves
+        standings = result.curve_means
+        if self.varies_cut and result.scores is not None:
+            standings = result.scores
+            cells = cells.assign(**{"Final list": standings["score"]})
+        return cells.set_axis(self.labels), standings.set_axis(self.labels)
+
+    @staticmethod
+    def advised(standings: pd.DataFrame, in_force: int | None) -> int:
+        """Keep the present setting, unless another is better beyond noise."""
+        if in_force is not None and standings["within_noise"].iloc[in_force]:
+            return in_force
+        return int(standings["best"].argmax())
 
 
 def _check(recipe: Recipe, axis: Axis, values: dict[str, Any]) -> None:

@@ -88,13 +88,15 @@ def _outline(parameter: object) -> object:
 def _method_for_another_file(record: Record, analysis: Analysis) -> Settings:
     """Return the settings without those that were chosen for this file's sake.
 
-    Those are remedies, an adopted list, all the rows, and the panel's class, size and features.
+    Those are remedies, an adopted list, excluded features, the choice of rows, and the panel's
+    class, size and features.
     """
     settings = record.settings
     if record.keeps_whole_method:
         return settings
     defaults = Settings()
     recipe = analysis.recipe.with_own_list if analysis.uses_relief else defaults.recipe
+    recipe = replace(recipe, exclude=None)
     usual = Recipe(defaults.recipe.used_scorer).get_params()
     ended = {name: usual[name] for name in record.remedied if name in usual}
     return replace(
@@ -102,4 +104,5 @@ def _method_for_another_file(record: Record, analysis: Analysis) -> Settings:
         recipe=with_settings(recipe, catalog.addressed(recipe, ended)),
         panel=replace(settings.panel, positive=None, always=None, size=None),
         most_rows=defaults.most_rows,
+        holdout=None,
     )

@@ -1,5 +1,6 @@
 """One table for each kind of choice. Controls, reports and saved settings all read these."""
 
+from collections.abc import Collection
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from relief_core.relief.wrappers import (
     with_variant,
 )
 from relief_core.rivals import column_scores, greedy
+from relief_core.rivals.chosen import Chosen
 from relief_core.rivals.information import MutualInformation
 from relief_core.rivals.lasso import Lasso
 from relief_core.samples.targets import Target
@@ -226,6 +228,16 @@ def addressed(recipe: Recipe, parameters: dict[str, Any]) -> dict[str, Any]:
 
 def is_in_force(recipe: Recipe, parameters: dict[str, Any]) -> bool:
     return bool(parameters) and addressed(recipe, parameters).items() <= recipe.get_params().items()
+
+
+def within(recipe: Recipe, names: Collection[str]) -> Recipe:
+    """The recipe without any mention of features that the table lacks."""
+    if recipe.exclude is not None:
+        recipe = replace(recipe, exclude=[name for name in recipe.exclude if name in names] or None)
+    if isinstance(own := recipe.list_from, Chosen):
+        known = [name for name in own.features if name in names]
+        recipe = replace(recipe, list_from=replace(own, features=known) if known else None)
+    return recipe
 
 
 def without_columns(recipe: Recipe) -> Recipe:

@@ -12,19 +12,26 @@ from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
 from relief_core.project.sentences import MOST_NAMED
 from relief_core.project.test_file_scores import SecondFile
+from relief_core.rivals.chosen import Chosen
 from relief_core.runtime.wording import counted, joined, listed, rounded
 from relief_core.samples.encoding import as_text
 from relief_core.samples.targets import Target
 from relief_core.selection.chance.moderated import Scale, assumes_normal_errors
 from relief_core.selection.cuts import ChanceCut, MinWeight
+from relief_core.selection.recipe import Recipe
 
 _LONG_BAR = 0.25  # of the longest
 _DRIFT = 1.4  # times the RMSE without a trend; the trend is then half of the squared error
 POSITIVE_WEIGHTS = "Noise also gets small positive weights, so go by the test against chance."
-DISPLACED = "A displaced feature is no less real than the one that displaced it."
+REDUNDANT = "A redundant feature is no less real than the one that it repeats."
 PICKED_COUNT = (
-    "A count or a setting that was picked from a curve or a sweep has seen these folds, so its "
-    "score is slightly optimistic."
+    "This number of features was picked by its score on these same samples, so that score is "
+    "slightly optimistic."
+)
+BEST_OF_MANY = "The best of many tries is partly luck, so its score flatters a little."
+ON_THE_MAP = (
+    "The map shows the first two principal components. Its features were chosen on these very "
+    "samples, so it flatters; the curve does not, as each score is of samples that were held out."
 )
 STABLE_NOISE = (
     "The subsamples overlap, so stable does not mean significant: noise that happens to fit these "
@@ -40,10 +47,6 @@ FOLD_THRESHOLDS = (
 NO_TEST_FILE = (
     "The score comes from cross-validation within this study. Samples from another place or time "
     "may give a lower one."
-)
-SCORE_TO_QUOTE = (
-    "This score judges the list with one fixed model. For how well the target can be predicted, "
-    "quote the panel's score, as on Overview."
 )
 HAZARD_RATIOS = (
     "These hazard ratios are from a plain Cox model of the panel's features together. They "
@@ -143,7 +146,8 @@ def on_the_rows(analysis: Analysis) -> Iterator[str]:
 def on_the_counts(held_out: HeldOut) -> str:
     """Say what a confusion matrix counts."""
     if held_out.target.sampling_weights is None:
-        return "Each sample counts once."
+        is_repeated = sum(len(fold.rows) for fold in held_out.folds) > len(held_out.rows)
+        return "The counts are rounded means over the repeats." if is_repeated else ""
     n_rows = held_out.target.row_weights.sum()
     return f"The counts are estimates for all {n_rows:,.0f} rows of the table."
 
@@ -239,8 +243,26 @@ def on_the_list(analysis: Analysis) -> Iterator[str]:
             f"The final list holds {counted(unproven, 'feature')} that did not pass the test "
             "against chance."
         )
+    yield from on_an_own_list(analysis.recipe)
     if final_list.has_picked_count(analysis.recipe):
         yield PICKED_COUNT
+
+
+def on_an_own_list(recipe: Recipe) -> Iterator[str]:
+    if isinstance(recipe.list_from, Chosen):
+        yield "The list is your own. If you picked it after seeing these data, its score flatters."
+
+
+def on_the_cut(analysis: Analysis) -> str | None:
+    """Say why a cut by a test is not one line through the ranking."""
+    selection = analysis.selection()
+    best = selection.scores.order[: len(selection.candidates)]
+    if not isinstance(analysis.recipe.cut, ChanceCut) or set(best) == set(selection.candidates):
+        return None
+    return (
+        "This rule tests each feature against shuffled labels, and does not go by its weight. So a "
+        "weak but steady feature can pass, while one with a few extreme samples fails."
+    )
 
 
 def on_the_pruning(analysis: Analysis) -> Iterator[str]:
@@ -289,6 +311,7 @@ def on_the_panel(panel_results: PanelResults) -> Iterator[str]:
             f"The panel holds {counted(unproven, 'feature')} that did not pass the test against "
             "chance. Such a feature may help to predict, but is no finding of its own."
         )
+    yield from on_an_own_list(analysis.recipe)
     if panel_results.panel.size:
         yield PICKED_COUNT
     normaliser = analysis.recipe.prepare(analysis.samples).steps.normaliser

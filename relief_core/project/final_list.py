@@ -2,11 +2,16 @@
 
 from typing import NamedTuple
 
+import pandas as pd
+
+from relief_core.evidence.feature_table import weight_table
 from relief_core.evidence.refitted_cuts import Stable
 from relief_core.project import catalog
 from relief_core.project.analysis import Analysis
+from relief_core.rivals.chosen import Chosen
 from relief_core.rivals.column_scores import Consensus
 from relief_core.runtime.wording import counted, joined
+from relief_core.selection.cuts import ChanceCut
 from relief_core.selection.recipe import Recipe
 from relief_core.selection.redundancy import can_prune
 
@@ -15,20 +20,21 @@ class Ordering(NamedTuple):
     """What puts the features of the final list, and of its validation curve, in order."""
 
     by: str  # completes “best by …”
-    step: str  # completes “Every fold … anew”
     limit: str  # completes “… only 19 features”, where it has no more to give
 
 
 def ordering(analysis: Analysis) -> Ordering:
     recipe = analysis.recipe
     if isinstance(recipe.list_from, Consensus):
-        return Ordering("consensus", "finds the consensus", "the methods agree on")
+        return Ordering("consensus", "the methods agree on")
+    if isinstance(recipe.list_from, Chosen):
+        return Ordering("your own order", "your list has")
     if (picker := recipe.list_from or recipe.second_stage) is not None:
         label = catalog.label(picker)
-        return Ordering(label, f"runs {label}", f"{label} ranks")
+        return Ordering(label, f"{label} ranks")
     if recipe.max_correlation is None or not can_prune(analysis.samples):
-        return Ordering("weight", "weighs the features", "the ranking holds")
-    return Ordering("weight", "weighs and prunes", "pruning leaves")
+        return Ordering("weight", "the ranking holds")
+    return Ordering("weight", "pruning leaves")
 
 
 def rule(analysis: Analysis) -> str:
@@ -54,16 +60,24 @@ def source(analysis: Analysis) -> str:
     if method is None:
         by = ordering(analysis).by
         return f"the best {features} by {by}, a count that was chosen from the validation curve"
+    if isinstance(method, Chosen):
+        return f"the {features} that you picked"
     if isinstance(method, Consensus):
         voters = joined(map(catalog.label, method.scorers))
         return f"the {features} that most of these methods pick: {voters}"
     return f"the {features} that {catalog.label(method)} picks"
 
 
-def counts(analysis: Analysis) -> tuple[int, ...]:
-    """Count the features at each step that leads to the list. Another list skips the cut."""
-    n_features, n_candidates, n_kept = analysis.funnel()
-    return (n_features, n_kept) if analysis.has_other_list else (n_features, n_candidates, n_kept)
+def steps(analysis: Analysis) -> list[tuple[int, str]]:
+    """Count and name the features that each step leaves. Another list skips the cut."""
+    _, n_candidates, n_kept = analysis.funnel()
+    recipe = analysis.recipe
+    if analysis.has_other_list:
+        return [(n_kept, "kept")]
+    is_a_test = isinstance(recipe.used_cut, ChanceCut) and recipe.exclude is None
+    cut = "related" if is_a_test else "past the cut"
+    is_pruned = recipe.pruning_threshold is not None and can_prune(analysis.samples)
+    return [(n_candidates, cut), (n_kept, "not redundant" if is_pruned else "kept")]
 
 
 def has_picked_count(recipe: Recipe) -> bool:
@@ -71,3 +85,10 @@ def has_picked_count(recipe: Recipe) -> bool:
     stage = recipe.second_stage
     is_set = stage is not None and "n_features_to_select" in catalog.changed_parameters(stage)
     return recipe.n_kept is not None or (is_set and recipe.list_from is None)
+
+
+def table(analysis: Analysis) -> pd.DataFrame:
+    """The final list in its order, with each feature's rank and weight."""
+    kept = analysis.samples.names[analysis.recipe.kept(analysis.samples)]
+    weights = weight_table(analysis.recipe, analysis.samples, False)
+    return analysis.annotated(weights.loc[kept, ["rank", "weight"]]).reset_index()

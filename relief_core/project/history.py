@@ -63,6 +63,11 @@ class History:
         with self._lock:
             self.records = _trimmed((*self.records, record))
 
+    def amend(self, record: Record) -> None:
+        """Put this record in the place of the present one, with no step for Undo."""
+        with self._lock:
+            self.records = (*self.records[:-1], record)
+
     def undo(self) -> None:
         with self._lock:
             self.records = self.records[:-1] or self.records

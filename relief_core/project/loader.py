@@ -90,7 +90,7 @@ class Loader:
     def _analysis(self, draft: Draft, settings: Settings) -> Analysis:
         """Analyses of the same rows share their samples, and so their results."""
         whole = self._dataset(draft)
-        key = (whole, settings.most_rows)
+        key = (whole, settings.rows)
         analysis = self._analyses.recall(key, lambda: Analysis.of(whole, settings))
 
         def read_with(options: dict[str, Any]) -> Dataset:

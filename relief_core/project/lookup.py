@@ -1,6 +1,9 @@
 """Find a column by what a user types: its name, or a word of what the file says about it."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -23,23 +26,24 @@ class Lookup:
         about = about.mask(about.str.len() > _LONGEST)
         return [name if pd.isna(t) or t in name else f"{t} ({name})" for name, t in about.items()]
 
-    def find(self, typed: str, among: pd.Index | list[str], in_part: bool = False) -> str | None:
-        """Return the first whose name or description is that text, or with `in_part` holds it."""
+    def find(self, typed: str, among: pd.Index | list[str]) -> str | None:
+        """Return the first whose name or description is that text."""
         if typed in among:
             return typed
-        wanted = _loose(pd.Series([typed]))[0]
+        return next(iter(self._matching(typed, among, [_is])), None)
+
+    def search(self, typed: str, among: pd.Index | list[str]) -> list[str]:
+        """Return all that match: first as a whole, then by a word, and then by any part."""
+        return [typed] if typed in among else self._matching(typed, among, [_is, _has_word, _holds])
+
+    def _matching(self, typed: str, among: Any, ways: list[Callable[..., pd.Series]]) -> list[str]:
+        wanted = typed.strip().casefold()
         described = self._texts.reindex(among)
-        texts = [
-            pd.Series(among),
-            pd.Series(self.labels(among)),
-            *(described[c] for c in described),
-        ]
-        texts = list(map(_loose, texts))
-        for fits in (pd.Series.eq, _contains) if in_part else (pd.Series.eq,):
-            for text in texts if wanted else ():
-                if len(places := fits(text, wanted).to_numpy(bool).nonzero()[0]):
-                    return among[places[0]]
-        return None
+        texts = [among, self.labels(among), *(described[name] for name in described)]
+        columns = [pd.Series(each).astype("str").str.casefold() for each in texts]
+        matches = (fits(column, wanted).to_numpy(bool) for fits in ways for column in columns)
+        places = [place for match in matches for place in match.nonzero()[0]] if wanted else []
+        return [among[place] for place in dict.fromkeys(places)]
 
     @property
     def _texts(self) -> pd.DataFrame:
@@ -47,9 +51,14 @@ class Lookup:
         return known.drop(columns=UNIT, errors="ignore").select_dtypes(exclude="number")
 
 
-def _contains(texts: pd.Series, part: str) -> pd.Series:
-    return texts.str.contains(part, regex=False)
+def _is(texts: pd.Series, wanted: str) -> pd.Series:
+    return texts.str.replace(r"\s", "", regex=True) == "".join(wanted.split())
 
 
-def _loose(texts: pd.Series) -> pd.Series:
-    return texts.astype("str").str.casefold().str.replace(r"\s", "", regex=True)
+def _has_word(texts: pd.Series, wanted: str) -> pd.Series:
+    return texts.str.contains(rf"(?:^|\W){re.escape(wanted)}(?:$|\W)")
+
+
+def _holds(texts: pd.Series, wanted: str) -> pd.Series:
+    joined = texts.str.replace(r"\s", "", regex=True)
+    return joined.str.contains("".join(wanted.split()), regex=False)

@@ -10,10 +10,12 @@ from typing import Any
 import msgspec
 
 from relief_core.base import Scorer
+from relief_core.evidence.cross_validator import CVOptions
 from relief_core.evidence.refitted_cuts import Stable
 from relief_core.evidence.sweeps import MODEL_K, with_settings
 from relief_core.project import alternatives, carry_over, catalog
 from relief_core.project.explanations import role_unadjusted
+from relief_core.project.exploration import with_k
 from relief_core.project.history import History
 from relief_core.project.record import Draft, Record
 from relief_core.project.remembered import Remembered
@@ -22,7 +24,9 @@ from relief_core.reading.columns.id_parts import repeating_parts
 from relief_core.reading.formats.sheet import Source
 from relief_core.reading.notes import Remedy, asks_about
 from relief_core.reading.options import TARGET_OPTIONS, Reading
-from relief_core.selection.cuts import AboveChance, TopN
+from relief_core.relief.estimators import Relief
+from relief_core.samples.resampling import Folds
+from relief_core.selection.cuts import AboveChance, LargestGap, TopN
 from relief_core.selection.recipe import Recipe
 
 
@@ -68,9 +72,16 @@ class Project(History):
     def attach(self, role: str, file: Source | None) -> None:
         """Add or remove one of the `Files` that need no draft. Test labels go with their table."""
         changes: dict[str, Any] = {role: file}
+        record = self.record
         if role == "test_table":
             changes["test_labels"] = None
-        self._update(files=self.record.files._replace(**changes))
+            record = _with_settings(record, holdout=None)
+        self.advance(replace(record, files=record.files._replace(**changes)))
+
+    def hold_out(self, rows: float | str | None) -> None:
+        """Set a share or a column's test rows aside, or none. There is only one test set."""
+        files = self.record.files._replace(test_table=None, test_labels=None)
+        self.advance(replace(_with_settings(self.record, holdout=rows), files=files))
 
     def reopen(self, saved: Record) -> None:
         self._update(draft=Draft.reopening(saved))
@@ -219,6 +230,30 @@ class Project(History):
     def keep_count(self, count: int) -> None:
         self.use(self.analysis.with_count(count))
 
+    def explore(self, k: int | None, toggled: str | None = None) -> None:
+        """Set k, and exclude a feature or put it back."""
+        recipe = with_k(self.analysis.recipe, k)
+        excluded = list(recipe.exclude or ())
+        if toggled is not None:
+            excluded = [n for n in excluded if n != toggled] + [toggled] * (toggled not in excluded)
+        self.use(replace(recipe, exclude=excluded or None))
+
+    def exclude(self, names: list[str]) -> None:
+        self.change({"exclude": names or None})
+
+    def adopt_setting(self, parameters: dict[str, Any], count: int | None) -> None:
+        """Take a row of a sweep, and with a count the list of that cell."""
+        self.change(parameters | ({} if count is None else {"n_kept": count}))
+
+    def cut_at(self, rank: int) -> None:
+        self.change({"cut": TopN(rank), "n_kept": None})
+
+    def follow_tutorials(self) -> None:
+        """Take the settings of the usual MATLAB tutorials."""
+        recipe = Recipe(Relief(scaling="zscore"), LargestGap(), max_correlation=0.85)
+        cv_options = CVOptions("knn", n_neighbors=3, cv=Folds(5, 1))
+        self.set(recipe=recipe, cv_options=cv_options)
+
     def adopt_list(self, rivals: dict[str, Scorer], name: str, count: int) -> None:
         self.use(alternatives.adopted(self.analysis.recipe, rivals, name, count))
 
@@ -255,6 +290,11 @@ class Project(History):
 
     def view(self, **changes: Any) -> None:
         self._update(views=msgspec.structs.replace(self.record.views, **changes))
+
+    def note_comparison(self) -> None:
+        views = msgspec.structs.replace(self.record.views, has_compared=True)
+        if views != self.record.views:
+            self.amend(replace(self.record, views=views))
 
     def pin(self) -> None:
         self._update(pinned=self.analysis.settings)

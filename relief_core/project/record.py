@@ -39,13 +39,22 @@ class Files(NamedTuple):
 
 
 class Views(msgspec.Struct, frozen=True):
-    """What the pages are asked to show. None of it changes the lists or the report."""
+    """What the pages are asked to show. None of it changes the lists or their scores."""
 
     top: Annotated[int, msgspec.Meta(ge=1)] | None = None  # how many each method picks
-    rivals: tuple[str, ...] = ("Mutual information", "ANOVA F")
+    rivals: tuple[str, ...] = ("mRMR", "Mutual information")
     swept: tuple[str, ...] = ()
     swept_values: dict[str, list[str]] = {}
     times: tuple[float, ...] = ()  # to which new samples' chances of surviving are given
+    n_bars: Annotated[int, msgspec.Meta(ge=1)] = 15
+    counts: tuple[Annotated[int, msgspec.Meta(ge=1)], ...] = ()  # of the validation curve
+
+    # These are for Compare.
+    own_counts: bool = False  # each selector picks its own number, and not `top`
+    models: tuple[str, ...] = ("knn", "svm")
+    svm_c: Annotated[float, msgspec.Meta(gt=0)] | None = None  # None is tuned
+    svm_gamma: Annotated[float, msgspec.Meta(gt=0)] | None = None
+    has_compared: bool = False  # then the report holds the comparison
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ def sample_rows(data: Dataset, most_rows: int | None) -> Dataset:
     )
     if not is_by_class:
         rows = np.sort(_draw(samples, samples.row_order, share, share, rng))
-        return replace(data, **_parts(data, rows, "ids", "others"))
+        return replace(data, **parts_of(data, rows, "ids", "others"))
     order = samples.row_order
     shares = _even_sizes(sizes, most_rows) / sizes
     draws = [
@@ -80,9 +80,9 @@ def sample_rows(data: Dataset, most_rows: int | None) -> Dataset:
     spare = _spare_rows(samples, rows)
     return replace(
         data,
-        **_parts(data, rows, "ids", "others"),
+        **parts_of(data, rows, "ids", "others"),
         sampling_weights=pd.Series(weights[labels], name="sampling weight"),
-        reserve=Study(**_parts(data, spare), task=data.task) if len(spare) else None,
+        reserve=Study(**parts_of(data, spare), task=data.task) if len(spare) else None,
         hosts=_hosts(samples, rows, spare),
     )
 
@@ -134,6 +134,6 @@ def _places(drawn: np.ndarray, order: np.ndarray) -> np.ndarray:
     return np.searchsorted(drawn, order[np.isin(order, drawn)])
 
 
-def _parts(data: Dataset, rows: np.ndarray, *others: str) -> dict[str, Any]:
+def parts_of(data: Dataset, rows: np.ndarray, *others: str) -> dict[str, Any]:
     parts = {name: getattr(data, name) for name in (*_OF_A_STUDY, *others)}
     return {n: p.iloc[rows].reset_index(drop=True) for n, p in parts.items() if p is not None}

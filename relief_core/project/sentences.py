@@ -5,11 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from relief_core.evidence.agreement import Agreement
+from relief_core.evidence.comparison import Comparison
 from relief_core.evidence.confounding import cannot_be_separated
+from relief_core.evidence.grid import Curve
 from relief_core.evidence.held_out import BY_DESIGN
 from relief_core.evidence.references import Difference
 from relief_core.evidence.validation import Validation
-from relief_core.project import final_list
+from relief_core.project import catalog, exploration, final_list
 from relief_core.project.analysis import FEWEST_OF_A_CLASS, FEWEST_TO_VALIDATE, Analysis
 from relief_core.project.panel_results import PanelResults
 from relief_core.project.questions import Outcome, Weighed
@@ -19,6 +22,8 @@ from relief_core.runtime.wording import counted, joined, listed, mid_sentence, r
 from relief_core.samples.encoding import as_text
 from relief_core.samples.targets.measures import Measure
 from relief_core.selection.chance.pairs import N_BEST
+from relief_core.selection.cuts import largest_gap
+from relief_core.selection.recipe import Recipe
 
 MOST_NAMED = 3
 _ALSO_ON_A_TEST_FILE = {
@@ -34,12 +39,30 @@ _ALSO_ON_A_TEST_FILE = {
 def size(analysis: Analysis) -> str:
     n_rows, n_features = analysis.samples.values.shape
     part = f"{n_rows:,} of " if analysis.is_sampled else ""
-    return f"{part}{counted(len(analysis.whole.X), 'sample')} × {counted(n_features, 'feature')}"
+    return (
+        f"{part}{counted(len(analysis.whole.X), 'sample')} × {counted(n_features, 'feature')}"
+        + _set_aside(analysis)
+    )
 
 
 def table_size(analysis: Analysis) -> str:
     n_rows, n_features = analysis.whole.X.shape
-    return f"{counted(n_rows, 'sample')} × {counted(n_features, 'feature')}"
+    return f"{counted(n_rows, 'sample')} × {counted(n_features, 'feature')}" + _set_aside(analysis)
+
+
+def _set_aside(analysis: Analysis) -> str:
+    held_out = analysis.held_out
+    return "" if held_out is None else f", and {len(held_out.X):,} more for testing"
+
+
+def about_relief(analysis: Analysis) -> str:
+    if not analysis.uses_relief:
+        return f"The weights are the scores of {catalog.label(analysis.recipe.scorer)}."
+    if analysis.samples.target.has_classes:
+        apart = "near neighbours of different classes apart"
+    else:
+        apart = "apart near neighbours whose targets differ"
+    return f"Relief scores each feature by how well it tells {apart}."
 
 
 def target(analysis: Analysis) -> str:
@@ -155,9 +178,125 @@ def list_score(analysis: Analysis) -> str:
         return why_no_score(analysis)
     result = analysis.validation()
     return (
-        f"On held-out samples the whole recipe reaches {_held_out_score(analysis, result)}, "
+        f"On held-out samples the final list reaches {_held_out_score(analysis, result)}, "
         f"against {result.all_features:.3f} with all features and {_baseline(analysis, result)}."
     ) + _precision(result)
+
+
+def _best(count: int) -> str:
+    return "The best feature" if count == 1 else f"The best {count:,} features"
+
+
+def cell_score(
+    analysis: Analysis,
+    cell: exploration.Cell,
+    everything: exploration.Cell,
+    baseline: float | None,
+    is_own: bool,
+) -> str:
+    """Say what one list of the Overview reaches."""
+    count = len(cell.features)
+    subject = f"Your {counted(count, 'feature')}" if is_own else _best(count)
+    if cell.score is None or everything.score is None or np.isnan(cell.score.score):
+        return f"{subject}, without a score."
+    measure = analysis.samples.target.measures[analysis.scoring].in_a_sentence
+    beyond = f" beyond {listed(analysis.design_columns)}" if analysis.design_columns else ""
+    said = (
+        f"{subject} {'reaches' if count == 1 else 'reach'} {measure} {cell.score.score:.2f}{beyond}"
+    )
+    if not cell.score.low > baseline:
+        said += f", not clearly above guessing ({baseline:.2f})"
+    said += f"; all {len(everything.features):,} reach {everything.score.score:.2f}."
+    if is_own:
+        return f"{said} A list that was picked after seeing the data flatters."
+    if cell.with_excluded is not None:
+        left_out = listed(analysis.recipe.exclude, 2)
+        return f"{said} With {left_out} allowed, as many reach {cell.with_excluded:.2f}."
+    return said
+
+
+def sample(analysis: Analysis, recipe: Recipe, row: int) -> str:
+    said = f"The target of “{analysis.data.ids.iloc[row]}” is “{exploration.truth(analysis, row)}”."
+    if predicted := exploration.held_out_prediction(analysis, recipe, row):
+        said += f" Held out, its {analysis.samples.target.prediction} was “{predicted}”."
+    if not analysis.uses_relief:
+        return said
+    said += " Below are its nearest neighbours, as Relief finds them on all features."
+    if analysis.samples.target.has_classes:
+        said += " A hit has its class, and a miss has another."
+    return said
+
+
+def plateau(analysis: Analysis, curve: Curve) -> str:
+    """Say how many features are enough."""
+    _, score, low, high = curve.table.set_index("n_features", drop=False).loc[curve.plateau]
+    measure = analysis.samples.target.measures[analysis.scoring].in_a_sentence
+    if not (curve.table["low"] > curve.baseline).any():
+        return "No number of features predicts clearly better than guessing."
+    reached = _score(measure, score, low, high, analysis.design_columns)
+    if curve.plateau == curve.scores.index[-1]:
+        return f"The score rises up to {counted(curve.plateau, 'feature')}, with {reached}."
+    enough = "is enough, and reaches" if curve.plateau == 1 else "are enough, and reach"
+    return f"{_best(curve.plateau)} {enough} {reached}. More add little."
+
+
+def best_setting(standings: pd.DataFrame, in_force: int | None, title: str) -> str:
+    """`standings` has each setting's score, best and within_noise, under its label."""
+    span = f"{standings['score'].min():.3f} to {standings['score'].max():.3f}"
+    stays = in_force is not None and standings["within_noise"].iloc[in_force]
+    if standings["within_noise"].all():
+        advice = ", so keep the present one" if stays else ""
+        return f"No setting differs beyond noise{advice}. Their scores run from {span}."
+    worse = listed(standings.index[~standings["within_noise"]], MOST_NAMED)
+    best = standings["best"].idxmax()
+    said = f"The scores run from {span}. {title} is best at “{best}”, and clearly worse at {worse}."
+    return (
+        f"{said} The present one is about as good."
+        if stays and best != standings.index[in_force]
+        else said
+    )
+
+
+def list_sizes(sizes: pd.Series) -> str:
+    span = f"{sizes.min():,} to " if sizes.min() < sizes.max() else ""
+    return f"The final list holds {span}{counted(sizes.max(), 'feature')}."
+
+
+def best_cell(comparison: Comparison) -> str:
+    scores = comparison.scores
+    method, model = scores["best"].idxmax()
+    if np.isnan(best := scores["score"][method, model]):
+        return "There is no score, as the design gives the target away."
+    who = f"{method} with {model}" if len(comparison.validators) > 1 else method
+    said = f"The highest {comparison.validator.measure.in_a_sentence} is {best:.3f}: {who}."
+    n_others = len(scores) - 1
+    n_close = int(scores["within_noise"].sum()) - 1
+    if n_close == n_others:
+        return f"{said} None of the others is lower by more than noise."
+    return f"{said} {n_close or 'None'} of the other {n_others} could be just as good."
+
+
+def agreement(both: Agreement, count: int) -> str:
+    shared = len(both.lists(count)["both"])
+    said = f"Relief and mutual information share **{shared}** of their top {count}."
+    by_chance = count**2 / len(both.table)
+    return f"{said} Two random lists would share about {by_chance:.0f}."
+
+
+def cut(analysis: Analysis) -> str:
+    kept = len(analysis.selection().candidates)
+    every = counted(analysis.samples.n_features, "feature")
+    return f"The rule “{catalog.label(analysis.recipe.cut)}” keeps {kept:,} of {every}."
+
+
+def gap(analysis: Analysis) -> str:
+    found = largest_gap(analysis.selection().scores.descending)
+    if not found.height:
+        return ""
+    verdict = "is a clear break" if found.is_clear else "hardly stands out from the others"
+    if found.is_clear and analysis.features()["passes"][: found.n_before].isna().all():
+        verdict = "could be chance"
+    return f"The largest gap between two weights follows rank {found.n_before:,}, and {verdict}."
 
 
 def _precision(result: Validation) -> str:
@@ -202,12 +341,13 @@ def against_ridge(measure: Measure, difference: Difference) -> str:
 
 def test_file_score(scored: SecondFile) -> str:
     result = scored.result
+    subject = "final list" if scored.subject == "recipe" else scored.subject
     if np.isnan(result.score):
-        return f"The test file “{scored.name}” gives the {scored.subject} no score."
+        return f"On {scored.name}, the {subject} has no score."
     measure = result.held_out.target.measures[result.scoring].in_a_sentence
     _, low, high = result.measures.loc[result.scoring]
     sentences = [
-        f"On the test file “{scored.name}”, the {scored.subject} fitted on the first file reaches "
+        f"On {scored.name}, the {subject} reaches "
         f"{_score(measure, result.score, low, high, scored.covariates)}, against "
         f"{result.baseline:.3f} without features."
     ]

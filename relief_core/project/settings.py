@@ -17,6 +17,7 @@ from relief_core.prediction.panel import Panel
 from relief_core.project import catalog
 from relief_core.reading.examples import EXAMPLES
 from relief_core.reading.options import Reading
+from relief_core.rivals.chosen import Chosen
 from relief_core.rivals.column_scores import Consensus
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.stored import check_heading
@@ -30,7 +31,7 @@ MOST_FOLDS = 20
 MOST_REPEATS = 10
 FEWEST_ROWS = 100  # that a sample of rows can be set to
 FIRST_ROWS = 3000  # a tall table is sampled down to this, until all its rows are asked for
-_CLASSES = {kind.__name__: kind for kind in (Recipe, Panel, Consensus, *catalog.ENTRIES)}
+_CLASSES = {kind.__name__: kind for kind in (Recipe, Panel, Chosen, Consensus, *catalog.ENTRIES)}
 
 E = TypeVar("E", bound=Configured)
 
@@ -93,6 +94,7 @@ class _Stored(msgspec.Struct, forbid_unknown_fields=True):
     validation: _Validation
     stability: StabilityOptions = StabilityOptions()
     most_rows: Annotated[int, Meta(ge=FEWEST_ROWS)] | None = None
+    holdout: Annotated[float, Meta(gt=0, lt=1)] | str | None = None
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,12 @@ class Settings:
     stability: StabilityOptions = field(default_factory=StabilityOptions)
     most_rows: int | None = FIRST_ROWS
     as_read: Reading | None = None  # `reading` with the reader's choices, once the file is read
+    holdout: float | str | None = None  # the share of test rows, or the column that marks them
+
+    @property
+    def rows(self) -> tuple[object, ...]:
+        """The settings that decide which rows are analysed."""
+        return self.most_rows, self.holdout
 
     def differences(self, present: Origin) -> list[str]:
         """Say why these saved settings may give other results than they did."""
@@ -139,6 +147,7 @@ class Settings:
             validation,
             self.stability,
             self.most_rows,
+            self.holdout,
         )
         content = msgspec.to_builtins(stored, enc_hook=_encoded)
         return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
@@ -168,6 +177,7 @@ class Settings:
             stored.stability,
             stored.most_rows,
             as_read,
+            stored.holdout,
         )
 
 

@@ -1,4 +1,4 @@
-"""An independent test file, read as the first one was."""
+"""The score on a test set: rows that were set aside, or a file that is read as the first was."""
 
 from dataclasses import dataclass, replace
 
@@ -26,7 +26,7 @@ _validate_on = cached(validate_on)
 
 @dataclass(frozen=True)
 class SecondFile:
-    name: str
+    name: str  # of the test set; it completes “On …”
     subject: str  # what was scored: "recipe" or "panel"
     result: IndependentTest
     in_both: list[str]  # the ids of the test samples that the first file has too
@@ -35,6 +35,8 @@ class SecondFile:
 
 
 def second_table(analysis: Analysis) -> Dataset:
+    if analysis.held_out is not None:
+        return analysis.held_out
     assert analysis.test_files is not None
     first = analysis.data
     reading = first.reading
@@ -45,7 +47,6 @@ def second_table(analysis: Analysis) -> Dataset:
 
 def score_second_file(analysis: Analysis, method: Method | None = None) -> SecondFile:
     """Score the recipe, unless another method is given."""
-    assert analysis.test_files is not None
     method = method or analysis.recipe
     test = second_table(analysis)
     result = _validate_on(method, analysis.samples, test, **analysis.settings.cv_options.options)
@@ -53,15 +54,21 @@ def score_second_file(analysis: Analysis, method: Method | None = None) -> Secon
     result = replace(result, notes=[*(doubt.note for doubt in other_units), *result.notes])
     in_both = np.isin(np.arange(len(test.ids)), result.repeated) | _shares_id(analysis.data, test)
     subject = "panel" if isinstance(method, Panel) else "recipe"
-    name = analysis.test_files[0].name
+    name = name_of_test_set(analysis)
     covariates = analysis.data.covariates
     adjusted = [] if covariates is None else list(covariates)
     return SecondFile(name, subject, result, test.ids[in_both].tolist(), adjusted, test.left_out)
 
 
+def name_of_test_set(analysis: Analysis) -> str:
+    if analysis.held_out is None and analysis.test_files is not None:
+        return f"the test file “{analysis.test_files[0].name}”"
+    return f"the {len(second_table(analysis).X):,} test rows"
+
+
 def score_all(analysis: Analysis, with_panel: bool) -> tuple[SecondFile, ...]:
     """Score the recipe and then the panel, or the one of them whose features the test file has."""
-    if analysis.test_files is None:
+    if not analysis.has_test_set:
         return ()
     scored = []
     errors = []

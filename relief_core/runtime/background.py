@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import copy_context
+from itertools import pairwise
 from typing import Any
 
 from relief_core.runtime.cache import blocked_threads
@@ -20,10 +21,12 @@ _QUICK = 2.0  # work up to this age has priority over older work, of any user
 _LONGEST_PAUSE = 1.0  # after which a paused job gets a turn, so that it ends on a busy server too
 _TURN = 0.15
 _POLL = 0.02
-_SETTLED = 1.5  # after which the speed of a job tells how long the rest will take
+_SETTLED = 4.0  # after which the pace of a job may tell how long the rest will take
 
-_MOST_KEPT = 40  # jobs with their results, for each user
-_prioritised: dict[object, float] = {}  # when each block of `prioritised` began, of all users
+_STEADY = 1.3  # the most by which the paces of two halves differ, for an estimate to be given
+_LEAST_DONE = 0.1  # share; the first steps of a job are seldom like the rest
+_MOST_KEPT = 100  # jobs with their results, for each user
+_prioritised: dict[int, float] = {}  # by thread, when its block of `prioritised` began
 
 
 class _Stopped(Exception):
@@ -33,28 +36,43 @@ class _Stopped(Exception):
 @contextmanager
 def prioritised() -> Iterator[None]:
     """Long jobs give way to the first seconds of this block."""
-    _prioritised[token := object()] = time.monotonic()
+    _prioritised[threading.get_ident()] = time.monotonic()
     try:
         yield
     finally:
-        del _prioritised[token]
+        _prioritised.pop(threading.get_ident(), None)
 
 
 class Job:
-    def __init__(self, queue: "Queue", compute: Callable[[], Any], patience: float) -> None:
-        """It stops early on if it would take more than `patience` seconds."""
+    def __init__(self, queue: "Queue", compute: Callable[[], Any]) -> None:
         self.result: Any = None
         self.error: Exception | None = None
         self.done = 0.0  # a share
-        self.remaining = 0.0  # seconds
-        self.is_too_long = self.is_cancelled = False
+        self.is_cancelled = False
         self.ended = threading.Event()
         self._queue = queue
-        self._patience = patience
         self._started = self._resumed = time.monotonic()
-        self._mark: tuple[float, float] | None = None  # where the pace is measured from
+        self._marks: list[tuple[float, float]] = []  # the time and the share done, since a pause
         self._n_compilations = compilations.count
         threading.Thread(target=copy_context().run, args=(self._run, compute), daemon=True).start()
+
+    def wait(self, seconds: float) -> bool:
+        """Return whether it has ended. A thread that waits claims no priority over it."""
+        began = _prioritised.pop(threading.get_ident(), None)
+        has_ended = self.ended.wait(seconds)
+        if began is not None:
+            _prioritised[threading.get_ident()] = began
+        return has_ended
+
+    @property
+    def remaining(self) -> float | None:
+        """The seconds that are left, once the pace has been steady for a while."""
+        marks = self._marks
+        if len(marks) < 3 or marks[-1][0] - marks[0][0] < _SETTLED or self.done < _LEAST_DONE:
+            return None
+        points = marks[0], marks[len(marks) // 2], marks[-1]
+        slow, fast = sorted((b[1] - a[1]) / (b[0] - a[0]) for a, b in pairwise(points))
+        return (1 - self.done) * 2 / (slow + fast) if fast < _STEADY * slow else None
 
     def _run(self, compute: Callable[[], Any]) -> None:
         try:
@@ -78,10 +96,13 @@ class Job:
             while time.monotonic() - now < _LONGEST_PAUSE and self._must_wait(time.monotonic()):
                 time.sleep(_POLL)
             self._resumed = time.monotonic()
-            self._mark = None
-        elif now - self._started > _HEAD_START:
-            self._estimate(now)
-        if self.is_cancelled or self.is_too_long:
+            self._marks = []
+        elif self._n_compilations != compilations.count:
+            self._n_compilations = compilations.count
+            self._marks = []
+        elif not self._marks or now - self._marks[-1][0] > _TURN:
+            self._marks.append((now, self.done))
+        if self.is_cancelled:
             raise _Stopped
 
     def _must_wait(self, now: float) -> bool:
@@ -91,14 +112,6 @@ class Job:
         return self._queue.first() is not self or (
             now - self._started > _QUICK and others_are_quick
         )
-
-    def _estimate(self, now: float) -> None:
-        if self._mark is None or self._n_compilations != compilations.count:
-            self._n_compilations, self._mark = compilations.count, (now, self.done)
-        elif (spent := now - self._mark[0]) > _SETTLED and self.done > self._mark[1]:
-            self.remaining = (1 - self.done) * spent / (self.done - self._mark[1])
-            # Work that has run this long is worth finishing.
-            self.is_too_long = spent < self._patience < self.remaining
 
 
 class Queue:
@@ -121,12 +134,16 @@ class Queue:
         for key in list(self._jobs)[:-_MOST_KEPT]:
             self.drop(key)
 
-    def job(self, key: str, compute: Callable[[], Any], patience: float) -> Job:
+    def job(self, key: str, compute: Callable[[], Any]) -> Job:
         """Those that are asked for earlier in a round go first, and the others last."""
-        job = self._jobs.pop(key, None) or Job(self, compute, patience)
+        job = self._jobs.pop(key, None) or Job(self, compute)
         self._jobs[key] = job
         self._wanted.append(job)
         return job
+
+    def result(self, key: str) -> Any:
+        """Return None unless the job has ended well."""
+        return self._jobs[key].result if key in self._jobs else None
 
     def defer(self, key: str) -> None:
         """Let the other jobs of this round go first."""

@@ -1,3 +1,3 @@
 """The release. It stands here, since a checkout runs without being installed."""
 
-VERSION = "0.3.0"
+VERSION = "0.4.0"

@@ -13,6 +13,7 @@ from relief_core.project.record import Draft, Record
 from relief_core.project.settings import Settings
 from relief_core.reading.options import Reading
 from relief_core.relief.estimators import ReliefBase
+from relief_core.rivals.chosen import Chosen
 from relief_core.runtime.wording import joined
 from relief_core.samples.resampling import Folds
 from relief_core.samples.samples import Samples
@@ -35,7 +36,17 @@ _LABELS = {name: spec.label for name, spec in PARAMETERS.items()} | {
     "n_repeats": "Repeats",
     "keep_qc": "Keep QC samples",
     "top": "Compare the top",
-    "rivals": "Rival methods",
+    "own_counts": "Each its own number",
+    "rivals": "Selectors",
+    "models": "Models",
+    "svm_c": "The SVM's C",
+    "svm_gamma": "The SVM's gamma",
+    "has_compared": "Compare",
+    "n_bars": "Bars",
+    "counts": "Counts",
+    "exclude": "Left out of the list",
+    "features": "Your own list",
+    "holdout": "Test rows",
     "swept": "What is varied",
     "swept_values": "Values of the sweep",
     "times": "Times of survival",
@@ -98,7 +109,7 @@ def between(before: Record, after: Record, samples: Samples) -> str:
     if after.waiting is not before.waiting and after.waiting is not None:
         return "loading the settings"
     if after.pinned is not before.pinned:
-        return "pinning the recipe"
+        return "pinning the settings"
     settings = [suited(record.settings, samples) for record in (before, after)]
     was, now = (of_method(each, samples.target) for each in settings)
     changed = [*_reading_lines(old.reading, new.reading), *(n for n in now if n not in was)]
@@ -128,10 +139,12 @@ def _method_lines(settings: Settings, target: Target) -> Iterator[str]:
     usual = catalog.suited(default.recipe, target)
     for name, value in settings.recipe.get_params(deep=False).items():
         yield from _lines(name, value, getattr(usual, name))
+    if settings.holdout is not None:
+        yield _line("holdout", settings.holdout)
     if cv_options.model != default.cv_options.model:
         yield _line("Model", models_for(target)[cv_options.model].label(target))
     if cv_options.n_neighbors:
-        yield _line("Model's k", cv_options.n_neighbors)
+        yield _line("KNN's k", cv_options.n_neighbors)
     if cv_options.scoring:
         yield _line("Measure", target.measures[cv_options.scoring].label)
     for name, value in cv_options.cv._asdict().items():
@@ -152,7 +165,7 @@ def _lines(name: str, value: Any, default: Any) -> Iterator[str]:
         rule = parameters.pop("cut", None) or AboveChance()
         yield f"{_line(name, value)} of “{_shown(rule)}”"
         parameters |= catalog.changed_parameters(rule)
-    elif type(value) is not type(default):
+    elif type(value) is not type(default) and not isinstance(value, Chosen):
         yield _line(name, value)
     for inner, own in parameters.items():
         yield from _lines(inner, own, ...)

@@ -10,8 +10,9 @@ import streamlit as st
 from relief_core.project.lookup import Lookup
 from relief_core.project.project_file import MOST_FILES, is_project
 from relief_core.reading.formats.sheet import Source
+from relief_core.runtime.wording import joined
 from relief_core.ui import internals
-from relief_core.ui.markdown import code
+from relief_core.ui.markdown import code, plain
 
 _MOST_OPTIONS = 400
 _SETTINGS_MEGABYTES = 10
@@ -67,10 +68,12 @@ def feature(label: str, ranked: Any, lookup: Lookup, key: str, default: int = 0)
     last = st.session_state.get(f"{key} found", "")
     fallback: str = last if last in ranked else ranked[min(default, len(ranked) - 1)]
     typed: str = st.session_state.get(key) or fallback
-    match = lookup.find(typed, ranked, in_part=True) if typed != last or typed in ranked else None
-    shown = fallback if match is None else match
+    matches = lookup.search(typed, ranked) if typed != last or typed in ranked else []
+    shown = matches[0] if matches else fallback
     st.session_state[key] = st.session_state[f"{key} found"] = shown
-    options = shortlist(ranked, shown)
+    options = shortlist(
+        [*matches[:_MOST_OPTIONS], *ranked[:_MOST_OPTIONS]] if matches[1:] else ranked, shown
+    )
     labels = dict(zip(options, lookup.labels(options), strict=True))
     st.selectbox(
         label,
@@ -81,7 +84,10 @@ def feature(label: str, ranked: Any, lookup: Lookup, key: str, default: int = 0)
         persist_state="session",
         help="The best-ranked are listed. For another, type its name or a part of its description.",
     )
-    if match is None and typed != last:  # the last one may have gone with its file
+    if matches[1:]:
+        others = joined(lookup.labels(matches[1:4]))
+        st.toast(f"{len(matches):,} match, and now lead the list. The next are {plain(others)}.")
+    elif not matches and typed != last:  # the last one may have gone with its file
         st.warning(f"There is no feature called {code(typed)}.")
     return shown
 

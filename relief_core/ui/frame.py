@@ -9,32 +9,19 @@ import streamlit as st
 
 from relief_core.charts.saving import SAVING_SCRIPT
 from relief_core.project import final_list, project_file, sentences
+from relief_core.project.analysis import Analysis
 from relief_core.project.project import Project
 from relief_core.project.settings import FIRST_ROWS
 from relief_core.reading.limits import MOST_DASHBOARD_CELLS, cell_limit
-from relief_core.runtime.background import Job, prioritised
+from relief_core.runtime.background import prioritised
 from relief_core.runtime.errors import DataError
 from relief_core.ui import changes, navigation, session, session_store, show, work
+from relief_core.ui.components import WEB
 from relief_core.ui.markdown import code, names, plain
 
-_MOMENT = 0.05  # seconds
-_STYLE = """<style>
-[data-testid="stMainBlockContainer"] { max-width: 76rem; padding: 4rem min(4vw, 3rem) }
-[data-testid="stCaptionContainer"] { opacity: 0.78 }
-[data-testid="stMarkdownContainer"] p code { font-size: 0.88em; overflow-wrap: anywhere }
-[data-testid="stSidebarHeader"] { height: 2rem; margin: 0 }
-[class*="st-key-section"] [data-testid="stElementContainer"] { margin: 0 }
-[class*="st-key-section"] [data-testid="stPageLink-NavLink"] { margin: 0 }
-[data-testid="stSidebarUserContent"] [data-testid="stVerticalBlock"]:not([class*="st-key-"]) {
-    row-gap: 0.6rem
-}
-.st-key-changes [data-testid="stCaptionContainer"] { margin-bottom: 0 }
-.st-key-changes p { margin: 0; overflow-wrap: anywhere }
-.st-key-undo button { text-align: left }
-.st-key-lead p { font-size: 1.15rem }
-/* On a touch screen a table's toolbar is always shown, and would cover what is above it. */
-@media (hover: none) { [data-testid="stDataFrame"] { margin-top: 1.75rem } }
-</style>"""
+_STYLE = f"<style>{(WEB / 'frame.css').read_text('utf-8')}</style>"
+_SCRIPT = f"<script>{SAVING_SCRIPT}\n{(WEB / 'frame.js').read_text('utf-8')}</script>"
+_COUNTING = "Selecting the features"
 
 
 @cell_limit(MOST_DASHBOARD_CELLS)
@@ -42,25 +29,22 @@ def run(folder: Path) -> None:
     st.set_page_config(page_icon="🔬", layout="wide")
     page = navigation.start(folder)
     st.html(_STYLE)
-    st.html(f"<script>{SAVING_SCRIPT}</script>", unsafe_allow_javascript=True)
+    st.html(_SCRIPT, unsafe_allow_javascript=True)
     state = session.current()
     _read(state)
     session.keep()
     work.begin()
-    funnel = _sidebar(state)
-    _draw_funnel(funnel, state, None)
+    steps, special = _sidebar(state, page.title)
     with prioritised(), suppress(work.Halt):
         try:
             page.run()
         except DataError as error:
             st.error(plain(error))
     # The lessons do not wait for an analysis that they do not show.
-    is_lesson = page.title == navigation.PAGES["learn"][0]
-    # Counts that would have taken too long are tried again once the page's own work is done.
-    progress = work.is_waiting(), len(session.shared().approved)
-    count = partial(final_list.counts, state.analysis)
-    counting = None if is_lesson else work.start("Counting", count, progress)
-    work.fill_in(partial(_draw_funnel, funnel, state, counting))
+    if not (work.ready(_COUNTING) or work.has_stopped() or page.title == navigation.title("learn")):
+        work.attempt(_COUNTING, partial(_outline, state.analysis))
+        _draw_outline(steps, special, state.analysis, page.title)
+    work.finish()
 
 
 def show_unexpected(_error: Exception) -> bool:
@@ -91,23 +75,51 @@ def _read(state: Project) -> None:
         session.analysis()
 
 
-def _sidebar(state: Project) -> Any:
+def _sidebar(state: Project, title: str) -> tuple[Any, Any]:
+    """Whatever changes in height stands below the links, so that they never move."""
     analysis = state.analysis
     with st.sidebar:
         st.header("Relief Lab", anchor=False)
         with st.container(border=True, gap=None):
             st.markdown(show.data_name(analysis.settings))
             st.caption(f"{sentences.size(analysis)}  \nTarget: {names(analysis.target_names, 3)}")
-            funnel = st.empty()
-        _changed_settings(state)
+            steps = st.container(key="steps").empty()
+        with st.container(key="last_step"):
+            if len(state.records) > 1:
+                undo = f"Undo {changes.between(state.records[-2], state.record, analysis.samples)}"
+                icon = ":material/undo:"
+                st.button(undo, type="tertiary", icon=icon, help=undo, on_click=state.undo)
         for heading, pages in navigation.SECTIONS.items():
-            with st.container(gap=None, key=f"section{heading}"):
+            with st.container(gap=None):
                 if heading:
                     st.caption(heading)
                 for name in pages:
                     navigation.link(name)
+        special = st.empty()
+        _changed_settings(state)
         _saving(state)
-    return funnel
+    _draw_outline(steps, special, analysis, title)
+    return steps, special
+
+
+def _outline(analysis: Analysis) -> tuple[list[tuple[int, str]], bool]:
+    """Return the steps to the final list, and whether any features act in pairs."""
+    try:
+        return final_list.steps(analysis), len(analysis.interactions()) > 0
+    except DataError:  # the page has said why
+        return [], False
+
+
+def _draw_outline(steps: Any, special: Any, analysis: Analysis, title: str) -> None:
+    counts, has_pairs = work.ready(_COUNTING) or ([], False)
+    every = (analysis.samples.n_features, "features")
+    steps.markdown(" → ".join(f"**{n:,}**\xa0{words}" for n, words in [every, *counts]))
+    has_design = bool(analysis.design_columns or analysis.data.notes_of("design question"))
+    is_called_for = {"covariates": has_design, "interactions": has_pairs}
+    with special.container(gap=None):
+        for name, is_shown in is_called_for.items():
+            if is_shown or title == navigation.title(name):
+                navigation.link(name)
 
 
 def _changed_settings(state: Project) -> None:
@@ -116,24 +128,14 @@ def _changed_settings(state: Project) -> None:
     lines = [*of_method, *changes.of_data(analysis, state.record.settings.reading)]
     with st.container(gap=None, key="changes"):
         st.caption("  \n".join(["**Not the default**", *lines]) if lines else "Default settings")
-        with st.container(horizontal=True):
-            if len(state.records) > 1:
-                st.button(
-                    f"Undo {changes.between(state.records[-2], state.record, analysis.samples)}",
-                    key="undo",
-                    type="tertiary",
-                    icon=":material/undo:",
-                    help="Each click goes back one more step.",
-                    on_click=state.undo,
-                )
-            if of_method or analysis.settings.most_rows != FIRST_ROWS:
-                st.button(
-                    "Reset settings",
-                    type="tertiary",
-                    icon=":material/restart_alt:",
-                    help="Back to the default method and validation. The data stay as read.",
-                    on_click=state.reset,
-                )
+        if of_method or analysis.settings.most_rows != FIRST_ROWS:
+            st.button(
+                "Reset settings",
+                type="tertiary",
+                icon=":material/restart_alt:",
+                help="Back to the default method and validation. The data stay as read.",
+                on_click=state.reset,
+            )
 
 
 def _saving(state: Project) -> None:
@@ -155,17 +157,3 @@ def _saving(state: Project) -> None:
                 "hours after your last click. Forgetting them cannot be undone."
             )
             st.button("Forget my data now", type="primary", on_click=session.forget)
-
-
-def _draw_funnel(place: Any, state: Project, counting: Job | None) -> bool:
-    """Return whether the counts are still to come."""
-    is_running = counting is not None and not counting.ended.wait(_MOMENT)
-    if counting is not None and not is_running and counting.result:
-        session.shared().funnels = {state.analysis.digest: counting.result}
-    counts = session.shared().funnels.get(state.analysis.digest)
-    shown = [f"{n:,}" for n in counts or [state.analysis.samples.n_features]]
-    shown += [] if counts else ["…", "…"]
-    steps = "All features → past the cut → the final list"
-    about = steps if len(shown) == 3 else "All features → the final list, which skips the cut"
-    place.markdown(f"**{' → '.join(shown)}**", help=about)
-    return is_running

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from relief_core.runtime.wording import joined
 
 _HARMLESS = re.compile(
-    r"(?!.*www\.)[“(]*(?:[-−]|\+(?=\d))?[^\W_]+(?:[-_.,'’/(][^\W_]+)*%?[”)]*[.,;:?]?[”)]*[.,;:]?|[×=/]",
+    r"(?!.*www\.)[“(]*(?:[-−]|\+(?=\d))?[^\W_]+(?:[-_.,'’/(][^\W_]+)*%?[”)]*[.,;:?]?[”)]*[.,;:]?|[×=/★•]",
     re.IGNORECASE,
 )
 _QUOTE_OR_WORD = re.compile(r"“(?P<name>[^“”]+)”(?P<stop>[.,;:]?)(?!\S)|\S+")

@@ -1,5 +1,6 @@
 """Controls for the choice of method at each step."""
 
+import re
 from dataclasses import fields
 from functools import partial, reduce
 from typing import Any
@@ -25,7 +26,7 @@ from relief_core.runtime.errors import DataError
 from relief_core.selection.cuts import AboveChance
 from relief_core.selection.recipe import DEFAULT_OPTIONS
 from relief_core.ui import controls, parameters, session
-from relief_core.ui.markdown import plain
+from relief_core.ui.markdown import code, plain
 
 _PRUNE = "prune"
 _KEEP_ALL = "keep all"
@@ -58,6 +59,12 @@ def weighting() -> None:
         if isinstance(variant, ReliefF):
             _textbook_switch(path, variant)
     with st.expander("More settings"):
+        st.button(
+            "Follow the MATLAB tutorials",
+            on_click=state.follow_tutorials,
+            help="Sets every step: z-scores, Relief with Euclidean distance, a cut at the largest "
+            "gap, pruning at 0.85, and 3-NN on five folds. MI comparison then has the consensus.",
+        )
         parameters.grid(f"{path}__", ["metric", "scaling", "sigma"])
         parameters.grid(
             f"{path}__",
@@ -228,46 +235,64 @@ def contrast() -> None:
     )
 
 
-def cv_options() -> None:
+def model(**look: Any) -> None:
     state = session.current()
-    analysis = state.analysis
-    present = analysis.settings.cv_options
-    target = analysis.samples.target
-    first, second, third = st.columns(3)
-    with first:
-        controls.choice(
-            "Model",
-            {name: kind.label(target) for name, kind in models_for(target).items()},
-            present.model,
-            lambda kind: state.validate_with(model=kind),
-            help="It judges the features. It is trained on each fold's own selection.",
+    target = state.analysis.samples.target
+    controls.choice(
+        "Model",
+        {name: kind.label(target) for name, kind in models_for(target).items()},
+        state.analysis.settings.cv_options.model,
+        lambda kind: state.validate_with(model=kind),
+        help="It predicts the target from the features. KNN lets the nearest samples vote.",
+        **look,
+    )
+
+
+def measure(**look: Any) -> None:
+    state = session.current()
+    target = state.analysis.samples.target
+    controls.choice(
+        "Measure",
+        {name: target.measures[name].label for name in scorings(target)},
+        state.analysis.scoring,
+        lambda name: state.validate_with(scoring=name),
+        help="Higher is better. If one class is over three times another, the model weighs the "
+        "classes equally, unless the measure is plain accuracy.",
+        **look,
+    )
+
+
+def curve_counts() -> None:
+    state = session.current()
+
+    def write(typed: str) -> None:
+        words = re.findall(r"[^\s,;，、]+", typed)
+        if all(word.isdecimal() and int(word) for word in words):
+            state.view(counts=tuple(sorted({*map(int, words)})))
+        else:
+            st.toast(f"The counts must be whole numbers from 1, and not {code(typed)}.")
+
+    present = ", ".join(map(str, state.record.views.counts))
+    controls.bound(
+        st.text_input, "Counts to score", present, write, placeholder="such as 5, 10, 20"
+    )
+
+
+def folds() -> None:
+    state = session.current()
+    present = state.analysis.settings.cv_options
+    with st.container(horizontal=True):
+        _fold_count("Folds", "n_folds", 2, MOST_FOLDS, "Fewer are used when a class is small.")
+        _fold_count("Repeats", "n_repeats", 1, MOST_REPEATS, "Each splits the samples anew.")
+        most = most_neighbours(present, state.analysis.samples)
+        controls.bound(
+            partial(st.number_input, value=None, min_value=1, max_value=most, step=1),
+            "KNN's k",
+            present.n_neighbors,
+            lambda k: state.validate_with(n_neighbors=k),
+            placeholder="suits the table",
+            help="How many neighbours vote. This is not Relief's k.",
         )
-    with second:
-        controls.choice(
-            "Measure",
-            {name: target.measures[name].label for name in scorings(target)},
-            analysis.scoring,
-            lambda name: state.validate_with(scoring=name),
-            help="If one class is over three times another, the model weighs the classes equally, "
-            "unless the measure is plain accuracy.",
-        )
-    with third:
-        if present.model == "knn":
-            most = most_neighbours(present, analysis.samples)
-            controls.bound(
-                partial(st.number_input, value=None, min_value=1, max_value=most, step=1),
-                "Model's k",
-                present.n_neighbors,
-                lambda k: state.validate_with(n_neighbors=k),
-                placeholder="suits the table",
-                help="How many neighbours vote. This is not Relief's k.",
-            )
-    with st.expander("Folds"):
-        first, second = st.columns(2)
-        with first:
-            _fold_count("Folds", "n_folds", 2, MOST_FOLDS, "Fewer are used when a class is small.")
-        with second:
-            _fold_count("Repeats", "n_repeats", 1, MOST_REPEATS, "Each splits the samples anew.")
 
 
 def _fold_count(label: str, name: str, low: int, high: int, about: str) -> None:

@@ -9,28 +9,33 @@ from relief_core.ui import bookmarks
 
 # By heading, and then by script name: title and icon.
 SECTIONS = {
-    "": {"overview": ("Overview", "home"), "upload": ("Upload", "upload_file")},
-    "Select": {
+    "": {"overview": ("Overview", "home"), "learn": ("Learn", "school")},
+    "Step by step": {
+        "upload": ("Upload", "upload_file"),
         "weighting": ("Weighting", "leaderboard"),
         "thresholding": ("Thresholding", "content_cut"),
         "redundancy": ("Redundancy", "join_inner"),
-    },
-    "Check": {
         "validation": ("Validation", "verified"),
-        "covariates": ("Covariates", "balance"),
         "mi_comparison": ("MI comparison", "compare_arrows"),
-        "interactions": ("Interactions", "hub"),
-        "stability": ("Stability", "anchor"),
-        "sweeps": ("Sweeps", "tune"),
     },
-    "Use": {
+    "What if?": {
+        "sweeps": ("Sweeps", "tune"),
+        "compare": ("Compare", "table_chart"),
+        "stability": ("Stability", "anchor"),
+    },
+    "Use the result": {
         "panel": ("Panel", "science"),
         "predict": ("New samples", "person_search"),
         "report": ("Report", "description"),
     },
-    "Understand": {"learn": ("Learn", "school")},
 }
-PAGES = {name: page for pages in SECTIONS.values() for name, page in pages.items()}
+# The sidebar lists these only where the data call for them.
+SPECIAL = {"covariates": ("Covariates", "balance"), "interactions": ("Interactions", "hub")}
+PAGES = {name: page for pages in (*SECTIONS.values(), SPECIAL) for name, page in pages.items()}
+
+
+def title(name: str) -> str:
+    return PAGES[name][0]
 
 
 def start(folder: Path) -> Any:

@@ -1,19 +1,16 @@
-"""Two checks beside the cross-validation: a second file, and what ignoring groups would claim."""
+"""Two checks beside the cross-validation: a test set, and what ignoring groups would claim."""
 
 from dataclasses import replace
-from functools import partial
 
 import streamlit as st
 
-from relief_core.charts import results
-from relief_core.evidence.cross_validator import Method
-from relief_core.project import caveats, sentences
+from relief_core.project import sentences
 from relief_core.project.analysis import Analysis
-from relief_core.project.test_file_scores import SecondFile, score_all, score_second_file
+from relief_core.project.test_file_scores import SecondFile, score_all
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted
-from relief_core.ui import controls, session, show, work
-from relief_core.ui.markdown import code, plain
+from relief_core.ui import show, work
+from relief_core.ui.markdown import plain
 
 
 def groups(analysis: Analysis) -> None:
@@ -34,35 +31,18 @@ def groups(analysis: Analysis) -> None:
             )
 
 
-def second_file(analysis: Analysis, method: Method | None = None) -> None:
-    """Offer the upload of a test file, and score the recipe or another method on it."""
-    state = session.current()
-    files = analysis.test_files
+def results(scored: SecondFile) -> None:
+    st.markdown(plain(sentences.test_file_score(scored)))
     left, right = st.columns(2)
     with left:
-        about = "Other samples, with the same feature names and target."
-        controls.upload("Test file", partial(state.attach, "test_table"), help=about)
-    if files is None:
-        return
-    with right:
-        controls.upload(
-            "Its labels, if in a second file",
-            partial(state.attach, "test_labels"),
-            help="As on the Upload page.",
-        )
-    st.button(f"Remove {code(files[0].name)}", on_click=state.attach, args=("test_table", None))
-    score = partial(score_second_file, analysis, method)
-    scored = work.attempt("Scoring the test file", score, method is None)
-    if scored is not None:
-        st.markdown(plain(sentences.test_file_score(scored)))
-        show.warn(caveats.on_the_test_file(scored))
         show.measures(scored.result)
-        show.chart(results.predictions(scored.result.held_out), "test predictions")
+    with right:
+        show.predictions(scored.result.held_out, "test predictions")
 
 
 def scored(analysis: Analysis, with_panel: bool) -> tuple[SecondFile, ...]:
     """For the report. A test file that cannot be scored is left out, and does not hold it up."""
-    if analysis.test_files is None:
+    if not analysis.has_test_set:
         return ()
 
     def score() -> tuple[SecondFile, ...]:

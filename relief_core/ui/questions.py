@@ -24,9 +24,7 @@ def ask(on_upload: bool) -> None:
         _box(about_file[0], {})
         return
     if about_design := analysis.data.notes_of("design question"):
-        weighed = work.attempt_last(
-            "Trying each answer", lambda: [questions.next_question(analysis)]
-        )
+        weighed = work.meanwhile("Trying each answer", lambda: [questions.next_question(analysis)])
         if weighed is None:  # it can be answered before the outcomes are known
             _box(about_design[0], {})
             return
@@ -40,10 +38,15 @@ def ask(on_upload: bool) -> None:
             navigation.link("upload", "Answer")
 
 
-def qualified(finding: str) -> str:
-    """A finding in Markdown names the answer that it assumes, while a question is open."""
+def assumption() -> str | None:
+    """Name the answer that the page assumes, while a question is open."""
     question = st.session_state["open question"]
-    return finding if question is None else f"{finding} *({plain(sentences.assumption(question))})*"
+    return question and sentences.assumption(question)
+
+
+def qualified(finding: str) -> str:
+    """Add the assumption to a finding in Markdown."""
+    return f"{finding} *({plain(assumed)})*" if (assumed := assumption()) else finding
 
 
 def _box(question: Note, outcomes: dict[str, str]) -> None:

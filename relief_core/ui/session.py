@@ -36,8 +36,7 @@ class Session:
         self.reader = Reader()
         self.jobs = Queue()
         finalize(self, self.jobs.turn_to, "")  # no work outlasts the last tab
-        self.funnels: dict[str, tuple[int, ...]] = {}  # the sidebar's latest, by digest
-        self.approved: set[tuple[str, str]] = set()  # long work, by the analysis's digest and key
+        self.stopped: set[tuple[str, str]] = set()  # work, by the analysis's digest and its key
         self._downloads: WeakSet[Download] = WeakSet()
         self._file_names: set[str] = set()
 
@@ -56,8 +55,7 @@ class Session:
             download.content = None
         internals.remove_downloads(self._file_names)
         self._file_names.clear()
-        self.funnels.clear()
-        self.approved.clear()
+        self.stopped.clear()
 
 
 store = SessionStore(Session)

@@ -1,9 +1,13 @@
-"""A page's computations. They run in the background, and the page fills in as each ends."""
+"""A page's computations. They run in the background, and outlast the page's reruns.
 
-import time
+A page waits where it needs a result. Streamlit meanwhile keeps what the last run drew below that
+place, dimmed, and the progress floats above it. So nothing moves, and every click is taken.
+"""
+
 from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
-from math import inf
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -16,25 +20,38 @@ from relief_core.ui.markdown import plain
 
 T = TypeVar("T")
 
-PATIENCE = 60.0  # seconds of work that start without a click
-_FIRST_WAIT = 0.6  # seconds; a result that comes sooner is drawn without a progress bar
-_LATER_WAIT = 0.1  # likewise, once the page shows a bar anyway
-_LOOK = 0.05  # seconds between two looks at the jobs
-_LOOKS_PER_REDRAW = 10  # a browser on the same machine takes the cores that it draws with
-# What the last run drew further down belongs to other settings.
-_HIDE_STALE = '<style>[data-testid="stMain"] [data-stale="true"] { display: none }</style>'
+# All of these are seconds.
+_QUIET = 0.6  # a result that comes sooner is drawn without a progress bar
+_MOMENT = 0.15  # so long a page waits for work that it can do without
+_REDRAW = 0.3  # a browser on the same machine takes the cores that it draws with
 
 
 class Halt(Exception):
     """The page cannot go on, and has said why."""
 
 
+@dataclass
+class _Run:
+    """One run of a page."""
+
+    topic: str  # the digest of its analysis
+    overlay: Any
+    later: list[tuple[str, str, Job]] = field(default_factory=list)  # label, key and job
+    awaited: str = ""  # the key of the work whose progress is shown
+    buttons: count = field(default_factory=count)
+
+    @cached_property
+    def bar(self) -> Any:
+        bar = self.overlay.empty()
+        self.overlay.button("Stop", key="stop", on_click=lambda: _stop(self.topic, self.awaited))
+        return bar
+
+
 def begin() -> None:
     """Call it before a page is drawn."""
-    st.session_state["topic"] = _topic()
-    session.shared().jobs.turn_to(_topic())
-    st.session_state["unfinished"] = []
-    st.session_state["buttons"] = count()
+    overlay = st.container(key="progress", horizontal=True, vertical_alignment="center")
+    st.session_state["run"] = _Run(session.analysis().digest, overlay)
+    session.shared().jobs.turn_to(_present().topic)
 
 
 def run(label: str, compute: Callable[[], T], *options: object) -> T:
@@ -46,81 +63,104 @@ def run(label: str, compute: Callable[[], T], *options: object) -> T:
 
 
 def attempt(label: str, compute: Callable[[], T], *options: object) -> T | None:
-    """None until it is ready, if the data do not allow it, or if it waits for a click.
+    """Wait for the result. It is None if the data do not allow it, or if the user stopped it.
 
     The label names the work on every page, and `options` are what it depends on besides the data
     and the settings. `compute` must not call Streamlit.
     """
-    key = f"{label} {options}"
-    unfinished = st.session_state["unfinished"]
-    job = start(label, compute, *options)
-    if not job.ended.wait(_LATER_WAIT if unfinished else _FIRST_WAIT):
-        unfinished.append((label, job, st.empty()))
-    elif isinstance(job.error, DataError):
+    key = _key(label, options)
+    if (job := _job(label, key, compute)) is None:
+        return None
+    _wait(label, key, job)
+    return _result(key, job)
+
+
+def meanwhile(label: str, compute: Callable[[], T], *options: object) -> T | None:
+    """As `attempt`, but the page goes on without the result, and is drawn again when it comes."""
+    key = _key(label, options)
+    if (job := _job(label, key, compute)) is None:
+        return None
+    if job.wait(_MOMENT):
+        return _result(key, job)
+    session.shared().jobs.defer(key)
+    _present().later.append((label, key, job))
+    return None
+
+
+def ready(label: str, *options: object) -> Any:
+    """Return the result of work that has ended already, or else None."""
+    return session.shared().jobs.result(_key(label, options))
+
+
+def finish() -> None:
+    """Call it after a page is drawn."""
+    present = _present()
+    for label, key, job in present.later[:1]:
+        _wait(label, key, job)
+        st.rerun()
+    if present.awaited:
+        st.html("<style>.st-key-progress { display: none }</style>")
+
+
+def has_stopped() -> bool:
+    """Whether the user has stopped any work on the present analysis."""
+    return any(topic == _present().topic for topic, _ in session.shared().stopped)
+
+
+def _present() -> _Run:
+    return st.session_state["run"]
+
+
+def _key(label: str, options: tuple[object, ...]) -> str:
+    return f"{label} {options}"
+
+
+def _job(label: str, key: str, compute: Callable[[], Any]) -> Job | None:
+    present = _present()
+    state = session.shared()
+    if present.topic != session.analysis().digest:  # another tab has changed a setting
+        st.rerun()
+    if (present.topic, key) not in state.stopped:
+        return state.jobs.job(key, compute)
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(f"You stopped this: {plain(label)}.")
+        st.button(
+            "Run it",
+            key=f"run {next(present.buttons)}",
+            on_click=state.stopped.discard,
+            args=((present.topic, key),),
+        )
+    return None
+
+
+def _wait(label: str, key: str, job: Job) -> None:
+    """Each redraw of the bar lets Streamlit end this run, if a click has begun another."""
+    present = _present()
+    n_compilations = compilations.count
+    while not job.wait(_REDRAW if present.awaited else _QUIET):
+        present.awaited = key
+        more = "…" if job.remaining is None else f": about {_duration(job.remaining)} left"
+        if compilations.count != n_compilations:
+            more = ". This is compiled for your processor, once after an installation."
+        present.bar.progress(job.done, plain(label) + more)
+    if job.is_cancelled:  # by another tab
+        st.rerun()
+
+
+def _result(key: str, job: Job) -> Any:
+    if isinstance(job.error, DataError):
         st.warning(plain(job.error))
     elif job.error is not None:
         session.shared().jobs.drop(key)
         raise job.error
-    elif job.is_too_long:
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.markdown(f"{label} will take about {_duration(job.remaining)}.")
-            unique = f"{label} {next(st.session_state['buttons'])}"
-            st.button("Run it", key=unique, type="primary", on_click=_approve, args=(key,))
-    else:
-        return job.result
-    return None
+    return job.result
 
 
-def attempt_last(label: str, compute: Callable[[], T]) -> T | None:
-    """For work that stands high on the page, but must not hold up the page's own."""
-    result = attempt(label, compute)
-    session.shared().jobs.defer(f"{label} {()}")
-    return result
-
-
-def start(label: str, compute: Callable[[], Any], *options: object) -> Job:
-    """Start the work, or find it under way, without a word on the page."""
-    if st.session_state["topic"] != _topic():  # another tab has changed the data or a setting
-        st.rerun()
+def _stop(topic: str, key: str) -> None:
     state = session.shared()
-    key = f"{label} {options}"
-    patience = inf if (session.analysis().digest, key) in state.approved else PATIENCE
-    return state.jobs.job(key, compute, patience)
-
-
-def is_waiting() -> bool:
-    return bool(st.session_state["unfinished"])
-
-
-def fill_in(on_redraw: Callable[[], bool]) -> None:
-    """Show the progress of what the page lacks, and draw it again once any of that is ready.
-
-    `on_redraw` says whether it waits for something too. Each redraw lets Streamlit take a click.
-    """
-    unfinished = st.session_state["unfinished"]
-    n_compilations = compilations.count
-    if unfinished:
-        st.html(_HIDE_STALE)
-    while on_redraw() or unfinished:
-        for label, job, place in unfinished:
-            left = f": about {_duration(job.remaining)} left" if job.remaining > 3 else "…"
-            if compilations.count != n_compilations:
-                left = ". This is compiled for your processor, once after an installation."
-            place.progress(job.done, label + left)
-        for _ in range(_LOOKS_PER_REDRAW if unfinished else 1):
-            if any(job.ended.is_set() for _, job, _ in unfinished):
-                st.rerun()
-            time.sleep(_LOOK)
-
-
-def _topic() -> str:
-    return session.analysis().digest
-
-
-def _approve(key: str) -> None:
-    state = session.shared()
-    state.approved.add((session.analysis().digest, key))
-    state.jobs.drop(key)
+    if state.jobs.result(key) is None:  # it may have ended since the button was drawn
+        state.stopped.add((topic, key))
+        state.jobs.drop(key)
 
 
 def _duration(seconds: float) -> str:

@@ -1,6 +1,7 @@
 """The dashboard under Streamlit's AppTest, driven by what a user sees."""
 
 import json
+import re
 from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
@@ -82,3 +83,15 @@ class Dashboard:
     @property
     def charts(self):
         return [json.loads(each.proto.spec) for each in self.app.get("plotly_chart")]
+
+    @property
+    def views(self):
+        """What the Overview has sent to the browser."""
+        (component,) = self.app.get("bidi_component")
+        return json.loads(component.proto.json)
+
+    @property
+    def steps(self):
+        """The counts in the sidebar, from all features to the final list."""
+        line = next(each.value for each in self.app.sidebar.markdown if "features" in each.value)
+        return [int(count.replace(",", "")) for count in re.findall(r"[\d,]+", line)]

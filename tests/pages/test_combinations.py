@@ -40,7 +40,7 @@ WITHOUT_A_SCORE = dict.fromkeys(["three rows", "six rows"], "too few subjects") 
 OFFERS = ("covariates", "predict", "interactions")  # these wait for a choice, a file or a pair
 # What a page may say in place of a result.
 REASONS = {
-    "redundancy": ["no candidates to prune"],
+    "redundancy": ["so there is nothing to drop"],
     "report": [
         "No feature passes",
         "No feature could pass",
@@ -79,16 +79,17 @@ def test_every_page_answers(table, recipe, model):
     page.project.use(recipe)
     page.project.validate_with(model=model, cv=Folds(3, 1))
     page.project.change_stability(n_subsamples=3)
+    page.project.view(rivals=(), models=(model,))
     page.project.view(swept_values={"n_neighbors": ["1", "5"], "algorithm": ["SURF", "Relief"]})
     if hasattr(recipe.cut, "n_shuffles"):
         page.project.change({"cut__n_shuffles": 19})
     for name in ANALYSIS_PAGES:
         page.go(name)
-        has_result = page.charts or page.app.dataframe
+        has_result = page.charts or page.app.dataframe or page.app.get("bidi_component")
         has_reason = any(reason in page.text for reason in REASONS.get(name, ()))
         assert not page.app.error, (name, page.text)
         assert " nan" not in page.text, (name, page.text)
-        if name in ("validation", "panel") and table in WITHOUT_A_SCORE:
+        if name in ("validation", "panel", "compare") and table in WITHOUT_A_SCORE:
             assert WITHOUT_A_SCORE[table] in page.text
             assert not has_result
             continue

@@ -1,18 +1,13 @@
 """No state hides, and each control does what it says."""
 
 import re
-import time
-from itertools import count
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import relief_core as core
-from relief_core.runtime import background, threads
-from relief_core.runtime.jit import compilations
-from relief_core.ui import session, show, work
+from relief_core.ui import session, show
 from tests.pages.dashboard import Dashboard
 from tests.tables import csv, planted, xor
 
@@ -28,21 +23,6 @@ def page():
 
 def sidebar(page):
     return "\n".join(each.value for each in (*page.app.sidebar.markdown, *page.app.sidebar.caption))
-
-
-def marks(chart):
-    return {shape.get("name"): shape["x0"] for shape in chart["layout"]["shapes"]}
-
-
-def slow_down(monkeypatch):
-    """Each look at the clock takes a second."""
-    seconds = count()
-    monkeypatch.setattr(
-        background, "time", SimpleNamespace(monotonic=seconds.__next__, sleep=time.sleep)
-    )
-    monkeypatch.setattr(background.Job, "_must_wait", lambda *_: False)
-    monkeypatch.setattr(work, "PATIENCE", 20)
-    monkeypatch.setattr(threads, "_cores", lambda: 1)  # so that the looks come at the same steps
 
 
 def test_the_sidebar_lists_what_is_not_the_default():
@@ -66,7 +46,9 @@ def test_the_sidebar_lists_what_is_not_the_default():
         "Role ignored: g19",
     ):
         assert line in sidebar(page)
-    assert "**Not the default**  \nRole ignored: g19\n" in sidebar(page.click("Reset settings"))
+    assert sidebar(page.click("Reset settings")).endswith(
+        "**Not the default**  \nRole ignored: g19"
+    )
 
 
 def test_loading_is_undone_and_work_is_forgotten(page):
@@ -81,12 +63,12 @@ def test_an_adopted_count_stays_in_its_box_and_is_marked(page):
     assert page.widget("selectbox", "Count").value == 7
     assert page.widget("button", "The best 7 are kept").disabled
     assert {each["name"]: each["x"] for each in page.charts[0]["data"]}["your list of 7"] == [7]
-    assert "→ 7**" in sidebar(page)
+    assert page.steps == [20, 7]
 
 
 def test_a_pin_covers_the_model_and_a_sweep_marks_the_setting_in_force(page):
     page.project.view(swept_values={"n_neighbors": ["3", "10"]})
-    assert marks(page.go("sweeps").click("Pin the present").charts[2])["in force"] == 1
+    assert "10 (now)" in page.go("sweeps").click("Pin the").charts[0]["layout"]["yaxis"]["ticktext"]
     page.project.validate_with(model="svm")
     assert "with the pinned data, model" in page.run().text
     assert page.click("Go back to the pinned").analysis.settings.cv_options.model == "knn"
@@ -109,15 +91,14 @@ def test_redundancy_says_why_none_stays(page):
 def test_a_list_is_shown_adopted_and_given_up_with_the_users_method_intact(page):
     page.project.change({"scorer": core.MultiSURF(), "cut": core.TopN(6), "max_correlation": 0.7})
     before = repr(page.analysis.recipe)
-    page.go("mi_comparison").set("number_input", "Compare the top", 3)
-    assert len(set(page.widget("selectbox", "List").options)) == 4
-    shown = page.set("selectbox", "List", "ANOVA F").app.markdown
-    shown = next(each.value for each in shown if each.value.startswith("**3 features**"))
-    kept = X.columns[page.click("Adopt this list").analysis.selection().kept]
-    assert re.findall(r"g\d+", shown) == list(kept)
-    assert "20 → 3**" in sidebar(page)
-    assert "keeps **6**" in page.go("thresholding").text
-    assert "the 3 features that ANOVA F picks" in page.text
+    shown = page.go("mi_comparison").set("number_input", "Compare the top", 3).app.markdown
+    shown = next(each.value for each in shown if each.value.startswith("**Both"))
+    kept = X.columns[page.click("Keep the consensus").analysis.selection().kept]
+    assert set(re.findall(r"g\d+", shown)) == set(kept) != set()
+    assert page.click("Keep MI's list").steps == [20, 3]
+    assert "keeps 6" in page.go("thresholding").text
+    assert "the 3 features that Mutual information picks" in page.text
+    assert "List (CSV)" in [each.label for each in page.app.get("download_button")]
     assert repr(page.click("Go back to Relief").analysis.recipe) == before
 
 
@@ -158,7 +139,9 @@ def test_undo_takes_back_each_change_in_turn(page):
 
 def test_a_feature_is_found_by_its_description_and_a_covariate_beyond_the_list():
     genes = planted(20, 450, 3)[0].T.add_prefix("s").reset_index(names="gene")
-    genes.insert(1, "description", [*(f"protein {n}" for n in range(449)), "Zyxin, cytoskeletal"])
+    genes.insert(
+        1, "description", [*(f"protein {n}" for n in range(448)), "Zyxins", "Zyxin, cytoskeletal"]
+    )
     labels = "id,class\n" + "".join(f"s{n},{'ab'[n % 2]}\n" for n in range(20))
     page = Dashboard(genes).upload("labels.csv", labels.encode(), "Labels")
     assert page.widget("multiselect", "Adjust for").proto.accept_new_options
@@ -179,27 +162,25 @@ def test_a_list_that_is_cut_can_be_read_whole(page):
     assert len(page.app.code[0].value.split()) == 19
 
 
-def test_long_work_waits_for_a_click_and_so_do_its_downloads(page, monkeypatch):
-    page.project.validate_with(cv=core.Folds())
-    slow_down(monkeypatch)
-    assert "Validating will take about" in page.go("validation").text
+def test_stopped_work_waits_for_a_click_and_so_do_its_downloads(page):
+    page.session.stopped.add((page.analysis.digest, "Validating ()"))
+    assert "You stopped this: Validating" in page.go("validation").text
     waiting = [each for each in page.go("report").app.get("download_button") if each.proto.disabled]
     assert [each.label.partition(": ")[2] for each in waiting] == ["waits for the validation"] * 2
-    assert "reaches accuracy" in page.go("validation").click("Run it").text
+    assert page.steps == [20]
+    assert "final list reaches accuracy" in page.go("validation").click("Run it").text
+    assert page.steps == list(page.analysis.funnel())
 
 
-def test_the_funnel_fills_in_after_the_click(page, monkeypatch):
-    page.project.change({"cut": core.Stable()})
-    slow_down(monkeypatch)
-    assert "20 → … → …" in sidebar(page.go("redundancy"))
-    assert "…" not in sidebar(page.click("Run it"))
+def test_pages_for_special_studies_are_listed_only_where_they_apply(page):
+    def links():
+        return {each.proto.label for each in page.app.sidebar.get("page_link")}
 
-
-def test_compiling_is_not_taken_for_long_work(page, monkeypatch):
-    page.project.validate_with(cv=core.Folds())
-    slow_down(monkeypatch)
-    monkeypatch.setattr(type(compilations), "count", property(lambda _: time.monotonic()))
-    assert "reaches accuracy" in page.go("validation").text
+    assert not links() & {"Covariates", "Interactions"}
+    page.set("multiselect", "Adjust for", ["g19"])
+    assert links() & {"Covariates", "Interactions"} == {"Covariates"}
+    page.set("selectbox", "Or an example", "Simulated: XOR")
+    assert links() & {"Covariates", "Interactions"} == {"Interactions"}
 
 
 def test_a_tall_table_is_sampled_until_all_rows_are_asked_for():
@@ -230,8 +211,8 @@ def test_a_page_under_way_files_no_result_under_another_tabs_settings(page, monk
     def interrupted(*arguments):
         monkeypatch.setattr(show, "heading", heading)
         session.current().change({"cut": core.TopN(2)})
-        session.shared().jobs.turn_to(work._topic())
+        session.shared().jobs.turn_to(session.analysis().digest)
         return heading(*arguments)
 
     monkeypatch.setattr(show, "heading", interrupted)
-    assert "keeps **2**" in page.go("thresholding").text
+    assert "keeps 2" in page.go("thresholding").text

@@ -102,7 +102,7 @@ def test_noise_gets_no_panel_and_no_caveat_that_does_not_apply():
     findings = findings_of(planted(40, 24, 0)[0].assign(label=[0, 1] * 20))
     paper, appendix = paper_of(findings)
     assert "No panel predicts clearly better than chance" in paper
-    for caveat in (caveats.DISPLACED, caveats.PICKED_COUNT, "The panel's model", "This one uses"):
+    for caveat in (caveats.REDUNDANT, caveats.PICKED_COUNT, "The panel's model", "This one uses"):
         assert caveat not in paper + appendix
 
 
@@ -161,7 +161,7 @@ def test_the_headline_gives_the_sizes_that_were_scored_and_the_rival_its_measure
 
 def test_the_curve_marks_the_list_at_its_own_score(findings):
     result = findings.analysis.validation()
-    mark = results.validation_curve(result, 3, None, "weight").data[-1]
+    mark = results.validation_curve(result, 3, "weight").data[-1]
     assert (mark.name, mark.x, mark.y) == ("your list of 3", (3,), (result.score,))
 
 

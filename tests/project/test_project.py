@@ -252,7 +252,7 @@ def test_every_count_on_offer_is_kept_exactly(project, stage):
     project.change({"second_stage": stage})
     project.validate_with(cv=Folds(3, 1))
     analysis = project.analysis
-    counts = analysis.reachable_counts()
+    counts = analysis.reachable_counts(analysis.curve().scores.index)
     assert len(counts) >= 3
     for count in counts:
         adopted = analysis.using(analysis.with_count(count))

@@ -257,7 +257,7 @@ def test_the_report_and_the_script_hold_the_panel_the_test_file_and_every_caveat
         runpy.run_path(str(tmp_path / "rerun.py"))["panel"].features_
         == findings.panel.panel.features_
     )
-    assert f"panel, on the test file: {tests[1].result.score}" in capsys.readouterr().out
+    assert f"panel, on the test set: {tests[1].result.score}" in capsys.readouterr().out
 
 
 def test_a_test_file_with_only_the_panels_columns_and_one_class_is_scored(
@@ -276,7 +276,7 @@ def test_a_test_file_with_only_the_panels_columns_and_one_class_is_scored(
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.argv", [""])
     runpy.run_path("rerun.py")
-    assert f"panel, on the test file: {test.result.score}" in capsys.readouterr().out
+    assert f"panel, on the test set: {test.result.score}" in capsys.readouterr().out
 
 
 def test_a_test_files_score_names_the_covariates_that_it_goes_beyond():

@@ -56,7 +56,8 @@ def test_a_rule_that_keeps_nothing_is_not_taken_for_a_thin_signal():
 def test_the_list_in_force_is_the_one_described(options, by, rule, counts, is_picked):
     analysis = analysed(recipe=Recipe(**options))
     ordering = final_list.ordering(analysis)
-    assert (ordering.by, final_list.counts(analysis)) == (by, counts)
+    steps = [count for count, _ in final_list.steps(analysis)]
+    assert (ordering.by, (analysis.samples.n_features, *steps)) == (by, counts)
     assert ("prun" in ordering.limit) == ("n_kept" in options)
     assert rule in final_list.rule(analysis)
     assert (caveats.PICKED_COUNT in caveats.on_the_list(analysis)) == is_picked

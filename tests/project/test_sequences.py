@@ -148,6 +148,7 @@ class Sequences(RuleBasedStateMachine):
         positive = self.project.analysis.samples.target.names[0]
         return partial(self.project.change_panel, positive=positive)
 
+    @precondition(lambda self: any(note.remedy for note in self.project.analysis.data.notes))
     @action(place=st.integers(0, 5))
     def follow_a_note(self, place):
         remedies = [note.remedy for note in self.project.analysis.data.notes if note.remedy]
@@ -164,6 +165,18 @@ class Sequences(RuleBasedStateMachine):
     @action(role=st.sampled_from(["test_table", "new_samples", "saved_panel"]), adds=st.booleans())
     def attach(self, role, adds):
         return partial(self.project.attach, role, STUDIES[self.name] if adds else None)
+
+    @action(k=st.sampled_from([3, 10]), excludes=st.booleans())
+    def explore(self, k, excludes):
+        return partial(self.project.explore, k, f"{self.name}_g1" if excludes else None)
+
+    @action(rows=st.sampled_from([None, 0.2]))
+    def hold_out(self, rows):
+        return partial(self.project.hold_out, rows)
+
+    @action()
+    def follow_the_tutorials(self):
+        return self.project.follow_tutorials
 
     @action(top=st.integers(1, 3))
     def compare_the_top(self, top):

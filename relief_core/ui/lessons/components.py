@@ -1,6 +1,6 @@
 """The parts of the lessons that run in the browser. Their scripts and styles are in `web/`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ import streamlit as st
 from relief_core.charts import style
 from relief_core.lessons import points
 from relief_core.ui import bookmarks
+from relief_core.ui.components import component
 
 _KS = ["1", "2", "3", "4", "5"]
 # Misses raise a weight and hits lower it, as in the lessons' other pictures.
@@ -23,17 +24,10 @@ _PALETTE = {
 }
 
 
-def _component(name: str, *needs: str) -> Callable[..., Any]:
-    """An inline script cannot import another, so it is joined to the files that it needs."""
-    files = [Path(__file__).parent / "web" / file for file in ("page.js", *needs, f"{name}.js")]
-    js = "\n".join(file.read_text("utf-8") for file in files if file.suffix == ".js")
-    css = "\n".join(file.read_text("utf-8") for file in files if file.suffix == ".css")
-    return st.components.v2.component(f"relief_{name}", js=js, css=css)
-
-
-_tabs = _component("tabs", "tabs.css")
-_player = _component("player", "board.js", "board.css")
-_editor = _component("editor", "board.js", "board.css")
+_WEB = Path(__file__).parent / "web"
+_tabs = component(_WEB, "tabs", "tabs.css")
+_player = component(_WEB, "player", "board.js", "board.css")
+_editor = component(_WEB, "editor", "board.js", "board.css")
 
 
 def tabs(label: str, options: Sequence[str], key: str, within: Sequence[str] = ()) -> str:

@@ -33,7 +33,7 @@ const address = {
 // Streamlit calls a component again with each new `data`. `create` runs only the first time.
 function component(create) {
   const instances = new WeakMap();
-  return ({ parentElement, data }) => {
+  return ({ parentElement, data, setStateValue }) => {
     if (!instances.has(parentElement)) {
       const root = parentElement.appendChild(html("div"));
       const life = new AbortController();
@@ -41,7 +41,8 @@ function component(create) {
         root.remove();
         instances.delete(parentElement);
       });
-      instances.set(parentElement, { life, update: create(root, data, life.signal) });
+      const update = create(root, data, life.signal, setStateValue);
+      instances.set(parentElement, { life, update });
     }
     const { life, update } = instances.get(parentElement);
     update(data);
