@@ -16,12 +16,12 @@ from relief_core.prediction.measures import (
     jackknifed,
     measure,
     pooled,
-    scorings,
     widen_to_exact,
 )
 from relief_core.prediction.panel import Panel
 from relief_core.prediction.planning import N_INNER_FOLDS, InnerFolds, Plan
 from relief_core.prediction.predictor import ModelChoice
+from relief_core.prediction.scorers import scoring_named
 from relief_core.runtime.cache import cache_latest, cached, signature
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.progress import steps, uncounted
@@ -75,7 +75,7 @@ class CVOptions:
 
     model: Any = "knn"
     n_neighbors: int | None = None
-    scoring: str | None = None
+    scoring: Any = None
     cv: Any = None
     n_jobs: int | None = None
 
@@ -85,10 +85,7 @@ class CVOptions:
         return dict(vars(self))
 
     def scoring_for(self, target: Target) -> str:
-        if self.scoring not in (None, *scorings(target)):
-            allowed = ", ".join(scorings(target))
-            raise DataError(f"For this target, scoring must be one of {allowed}.")
-        return self.scoring or target.default_measure
+        return scoring_named(self.scoring or target.default_measure, target)
 
     def model_for(self, target: Target) -> ModelChoice:
         """Imbalanced classes get a balanced model, unless plain accuracy is to be maximised."""

@@ -75,7 +75,7 @@ def validate(
     covariates: Any = None,
     model: Any = "knn",
     n_neighbors: int | None = None,
-    scoring: str | None = None,
+    scoring: Any = None,
     n_jobs: int | None = None,
 ) -> Validation:
     """Cross-validate a recipe or a panel, fitting all of it again on each training fold.
@@ -94,10 +94,11 @@ def validate(
         It predicts from a recipe's features. A panel brings its own model.
     n_neighbors : int, default=None
         KNN's k. None suits it to the number of training rows.
-    scoring : str, default=None
+    scoring : str or scorer, default=None
         One of "accuracy", "balanced_accuracy", "macro_f1", "kappa", "mcc", "roc_auc",
         "average_precision", "r2" and "concordance". None suits the target: balanced accuracy if one
-        class is over three times another.
+        class is over three times another. For classes and amounts, it may also be a scorer of
+        scikit-learn, by its name or from `make_scorer`.
     n_jobs : int, default=None
         How many folds run at once, through joblib.
 

@@ -160,7 +160,7 @@ def key_of(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Hashable:
 def signature(setting: Any) -> Any:
     """Return a key that is equal for equal settings."""
     if setting is None or isinstance(setting, str | int | float | type):
-        return type(setting), setting
+        return type(setting), getattr(setting, "cache_key", setting)
     if isinstance(setting, list | tuple):
         return tuple(map(signature, setting))
     if isinstance(setting, dict):

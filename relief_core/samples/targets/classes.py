@@ -21,6 +21,7 @@ from relief_core.samples.targets.measures import (
     ROC_AUC,
     TOP_PRECISION,
     TOP_RECALL,
+    Measures,
 )
 
 IMBALANCE = 3  # past this ratio of class sizes, plain accuracy rewards ignoring the small class
@@ -39,17 +40,17 @@ class Classes(Indicators):
     description = "classes"
     has_classes = True
     is_stratified = True
-    measures: ClassVar = {
-        "accuracy": ACCURACY,
-        "balanced_accuracy": BALANCED_ACCURACY,
-        "macro_f1": MACRO_F1,
-        "kappa": KAPPA,
-        "mcc": MCC,
-        "roc_auc": ROC_AUC,
-        "average_precision": AVERAGE_PRECISION,
-        "top_precision": TOP_PRECISION,
-        "top_recall": TOP_RECALL,
-    }
+    measures: ClassVar = Measures(
+        accuracy=ACCURACY,
+        balanced_accuracy=BALANCED_ACCURACY,
+        macro_f1=MACRO_F1,
+        kappa=KAPPA,
+        mcc=MCC,
+        roc_auc=ROC_AUC,
+        average_precision=AVERAGE_PRECISION,
+        top_precision=TOP_PRECISION,
+        top_recall=TOP_RECALL,
+    )
 
     @classmethod
     def of(cls, columns: list[tuple[Any, pd.Series | np.ndarray]]) -> Self:

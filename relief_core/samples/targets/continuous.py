@@ -12,7 +12,7 @@ from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import rounded
 from relief_core.samples.linear import is_explained, orthonormal, residuals
 from relief_core.samples.targets.base import Regression, Target
-from relief_core.samples.targets.measures import MAE, R2, RMSE
+from relief_core.samples.targets.measures import MAE, R2, RMSE, Measures
 
 _ROWS_PER_TERM = 4  # a rule of thumb: with fewer, the powers of the fitted value are left out
 
@@ -22,7 +22,7 @@ class Continuous(Target):
 
     task = "continuous"
     description = "a continuous value"
-    measures: ClassVar = {"r2": R2, "rmse": RMSE, "mae": MAE}
+    measures: ClassVar = Measures(r2=R2, rmse=RMSE, mae=MAE)
     baseline = "the mean"
 
     @classmethod

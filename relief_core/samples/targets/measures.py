@@ -185,10 +185,14 @@ def _mean_squared_error(truth: TruthLike, predictions: Predictions) -> np.ndarra
     return np.square(truth.errors(predictions.values)).mean(axis=(-2, -1))
 
 
+def _n_rows(truth: TruthLike) -> float:
+    return truth.row_weights.sum()
+
+
 class Measure(NamedTuple):
     label: str
     of: Callable[[TruthLike, Predictions], np.ndarray]
-    denominator: Callable[[TruthLike], float] = lambda truth: truth.row_weights.sum()
+    denominator: Callable[[TruthLike], float] = _n_rows
     is_pooled: bool = False  # a mean over folds would be biased, as it is for any weighted score
     limits: tuple[float, float] = (0.0, 1.0)
     is_error: bool = False
@@ -200,6 +204,25 @@ class Measure(NamedTuple):
     def in_a_sentence(self) -> str:
         is_word = self.label[1].islower()
         return self.label[0].lower() + self.label[1:] if is_word else self.label
+
+
+class GivenMeasure(str):
+    """The name of a user's own measure. It brings the measure along, wherever a name goes."""
+
+    measure: Measure
+
+    @property
+    def cache_key(self) -> Measure:
+        return self.measure
+
+
+class Measures(dict[str, Measure]):
+    """A target's measures by name, if it also takes those that are given."""
+
+    def __missing__(self, name: str) -> Measure:
+        if not isinstance(name, GivenMeasure):
+            raise KeyError(name)
+        return name.measure
 
 
 ACCURACY = Measure("Accuracy", _accuracy)
