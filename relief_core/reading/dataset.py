@@ -31,8 +31,7 @@ from relief_core.reading.columns.outcome import (
     labelled_only,
     read_target,
 )
-from relief_core.reading.columns.roles import set_aside_notes
-from relief_core.reading.columns.set_aside import Reason
+from relief_core.reading.columns.set_aside import Reason, set_aside_notes
 from relief_core.reading.columns.target_choice import TargetChoice, choose_target
 from relief_core.reading.columns.values import Columns
 from relief_core.reading.formats.delimited import DELIMITERS, ENCODINGS
@@ -241,23 +240,24 @@ def _find_target(
     choice = choose_target(follow_up.Endpoints(columns, wishes, aside), aside, notes)
     columns, labels = labelled_only(columns, read_target(columns, choice.columns, wishes, notes))
     named = columns.names[choice.columns].tolist()
-    settled = follow_up.Settled(labels, wishes, later=[])
+    reading = wishes
+    later = []
     if len(named) == 1:
         endpoints = follow_up.Endpoints(columns, wishes, aside)  # of the labelled rows
-        settled = follow_up.settle_follow_up(endpoints, choice.columns[0], labels, notes)
-    frame = settled.labels.frame
+        labels, reading = follow_up.settle_follow_up(endpoints, choice.columns[0], labels, notes)
+        later = follow_up.Endpoints(columns, reading, aside).later(choice.columns[0])
     gaps = batches.rows_with_gaps(columns, wishes, notes)
-    labels = settled.labels._replace(frame=frame.drop(gaps).reindex(frame.index))
+    labels = labels._replace(frame=labels.frame.drop(gaps).reindex(labels.frame.index))
     columns, labels = labelled_only(columns, labels)
     if columns.table is not table:
         # A row counter has gaps now, and is still one.
         counters = {column: why for column, why in aside.items() if why == Reason.COUNTER}
         aside = set_aside.reasons(columns) | counters
-    aside |= dict.fromkeys(settled.later, Reason.AFTER_OUTCOME)
+    aside |= dict.fromkeys(later, Reason.AFTER_OUTCOME)
     y = as_y(labels)
     target = checked_target(y, labels.task, is_test)
-    reading = replace(settled.reading, target=named if named[1:] else named[0], task=target.task)
-    target_columns = choice.columns if settled.time is None else [*choice.columns, settled.time]
+    reading = replace(reading, target=named if named[1:] else named[0], task=target.task)
+    target_columns = list(map(table.place, labels.frame))
     return Interpretation(columns, target, target_columns, wishes, reading, aside, notes), y, choice
 
 

@@ -227,10 +227,6 @@ def is_treatment(name: str) -> bool:
     return re.fullmatch(r"(?i)treat(ment)?s?|trt|rx|arms?|drug|dose|治疗|处理", name) is not None
 
 
-def is_calendar_year(name: str) -> bool:
-    return name.casefold() == "year"
-
-
 def is_remark(name: str) -> bool:
     return re.fullmatch(_REMARKS, name, re.IGNORECASE) is not None
 

@@ -140,12 +140,6 @@ def test_findings_come_with_a_remedy(table, words):
         assert found.text not in map(str, load(table, **found.remedy.reading).notes)
 
 
-def test_imbalance_is_noted_and_needs_no_remedy():
-    notes = load(CLEAN.assign(**{"class": ["a"] * 19 + ["b"] * 5})).notes
-    (found,) = [each for each in notes if "imbalanced, from 5 to 19" in each.text]
-    assert found.remedy is None
-
-
 def test_repeated_measures_are_grouped_by_default():
     ids = [f"M{n // 3}_{n % 3}" for n in range(24)]
     table = CLEAN.assign(mouse_id=ids, **{"class": np.repeat(["a", "b"], 12)})

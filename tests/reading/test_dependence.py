@@ -203,3 +203,11 @@ def test_classes_that_are_stretches_of_time(drift):
 def test_real_files(file, labels, n_groups):
     data = load_dataset(SHARED / file, labels=labels and SHARED / labels)
     assert (0 if data.groups is None else data.groups.nunique(), data.order) == (n_groups, None)
+
+
+@pytest.mark.parametrize("spread", [1, 0])
+def test_customers_who_are_scattered_over_a_tall_table_are_asked_about_if_alike(spread):
+    table = subjects(20_000, 3, spread, customer_id=lambda s, r: 7 * s).iloc[:, [0, 1, 2, 3, -1]]
+    data = load_dataset(csv(table.sample(frac=1, random_state=0)))
+    assert [note.columns for note in data.questions] == [("customer_id",)] * spread
+    assert (0 if data.groups is None else data.groups.nunique()) == 20_000 * spread

@@ -97,7 +97,7 @@ def test_subjects_in_a_labels_file_are_groups():
 def test_a_batch_that_gives_the_class_away_is_pointed_out():
     table = CLEAN.assign(batch=ILL * 2 + np.arange(24) % 2)
     assert note(load(table), "cannot be separated").kind == "check"
-    assert remedied(table, "cannot be separated").covariates is None
+    assert note(load(table, roles={"batch": "ignored"}), "cannot be separated").kind == "limit"
 
 
 def counts(rng, n=30, genes=400):
@@ -205,7 +205,7 @@ def test_the_follow_up_is_set_aside_beside_an_event(names):
     assert load(table).y.columns.tolist() == list(names[::-1])
     data = load(table, target=names[1], task="classes")
     assert list(data.X) == FEATURES
-    assert note(data, "ignores censoring").remedy.reading["event_by"] > 0
+    assert note(data, "ignores censoring").remedy.reading == {"task": "survival"}
     undo = note(data, "after the outcome").remedy.reading
     assert names[0] in load(table, target=names[1], task="classes", **undo).X
 

@@ -47,9 +47,7 @@ def test_a_prefix_of_arm_and_time_is_no_group_unless_it_is_named_as_one():
     assert load({"mouse": ids}, X, classes).groups.nunique() == 6
 
 
-def test_codes_with_letters_are_nominal():
-    boats = [str(n) if n % 3 else "ABCD"[n % 4] for n in range(24)]
-    assert load({"boat": boats}, CLEAN).X["boat"].tolist() == boats
+def test_a_word_among_numbers_is_missing():
     levels = [str(n * 7) if n % 4 else "clotted" for n in range(24)]
     assert load({"level": levels}, CLEAN).X["level"].isna().sum() == 6
 

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.stats import kruskal
 
 from relief_core.reading import vocabulary
-from relief_core.reading.columns.chunks import columnwise
 from relief_core.reading.columns.interpretation import Interpretation
 from relief_core.reading.columns.set_aside import Reason
 from relief_core.reading.notes import Note, Remedy, give_role
@@ -30,8 +29,9 @@ def find_counts(known: Interpretation) -> None:
         return
     names = known.columns.names[numeric]
     values = known.values(numeric)
-    clinical = _are_clinical(values, names)
-    if clinical.all() or (np.fmin.reduce(values)[~clinical] < 0).any():
+    lowest = np.fmin.reduce(values)
+    clinical = _are_clinical(names, lowest < 0, ~known.columns.whole[numeric])
+    if clinical.all() or (lowest[~clinical] < 0).any():
         if wish:
             raise DataError("Sequencing counts are 0 or above, and these features are not.")
         return
@@ -57,7 +57,7 @@ def find_counts(known: Interpretation) -> None:
             known.notes.append(Note(text, "check", kept, adjust))
 
 
-def _are_clinical(values: np.ndarray, names: np.ndarray) -> np.ndarray:
+def _are_clinical(names: np.ndarray, *traits: np.ndarray) -> np.ndarray:
     """Mark the columns with a clinical name, and those at an end that are unlike the rest."""
     clinical = np.array([vocabulary.is_clinical(name) for name in names], bool)
     edge = min(_EDGE_COLUMNS, (~clinical).sum() // 4)
@@ -65,15 +65,9 @@ def _are_clinical(values: np.ndarray, names: np.ndarray) -> np.ndarray:
     if edge:
         shapes = np.array([re.sub(r"\d+", "0", name) for name in names], object)
         are_words = np.array([_is_plain_word(name) for name in names])
-        is_signed = np.fmin.reduce(values) < 0
-        for trait in (is_signed, _are_fractions(values), shapes != shapes[inner[0]], are_words):
+        for trait in (*traits, shapes != shapes[inner[0]], are_words):
             clinical |= trait & (not trait[inner].any())
     return clinical
-
-
-@columnwise
-def _are_fractions(values: np.ndarray) -> np.ndarray:
-    return (values > np.floor(values)).mean(axis=0) > 0.5
 
 
 def _is_plain_word(name: str) -> bool:

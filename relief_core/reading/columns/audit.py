@@ -12,7 +12,6 @@ from relief_core.runtime.wording import counted, joined, listed
 from relief_core.samples.targets import Target
 
 TINY_CLASS = 5
-IMBALANCE = 3
 MOSTLY_MISSING = 0.5
 FLATTENED = 0.1  # the share of its range that a column's middle 90% may be squeezed into
 MOST_CODES = 5
@@ -47,34 +46,25 @@ def audit_columns(
     values: np.ndarray, nominal: np.ndarray, names: np.ndarray, holds_counts: bool
 ) -> Iterator[Note]:
     distinct = n_distinct(values, MOST_CODES)
-    missing = np.isnan(values).mean(axis=0)
+    is_sparse = (np.isnan(values).mean(axis=0) > MOSTLY_MISSING) & (distinct > 1)
 
     def note(chosen: np.ndarray, finding: str, remedy: Remedy | None = None) -> Iterator[Note]:
-        if chosen.any():
-            columns = tuple(names[chosen])
+        if columns := tuple(names[chosen]):
             text = f"{finding} ({counted(len(columns), 'column')}): {listed(columns)}."
-            yield Note(
-                text, "check", columns, remedy or give_role("Ignore them", columns, "ignored")
-            )
+            remedy = remedy or give_role("Ignore them", columns, "ignored")
+            yield Note(text, "check", columns, remedy)
 
     yield from note(distinct < 2, "Constant, so the weight is 0")
-    yield from note(
-        (missing > MOSTLY_MISSING) & (distinct > 1),
-        "Mostly missing, so the weight shrinks toward 0",
-    )
+    yield from note(is_sparse, "Mostly missing, so the weight shrinks toward 0")
     if holds_counts:  # skew, ties and few values are in their nature
         return
     originals = first_copies(values.T)
     copies = np.flatnonzero((originals != np.arange(len(names))) & (distinct > 1))
     if len(copies):
         pairs = joined(f"“{names[copy]}” equals “{names[originals[copy]]}”" for copy in copies)
+        text = f"Duplicate columns count twice in the distance: {pairs}."
         remedy = give_role("Ignore the copies", names[copies], "ignored")
-        yield Note(
-            f"Duplicate columns count twice in the distance: {pairs}.",
-            "check",
-            tuple(names[copies]),
-            remedy,
-        )
+        yield Note(text, "check", tuple(names[copies]), remedy)
     yield from note(
         _flattened(values) & ~nominal,
         "Outliers squeeze most values into a tenth of the range, which can lower the weight",
@@ -111,17 +101,9 @@ def audit_classes(target: Target) -> Iterator[Note]:
         return
     sizes = pd.Series(np.bincount(target.values), index=[str(name) for name in target.names])
     tiny = sizes[sizes < TINY_CLASS]
-    others = sizes[sizes >= TINY_CLASS]
     if len(tiny):
         sizes_text = joined(f"“{name}” ({size})" for name, size in tiny.items())
-        remedy = Remedy("Leave them out", reading={"classes": dict.fromkeys(tiny.index)})
         text = f"Tiny classes, on which weights and scores are unsure: {sizes_text}."
-        if len(sizes) > 2:
-            text += " They can be merged."
-        yield Note(text, "check", remedy=remedy if len(others) > 1 else None)
-    if sizes.max() >= IMBALANCE * sizes.min():
-        yield Note(
-            f"The classes are imbalanced, from {sizes.min():,} to {sizes.max():,} samples. By "
-            "default the weights allow for that. Balanced accuracy is the fairer score.",
-            "read",
-        )
+        text += " They can be merged." if len(sizes) > 2 else ""
+        remedy = Remedy("Leave them out", reading={"classes": dict.fromkeys(tiny.index)})
+        yield Note(text, "check", remedy=remedy if len(sizes) - len(tiny) > 1 else None)

@@ -24,7 +24,7 @@ def find_batches(known: Interpretation) -> None:
     """Adjust for what is clearly a batch or a block, ask about a site, and offer the rest."""
     columns = known.columns
     chosen = {columns.table.find(name) for name in known.wishes.columns}
-    offered, personal, blocks = [], [], set()
+    offered, blocks = [], set()
     for column in columns.describing():
         name = columns.names[column]
         is_annotation = columns.table.is_annotation(column)
@@ -33,24 +33,20 @@ def find_batches(known: Interpretation) -> None:
         if column in known.target_columns or columns.count(column) < 2:
             continue
         if vocabulary.is_demographic(name):
-            personal += [column] if is_free and (is_annotation or column in known.features) else []
+            offered += [column] if is_free and (is_annotation or column in known.features) else []
         elif (is_batch or is_annotation) and has_levels(columns, column):
             levels = pd.factorize(columns.categories(column))[0]
-            sizes = _class_sizes(levels, known.target)
             if is_batch and (known.features != column).any():
                 _settle_batch(known, column, levels)
             elif not is_free or levels.tobytes() in blocks:
                 continue
-            elif _is_paired(sizes):
+            elif _is_paired(levels, known.target):
                 blocks.add(levels.tobytes())
                 _adjust(known, column, "holds every class at each level, as in a paired design")
-            elif known.roles[column] != "id" and levels.max() < FEW_VALUES:
-                offered += [] if _gives_away(sizes) else [name]
-    if names := tuple(offered[:_MOST_OFFERED]):
-        text = f"The samples also differ in {listed(names)}. Adjust for what is not the question."
-        known.notes.append(Note(text, "read", names, give_role("Adjust", names, "covariate")))
-    if 0 < len(personal) < len(known.features):
-        _offer_age_and_sex(known, personal)
+            elif levels.max() < FEW_VALUES and not _gives_away(levels, known.target):
+                offered.append(column)
+    if 0 < len(offered) < len(known.features):
+        _offer(known, offered[:_MOST_OFFERED])
 
 
 def _settle_batch(known: Interpretation, column: int, levels: np.ndarray) -> None:
@@ -60,18 +56,17 @@ def _settle_batch(known: Interpretation, column: int, levels: np.ndarray) -> Non
     may_group = known.reading.groups in (None, name)
     # Adjusting for many small batches that each have about one target would leave nothing of it.
     is_group = may_group and len(sizes) >= 10 and np.median(sizes) <= 10 and alike.correlation > 0.6
-    offer = give_role("Adjust", [name], "covariate")
     if is_group:
         known.units = subject_ids(known.columns, column)
     if not vocabulary.is_vague_batch(name):
         if is_group:
             text = f"Each “{name}” has about one value of the target, so its samples form a group."
-            known.act(Note(text, "check", (name,), offer), groups=name)
+            undo = give_role("Adjust", [name], "covariate")
+            known.act(Note(text, "check", (name,), undo), groups=name)
         elif known.roles[column] != "group":
             _adjust(known, column, "says where or in which batch a sample was measured")
     elif alike.z < 1:  # the target hardly differs by it, so it confounds nothing
-        text = f"The features are not adjusted for “{name}”, as the target is alike in all."
-        known.act(Note(text, "read", (name,), offer))
+        _offer(known, [column])
     else:
         role = "ignored" if known.columns.table.is_annotation(column) else "nominal"
         together = Remedy(f"Samples that share “{name}” are replicates", {"groups": name})
@@ -79,13 +74,10 @@ def _settle_batch(known: Interpretation, column: int, levels: np.ndarray) -> Non
         studied = give_role(f"Differences by “{name}” are part of what is studied", [name], role)
         answers = (together, adjust, studied) if is_group else (adjust, studied)
         known.ask(f"The target differs by “{name}”. What does that column mean?", [name], *answers)
-    if known.roles[column] != "group" and _gives_away(_class_sizes(levels, known.target)):
+    if known.roles[column] != "group" and _gives_away(levels, known.target):
         text = f"“{name}” gives the class away, so the two cannot be separated."
-        if known.roles[column] == "covariate":
-            note = Note(text, "check", (name,), give_role("Do not adjust", [name], "ignored"))
-        else:
-            note = Note(f"{text} Every finding may be due to it.", "limit", (name,), offer)
-        known.notes.append(note)
+        is_adjusted = known.roles[column] == "covariate"  # then the results say so themselves
+        known.notes.append(Note(text, "check" if is_adjusted else "limit", (name,)))
 
 
 def _adjust(known: Interpretation, column: int, reason: str) -> None:
@@ -97,36 +89,29 @@ def _adjust(known: Interpretation, column: int, reason: str) -> None:
     known.act(Note(text, "set aside", (name,), undo), roles={name: "covariate"})
 
 
-def _offer_age_and_sex(known: Interpretation, personal: list[int]) -> None:
-    names = tuple(known.columns.names[personal])
+def _offer(known: Interpretation, columns: list[int]) -> None:
+    names = tuple(known.columns.names[columns])
     them = "them" if names[1:] else "it"
     text = (
         f"The features are not adjusted for {listed(names)}. Adjust, if a feature that merely "
         f"tracks {them} should not pass; a panel then does without {them}. To see what the markers "
         f"add instead, keep {them} in the panel."
     )
-    outside = [column for column in personal if known.roles[column] not in FEATURE_ROLES]
+    outside = [column for column in columns if known.roles[column] not in FEATURE_ROLES]
     roles = {known.columns.names[column]: known.feature_role(column) for column in outside}
     keep = Remedy("Keep in the panel", {"roles": roles} if roles else {}, always=names)
-    adjust = give_role("Adjust", names, "covariate")
-    known.notes.append(Note(text, "read", names, adjust, alternative=keep))
+    known.act(Note(text, "read", names, give_role("Adjust", names, "covariate"), alternative=keep))
 
 
-def _class_sizes(levels: np.ndarray, target: Target) -> np.ndarray:
-    """Count the samples of each level (rows) and class (columns). Only classes have any."""
-    if not target.has_classes or levels.max() < 1:
-        return np.zeros((0, 0))
-    return pd.crosstab(levels[levels >= 0], target.values[levels >= 0]).to_numpy()
+def _gives_away(levels: np.ndarray, target: Target) -> bool:
+    return target.has_classes and pd.Series(target.values).groupby(levels).nunique().max() == 1
 
 
-def _gives_away(sizes: np.ndarray) -> bool:
-    return bool(sizes.shape[1] > 1 and ((sizes > 0).sum(axis=1) == 1).all())
-
-
-def _is_paired(sizes: np.ndarray) -> bool:
+def _is_paired(levels: np.ndarray, target: Target) -> bool:
     """Whether nearly all samples lie in levels that hold each class equally often."""
-    complete = (sizes == sizes[:, :1]).all(axis=1)
-    return bool(sizes.shape[1] > 1 and sizes[complete].sum() >= _MOSTLY_PAIRED * sizes.sum())
+    sizes = pd.crosstab(levels[levels >= 0], target.strata[levels >= 0]).to_numpy()
+    n_paired = sizes[(sizes == sizes[:, :1]).all(axis=1)].sum()
+    return target.has_classes and sizes.shape[1] > 1 and n_paired >= _MOSTLY_PAIRED * sizes.sum()
 
 
 def rows_with_gaps(columns: Columns, reading: Reading, notes: list[Note]) -> np.ndarray:

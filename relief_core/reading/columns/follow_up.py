@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -61,7 +60,7 @@ class Endpoints:
     def is_event(self, column: int) -> bool:
         if not 1 <= self.columns.count(column) <= _MOST_STATES:
             return False
-        levels = self._levels(column)
+        levels = self.columns.categories(column).categories
         are_codes = self.columns.whole[column]  # as for competing risks
         if len(levels) > 2 and not (are_codes or any(map(_HAD_IT.fullmatch, levels))):
             return False
@@ -80,7 +79,9 @@ class Endpoints:
         """Return the times and the events that are known only after the outcome."""
         columns = self.columns
         times = [c for c in self._times if columns.count(c) >= _FEWEST_TIMES]
-        if self.is_event(target):  # several times mean several endpoints
+        if self.reading.follow_up is not None:
+            times = list({columns.table.place(self.reading.follow_up), *times})
+        if self.reading.follow_up or self.is_event(target):  # each time may have its own event
             return times + (list(filter(self.is_event, self._open)) if times[1:] else [])
         # FU and OS are also the symbols of genes, so among many they need an event beside them.
         plain = [c for c in times if len(columns.names[c]) > 4 or columns.table.is_annotation(c)]
@@ -91,20 +92,17 @@ class Endpoints:
     def doubt(self, event: int, time: int) -> str | None:
         """Say why these two may be no survival target."""
         if self.columns.count(time) < _FEWEST_TIMES:
-            return "it has few values"
-        levels = self._levels(event)
+            return "It has few values, as the time points of an experiment do."
+        levels = self.columns.categories(event).categories
         names = self.columns.names
         is_named = any(_HAD_IT.fullmatch(each) or _WAS_FREE.fullmatch(each) for each in levels)
-        if not is_named and (levels[2:] or not all(map(_YES_AND_NO.fullmatch, levels))):
-            return f"the values of “{names[event]}” name no event"
+        if not is_named and (len(levels) > 2 or not all(map(_YES_AND_NO.fullmatch, levels))):
+            return f"The values of “{names[event]}” name no event."
         times = pd.Series(self.columns.numbers(np.array([time]))[:, 0])
         for column in self._ids:
             if (times.groupby(self.columns.categories(column)).nunique() > 1).mean() > 0.5:
-                return f"each of “{names[column]}” has several times, as in a time course"
+                return f"Each of “{names[column]}” has several times, as in a time course."
         return None
-
-    def _levels(self, column: int) -> list[str]:
-        return list(self.columns.categories(column).categories)
 
     def _closest(self, column: int, others: list[int]) -> int | None:
         """OS goes with OS.time, and DFS with DFS.time."""
@@ -115,84 +113,60 @@ class Endpoints:
             key=lambda c: (
                 self.columns.count(c) >= _FEWEST_TIMES,
                 len(own.intersection(vocabulary.words(names[c]))),
-                not vocabulary.is_calendar_year(names[c]),
+                names[c].casefold() != "year",  # which is more often a date
                 -abs(c - column),
             ),
             default=None,
         )
 
 
-class Settled(NamedTuple):
-    labels: Labels
-    reading: Reading
-    later: list[int]  # the columns that are known only after the outcome
-    time: int | None = None  # the one that is now part of the target
-
-
 def settle_follow_up(
     endpoints: Endpoints, target: int, labels: Labels, notes: list[Note]
-) -> Settled:
+) -> tuple[Labels, Reading]:
+    """Join the target with its follow-up time, if it has one."""
     columns = endpoints.columns
     reading = endpoints.reading
     y = labels.frame.iloc[:, 0]
     is_asked = reading.task == "survival" or reading.event_by is not None
     column = endpoints.time_of(target) if labels.task == "classes" else None
-    later = endpoints.later(target)
-    unchanged = Settled(labels, reading, later)
-    if labels.task == "continuous" and (event_column := endpoints.event_of(target)) is not None:
-        what = f"each “{y.name}” counts as an event, whatever “{columns.names[event_column]}” says"
-        notes.append(_censoring(y, what, Remedy("Read as survival", {"task": None})))
+    if labels.task == "continuous" and endpoints.event_of(target) is not None:
+        notes.append(_censoring(f"every “{y.name}” counts as the time of an event"))
     if column is None or y.nunique() > _MOST_STATES:
         if is_asked:
             raise DataError(
                 "A survival target, or the event by a time, needs a column with the event and one "
                 "with the follow-up time. Name that column (follow_up=), or choose another kind."
             )
-        return unchanged
+        return labels, reading
     name = columns.names[column]
-    survival = Remedy("Read as survival", {"task": "survival", "follow_up": name})
-    if not (is_asked or reading.follow_up):
-        if not endpoints.is_event(target):
-            return unchanged
-        if doubt := endpoints.doubt(target, column):
-            text = f"Is “{name}” the time to the event in “{y.name}”, or to the last contact?"
-            text += f" It was not taken so, since {doubt}."
-            no = Remedy("No", {"task": "classes"})
-            notes += [] if reading.task else [question(text, [name], no, survival)]
-            return unchanged
+    is_chosen = is_asked or reading.follow_up is not None
+    if not is_chosen and not endpoints.is_event(target):
+        return labels, reading
+    if not is_chosen and (doubt := endpoints.doubt(target, column)):
+        text = f"Is “{name}” the time to the event in “{y.name}”, or to the last contact? {doubt}"
+        no = Remedy("No", {"task": "classes"})
+        yes = Remedy("Read as survival", {"task": "survival", "follow_up": name})
+        notes += [] if reading.task else [question(text, [name], no, yes)]
+        return labels, reading
     time = pd.Series(columns.numbers(np.array([column]))[:, 0], name=name)
     event = _event(y, time, reading.event, notes)
-    reading = replace(reading, follow_up=name, event=_text(event))
     if reading.event_by is not None:
         y = _event_by(columns, y, time, event, reading.event_by, notes)
-        return Settled(labels._replace(frame=y.to_frame()), reading, [*later, column])
-    if reading.task == "classes":
-        what = f"a sample counts as free of the event however short its “{name}” was"
-        notes.append(_censoring(time, what, _by_a_time(y, time, event), survival))
-        return Settled(labels, reading, [*later, column])
-    frame = _survival(columns, y, time, event, notes)
-    return Settled(Labels(frame, "survival"), reading, later, column)
+        labels = labels._replace(frame=y.to_frame())
+    elif reading.task == "classes":
+        notes.append(_censoring(f"a sample counts as free of the event however short its “{name}”"))
+    else:
+        notes += left_out(columns, time.isna(), f"had no “{name}”")
+        notes += left_out(columns, time < 0, f"had a negative “{name}”")
+        text = f"The target is survival: “{name}” is the time until “{y.name}” is “{_text(event)}”."
+        notes.append(Note(text, "read", remedy=Remedy("The event alone", {"task": "classes"})))
+        labels = Labels(pd.concat([y == event, time.where(time >= 0)], axis=1), "survival")
+    return labels, replace(reading, follow_up=name, event=_text(event))
 
 
-def _censoring(
-    time: pd.Series, what: str, remedy: Remedy | None, alternative: Remedy | None = None
-) -> Note:
-    text = f"The analysis ignores censoring: {what}."
-    return Note(text, "limit", (str(time.name),), remedy, alternative=alternative)
-
-
-def _survival(
-    columns: Columns, y: pd.Series, time: pd.Series, event: object, notes: list[Note]
-) -> pd.DataFrame:
-    notes += left_out(columns, time.isna(), f"had no “{time.name}”")
-    notes += left_out(columns, time < 0, f"had a negative “{time.name}”")
-    text = (
-        f"The target is survival. The event is “{_text(event)}” in “{y.name}”, and “{time.name}” "
-        "is the time to it or to censoring."
-    )
-    alone = Remedy("The event alone", reading={"task": "classes"})
-    notes.append(Note(text, "read", (), alone, alternative=_by_a_time(y, time, event)))
-    return pd.concat([y == event, time.where(time >= 0)], axis=1)
+def _censoring(what: str) -> Note:
+    survival = Remedy("Read as survival", {"task": "survival"})
+    return Note(f"The analysis ignores censoring: {what}.", "limit", remedy=survival)
 
 
 def _text(label: object) -> str:
@@ -227,24 +201,14 @@ def _event(y: pd.Series, time: pd.Series, wish: object, notes: list[Note]) -> ob
     return event
 
 
-def _by_a_time(y: pd.Series, time: pd.Series, event: object) -> Remedy | None:
-    # Late enough for most events, and early enough for half of the others to be followed so long.
-    typical = np.fmin(time[y == event].quantile(0.75), time[y != event].median())
-    by = float(f"{typical:.2g}")
-    return Remedy(f"Event by {by:g}", reading={"event_by": by}) if by > 0 else None
-
-
 def _event_by(
     columns: Columns, y: pd.Series, time: pd.Series, event: object, by: float, notes: list[Note]
 ) -> pd.Series:
     had_it = (y == event) & (time <= by)
     free = y.notna() & ~had_it & (time >= by)
     if not had_it.any() or not free.any():
-        lacking = "was followed without the event to" if had_it.any() else "had the event by"
-        raise DataError(
-            f"No sample {lacking} {by:g}: “{time.name}” runs from {time.min():g} to "
-            f"{time.max():g}. Choose another time."
-        )
+        span = f"“{time.name}” runs from {time.min():g} to {time.max():g}"
+        raise DataError(f"A time of {by:g} leaves only one class, as {span}. Choose another time.")
     event_by = f"the event (“{_text(event)}” in “{y.name}”) by a “{time.name}” of {by:g}"
     text = f"The target is {event_by}: {had_it.sum():,} had it and {free.sum():,} did not."
     undo = Remedy("Event at any time", reading={"event_by": None})

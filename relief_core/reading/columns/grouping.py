@@ -20,6 +20,7 @@ INDEPENDENT = Remedy("Every row is an independent sample", {"groups": False})
 _NEAR_COPIES = "alike rows"
 _SEVERAL_GROUPS = 5  # fewer are more often categories, unless each lies in one class
 _LARGEST_SHARE = 0.25  # of the rows in one group; a category often has more
+_REPEATING = 0.9  # distinct ids for each row
 _ALIKE = 0.15  # an intraclass correlation; groups of ten then more than double a variance
 _MOST_REPLICATES = 10  # larger sets of near copies are more likely subtypes
 _MOST_ROWS_COMPARED = 2000  # each with every other
@@ -61,28 +62,27 @@ def _take_as_repeats(known: Interpretation, rows: str, groups: pd.Series, option
         text = f"{rows} were treated as independent, so findings and scores may be too good."
         known.notes.append(Note(text, "limit", remedy=Remedy("Group them", options)))
     elif known.reading.groups is None:
-        text = (
-            f"{rows} were taken as repeated measures, in {counted(groups.nunique(), 'group')}. "
-            "Rows of one group share a fold and are not each other's neighbours."
-        )
+        text = f"{rows} were taken as repeated measures, which share a fold and are no neighbours."
         known.act(Note(text, "check", remedy=INDEPENDENT), **options)
 
 
 def find_groups(known: Interpretation, probe: Probe) -> None:
     """Ask about the column, or the part of an id, whose rows are most alike."""
-    found = [] if known.units is not None else _candidates(probe)
-    inflations = [(each, inflation) for each in found if (inflation := _inflation(each, probe))]
-    if not inflations:
+    if known.units is not None:
         return
-    best, _ = max(inflations, key=lambda pair: (pair[0].is_named, pair[1]))
+    tried = ((each, own) for own in _probes(known, probe) for each in _candidates(own))
+    found = [(each, inflation) for each, own in tried if (inflation := _inflation(each, own))]
+    if not found:
+        return
+    best, _ = max(found, key=lambda pair: (pair[0].is_named, pair[1]))
     name = probe.columns.names[best.column]
     source = f"“{name}”"
     if best.parts:
         source = f"a part of {source}, such as “{best.groups.dropna().min()}”,"
     options = {"groups": name} | ({"group_parts": best.parts} if best.parts else {})
-    known.units = _groups_by(known, name, best.parts)
+    known.units = best.groups
     if best.is_individual:
-        _take_as_repeats(known, f"Rows that share {source}", known.units, options)
+        _take_as_repeats(known, f"Rows that share {source}", best.groups, options)
         return
     together = Remedy(f"Rows that share {source} belong together", options)
     known.ask(
@@ -90,6 +90,15 @@ def find_groups(known: Interpretation, probe: Probe) -> None:
         [name],
         *((together, INDEPENDENT) if best.is_named else (INDEPENDENT, together)),
     )
+
+
+def _probes(known: Interpretation, probe: Probe) -> Iterator[Probe]:
+    """A tall table is also sampled along each id that repeats, so that its rows come together."""
+    yield probe
+    n_rows = len(known.target.values)
+    for column in probe.open if len(probe.rows) < n_rows else ():
+        if probe.roles[column] == "id" and known.columns.count(column) < _REPEATING * n_rows:
+            yield Probe(known, np.argsort(known.columns.categories(column).codes, kind="stable"))
 
 
 def _divides_classes(groups: pd.Series, strata: np.ndarray) -> bool:
@@ -113,7 +122,7 @@ def _candidates(probe: Probe) -> Iterator[Candidate]:
         names_individuals = vocabulary.is_subject(name) and vocabulary.is_individual(name)
         for each in [None, *parts.choices()]:
             groups = ids if each is None else parts.of(each)
-            groups = without_placeholders(groups, probe.target.strata)
+            groups = without_placeholders(groups, probe.target.strata).set_axis(probe.rows)
             is_individual = names_individuals and each in (None, parts.before_replicate())
             yield Candidate(column, each, groups, is_named, is_individual)
 
@@ -199,19 +208,14 @@ def ask_about_near_copies(known: Interpretation) -> None:
         known.ask(f"{sets} of near copies. Are those repeated measures?", [], INDEPENDENT, yes)
 
 
-def _groups_by(known: Interpretation, name: str, numbers: list[int] | None) -> pd.Series:
-    ids = subject_ids(known.columns, known.columns.table.place(name))
-    if not numbers:
-        return ids
-    parts = IdParts(ids)
-    if max(numbers) > len(parts):
-        raise DataError(f"The ids in “{name}” have {counted(len(parts), 'part')}, and no more.")
-    return parts.of(numbers)
-
-
 def _chosen_groups(known: Interpretation, name: str) -> pd.Series:
-    ids = _groups_by(known, name, known.reading.group_parts)
-    if known.reading.group_separator and not known.reading.group_parts:
+    ids = subject_ids(known.columns, known.columns.table.place(name))
+    if numbers := known.reading.group_parts:
+        parts = IdParts(ids)
+        if max(numbers) > len(parts):
+            raise DataError(f"The ids in “{name}” have {counted(len(parts), 'part')}, and no more.")
+        ids = parts.of(numbers)
+    elif known.reading.group_separator:
         ids = ids.str.rsplit(known.reading.group_separator, n=1).str[0]
     if ids.nunique(dropna=False) < 2:
         raise DataError(f"“{name}” puts all samples in one group. Choose another, or none.")

@@ -13,8 +13,6 @@ _MOST_FIELDS = 10
 _MOST_REPLICATES = 20
 _OUTSIZED = 4  # times the rows of a typical subject
 _FEWEST_IN_PLACEHOLDER = 5
-_NO_NUMBER = re.compile(r"\D*(0+|9{3,})?\D*|-\d+")
-_NEARLY_ALL = 0.9
 
 
 class IdParts:
@@ -97,18 +95,11 @@ def repeating_parts(ids: pd.Series) -> list[int] | None:
 def without_placeholders(groups: pd.Series, strata: np.ndarray) -> pd.Series:
     """Blank a value such as HV or 0, which many rows share because they have no id of their own.
 
-    It has far more rows than the others, and either no number as they have or a whole class.
+    It has far more rows than the others, and they are nearly a whole class.
     """
     sizes = groups.value_counts()
-    outsized = sizes.index[sizes >= max(_FEWEST_IN_PLACEHOLDER, _OUTSIZED * sizes.median())]
-    others = sizes.index.difference(outsized)
-    are_numbered = (
-        outsized.size and np.mean([not _NO_NUMBER.fullmatch(v) for v in others]) > _NEARLY_ALL
-    )
-
-    def is_placeholder(value: str) -> bool:
+    for value in sizes.index[sizes >= max(_FEWEST_IN_PLACEHOLDER, _OUTSIZED * sizes.median())]:
         own = strata[groups == value]
-        is_a_class = not np.ptp(own) and len(own) >= 0.8 * (strata == own[0]).sum()
-        return bool(is_a_class or (are_numbered and _NO_NUMBER.fullmatch(value)))
-
-    return groups.mask(groups.isin(list(filter(is_placeholder, outsized))))
+        if not np.ptp(own) and len(own) >= 0.8 * (strata == own[0]).sum():
+            groups = groups.mask(groups == value)
+    return groups

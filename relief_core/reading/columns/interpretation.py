@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from relief_core.reading.columns.extraction import feature_matrix
-from relief_core.reading.columns.roles import assign_roles
 from relief_core.reading.columns.set_aside import Reason
 from relief_core.reading.columns.values import Columns
 from relief_core.reading.notes import Note, Remedy
@@ -37,7 +36,25 @@ class Interpretation:
         self.roles = self.roles_under(self.reading)
 
     def roles_under(self, reading: Reading) -> np.ndarray:
-        return assign_roles(self.columns, reading, self.aside, self.target_columns)
+        """The user's word goes before the format's, and that before what the reader found."""
+        columns = self.columns
+        table = columns.table
+        roles = np.where(columns.numeric, "numeric", "nominal").astype(object)
+        for column, reason in self.aside.items():
+            roles[column] = "id" if reason in (Reason.IDENTIFIER, Reason.COUNTER) else "ignored"
+        for name, role in table.roles.items():
+            place = table.find(name)
+            if place is None or (role == "ignored" and roles[place] == "id"):
+                continue  # an annotation that names the subjects can still group them
+            if role != "nominal" or place not in self.aside:
+                roles[place] = role
+                columns.numeric[place] |= role == "nominal" and columns.n_texts[place] == 0
+        design = {reading.groups: "group", reading.order: "order"}
+        named = {name: role for name, role in design.items() if isinstance(name, str)}
+        for name, role in (reading.roles | named).items():
+            roles[table.place(name)] = "ignored" if role == "target" else role
+        roles[self.target_columns] = "target"
+        return roles
 
     def ask(self, text: str, columns: list[str], *answers: Remedy) -> None:
         """Ask about the design. Until the user answers, the first answer is assumed.

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy import stats
 from scipy.special import gammaln, logsumexp
 
@@ -51,22 +50,18 @@ def find_leaks(known: Interpretation) -> dict[int, bool]:
             else:
                 known.set_aside(features[[place]], reason)
     if target.has_classes:
-        lows, highs = class_ranges(values, target.values)
+        by_class = pd.DataFrame(values, copy=False).groupby(target.values)
+        lows, highs = by_class.min().to_numpy(), by_class.max().to_numpy()
         _settle_coarser_copies(known, features, lows, (lows == highs).all(axis=0))
-        apart = np.flatnonzero(are_apart(lows, highs) & ~nominal)
+        apart = np.flatnonzero(_are_apart(lows, highs) & ~nominal)
         for place, is_cut in _cuts(values, apart, target.values).items():
             doubts |= dict.fromkeys(features[_follow(values, nominal, values[:, place])], is_cut)
             doubts[features[place]] = is_cut
     return {int(column): is_cut for column, is_cut in doubts.items() if column not in known.aside}
 
 
-def class_ranges(values: np.ndarray, labels: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """Return each class's lowest and highest values, as classes × columns."""
-    by_class = pd.DataFrame(values, copy=False).groupby(labels)
-    return by_class.min().to_numpy(), by_class.max().to_numpy()
-
-
-def are_apart(lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
+def _are_apart(lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
+    """Mark the columns in which the classes' ranges, one in each row, do not overlap."""
     return np.logical_and.reduce(np.sort(highs, axis=0)[:-1] <= np.sort(lows, axis=0)[1:])
 
 
@@ -173,7 +168,7 @@ def _cuts(values: np.ndarray, apart: np.ndarray, y: np.ndarray) -> dict[int, boo
     n_strong = len(cuts)
     if is_wide and cuts:  # the best of many strong genes often just separates the classes
         by_class = pd.DataFrame(values, copy=False).groupby(y)
-        n_strong = are_apart(by_class.quantile(0.1), by_class.quantile(0.9)).sum()
+        n_strong = _are_apart(by_class.quantile(0.1), by_class.quantile(0.9)).sum()
     return cuts if n_strong <= _MOST_CUTS else {}
 
 

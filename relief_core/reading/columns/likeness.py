@@ -110,13 +110,15 @@ class Likeness:
 class Probe:
     """The table as the searches for groups and orders see it: before any has been chosen."""
 
-    def __init__(self, known: Interpretation) -> None:
+    def __init__(self, known: Interpretation, order: np.ndarray | None = None) -> None:
+        """The stretches of a tall table follow this order of its rows, or else the file's."""
         n_rows = len(known.target.values)
         self.rows = np.arange(n_rows)
         self.columns = known.columns
         if n_rows > 2 * _N_STRETCHES * _STRETCH_ROWS:
             starts = np.linspace(0, n_rows - _STRETCH_ROWS, _N_STRETCHES).astype(int)
             self.rows = (starts[:, None] + np.arange(_STRETCH_ROWS)).ravel()
+            self.rows = self.rows if order is None else np.sort(order[self.rows])
             self.columns = known.columns.take(self.rows)
         self.target = known.target.take(self.rows)
         self.roles = known.roles_under(known.reading.amended(groups=None, order=None))
@@ -137,20 +139,15 @@ class Probe:
         features = np.flatnonzero(np.isin(self.roles, FEATURE_ROLES))
         by_name = features[np.argsort(self.columns.names[features])]  # so their order cannot matter
         self._features = by_name[:: len(features) // _MOST_FEATURES + 1]
-
-    @cached_property
-    def of_target(self) -> Likeness:
-        return Likeness(self.target.to_test, self._batches)
+        self._by_omission: dict[int | None, Likeness] = {}
+        self.of_target = Likeness(self.target.to_test, self._batches)
 
     def of_features(self, without: int | None = None) -> Likeness:
         """A column cannot speak for itself, so it is left out if it is a feature."""
-        if without not in self._features:
-            return self._of_all_features
-        return self._likeness(self._features[self._features != without])
-
-    @cached_property
-    def _of_all_features(self) -> Likeness:
-        return self._likeness(self._features)
+        without = without if without in self._features else None
+        if without not in self._by_omission:
+            self._by_omission[without] = self._likeness(self._features[self._features != without])
+        return self._by_omission[without]
 
     def _likeness(self, features: np.ndarray) -> Likeness:
         """Numbers count by their ranks, and categories by indicators."""

@@ -38,7 +38,8 @@ def find_order(known: Interpretation, probe: Probe) -> bool:
         return False
     units = probe.rows  # neighbours count only if they are of two, as those of one are alike anyway
     if known.units is not None:
-        units = pd.factorize(known.units.iloc[probe.rows], use_na_sentinel=False)[0]
+        codes = pd.factorize(known.units.reindex(probe.rows))[0]
+        units = np.where(codes < 0, -1 - probe.rows, codes)
     times = [column for column in probe.open if _is_time(probe.columns, column)]
     is_dated = any(_try_time(known, probe, column, units) for column in times)
     return is_dated or _try_file_order(known, probe, units)

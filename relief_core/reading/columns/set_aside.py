@@ -9,6 +9,8 @@ from relief_core.reading import vocabulary
 from relief_core.reading.columns.values import FEW_VALUES, Columns
 from relief_core.reading.layout.blood_pressure import pressures
 from relief_core.reading.layout.table import Table
+from relief_core.reading.notes import Note, give_role
+from relief_core.runtime.wording import listed
 from relief_core.samples.targets import are_numbered
 
 
@@ -81,14 +83,13 @@ def reasons(columns: Columns) -> dict[int, Reason]:
 
 def _marks_a_split(columns: Columns, column: int) -> bool:
     name = columns.names[column]
-    if vocabulary.flags_a_split(name) and columns.count(column) == 2:
+    if columns.count(column) == 2 and vocabulary.flags_a_split(name):
         return True
     if not columns.numeric[column]:
         levels = columns.categories(column).categories
         return len(levels) > 1 and all(map(vocabulary.is_subset, levels))
-    if not vocabulary.is_fold(name) or not 1 < columns.count(column) <= FEW_VALUES:
-        return False
-    return are_numbered(np.unique(columns.cells.numbers[:, column]))
+    is_fold = 1 < columns.count(column) <= FEW_VALUES and vocabulary.is_fold(name)
+    return is_fold and are_numbered(np.unique(columns.cells.numbers[:, column]))
 
 
 def _flagged(table: Table) -> list[int]:
@@ -167,3 +168,19 @@ def _of_whole_numbers(columns: Columns, column: int) -> Reason | None:
     else:
         is_id = _names_samples(columns, column)
     return Reason.IDENTIFIER if is_id else None
+
+
+def set_aside_notes(columns: Columns, aside: dict[int, Reason]) -> list[Note]:
+    notes = []
+    for reason in dict.fromkeys(aside.values()):
+        marked = np.array([column for column, why in aside.items() if why == reason])
+        # A few get a note each, so that each can be undone by itself.
+        for part in np.array_split(marked, len(marked) if len(marked) <= 4 else 1):
+            names = columns.names[part]
+            as_numbers = (columns.numeric | columns.dated)[part]
+            remedy = give_role("Use anyway", names, "nominal")
+            remedy.reading["roles"] |= dict.fromkeys(names[as_numbers], "numeric")
+            why = f"{'it' if len(part) == 1 else 'each'} {reason.value}"
+            text = f"Set aside {listed(names)}: {why}."
+            notes.append(Note(text, "set aside", tuple(names), remedy))
+    return notes

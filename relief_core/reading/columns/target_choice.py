@@ -10,7 +10,6 @@ import pandas as pd
 
 from relief_core.reading import vocabulary
 from relief_core.reading.columns.follow_up import Endpoints
-from relief_core.reading.columns.leaks import are_apart, class_ranges
 from relief_core.reading.columns.set_aside import Reason
 from relief_core.reading.columns.values import Columns
 from relief_core.reading.notes import Note, Remedy, question
@@ -28,7 +27,7 @@ _MOST_CLASSES_PER_ROW = 2 / 3  # with more, hardly any class has a second sample
 _SHORTEST_SERIES = 5  # columns with numbered names
 _FEW_COLUMNS = 30  # as in a clinical table, and not in one of genes
 _MOST_COMPARED = 50  # measurements; among more, one may well separate the classes
-_MOST_ROWS_COMPARED = 50_000
+_FIRST_ROWS = 50_000  # in which they are compared, to save time
 _FEWEST_ON_A_SIDE = 5  # samples; a threshold can separate fewer by chance
 
 
@@ -228,13 +227,11 @@ def _sorts_the_rows(columns: Columns, column: int) -> bool:
 
 def _cuts_one_of(columns: Columns, column: int, measurements: list[int]) -> bool:
     """Whether a threshold on a measurement gives its classes, as for a low birth weight."""
-    rows = slice(None, None, 1 + len(columns.cells.rows) // _MOST_ROWS_COMPARED)
-    classes = columns.categories(column)[rows]
-    is_two = len(classes.categories) == 2 and classes.value_counts().min() >= _FEWEST_ON_A_SIDE
-    if not is_two or not 0 < len(measurements) <= _MOST_COMPARED:
-        return False
-    values = columns.cells.numbers[rows, measurements]
-    return bool(are_apart(*class_ranges(values, classes)).any())
+    values = pd.DataFrame(columns.cells.numbers[:_FIRST_ROWS, measurements])
+    by_class = values.groupby(columns.categories(column)[:_FIRST_ROWS])
+    is_two = by_class.ngroups == 2 and by_class.size().min() >= _FEWEST_ON_A_SIDE
+    is_tried = is_two and len(measurements) <= _MOST_COMPARED
+    return is_tried and (by_class.max().min() < by_class.min().max()).any()
 
 
 def _offered(columns: Columns, close: list[int], ends: list[int]) -> list[int]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,7 +15,7 @@ from relief_core.reading.formats.numbers import Kind
 from relief_core.reading.layout.table import Table
 from relief_core.reading.notes import Note, give_role
 from relief_core.runtime.errors import DataError
-from relief_core.runtime.wording import counted, joined, listed
+from relief_core.runtime.wording import counted, listed
 from relief_core.samples.spelling import usual_spellings
 
 FEW_VALUES = 10  # so many numbers may be codes; more are a measurement
@@ -31,7 +32,6 @@ _DAYS = [
 ]
 _TIMES = ["%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p"]
 _DATE_STYLES = ["ISO8601", *_DAYS, *_TIMES, *(f"{day} {time}" for day in _DAYS for time in _TIMES)]
-_CODE = re.compile(r"(?=.*[A-Z])[A-Z\d][A-Z\d ./-]*|\d+[a-f]")
 _WEEKS = re.compile(
     r"(?i)(\d\d|\d(?= ?[w周])) ?(?=[w周]|\+ ?\d)(?:w(?:ks?|eeks?)?|周)? ?\+? ?([0-7])? ?[d天]?"
 )
@@ -57,10 +57,6 @@ class Columns:
         typos = self.n_texts <= np.maximum(2, _RARE_TYPOS * self.n_numbers)
         many = self.n_distinct_numbers > FEW_VALUES
         self.numeric = (self.n_numbers > self.n_texts) & (typos | many)
-        lettered = self.numeric & (self.n_texts > np.maximum(2, self.n_values / 10))
-        self.numeric[lettered] = [
-            not self._holds_codes(c) for c in np.flatnonzero(lettered).tolist()
-        ]
         # A feature that an annotated matrix lists is one, even if it was detected in no sample.
         listing = table.annotations if table.reading.samples_in == "columns" else None
         listed_features = () if listing is None else listing.index
@@ -93,11 +89,10 @@ class Columns:
         spelled = np.flatnonzero((self.n_values > self.n_numbers)[columns])
         if len(spelled) and np.may_share_memory(values, self.cells.numbers):
             values = values.copy(order="K")
-        beyond = self.cells.kinds[:, columns[spelled]] == Kind.UNUSABLE.value
-        if beyond.any():
-            rows, places = np.nonzero(beyond)
-            limits = self._limits(self.cells.ids[rows, columns[spelled[places]]])
-            values[rows, spelled[places]] = limits
+        rows, places = np.nonzero(self.cells.kinds[:, columns[spelled]] == Kind.UNUSABLE.value)
+        if len(rows):
+            places = spelled[places]
+            values[rows, places] = self._limits(self.cells.ids[rows, columns[places]])
         for place in np.flatnonzero(self.dated[columns] | np.isin(columns, list(self.quantities))):
             column = columns[place]
             values[:, place] = self._days(column) if self.dated[column] else self.quantities[column]
@@ -131,40 +126,29 @@ class Columns:
             return int(self.n_distinct_numbers[column])
         return len(self.categories(column).categories)
 
-    def notes(self, numeric: np.ndarray, nominal: np.ndarray) -> list[Note]:
+    def notes(self, numeric: np.ndarray, nominal: np.ndarray) -> Iterator[Note]:
         """Report the cells of these columns that were not read as they stand."""
-        notes = []
-        cells = self.cells
         plain = numeric[~self.dated[numeric] & (self.n_values > self.n_numbers)[numeric]]
-        kinds = cells.kinds[:, plain]
-        missing = np.isnan(self.numbers(plain))
-        unread = (kinds > Kind.NUMBER) & missing
-        at_limit = (kinds == Kind.UNUSABLE) & ~missing
-        if at_limit.any():
-            names = tuple(self.names[plain[at_limit.any(axis=0)]])
+        kinds = self.cells.kinds[:, plain]
+        unread = (kinds > Kind.NUMBER) & np.isnan(self.numbers(plain))
+        at_limit = (kinds == Kind.UNUSABLE) & ~unread
+        if names := tuple(self.names[plain[at_limit.any(axis=0)]]):
             text = f"Read {counted(at_limit.sum(), 'cell')} like “<0.01” as the limit itself"
-            notes.append(Note(f"{text}, in {listed(names)}.", "check", names))
-        rows, places = np.nonzero(unread)
-        if len(rows):
+            yield Note(f"{text}, in {listed(names)}.", "check", names)
+        if names := tuple(self.names[plain[unread.any(axis=0)]]):
             shown = [
-                f"“{cells.text(row, column)}” in {self.table.where(np.array([row]))} of "
-                f"“{self.names[column]}”"
-                for row, column in zip(rows[:_MOST_SHOWN], plain[places], strict=False)
+                f"“{self.cells.text(row, plain[place])}” in {self.table.where(np.array([row]))} of "
+                f"“{self.names[plain[place]]}”"
+                for row, place in np.argwhere(unread)[:_MOST_SHOWN]
             ]
-            more = f" and {len(rows) - len(shown):,} more" if len(rows) > len(shown) else ""
-            text = f"{counted(len(rows), 'cell')} held no number and became missing"
-            text += f": {joined(shown, _MOST_SHOWN)}{more}."
-            notes.append(Note(text, "check", tuple(self.names[plain[unread.any(axis=0)]])))
-        with_units = self.names[numeric[np.isin(numeric, list(self.quantities))]]
-        if len(with_units):
-            text = f"Read the numbers without their unit in {listed(with_units)}."
-            notes.append(Note(text, "read", columns=tuple(with_units)))
-        mixed = self.names[nominal[(self.n_numbers[nominal] > 0) & ~self.numeric[nominal]]]
-        if len(mixed):
-            text = f"Read as nominal, though some cells are numbers: {listed(mixed)}."
-            remedy = give_role("Read as numbers", mixed, "numeric")
-            notes.append(Note(text, "check", tuple(mixed), remedy))
-        return notes
+            text = f"{counted(unread.sum(), 'cell')} held no number and became missing"
+            more = " and others" if unread.sum() > _MOST_SHOWN else ""
+            yield Note(f"{text}: {', '.join(shown)}{more}.", "check", names)
+        if names := tuple(self.names[numeric[np.isin(numeric, list(self.quantities))]]):
+            yield Note(f"Read the numbers without their unit in {listed(names)}.", "read", names)
+        if names := tuple(self.names[nominal[((self.n_numbers > 0) & ~self.numeric)[nominal]]]):
+            text = f"Read as nominal, though some cells are numbers: {listed(names)}."
+            yield Note(text, "check", names, give_role("Read as numbers", names, "numeric"))
 
     def without_unit(self, text: str) -> float:
         """Return the 190 of “190 mg/dL”, or NaN if the text is no number with a unit."""
@@ -176,13 +160,6 @@ class Columns:
         reading = self.table.reading
         cells, _ = from_texts(([text] for text in numerals), reading.decimal, reading.delimiter)
         return cells.numbers[:, 0]
-
-    def _holds_codes(self, column: int) -> bool:
-        """Whole numbers among several short codes, as in 7, A and 13B, are codes themselves."""
-        texts = np.array(self.cells.column_texts(column))[self.cells.kinds[:, column] == Kind.TEXT]
-        codes = set(filter(_CODE.fullmatch, texts))
-        is_whole = not (self.cells.numbers[:, column] % 1 > 0).any()
-        return is_whole and len(codes) > max(2, len(set(texts)) / 2)
 
     def _limits(self, ids: np.ndarray) -> np.ndarray:
         """Read “<0.01” as 0.01. Were it missing, the lowest values would count as average ones."""

@@ -5,7 +5,6 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 import pandas as pd
-from sklearn import datasets
 
 from relief_core.reading.dataset import Dataset, load_dataset
 from relief_core.reading.examples import bearings, simulations
@@ -26,9 +25,11 @@ def _csv(table: Callable[[], pd.DataFrame]) -> Callable[[], bytes]:
     return lambda: table().to_csv(index=False, lineterminator="\n").encode()
 
 
-def _from_sklearn(load: Callable[..., Any], target: str, **options: Any) -> Callable[[], bytes]:
+def _from_sklearn(name: str, target: str, **options: Any) -> Callable[[], bytes]:
     def table() -> pd.DataFrame:
-        bunch = load(as_frame=True, **options)
+        from sklearn import datasets  # slow to import, and seldom needed
+
+        bunch = getattr(datasets, f"load_{name}")(as_frame=True, **options)
         labels = bunch.target_names[bunch.target] if "target_names" in bunch else bunch.target
         return bunch.data.assign(**{target: labels})
 
@@ -50,17 +51,17 @@ EXAMPLES = {
     "wine": Example(
         "Wine",
         "178 wines of three cultivars, 13 chemical measures. Forina et al., through scikit-learn.",
-        _from_sklearn(datasets.load_wine, "cultivar"),
+        _from_sklearn("wine", "cultivar"),
     ),
     "breast_cancer": Example(
         "Wisconsin breast cancer",
         "569 biopsies, 30 measures of cell nuclei. Wolberg et al., through scikit-learn.",
-        _from_sklearn(datasets.load_breast_cancer, "diagnosis"),
+        _from_sklearn("breast_cancer", "diagnosis"),
     ),
     "diabetes": Example(
         "Diabetes progression",
         "442 patients, 10 measures, a continuous target. Efron et al. 2004, through scikit-learn.",
-        _from_sklearn(datasets.load_diabetes, "target", scaled=False),
+        _from_sklearn("diabetes", "target", scaled=False),
     ),
     "gene_study": Example(
         "Simulated: gene study",

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import signal, stats
+from scipy import stats
 
 _RATE = 12_000  # samples a second
 _TIMES = np.arange(4096) / _RATE
@@ -56,6 +56,8 @@ def _of_time(signals: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def _of_spectrum(signals: np.ndarray, speeds: np.ndarray) -> dict[str, np.ndarray]:
+    from scipy.signal import hilbert  # slow to import, and seldom needed
+
     spectrum = _amplitudes(signals)
     shares = spectrum**2 / np.square(spectrum).sum(axis=1, keepdims=True)
     centroid = shares @ _FREQUENCIES
@@ -68,7 +70,7 @@ def _of_spectrum(signals: np.ndarray, speeds: np.ndarray) -> dict[str, np.ndarra
     for low, high in _BANDS:
         in_band = (low <= _FREQUENCIES) & (high > _FREQUENCIES)
         features[f"energy_{low}_{high}_hz"] = shares[:, in_band].sum(axis=1)
-    envelope = _amplitudes(np.abs(signal.hilbert(signals)))
+    envelope = _amplitudes(np.abs(hilbert(signals)))
     for part, strikes in _STRIKES.items():
         features[f"envelope_{part.replace(' ', '_')}"] = _peak_near(envelope, strikes * speeds)
     return features

@@ -4,7 +4,6 @@ import io
 from dataclasses import replace
 
 import numpy as np
-from sklearn.datasets import load_svmlight_file
 
 from relief_core.reading.formats.cells import from_numbers
 from relief_core.reading.formats.libraries import damaged_if
@@ -16,6 +15,8 @@ from relief_core.reading.options import Reading
 
 def read_libsvm(text: Text, reading: Reading) -> Sheet:
     """Name each feature by its index in the file. Several labels give yes/no columns."""
+    from sklearn.datasets import load_svmlight_file  # slow to import, and seldom needed
+
     file = io.BytesIO(text.data)
     with damaged_if(ValueError, OverflowError):
         matrix, labels = load_svmlight_file(file, zero_based=True, multilabel=True)
