@@ -36,7 +36,7 @@ def profiles(panel_results: PanelResults) -> go.Figure:
     figure = style.figure("Samples, sorted by the target", "", height)
     figure.add_heatmap(
         z=table.to_numpy().round(2),
-        colorscale=style.DIVERGING,
+        colorscale="Cividis",  # from dark to light, so that the sign shows in grey print
         zmin=-2.5,
         zmax=2.5,
         colorbar={"title": {"text": "SD"}, "thickness": 12},

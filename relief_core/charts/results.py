@@ -51,7 +51,7 @@ def validation_curve(result: Validation, n_kept: int = 0, by: str = "rank") -> g
         figure.add_scatter(
             x=[n_kept],
             y=[result.score],
-            name=f"your list of {n_kept:,}",
+            name=f"the final list of {n_kept:,}",
             mode="markers",
             marker={"symbol": "star", "size": 15, "color": style.colour(2)},
             hovertemplate="%{x}: %{y:.3f}<extra></extra>",

@@ -62,7 +62,9 @@ def test_an_adopted_count_stays_in_its_box_and_is_marked(page):
     page.go("validation").set("selectbox", "Count", 7).click("Keep the best 7")
     assert page.widget("selectbox", "Count").value == 7
     assert page.widget("button", "The best 7 are kept").disabled
-    assert {each["name"]: each["x"] for each in page.charts[0]["data"]}["your list of 7"] == [7]
+    assert {each["name"]: each["x"] for each in page.charts[0]["data"]}["the final list of 7"] == [
+        7
+    ]
     assert page.steps == [20, 7]
 
 

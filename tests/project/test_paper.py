@@ -83,6 +83,21 @@ def test_it_reads_as_a_paper(findings):
     assert "sex: f" in appendix
 
 
+def test_the_readers_advice_stays_in_the_workbook(findings):
+    (advice,) = (note.text for note in findings.analysis.data.notes if "Adjust" in note.text)
+    assert advice not in "".join(paper_of(findings))
+    assert (advice,) in openpyxl.load_workbook(io.BytesIO(findings.workbook()))["Notes"].values
+
+
+def test_a_column_that_may_be_made_from_the_target_is_a_limit():
+    kinds = np.arange(64) % 4
+    table = X.assign(
+        ward=np.where(kinds < 2, "east", "west"), outcome=np.array(list("abcd"))[kinds]
+    )
+    analysis = Loader().analysis(Draft(Source("study.csv", csv(table))), SETTINGS)
+    assert "perhaps made from the target: “ward”" in " ".join(Findings(analysis).caveats)
+
+
 def test_ten_classes_of_machines_get_whole_tables_and_no_clinical_checklist():
     kinds = np.arange(80) % 10
     table = planted(80, 3, 0)[0].assign(g0=lambda t: t["g0"] + 9 * kinds, age=np.arange(80.0) % 7)
@@ -162,7 +177,7 @@ def test_the_headline_gives_the_sizes_that_were_scored_and_the_rival_its_measure
 def test_the_curve_marks_the_list_at_its_own_score(findings):
     result = findings.analysis.validation()
     mark = results.validation_curve(result, 3, "weight").data[-1]
-    assert (mark.name, mark.x, mark.y) == ("your list of 3", (3,), (result.score,))
+    assert (mark.name, mark.x, mark.y) == ("the final list of 3", (3,), (result.score,))
 
 
 @pytest.fixture(scope="module")

@@ -134,7 +134,7 @@ def _settle_coarser_copies(
         known.set_aside(features[places], Reason.COMBINES)
     elif names := tuple(known.columns.names[features[places]]):
         text = f"One value in each class, so perhaps made from the target: {listed(names)}."
-        known.notes.append(Note(text, "check", names, give_role("Ignore", names, "ignored")))
+        known.notes.append(Note(text, "limit", names, give_role("Ignore", names, "ignored")))
 
 
 def _follow(values: np.ndarray, nominal: np.ndarray, measurement: np.ndarray) -> np.ndarray:

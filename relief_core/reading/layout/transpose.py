@@ -115,4 +115,5 @@ def _with_sample_names(
 def _family_note(block: Block) -> Note:
     others = [family for family in block.families if family != block.family]
     rest = f", and not {listed(others)}" if others else ""
-    return Note(f"The samples are the {len(block.samples)} “{block.family}” columns{rest}.", "read")
+    text = f"The samples are the {len(block.samples)} “{block.family}” columns{rest}."
+    return Note(text, "read", methods=f"The values were those of the “{block.family}” columns.")
