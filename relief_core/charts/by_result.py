@@ -54,7 +54,7 @@ def plot(result: Any) -> go.Figure:
 def _feature_table(table: pd.DataFrame) -> go.Figure:
     if "fate" not in table:
         raise DataError("Of tables, only that of feature_table has a figure.")
-    return weights.ranked_bars(table.head(_MOST_BARS), list(table.index[:_MOST_BARS]))
+    return weights.ranked_bars(table, list(table.index), _MOST_BARS)
 
 
 def _fitted(selector: Selector) -> go.Figure:

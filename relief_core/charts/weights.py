@@ -65,8 +65,7 @@ def weight_curve(table: pd.DataFrame, selection: Selection) -> go.Figure:
     """From a feature table. Of a TuRF ranking, only the last round's weights are on one scale."""
     table = table[: max(selection.scores.n_comparable, len(selection.candidates)) or None]
     weights = table["weight"]
-    passes = np.isin(selection.scores.order, selection.candidates)
-    passes = passes[: len(table)]
+    passes = np.isin(selection.scores.order, selection.candidates)[: len(table)]
     places = style.thinned(len(table), first=1000)
     figure = style.figure("Rank", "Weight", 420)
     # In one trace, neither colour is painted over the other.
@@ -77,7 +76,7 @@ def weight_curve(table: pd.DataFrame, selection: Selection) -> go.Figure:
         marker={
             "color": np.where(passes[places], style.KEPT, style.DROPPED),
             "symbol": np.where(passes[places], "circle", "circle-open"),
-            "size": _dot_size(table),
+            "size": 8 if len(table) <= _SEPARATE_DOTS else 5,
         },
         hovertext=style.texts(weights.index[places]),
         hovertemplate="%{x}. %{hovertext}: %{y:.4f}<extra></extra>",
@@ -138,10 +137,6 @@ def along_series(table: pd.DataFrame, analysis: Analysis) -> go.Figure | None:
     return figure
 
 
-def _dot_size(table: pd.DataFrame) -> int:
-    return 8 if len(table) <= _SEPARATE_DOTS else 5
-
-
 def _add_legend(figure: go.Figure, colours: dict[str, str]) -> None:
     figure.update_traces(showlegend=False).update_layout(showlegend=True, barmode="overlay")
     for name, colour in colours.items():
@@ -170,17 +165,7 @@ def evidence(table: pd.DataFrame, analysis: Analysis) -> go.Figure:
     if (passes == IN_A_PAIR).any():
         looks[IN_A_PAIR] = style.marker(3, 9)
     for kind, marker in looks.items():
-        part = z[passes == kind]
-        part = part.iloc[style.scattered(part[["x", "y"]].to_numpy())]
-        figure.add_scatter(
-            x=part["x"],
-            y=part["y"],
-            name=f"{kind} ({(passes == kind).sum():,})",
-            mode="markers",
-            marker=marker,
-            hovertext=style.texts(analysis.labels(part.index)),
-            hovertemplate="%{hovertext}: %{x:.1f}, %{y:.1f}<extra></extra>",
-        )
+        _add_cloud(figure, z[passes == kind], kind, marker, analysis)
     critical_values = analysis.test.verdict(tests).critical_values
     for line, upright in zip(critical_values, (True, False), strict=True):
         if np.isfinite(line):
@@ -198,21 +183,30 @@ def volcano(table: pd.DataFrame, analysis: Analysis) -> go.Figure | None:
     of = style.text(table[CONTRAST].iloc[0])
     figure = style.figure(f"{title}, {of}", "−log₁₀ p", 420, showlegend=True)
     # Permutation p-values have a floor, on which the best features would lie in a row.
-    table = table.assign(p=pd.Series(test.p_values, analysis.samples.names))[table[column].notna()]
-    passes = table.index.isin(analysis.samples.names[analysis.selection().candidates])
-    for (name, colour), part in zip(_BY_CUT.items(), (~passes, passes), strict=True):
-        points = np.column_stack([table[column], -np.log10(table["p"].clip(1e-300))])[part]
-        shown = style.scattered(points)
-        figure.add_scatter(
-            x=points[shown, 0],
-            y=points[shown, 1],
-            name=f"{name} ({part.sum():,})",
-            mode="markers",
-            marker={"color": colour, "size": 5, "opacity": 0.7},
-            hovertext=style.texts(analysis.labels(table.index[part][shown])),
-            hovertemplate="%{hovertext}: %{x:.2f}, %{y:.1f}<extra></extra>",
-        )
+    p_values = pd.Series(test.p_values, analysis.samples.names)[table.index]
+    points = pd.DataFrame({"x": table[column], "y": -np.log10(p_values.clip(1e-300))})
+    points = points.dropna(subset="x")
+    passes = points.index.isin(analysis.samples.names[analysis.selection().candidates])
+    for (kind, colour), part in zip(_BY_CUT.items(), (~passes, passes), strict=True):
+        marker = {"color": colour, "size": 5, "opacity": 0.7}
+        _add_cloud(figure, points[part], kind, marker, analysis)
     return figure
+
+
+def _add_cloud(
+    figure: go.Figure, points: pd.DataFrame, kind: str, marker: dict, analysis: Analysis
+) -> None:
+    """`points` has each feature's x and y. The legend counts them all, though not all are drawn."""
+    shown = points.iloc[style.scattered(points.to_numpy())]
+    figure.add_scatter(
+        x=shown["x"],
+        y=shown["y"],
+        name=f"{kind} ({len(points):,})",
+        mode="markers",
+        marker=marker,
+        hovertext=style.texts(analysis.labels(shown.index)),
+        hovertemplate="%{hovertext}: %{x:.2f}, %{y:.1f}<extra></extra>",
+    )
 
 
 def parts_of_weight(parts: pd.Series, name_title: str) -> go.Figure:
@@ -238,13 +232,8 @@ def feature_values(column: pd.Series, target: Target, ids: pd.Series) -> go.Figu
         return figure.update_yaxes(tickformat=".0%")
     if categorical:
         commonest = column.value_counts().index[:_MOST_LEVELS]
-        return _boxes(
-            target.matrix[:, 0],
-            {level: column == level for level in commonest},
-            ids,
-            name,
-            "Target",
-        )
+        members = {level: column == level for level in commonest}
+        return _boxes(target.matrix[:, 0], members, ids, name, "Target")
     if target.is_quantity:
         points = np.column_stack([column, target.matrix[:, 0]])
         return basic.by_target(points, target, [str(column.name), "Target"], ids.tolist())

@@ -18,7 +18,7 @@ from relief_core.selection.chance.permutations import Draws
 from relief_core.selection.recipe import Recipe
 
 
-def as_features(samples: Samples) -> Samples:
+def _as_features(samples: Samples) -> Samples:
     """Return a table whose features are the covariates."""
     assert samples.covariates is not None
     values, encoding = samples.covariates
@@ -32,17 +32,15 @@ def as_features(samples: Samples) -> Samples:
     )
 
 
-def explained_share(samples: Samples, columns: np.ndarray | None = None) -> np.ndarray:
-    """Return the share of each target column's variance that these covariates account for."""
+def _explained_share(samples: Samples, covariate: int) -> float:
+    """Return the share of the target's variance that it accounts for, averaged over columns."""
     assert samples.covariates is not None
     values, encoding = samples.covariates
-    columns = np.arange(encoding.n_features) if columns is None else columns
-    chosen = samples.covariates._replace(
-        values=values[:, columns], encoding=encoding.select(columns)
-    )
+    own = np.array([covariate])
+    chosen = samples.covariates._replace(values=values[:, own], encoding=encoding.select(own))
     terms = Basis.fit(chosen).of(chosen.values)
     y = samples.target.to_fit
-    return (terms @ regress(terms, y)).var(axis=0) / y.var(axis=0).clip(1e-300)
+    return np.mean((terms @ regress(terms, y)).var(axis=0) / y.var(axis=0).clip(1e-300))
 
 
 def cannot_be_separated(samples: Samples) -> bool:
@@ -52,8 +50,8 @@ def cannot_be_separated(samples: Samples) -> bool:
 
 def covariate_table(samples: Samples) -> pd.DataFrame:
     """List how closely each covariate tracks the outcome."""
-    own = as_features(samples)
-    shares = [explained_share(samples, np.array([c])).mean() for c in range(own.n_features)]
+    own = _as_features(samples)
+    shares = [_explained_share(samples, each) for each in range(own.n_features)]
     columns = {"explains": shares, "p": evidence_alone(own, Draws()).p_values}
     return pd.DataFrame(columns, pd.Index(own.names, name="covariate"))
 
@@ -95,8 +93,8 @@ def _without_and_with(recipe: Recipe, truths: list[Truth], split: Split) -> list
     chosen = split.choose(recipe)
     kept = chosen.features
     prepared = recipe.prepare(split.train)
-    train = as_features(split.train)
-    test = as_features(split.test)
+    train = _as_features(split.train)
+    test = _as_features(split.test)
     both = replace(
         train,
         values=np.hstack([train.values, prepared.samples.values[:, kept]]),

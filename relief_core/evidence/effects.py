@@ -67,10 +67,9 @@ def effect_table(
                 x, level = _as_indicator(x, y, samples.encoding.levels.get(feature))
             is_amount = amounts and level is None and not np.isnan(own_logs[known]).any()
             amount = own_logs[known] if is_amount else None
-            row = _with_classes(x, y, design, positive, level, amount, inflation)
-            typical = zip(target.names, row.pop("typical"), strict=True)
-            versus = {"of class": str(target.names[row.pop("versus")])}
-            rows.append({f"in {name}": value for name, value in typical} | versus | row)
+            rows.append(
+                _with_classes(x, y, target.names, design, positive, level, amount, inflation)
+            )
     return pd.DataFrame(rows, pd.Index(samples.names[features], name="feature"))
 
 
@@ -123,6 +122,7 @@ def _with_amount(
 def _with_classes(
     x: np.ndarray,
     y: np.ndarray,
+    names: tuple[Any, ...],
     design: np.ndarray,
     positive: int | None,
     level: str | None,
@@ -137,11 +137,12 @@ def _with_classes(
     versus = int(np.abs(aucs - 0.5).argmax()) if positive is None else positive
     inside = y[:, versus] > 0
     summary = np.median if level is None else np.mean
-    row = {
-        "typical": [summary(x[members > 0]) if members.any() else np.nan for members in y.T],
-        "versus": versus,
-        "shown as": "median" if level is None else f"share of {level}",
+    row: dict[str, Any] = {
+        f"in {name}": summary(x[members > 0]) if members.any() else np.nan
+        for name, members in zip(names, y.T, strict=True)
     }
+    row["of class"] = str(names[versus])
+    row["shown as"] = "median" if level is None else f"share of {level}"
     if min(inside.sum(), (~inside).sum()) < 2 or _is_inseparable(x, inside, design):
         return row
     if logs is not None and np.median(x[inside]) + np.median(x[~inside]) > 0:

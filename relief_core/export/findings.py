@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
-from relief_core.evidence import confounding
 from relief_core.evidence.comparison import Comparison
 from relief_core.evidence.effects import effect_table
 from relief_core.evidence.feature_table import AMONG_OTHERS, DISPLACED, IN_A_PAIR, KEPT
@@ -76,7 +75,7 @@ class Findings:
         rest = f"The rest is written {sentences.assumption(weighed.question)}."
         return [study, *sentences.both_outcomes(weighed), rest]
 
-    @property
+    @cached_property
     def _headlines(self) -> list[str]:
         analysis = self.analysis
         outcome = sentences.target(analysis)
@@ -187,11 +186,6 @@ class Findings:
         ]
         return pd.DataFrame(shown, columns=["setting", "value"])
 
-    @property
-    def covariates(self) -> pd.DataFrame | None:
-        samples = self.analysis.samples
-        return None if samples.covariates is None else confounding.covariate_table(samples)
-
     def workbook(self) -> bytes:
         analysis = self.analysis
         features = self.features
@@ -199,18 +193,8 @@ class Findings:
         positive = positive_of(analysis)
         described = selection.kept[:MOST_DESCRIBED]
         effects = effect_table(analysis.recipe, analysis.samples, described, positive)
-        sheets = {
-            "Summary": pd.DataFrame(
-                {
-                    "finding": [
-                        *map(str, self.open_questions),
-                        *self.summary,
-                        *self.details,
-                        *self.caveats,
-                    ]
-                }
-            )
-        }
+        said = [*map(str, self.open_questions), *self.summary, *self.details, *self.caveats]
+        sheets = {"Summary": pd.DataFrame({"finding": said})}
         if self.panel:
             calls = self.panel.calls
             sheets |= {

@@ -6,7 +6,6 @@ bytes. So SciPy writes the numbers, and the cells of text are appended as MATLAB
 
 import io
 import struct
-import sys
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,6 @@ _UTF16 = 17
 _UTF32 = 18
 _CELL = 1
 _CHAR = 4
-_BYTE_ORDER = "le" if sys.byteorder == "little" else "be"  # SciPy writes in the machine's own
 
 
 def mat_bytes(variables: dict[str, Any]) -> bytes:
@@ -41,7 +39,7 @@ def _cells(items: np.ndarray, name: str = "") -> bytes:
 def _text(text: str) -> bytes:
     # SciPy cannot read a character that takes two units of UTF-16.
     kind, bits = (_UTF32, 32) if max(text, default="") > "\uffff" else (_UTF16, 16)
-    content = _element(kind, text.encode(f"utf-{bits}-{_BYTE_ORDER}", "replace"))
+    content = _element(kind, text.encode(f"utf-{bits}-le", "replace"))
     return _array(_CHAR, (1, len(text)), "", content)
 
 

@@ -1,6 +1,5 @@
 """A linear panel as a workbook with live formulas. Users' names appear only as text cells."""
 
-import io
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import PatternFill
 from openpyxl.utils import get_column_letter
 
-from relief_core.export.tables import text_cell
+from relief_core.export.tables import append_row, saved
 from relief_core.prediction.calculator import TOO_LITTLE, Calculator
 from relief_core.prediction.doubts import FAR, OFF_SCALE, TOO_LITTLE_TO_CALL
 from relief_core.prediction.models.cox import Cox
@@ -78,12 +77,12 @@ def panel_workbook(panel: Panel) -> bytes:
         _write_baseline(book.create_sheet("Times", 1), cox)
     known = panel.provenance_.units
     headings = [f"{name} ({known[name]})" if name in known else name for name in calculator.names]
-    _write(samples, ["id", *headings, *results, "check"], bold=True)
+    append_row(samples, ["id", *headings, *results, "check"], bold=True)
     sums = [f"sum for {name}" for name in classes] or ["sum"]
     sums += [f"weighted sum for {name}" for name in classes]
     sums += [f"lacks {name}" for name in calculator.names]
     sums += [f"number in {name}" for name in calculator.names]
-    _write(terms, [*calculator.names[calculator.predictor.matrix.sources], *sums], bold=True)
+    append_row(terms, [*calculator.names[calculator.predictor.matrix.sources], *sums], bold=True)
     for row in range(2, N_ROWS + 2):
         terms.append(_term_formulas(calculator, row))
         samples.append([None] * (1 + n_features) + _result_formulas(calculator, row))
@@ -91,22 +90,16 @@ def panel_workbook(panel: Panel) -> bytes:
     shade = PatternFill("solid", bgColor="FFF8E1")
     samples.conditional_formatting.add(inputs, FormulaRule(["TRUE"], fill=shade))
     for line in [*panel.provenance_.sentences, *panel.provenance_.warnings.values(), *_HOW]:
-        _write(about, [line])
+        append_row(about, [line])
     for sheet in book:
         sheet.freeze_panes = "A2"
         sheet.sheet_format.defaultColWidth = 18
-    file = io.BytesIO()
-    book.save(file)
-    return file.getvalue()
-
-
-def _write(sheet: Any, values: list[Any], bold: bool = False) -> None:
-    sheet.append([text_cell(sheet, v, bold) if isinstance(v, str) else v for v in values])
+    return saved(book)
 
 
 def _write_baseline(sheet: Any, cox: Cox) -> None:
     """The chosen times stand first, and then the table that they are looked up in."""
-    _write(sheet, ["type any time", "its hazard", None, "time", "cumulative hazard"], bold=True)
+    append_row(sheet, ["type any time", "its hazard", None, "time", "cumulative hazard"], bold=True)
     last = len(cox.times) + 2
     for row, pair in enumerate(zip([0, *cox.times], [0, *cox.hazards], strict=True), 2):
         sheet[f"D{row}"], sheet[f"E{row}"] = pair
@@ -122,19 +115,16 @@ def _write_model(sheet: Any, calculator: Calculator) -> None:
     linear = calculator.predictor.model
     assert isinstance(linear, Linear)
     outputs = [as_text(name) for name in calculator.target.names] or ["slope"]
-    _write(sheet, ["feature", "category", "mean", "scale", *outputs], bold=True)
-    _write(sheet, ["(intercept)", None, None, None, *linear.intercepts])
-    _write(sheet, ["(weight in the call)", None, None, None, *calculator.predictor.class_weights])
+    append_row(sheet, ["feature", "category", "mean", "scale", *outputs], bold=True)
+    append_row(sheet, ["(intercept)", None, None, None, *linear.intercepts])
+    append_row(
+        sheet, ["(weight in the call)", None, None, None, *calculator.predictor.class_weights]
+    )
     for term, (source, level) in enumerate(zip(matrix.sources, matrix.levels, strict=True)):
-        if np.isnan(level):
-            described = [None, matrix.means[term], matrix.scales[term]]
-        else:
-            described = [
-                calculator.intake.encoding.level_text(source, level),
-                matrix.means[term],
-                None,
-            ]
-        _write(sheet, [calculator.names[source], *described, *linear.slopes[term]])
+        is_number = np.isnan(level)
+        category = None if is_number else calculator.intake.encoding.level_text(source, level)
+        described = [category, matrix.means[term], matrix.scales[term] if is_number else None]
+        append_row(sheet, [calculator.names[source], *described, *linear.slopes[term]])
 
 
 def _write_checks(sheet: Any, calculator: Calculator, provenance: Provenance) -> None:
@@ -142,9 +132,9 @@ def _write_checks(sheet: Any, calculator: Calculator, provenance: Provenance) ->
     ranges = calculator.ranges
     n_features = len(calculator.names)
     n_numeric = (~np.isnan(ranges.usual[0])).sum()
-    _write(sheet, [_CHECKS[0], *calculator.names], bold=True)
+    append_row(sheet, [_CHECKS[0], *calculator.names], bold=True)
     for name in _CHECKS[1:]:
-        _write(sheet, [name, "; ".join(provenance.warnings) if name == "warnings" else None])
+        append_row(sheet, [name, "; ".join(provenance.warnings) if name == "warnings" else None])
     for source in range(n_features):
         column = get_column_letter(source + 2)
         low, high, median, is_unusual, is_odd = (f"{column}{_ROW[name]}" for name in _CHECKS[3:8])
@@ -189,9 +179,7 @@ def _term_formulas(calculator: Calculator, row: int) -> list[str]:
         formulas.append(f"=IF({lacks}>0,{blank},{known})")
     last = _FIRST_TERM + len(formulas) - 1
     own = f"A{row}:{get_column_letter(len(formulas))}{row}"
-    slopes = [
-        get_column_letter(_FIRST_SLOPE + n) for n in range(len(calculator.predictor.class_weights))
-    ]
+    slopes = [get_column_letter(_FIRST_SLOPE + n) for n in range(calculator.target.n_outputs)]
     sums = [
         f"=Model!${c}$2+SUMPRODUCT(MMULT({own},Model!${c}${_FIRST_TERM}:${c}${last}))"
         for c in slopes
@@ -226,8 +214,8 @@ def _flag_formulas(calculator: Calculator, row: int) -> list[str]:
     formulas = []
     edges = np.append(matrix.starts, len(matrix.sources)) + _FIRST_TERM
     for source, share in enumerate(calculator.importances.clip(1e-9)):
-        cell = f"Samples!{get_column_letter(source + 2)}{row}"
         column = get_column_letter(source + 2)
+        cell = f"Samples!{column}{row}"
         is_known = f"COUNTIF(Checks!${column}${len(_CHECKS)}:${column}$999,{cell}+0)=0"
         if not np.isnan(matrix.levels[matrix.starts[source]]):
             levels = f"Model!$B${edges[source]}:$B${edges[source + 1] - 1}"
@@ -237,13 +225,10 @@ def _flag_formulas(calculator: Calculator, row: int) -> list[str]:
 
 
 def _matches(calculator: Calculator, source: int, cell: str, levels: str) -> str:
-    if _differ_by_case(calculator.intake.encoding.levels.get(source, [])):
+    names = calculator.intake.encoding.levels.get(source, [])
+    if len({name.lower() for name in names}) < len(names):  # some differ only by case
         return f"EXACT(TRIM({cell}),{levels})"
     return f"EXACT(LOWER(TRIM({cell})),LOWER({levels}))"
-
-
-def _differ_by_case(levels: list[str]) -> bool:
-    return len({level.lower() for level in levels}) < len(levels)
 
 
 def _result_formulas(calculator: Calculator, row: int) -> list[str]:
@@ -253,7 +238,7 @@ def _result_formulas(calculator: Calculator, row: int) -> list[str]:
     matrix = calculator.predictor.matrix
     n_features = len(calculator.names)
     n_terms = len(matrix.sources)
-    n_outputs = len(calculator.predictor.class_weights)
+    n_outputs = calculator.target.n_outputs
     own = [f"Terms!{get_column_letter(n_terms + 1 + n)}{row}" for n in range(n_outputs)]
     results = own
     inputs = cells(2, n_features)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from relief_core.evidence.confounding import covariate_table
 from relief_core.evidence.feature_table import FOLD_CHANGE, KEPT
 from relief_core.evidence.subgroups import by_subgroup
 from relief_core.evidence.validation import labelled
@@ -57,9 +58,10 @@ def _cell(value: Any) -> str:
 
 def flow(analysis: Analysis) -> Table:
     data = analysis.whole
-    samples = analysis.whole.left_out
-    rows = [("Samples in the file", len((analysis.unsplit or data).X) + sum(samples.values()))]
-    rows += [(f"Left out, as they {reason}", count) for reason, count in samples.items()]
+    rows = [
+        ("Samples in the file", len((analysis.unsplit or data).X) + sum(data.left_out.values()))
+    ]
+    rows += [(f"Left out, as they {reason}", count) for reason, count in data.left_out.items()]
     if analysis.held_out is not None:
         rows.append(("Set aside for testing", len(analysis.held_out.X)))
     if analysis.is_sampled:
@@ -160,16 +162,14 @@ def further(findings: Findings) -> Iterator[Table]:
             )
         shown = final.head(_MOST_ROWS).filter(["weight", "direction", *_P_VALUES, "frequency"])
         yield Table("final list", caption, _plain(analysis, shown))
-    if findings.covariates is not None:
+    if analysis.samples.covariates is not None:
         caption = "The covariates, and the share of the target that each explains."
-        yield Table("covariates", caption, findings.covariates.reset_index())
+        yield Table("covariates", caption, covariate_table(analysis.samples).reset_index())
     if panel is None:
         return
-    scores = _with_intervals(labelled(analysis.validation().measures, analysis.samples.target))
+    measures = labelled(analysis.validation().measures, analysis.samples.target)
     caption = f"The held-out scores of the final list, with {analysis.model}, and 95% intervals."
-    yield Table(
-        "list scores", caption, scores.to_frame("cross-validation").reset_index(names="measure")
-    )
+    yield Table("list scores", caption, _with_intervals({"cross-validation": measures}))
     if not findings.has_useful_panel:
         return
     caption = (
@@ -229,18 +229,18 @@ def _scores(findings: Findings) -> Iterator[Table]:
     if panel is not None and (diagnostics := panel.diagnostics) is not None:
         measures["cross-validation"] = pd.concat([measures["cross-validation"], diagnostics.rates])
         caption += f" The positive class is “{panel.panel.positive_}”. {caveats.PREVALENCE}"
-    columns = {on: _with_intervals(table) for on, table in measures.items()}
-    yield Table("scores", caption, pd.concat(columns, axis=1).reset_index(names="measure"))
+    yield Table("scores", caption, _with_intervals(measures))
 
 
-def _with_intervals(measures: pd.DataFrame) -> pd.Series:
-    return measures.dropna(subset="score").apply(
-        lambda row: (
-            f"{row.score:.3f}"
-            + (f" ({row.low:.3f} to {row.high:.3f})" if pd.notna(row.low) else "")
-        ),
-        axis=1,
-    )
+def _with_intervals(measures: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """A row for each measure, and a column for each set of samples."""
+
+    def cell(row: pd.Series) -> str:
+        interval = f" ({row.low:.3f} to {row.high:.3f})" if pd.notna(row.low) else ""
+        return f"{row.score:.3f}{interval}"
+
+    texts = {on: table.dropna(subset="score").apply(cell, axis=1) for on, table in measures.items()}
+    return pd.concat(texts, axis=1).reset_index(names="measure")
 
 
 def _subgroups(findings: Findings) -> pd.DataFrame | None:

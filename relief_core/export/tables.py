@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -61,9 +61,13 @@ def xlsx_bytes(sheets: dict[str, pd.DataFrame]) -> bytes:
             sheet.freeze_panes = "B2"
             sheet.sheet_format.defaultColWidth = 16
             sheet.column_dimensions["A"].width = 28
-            sheet.append([text_cell(sheet, str(name), bold=True) for name in part.columns])
+            append_row(sheet, map(str, part.columns), bold=True)
             for row in part.to_numpy(object, na_value=None):
-                sheet.append([text_cell(sheet, v) if isinstance(v, str) else v for v in row])
+                append_row(sheet, row)
+    return saved(book)
+
+
+def saved(book: Workbook) -> bytes:
     file = io.BytesIO()
     book.save(file)
     return file.getvalue()
@@ -75,7 +79,11 @@ def narrow_parts(table: pd.DataFrame, most: int) -> Iterator[pd.DataFrame]:
         yield table.iloc[:, [0, *range(start, min(start + most - 1, table.shape[1]))]]
 
 
-def text_cell(sheet: Any, text: str, bold: bool = False) -> Any:
+def append_row(sheet: Any, values: Iterable[Any], bold: bool = False) -> None:
+    sheet.append([_text_cell(sheet, v, bold) if isinstance(v, str) else v for v in values])
+
+
+def _text_cell(sheet: Any, text: str, bold: bool) -> Any:
     cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", text))
     cell.data_type = "s"
     if bold:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from relief_core.lessons import arithmetic, steps
 from relief_core.lessons.points import Point, points_of, toy_of
@@ -24,7 +25,8 @@ def scene(points: list[Point], k: int) -> dict[str, Any]:
 def tour(toy: Samples, k: int) -> dict[str, Any]:
     """The toy's scene, with the weights so far in each frame."""
     drawn = scene(points_of(toy), k)
-    running = steps.running_weights(_scorer(k), toy)
+    updates = [steps.step(_scorer(k), toy, query, [0, 1]).update for query in range(toy.n_rows)]
+    running = pd.DataFrame(updates).expanding().mean()
     for frame, so_far in zip(drawn["frames"], running.to_numpy(), strict=True):
         frame["running"] = _weights(toy, so_far)
     return drawn

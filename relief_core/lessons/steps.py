@@ -9,7 +9,7 @@ import pandas as pd
 from relief_core.project import catalog
 from relief_core.relief.engine.space import pair_diffs
 from relief_core.relief.estimators import Relief, ReliefBase, ReliefF
-from relief_core.relief.explain import explain, prepared_rule
+from relief_core.relief.explain import prepared_rule
 from relief_core.relief.wrappers import variant_of
 from relief_core.samples.inputs import as_samples
 from relief_core.samples.samples import Samples
@@ -94,16 +94,6 @@ def as_relieff(recipe: Recipe) -> ReliefF:
     """ReliefF with the recipe's options, and every row a query."""
     scorer: Any = catalog.switched(variant_of(recipe.weighting.prepared_scorer), ReliefF)
     return replace(scorer, n_queries=None, nominal=None)
-
-
-def running_weights(scorer: ReliefBase, samples: Samples) -> pd.DataFrame:
-    """The mean update after each query in turn. Its last row is the weights."""
-    parts = {
-        name: explain(scorer, samples, None, name).by_sample["contribution"]
-        for name in samples.names
-    }
-    running = (pd.DataFrame(parts) * samples.n_rows).expanding().mean()
-    return running.set_axis(running.index + 1)
 
 
 def textbook_update(rows: pd.DataFrame) -> Step:

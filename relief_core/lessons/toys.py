@@ -15,12 +15,9 @@ PATTERNS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
 }
 
 
-def names(n_features: int) -> list[str]:
-    return ["x", "y", *(f"noise {n}" for n in range(1, n_features - 1))]
-
-
 def as_toy(values: np.ndarray, classes: np.ndarray, columns: list[str] | None = None) -> Samples:
-    frame = pd.DataFrame(values, columns=columns or names(values.shape[1]))
+    usual = ["x", "y", *(f"noise {n}" for n in range(1, values.shape[1] - 1))]
+    frame = pd.DataFrame(values, columns=columns or usual)
     return as_samples(frame, np.array(list("ABCD"))[classes.astype(int)])
 
 
@@ -30,10 +27,10 @@ def pattern(name: str, n_rows: int, n_noise: int, seed: int = 0) -> Samples:
     return as_toy(values, PATTERNS[name](values[:, 0], values[:, 1]))
 
 
-def clouds(n_rows: int = 24, seed: int = 0) -> Samples:
+def clouds() -> Samples:
     """Two classes that x separates and y does not. Both run from 0 to 1, as diffs do."""
-    classes = np.arange(n_rows) % 2
-    values = np.random.default_rng(seed).normal(size=(n_rows, 2)) + np.outer(classes, [3.5, 0])
+    classes = np.arange(24) % 2
+    values = np.random.default_rng(0).normal(size=(24, 2)) + np.outer(classes, [3.5, 0])
     return as_toy(((values - values.min(axis=0)) / np.ptp(values, axis=0)).round(2), classes)
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from relief_core import MultiSURF, ReliefF
-from relief_core.lessons import experiments, steps, toys
+from relief_core import MultiSURF, ReliefF, explain
+from relief_core.lessons import experiments, scenes, steps, toys
 
 
 def test_useless_features_spoil_the_sorting_and_relief_finds_the_two_that_count():
@@ -23,11 +23,12 @@ def test_the_textbook_rows_give_the_update_derived_by_hand():
 @pytest.mark.parametrize("k", [1, 3])
 def test_the_updates_average_to_the_engines_weights(k):
     toy, scorer = toys.clouds(), ReliefF(k)
-    updates = [steps.step(scorer, toy, query, [0, 1]).update for query in range(toy.n_rows)]
-    running = steps.running_weights(scorer, toy)
-    assert running.iloc[4].tolist() == pytest.approx(np.mean(updates[:5], axis=0), abs=1e-6)
-    assert running.iloc[-1].tolist() == pytest.approx(scorer.scores(toy).weights, abs=1e-6)
-    assert running.iloc[-1]["x"] > 0.3 > 0.03 > abs(running.iloc[-1]["y"])
+    frames = scenes.tour(toy, k)["frames"]
+    running = np.array([[each["value"] for each in frame["running"]] for frame in frames])
+    parts = [explain(scorer, toy, None, name).by_sample["contribution"] for name in "xy"]
+    assert running[4] == pytest.approx([toy.n_rows * part[:5].mean() for part in parts], abs=1e-6)
+    assert running[-1] == pytest.approx(scorer.scores(toy).weights, abs=1e-6)
+    assert running[-1, 0] > 0.3 > 0.03 > abs(running[-1, 1])
 
 
 @pytest.mark.parametrize("pattern", ["XOR", "checkerboard"])

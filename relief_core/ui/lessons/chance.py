@@ -27,27 +27,18 @@ def show_lesson() -> None:
     )
     _, z, maxima, line = experiments.chance(count)
     best = z[:15]
+    colours = np.where(best > (np.inf if line is None else line), style.KEPT, style.DROPPED)
+    real = basic.bars(best, "Evidence with the real labels (z)", "Feature", colours)
+    limits = 0, best.iloc[0]
+    null = basic.histogram(maxima, "Largest z in a shuffle", "Shuffles", style.DROPPED, limits)
+    if line is not None:
+        for figure in (real, null):
+            basic.add_level(figure, line, "chance line", upright=True)
     left, right = st.columns(2)
     with left:
-        passes = best > (np.inf if line is None else line)
-        figure = basic.bars(
-            best,
-            "Evidence with the real labels (z)",
-            "Feature",
-            np.where(passes, style.KEPT, style.DROPPED),
-        )
-        show.chart(
-            figure if line is None else basic.add_level(figure, line, "chance line", upright=True),
-            "weights",
-        )
+        show.chart(real, "weights")
     with right:
-        figure = basic.histogram(
-            maxima, "Largest z in a shuffle", "Shuffles", style.DROPPED, (0, best.iloc[0])
-        )
-        show.chart(
-            figure if line is None else basic.add_level(figure, line, "chance line", upright=True),
-            "null",
-        )
+        show.chart(null, "null")
         if line is None:
             st.markdown("It takes 19 shuffles to draw a line at the 5% level.")
         else:
