@@ -76,8 +76,10 @@ def _settle_batch(known: Interpretation, column: int, levels: np.ndarray) -> Non
         known.ask(f"The target differs by “{name}”. What does that column mean?", [name], *answers)
     if known.roles[column] != "group" and _gives_away(levels, known.target):
         text = f"“{name}” gives the class away, so the two cannot be separated."
-        is_adjusted = known.roles[column] == "covariate"  # then the results say so themselves
-        known.notes.append(Note(text, "check" if is_adjusted else "limit", (name,)))
+        if known.roles[column] == "covariate":  # then the results say so themselves
+            known.notes.append(Note(text, "check", (name,)))
+        else:
+            known.notes.append(Note(f"{text} Every finding may be due to it.", "limit", (name,)))
 
 
 def _adjust(known: Interpretation, column: int, reason: str) -> None:
