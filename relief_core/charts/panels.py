@@ -48,7 +48,7 @@ def profiles(panel_results: PanelResults) -> go.Figure:
         return figure.update_xaxes(showticklabels=False)
     classes, starts, sizes = np.unique(target.values[table.columns], True, False, True)
     for start in starts[1:]:
-        figure.add_vline(start - 0.5, line={"color": "#555555", "width": 2}, opacity=1)
+        figure.add_vline(start - 0.5, line={"color": "white", "width": 2}, opacity=1)
     names = [target.labels[place] for place in classes]
     return style.names_below(figure, names, tickvals=starts + (sizes - 1) / 2)
 
