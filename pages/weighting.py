@@ -19,13 +19,11 @@ n_bars = state.record.views.n_bars
 lead = show.heading("Weighting", f"Step 2 ranks the features. {sentences.about_relief(analysis)}")
 method_controls.weighting()
 
-table = tested = work.attempt(show.TESTING, analysis.features)
-if tested is None:
-    weigh = partial(weight_table, analysis.recipe, analysis.samples, False)
-    table = analysis.annotated(work.run("Weighting", weigh))
-else:
+table = work.run("Weighting", partial(weight_table, analysis.recipe, analysis.samples, False))
+tested = work.attempt(show.TESTING, analysis.features)
+table = analysis.annotated(table) if tested is None else tested
+if tested is not None:
     lead.finding(plain(sentences.related(analysis)))
-assert table is not None
 ranked = table.index
 
 

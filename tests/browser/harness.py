@@ -16,7 +16,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 ROOT = Path(__file__).parents[2]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FROM_CHECKOUT = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"))
-PATIENCE = 180_000  # milliseconds; a first start compiles the kernels
+PATIENCE = 40_000  # milliseconds; a first start compiles the kernels
 expect.set_options(timeout=PATIENCE)
 
 
@@ -49,8 +49,9 @@ class User:
     def __init__(self, browser, address, path="", **options):
         self.page = browser.new_page(**{"viewport": {"width": 1366, "height": 900}} | options)
         self.page.set_default_timeout(PATIENCE)
-        self.runs, self.elsewhere = 0, []
-        self.page.on("websocket", lambda opened: opened.on("framereceived", self._receive))
+        self.address, self.runs, self.elsewhere = address, 0, []
+        self.n_sent = 0
+        self.page.on("websocket", self._listen)
         self.page.route(re.compile(f"^(?!{re.escape(address)})"), self._refuse)
         self.page.goto(address + path)
         self.settle(0)
@@ -58,6 +59,10 @@ class User:
     def _refuse(self, route):
         self.elsewhere.append(route.request.url)
         route.abort()
+
+    def _listen(self, socket):
+        socket.on("framereceived", self._receive)
+        socket.on("framesent", lambda _: setattr(self, "n_sent", self.n_sent + 1))
 
     def _receive(self, frame):
         """A busy browser may never show a quick run as running, so runs are counted here."""
@@ -93,8 +98,10 @@ class User:
         return self.page.locator(".st-key-lead")
 
     def go(self, title):
+        """A page that the sidebar does not list is opened by its address."""
+        link = self.sidebar.get_by_role("link", name=title)
         with self.rerun():
-            self.sidebar.get_by_role("link", name=title).click()
+            link.click() if link.count() else self.page.goto(self.address + title.lower())
 
     def send(self, name, content):
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}

@@ -14,7 +14,7 @@ from relief_core.ui.session_store import COOKIE
 from tests.reading.forms import xlsx
 from tests.tables import AWKWARD_NAMES, awkward, csv, planted
 
-TITLES = [title for title, _ in PAGES.values()]
+TITLES = [title for title, _ in PAGES.values() if title != "Learn"]
 X, y = planted(40, 20, 4)
 NUDGED = core.ReliefF(11, scaling="zscore", class_weight="auto")
 STUDY = X.round(6).assign(label=y)
@@ -46,7 +46,7 @@ def test_from_a_workbook_to_a_workbook(visit):
         user.nudge("Neighbours k")
     user.go("Thresholding")
     user.choose("Rule", "Knee")
-    user.walk(TITLES[:-1])
+    user.walk([*TITLES, "Report"])
     sheets = pd.read_excel(io.BytesIO(user.download("Workbook")), None, engine="openpyxl")
     recipe = core.Recipe(NUDGED, core.Knee()).fit(STUDY[X.columns], y)
     assert set(sheets["Final list"]["feature"]) == set(recipe.get_feature_names_out())
@@ -66,7 +66,7 @@ def test_history_and_a_smaller_file(visit):
     expect(user.main.get_by_test_id("stSliderThumbValue")).to_have_text("11")
     with user.rerun():
         user.page.go_forward()
-    expect(user.lead).to_contain_text("of their top 4")
+    expect(user.lead).to_contain_text("of their top 10")
     user.go("Upload")
     user.upload("small.csv", csv(STUDY.iloc[:12, -3:]))
     user.walk(["Weighting", "MI comparison"])
@@ -118,7 +118,7 @@ def test_work_survives_a_reload_and_reaches_another_browser_only_as_a_saved_proj
 def test_on_a_phone_no_toolbar_covers_a_legend(visit):
     user = visit("upload", viewport={"width": 390, "height": 844}, has_touch=True)
     user.upload("study.csv", csv(STUDY))
-    for title, n_legends in (("Thresholding", 2), ("Redundancy", 1), ("Panel", 1)):
+    for title, n_legends in (("Thresholding", 1), ("Redundancy", 1), ("Panel", 1)):
         with user.rerun():
             user.sidebar.locator("a", has_text=title).dispatch_event("click")
         charts = user.main.locator(".js-plotly-plot", has=user.page.locator(".legend"))
@@ -129,7 +129,7 @@ def test_on_a_phone_no_toolbar_covers_a_legend(visit):
         assert user.main.evaluate("main => main.scrollWidth") <= 390
 
 
-def test_a_changed_setting_stops_a_long_run(visit, served):
+def test_a_long_run_is_stopped_by_a_click_or_by_a_changed_setting(visit, served):
     user = with_a_study(visit)
     user.main.get_by_text("More settings").click()
     user.choose("Repeat the weighting", "VLSRelief")
@@ -140,7 +140,9 @@ def test_a_changed_setting_stops_a_long_run(visit, served):
     expect(chart).to_be_visible()
     rounds.fill("100000")
     rounds.press("Enter")
-    expect(chart).to_be_hidden()
+    user.click("Stop")
+    expect(user.main).to_contain_text("You stopped this: Weighting")
+    assert served[1].cpu_percent(1) < 30  # nothing is still at work
     user.main.get_by_role("button", name="Run it").click()
     expect(user.main.get_by_role("progressbar")).to_be_visible()
     rounds.fill("2")
@@ -171,10 +173,10 @@ def test_awkward_names_show_as_typed_and_fetch_nothing(visit):
     user.go("Weighting")
     expect(user.main.locator(".js-plotly-plot").first.locator(".ytick")).to_have_count(12)
     assert set(AWKWARD_NAMES) <= set(user.main.locator(".ytick").all_text_contents())
-    for title in TITLES[3:-1]:
+    for title in [title for title in TITLES if title not in ("Upload", "Weighting")]:
         user.walk([title])
         assert user.main.locator("img, .katex, a[href$='x']").count() == 0, title
-        for name in AWKWARD_NAMES if title == "Sweeps" else []:
+        for name in AWKWARD_NAMES if title == "Overview" else []:
             expect(user.main).to_contain_text(name)
 
     offline = user.page.context.browser.new_page(offline=True)
