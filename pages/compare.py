@@ -147,7 +147,7 @@ def curves() -> None:
 
 
 choices()
-if not (analysis.can_be_validated or analysis.has_test_set):
+if not comparing.is_possible(analysis):
     lead.finding(plain(sentences.why_no_score(analysis)))
     show.onward("stability", "Leakage")
     raise work.Halt

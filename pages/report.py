@@ -31,9 +31,9 @@ if validation and can_have_panel(analysis):
 stability = work.attempt("Rerunning on subsamples", analysis.stability)
 tests = other_tests.scored(analysis, panel is not None)
 views = state.record.views
-compared = None
-if views.has_compared:
-    compared = work.attempt("Comparing", partial(comparing.completed, analysis, views), repr(views))
+compared = work.attempt(
+    "Comparing", partial(comparing.for_the_report, analysis, views), repr(views)
+)
 findings = Findings(analysis, stability, panel, tests, views.n_bars, compared)
 work.attempt("Weighing the answers", lambda: [findings.open_question, findings.decisions])
 is_ready = validation is not None or not analysis.can_be_validated
@@ -62,6 +62,11 @@ files = report_files(findings)
 offer(files[:LEADING_FILES])
 with st.expander("Other files"):
     offer(files[LEADING_FILES:])
+if views.has_compared:
+    leave_out = partial(state.view, has_compared=False)
+    st.button(
+        "Leave the table from Compare out of these files", type="tertiary", on_click=leave_out
+    )
 lacking = {"the panel": panel is None and can_have_panel(analysis), "stability": stability is None}
 if is_ready and any(lacking.values()):
     st.caption(f"So far the files lack {' and '.join(filter(lacking.get, lacking))}: see above.")

@@ -120,8 +120,10 @@ def _report(options: argparse.Namespace) -> None:
         tests = ()
         _say(f"The test file is left out. {error}")
     compared = None
-    if views.has_compared:
-        compared = _step("Comparing", lambda: comparing.completed(analysis, views))
+    try:
+        compared = comparing.for_the_report(analysis, views)
+    except DataError as error:
+        _say(f"The comparison is left out. {error}")
     findings = Findings(analysis, stability, panel, tests, views.n_bars, compared)
     _step("Trying each answer", lambda: (findings.open_question, findings.decisions))
     inputs = options.file, options.labels, options.test, options.test_labels

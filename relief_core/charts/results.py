@@ -213,7 +213,7 @@ def sweep_map(
         y=rows.ravel(),
         mode="markers",
         marker={"symbol": "square", "size": 30, "color": "rgba(0, 0, 0, 0)"},
-        selected={"marker": {"color": "rgba(230, 159, 0, 0.5)", "size": 44}},
+        selected={"marker": {"color": "rgba(230, 159, 0, 0.5)"}},
         customdata=scores.to_numpy().ravel(),
         hovertemplate="%{customdata:.3f}<extra></extra>",
         showlegend=False,

@@ -37,7 +37,6 @@ T = TypeVar("T")
 Method = Recipe | Panel
 
 NOTHING = np.array([], np.intp)
-_MOST_BLOCKS = 30  # of a single test set; Student's t is then within 5% of the normal quantile
 _FEW_COUNTS = [1, 2, 3, 5, 10, 20, 50, 100, 200, 500]
 _MANY_COUNTS = [*range(1, 21), 25, 30, 35, 40, 50, 60, 80, 100, 125, 150, 200, 250, 300, 400, 500]
 
@@ -174,7 +173,7 @@ class CrossValidator:
     @cached_property
     def blocks(self) -> np.ndarray | None:
         """A single fold shows no spread, so it has a score for each of these blocks of its rows."""
-        return blocks(self.tested.take(self.test_rows[0]), _MOST_BLOCKS) if self.is_single else None
+        return blocks(self.tested.take(self.test_rows[0])) if self.is_single else None
 
     @cached_property
     def training(self) -> Samples:

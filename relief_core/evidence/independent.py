@@ -1,6 +1,6 @@
 """The score on a second table, of a recipe or a panel that was fitted on the first."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +19,14 @@ from relief_core.evidence.diagnostics import Diagnostics
 from relief_core.evidence.held_out import Amounts, HeldOut, HeldOutFold, has_amounts_beyond_design
 from relief_core.prediction.calculator import Calculator
 from relief_core.prediction.doubts import find_doubts
-from relief_core.prediction.measures import Estimate, measure, reported, widen_to_exact
+from relief_core.prediction.measures import (
+    Estimate,
+    estimate,
+    jackknifed,
+    measure,
+    reported,
+    widen_to_exact,
+)
 from relief_core.prediction.thresholds import positive_class
 from relief_core.reading.dataset import Dataset
 from relief_core.runtime.errors import DataError
@@ -33,13 +40,11 @@ from relief_core.samples.inputs import (
     encode_covariates,
     group_codes,
 )
+from relief_core.samples.resampling import blocks
 from relief_core.samples.samples import Samples
 from relief_core.samples.study import Study
-from relief_core.samples.targets import Target
 from relief_core.samples.targets.measures import Predictions
-from relief_core.samples.truth import Truth
-
-N_BOOTSTRAPS = 500  # about a dozen resamples lie beyond each end of a 95% interval
+from relief_core.samples.truth import Truth, truth_of
 
 
 @dataclass(frozen=True, repr=False)
@@ -69,17 +74,17 @@ class IndependentTest(Summarised):
 
 class _SecondTable(NamedTuple):
     X: Any
-    covariates: Any
-    target: Target
-    units: np.ndarray  # each row's group, or else the row itself
+    covariates: Any  # as given; None if they are among the columns of `X`
+    samples: Samples  # a column that `X` lacks is blank, and the covariates are left out
 
     @classmethod
     def of(cls, first: Samples, X: Any, y: Any, covariates: Any = None) -> "_SecondTable":
-        groups = weights = None
+        groups = weights = order = None
         if isinstance(X, Study):
             covariates = X.covariates if covariates is None else covariates
             weights = X.sampling_weights
             groups = X.groups
+            order = None if X.order is None else X.order.to_numpy(float)
             X, y = X.X, X.y
         if X is None or y is None:
             raise DataError("Pass the test table too: a Dataset, or X_test and y_test.")
@@ -89,27 +94,49 @@ class _SecondTable(NamedTuple):
         target = first.target.encode_like(y).sampled(weights)
         if len(target.values) != len(X):
             raise DataError(f"X_test has {len(X)} rows but y_test has {len(target.values)}.")
-        units = np.arange(len(X)) if groups is None else group_codes(groups, len(X))
-        return cls(X, covariates, target, units)
+        codes = None if groups is None else group_codes(groups, len(X))
+        values = first.encoding.apply(X, NOTHING)
+        samples = Samples(values, first.nominal, first.encoding, target, codes, order=order)
+        return cls(X, covariates, samples)
+
+    def design(self, first: Samples) -> np.ndarray:
+        """Encode the covariates as those of the first table."""
+        assert first.covariates is not None
+        encoding = first.covariates.encoding
+        return encoding.apply(self._frame, np.arange(encoding.n_features), "covariate")
+
+    def truth(self, first: Samples) -> Truth:
+        """Score beyond the test table's own design, as it may have other batches.
+
+        Predictions are for the first table's mean covariates. A continuous target is therefore
+        first shifted to those, or an older cohort would seem to be predicted badly.
+        """
+        if first.covariates is None:
+            return truth_of(self.samples)
+        basis = Basis.fit(first.covariates)
+        slopes = regress(basis.of(first.covariates.values), first.target.matrix)
+        shift = basis.of(self.design(first)).mean(axis=0) @ slopes
+        columns = first.covariates.encoding.matched(self._frame, NOTHING)
+        own = encode_covariates(columns, len(columns))
+        target = self.samples.target.shifted(-shift)
+        return truth_of(replace(self.samples, target=target, covariates=own))
+
+    @property
+    def _frame(self) -> pd.DataFrame:
+        return covariate_frame(self.X if self.covariates is None else self.covariates)
 
 
 def as_test_set(first: Samples, test: Any) -> TestSet:
     """Encode a `Dataset`, or a pair of X and y, as the first table. It must have every feature."""
     X, y = test if isinstance(test, tuple) else (test, None)
-    X, given, target, units = _SecondTable.of(first, X, y)
-    values = first.encoding.apply(X, np.arange(first.n_features), "feature")
+    second = _SecondTable.of(first, X, y)
+    values = first.encoding.apply(second.X, np.arange(first.n_features), "feature")
     values[first.nominal & (values == UNSEEN)] = np.nan
-    covariates = first.covariates
-    if covariates is not None:
-        encoding = covariates.encoding
-        frame = covariate_frame(X if given is None else given)
-        every = np.arange(encoding.n_features)
-        covariates = covariates._replace(values=encoding.apply(frame, every, "covariate"))
-    samples = Samples(values, first.nominal, first.encoding, target, units, covariates)
-    samples.lineage.follow(
-        first.lineage, (values, target.values, units, covariates and covariates.values)
-    )
-    return TestSet(samples, _truth(first, target, X, given, units))
+    covariates = first.covariates and first.covariates._replace(values=second.design(first))
+    samples = replace(second.samples, values=values, covariates=covariates)
+    design = samples.groups, samples.order, covariates and covariates.values
+    samples.lineage.follow(first.lineage, (values, samples.target.values, design))
+    return TestSet(samples, second.truth(first))
 
 
 def validate_on(
@@ -147,18 +174,17 @@ def validate_on(
     samples = read(recipe, X, y, groups, covariates)
     options = CVOptions(**cv_options)
     stated_units = [each.units if isinstance(each, Dataset) else {} for each in (X, X_test)]
-    X_test, test_covariates, target, units = _SecondTable.of(
-        samples, X_test, y_test, test_covariates
-    )
+    second = _SecondTable.of(samples, X_test, y_test, test_covariates)
+    tested = second.samples
+    target = tested.target
     scoring = options.scoring_for(samples.target)
     chosen = choose_on(recipe, samples, options.model_for(samples.target))
     calculator = Calculator.fit(samples, recipe.prepare(samples), chosen.features, chosen.model)
-    new = calculator.read(X_test, test_covariates)
+    new = calculator.read(second.X, second.covariates)
     predictions = calculator.beyond_design(new)
     notes = [doubt.note for doubt in find_doubts(calculator, new, *stated_units)]
-    baseline = chosen.model.fit(samples, NOTHING).predict(np.empty((len(X_test), 0)), target)
-    rows = np.arange(len(X_test))
-    truth = _truth(samples, target, X_test, test_covariates, units)
+    baseline = chosen.model.fit(samples, NOTHING).predict(np.empty((tested.n_rows, 0)), target)
+    truth = second.truth(samples)
     if not truth.can_be_scored:
         notes.append("The covariates give the target away in the test table, so it has no score.")
     amounts = None
@@ -166,62 +192,34 @@ def validate_on(
         alone = Calculator.fit(samples, recipe.prepare(samples), NOTHING, chosen.model)
         by_design = alone.predict(new._replace(values=new.values[:, :0]))
         amounts = Amounts(target, calculator.predict(new), by_design)
-    fold = HeldOutFold(rows, truth, predictions, amounts=amounts)
+    fold = HeldOutFold(np.arange(tested.n_rows), truth, predictions, amounts=amounts)
     held_out = HeldOut.of(truth, target, [fold])
     compared = fold.compared(reported(target, scoring))
-    estimates = [_bootstrapped(*each, units) for each in compared.values()]
+    estimates = [_with_interval(*each, tested) for each in compared.values()]
     measures = pd.DataFrame(estimates, index=list(compared), dtype=float)
     positive = positive_class(samples.target, getattr(recipe, "positive", None))
     if positive is not None and truth.can_be_scored:
-        rates = Diagnostics.of(held_out, positive, units).rates.iloc[:2][measures.columns]
+        rates = Diagnostics.of(held_out, positive, tested.units).rates.iloc[:2][measures.columns]
         measures = pd.concat([measures, rates.rename(str.lower)])
     return IndependentTest(
         scoring=scoring,
         measures=measures,
         features=calculator.names.tolist(),
         baseline=float(measure(scoring, truth, baseline)),
-        repeated=_repeated(samples, X_test),
+        repeated=_repeated(samples, tested.values),
         held_out=held_out,
         notes=notes,
     )
 
 
-def _truth(samples: Samples, target: Target, X_test: Any, given: Any, units: np.ndarray) -> Truth:
-    """Adjust the test table's target for its own covariates, as it may have other batches.
-
-    Predictions are for the first table's mean covariates. A continuous target is therefore first
-    shifted to those, or an older cohort would seem to be predicted badly.
-    """
-    if samples.covariates is None or (given is None and not isinstance(X_test, pd.DataFrame)):
-        return Truth.of(target)
-    values, encoding = samples.covariates
-    frame = covariate_frame(X_test if given is None else given)
-    basis = Basis.fit(samples.covariates)
-    every = np.arange(encoding.n_features)
-    slopes = regress(basis.of(values), samples.target.matrix)
-    shift = basis.of(encoding.apply(frame, every, "covariate")).mean(axis=0) @ slopes
-    own = encode_covariates(encoding.matched(frame, NOTHING), len(frame))
-    return Truth.of(target.shifted(-shift), own, units)
+def _with_interval(name: str, truth: Truth, predictions: Predictions, rows: Samples) -> Estimate:
+    scores = jackknifed(name, truth, predictions, blocks(rows))
+    plain = estimate(scores, [])._replace(score=measure(name, truth, predictions))
+    return widen_to_exact(plain, name, truth, rows.units)
 
 
-def _bootstrapped(name: str, truth: Truth, predictions: Predictions, units: np.ndarray) -> Estimate:
-    """The bootstrap draws whole groups."""
-    rng = np.random.default_rng(0)
-    rows = np.arange(len(units))
-    n_units = units.max() + 1
-    scores = []
-    for _ in range(N_BOOTSTRAPS):
-        times_drawn = np.bincount(rng.integers(n_units, size=n_units), minlength=len(rows))
-        drawn = rows.repeat(times_drawn[units])
-        drawn_predictions = Predictions(predictions.values[drawn], predictions.confidence[drawn])
-        scores.append(float(measure(name, truth.take(drawn), drawn_predictions)))
-    ends = pd.Series(scores).quantile([0.025, 0.975])
-    return widen_to_exact(Estimate(measure(name, truth, predictions), *ends), name, truth, units)
-
-
-def _repeated(samples: Samples, X_test: Any) -> np.ndarray:
+def _repeated(samples: Samples, new: np.ndarray) -> np.ndarray:
     """Find the test rows that equal a training row in every column that both tables have."""
-    new = samples.encoding.apply(X_test, NOTHING)
     shared = np.flatnonzero(~np.isnan(new).all(axis=0))
     # Rows are compared as bytes, so -0 becomes 0 and every NaN the same value.
     known = {row.tobytes() for row in np.nan_to_num(samples.columns(shared) + 0.0, nan=np.inf)}

@@ -86,7 +86,7 @@ def estimate(scores: np.ndarray, folds: list[Fold]) -> Estimate:
     """
     mean = fold_mean(scores)
     count = (~np.isnan(scores)).sum(axis=0)
-    overlap = np.mean([len(test) / len(train) for train, test in folds]) * (len(folds) > 1)
+    overlap = np.mean([len(test) / len(train) for train, test in folds]) if folds[1:] else 0
     with np.errstate(invalid="ignore", divide="ignore"):
         variance = fold_mean((scores - mean) ** 2) * count / (count - 1)
         margin = stats.t.ppf(0.975, count - 1) * np.sqrt(variance * (1 / count + overlap))
@@ -100,11 +100,13 @@ def widen_to_exact(plain: Estimate, name: str, tested: Truth, units: np.ndarray)
     """
     own = tested.target.measures[name]
     score, low, high = plain
-    if own.limits == (0, 1) and tested.can_be_scored:
+    if (own.limits == (0, 1) or own.is_beyond_chance) and tested.can_be_scored:
         n = _n_independent(name, tested, units)
-        exact_low, exact_high = exact_interval(score * n, n)
-        low = np.minimum(low, exact_low)
-        high = np.maximum(high, exact_high)
+        # Kappa is the share of right calls on another scale, and MCC nearly so.
+        chance = min(np.square(tested.mean).sum(), 0.99) if own.is_beyond_chance else 0
+        exact_low, exact_high = exact_interval((chance + score * (1 - chance)) * n, n)
+        low = np.minimum(low, (exact_low - chance) / (1 - chance))
+        high = np.maximum(high, (exact_high - chance) / (1 - chance))
     limited = Estimate(score, np.clip(low, *own.limits)[()], np.clip(high, *own.limits)[()])
     return Estimate(*np.sqrt(limited)) if own.is_root else limited
 

@@ -12,6 +12,7 @@ from relief_core.prediction.models.from_sklearn import SklearnModel
 from relief_core.prediction.models.linear import Constant
 from relief_core.prediction.models.svm import SVM, SupportVectors
 from relief_core.runtime.errors import DataError
+from relief_core.runtime.progress import steps
 from relief_core.samples.model_matrix import ModelMatrix
 from relief_core.samples.samples import Samples
 from relief_core.samples.targets import Target
@@ -94,8 +95,12 @@ class ModelChoice(NamedTuple):
         self, train: Samples, values: np.ndarray, features: np.ndarray, counts: np.ndarray
     ) -> Predictions:
         """Predict by the first m features, for each m in `counts`."""
-        matrix = ModelMatrix.fit(train, features)
         kind = self._kind_for(train, features)
+        if kind.depends_on_column_order:  # then each is fitted just as that list would be
+            fits = (self.fit(train, np.sort(features[:count])) for count in steps(counts))
+            each = [fit.predict(values, train.target) for fit in fits]
+            return Predictions(*map(np.array, zip(*each, strict=True)))
+        matrix = ModelMatrix.fit(train, features)
         weights = self.call_weights(train, features)
         ends = np.append(matrix.starts, len(matrix.sources))
         stops, places = np.unique(ends[np.minimum(counts, len(features))], return_inverse=True)

@@ -1,9 +1,10 @@
 """One table for each kind of choice. Controls, reports and saved settings all read these."""
 
-from collections.abc import Collection
 from dataclasses import fields, replace
+from numbers import Integral
 from typing import Any, NamedTuple
 
+import numpy as np
 from sklearn.base import clone
 
 from relief_core.base import Scorer
@@ -230,13 +231,18 @@ def is_in_force(recipe: Recipe, parameters: dict[str, Any]) -> bool:
     return bool(parameters) and addressed(recipe, parameters).items() <= recipe.get_params().items()
 
 
-def within(recipe: Recipe, names: Collection[str]) -> Recipe:
-    """The recipe without any mention of features that the table lacks."""
+def within(recipe: Recipe, names: np.ndarray) -> Recipe:
+    """The recipe with its features given by name, and without those that the table lacks."""
+
+    def known(features: Any) -> list[str]:
+        named = (names[n] if isinstance(n, Integral) and n < len(names) else n for n in features)
+        return [name for name in named if name in names]
+
     if recipe.exclude is not None:
-        recipe = replace(recipe, exclude=[name for name in recipe.exclude if name in names] or None)
+        recipe = replace(recipe, exclude=known(recipe.exclude) or None)
     if isinstance(own := recipe.list_from, Chosen):
-        known = [name for name in own.features if name in names]
-        recipe = replace(recipe, list_from=replace(own, features=known) if known else None)
+        features = known(own.features)
+        recipe = replace(recipe, list_from=replace(own, features=features) if features else None)
     return recipe
 
 

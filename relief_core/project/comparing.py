@@ -67,8 +67,17 @@ def planned(analysis: Analysis, views: Views) -> Comparison:
     )
 
 
-def completed(analysis: Analysis, views: Views) -> Comparison:
-    return planned(analysis, views).completed()
+def is_possible(analysis: Analysis) -> bool:
+    return analysis.can_be_validated or analysis.has_test_set
+
+
+def for_the_report(analysis: Analysis, views: Views) -> Comparison | None:
+    """Return the comparison, if the user has made one."""
+    return (
+        planned(analysis, views).completed()
+        if views.has_compared and is_possible(analysis)
+        else None
+    )
 
 
 def cell_key(comparison: Comparison, method: str, model: str) -> Hashable:

@@ -32,6 +32,8 @@ def split_rows(data: Dataset, test: float | str = 0.3) -> tuple[Dataset, Dataset
     >>> len(train.X), len(test.X)
     (125, 53)
     """
+    if data.sampling_weights is not None:
+        raise DataError("Split the table first, and then draw the sample from its training rows.")
     if isinstance(test, str):
         is_test = _test_rows(data, test)
     else:
@@ -58,6 +60,13 @@ def _test_rows(data: Dataset, name: str) -> np.ndarray:
             f"“{name}” puts rows of one group on both sides: {listed(both.unique(), 3)}. The test "
             "would not be independent, so use a holdout, which keeps groups whole."
         )
+    if groups is None and (order := data.order) is not None:
+        is_between = order[~is_test].between(*order[is_test].agg(["min", "max"]), "neither")
+        if is_between.any():
+            raise DataError(
+                f"“{name}” mixes test rows among training rows along “{order.name}”. Neighbours in "
+                "time would give the target away, so use a holdout, which takes the latest rows."
+            )
     return is_test
 
 

@@ -85,7 +85,8 @@ class Loader:
 
     def analysis_of(self, record: Record) -> Analysis:
         analysis = self._analysis(Draft.of(record), record.settings)
-        return replace(analysis, test_files=record.files.for_testing)
+        files = record.files.for_testing if record.settings.holdout is None else None
+        return replace(analysis, test_files=files)
 
     def _analysis(self, draft: Draft, settings: Settings) -> Analysis:
         """Analyses of the same rows share their samples, and so their results."""

@@ -282,9 +282,10 @@ class Project(History):
         self.advance(_with_settings(self.record, **changes))
 
     def reset(self) -> None:
-        """Go back to the default method. The data stay as they are read."""
+        """Go back to the default method. The data and the test set stay as they are."""
         record = carry_over.without_saved_settings(self.record)
-        self.advance(replace(record, settings=self._with_method(Settings())))
+        defaults = Settings(holdout=self.record.settings.holdout)
+        self.advance(replace(record, settings=self._with_method(defaults)))
 
     # What the pages compare
 

@@ -348,7 +348,7 @@ def test_file_score(scored: SecondFile) -> str:
     _, low, high = result.measures.loc[result.scoring]
     sentences = [
         f"On {scored.name}, the {subject} reaches "
-        f"{_score(measure, result.score, low, high, scored.covariates)}, against "
+        f"{_score(measure, result.score, low, high, scored.design)}, against "
         f"{result.baseline:.3f} without features."
     ]
     others = [name for name in _ALSO_ON_A_TEST_FILE if name != result.scoring]

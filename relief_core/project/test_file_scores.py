@@ -30,7 +30,7 @@ class SecondFile:
     subject: str  # what was scored: "recipe" or "panel"
     result: IndependentTest
     in_both: list[str]  # the ids of the test samples that the first file has too
-    covariates: list[str]
+    design: list[str]  # what the score is beyond
     left_out: dict[str, int]  # samples of the file, by the reason
 
 
@@ -55,9 +55,10 @@ def score_second_file(analysis: Analysis, method: Method | None = None) -> Secon
     in_both = np.isin(np.arange(len(test.ids)), result.repeated) | _shares_id(analysis.data, test)
     subject = "panel" if isinstance(method, Panel) else "recipe"
     name = name_of_test_set(analysis)
-    covariates = analysis.data.covariates
-    adjusted = [] if covariates is None else list(covariates)
-    return SecondFile(name, subject, result, test.ids[in_both].tolist(), adjusted, test.left_out)
+    design = analysis.design_columns
+    if test.order is None and analysis.data.order is not None:
+        design = design[:-1]
+    return SecondFile(name, subject, result, test.ids[in_both].tolist(), design, test.left_out)
 
 
 def name_of_test_set(analysis: Analysis) -> str:

@@ -11,6 +11,7 @@ from relief_core.runtime.errors import DataError
 from relief_core.samples.samples import Samples
 
 Fold = tuple[np.ndarray, np.ndarray]
+_MOST_BLOCKS = 30  # of a single test set; Student's t is then within 5% of the normal quantile
 _SHORTEST_STRETCH = 6  # rows of a series that are held out together; a rule of thumb
 _MOST_ROWS_REPEATED = 2800  # with more, a score hardly depends on the split, and repeats take long
 
@@ -136,18 +137,24 @@ class Holdout(NamedTuple):
             rows = samples.chronological[-count:]
         else:
             (rows,) = subsamples(samples, 1, self.test_share, self.random_state)
+            strata = samples.target.strata
+            # A class that would be left without a training sample stays there whole.
+            is_lost = ~np.isin(strata, np.delete(strata, rows)) & samples.target.has_classes
+            rows = rows[~np.isin(samples.units[rows], samples.units[is_lost])]
+            if not len(rows):
+                raise DataError("No samples can be held out without losing a class from training.")
         return np.isin(np.arange(samples.n_rows), rows)
 
 
-def blocks(samples: Samples, most: int) -> np.ndarray:
+def blocks(samples: Samples) -> np.ndarray:
     """Deal the rows into blocks that are alike, and independent of each other."""
     if samples.is_series:
-        count = np.clip(samples.n_rows // _SHORTEST_STRETCH, 2, most)
+        count = np.clip(samples.n_rows // _SHORTEST_STRETCH, 2, _MOST_BLOCKS)
         return np.argsort(samples.chronological) * count // samples.n_rows
     by_class = samples.row_order[
         np.argsort(samples.target.strata[samples.row_order], kind="stable")
     ]
-    return pd.factorize(samples.units[by_class])[0][np.argsort(by_class)] % most
+    return pd.factorize(samples.units[by_class])[0][np.argsort(by_class)] % _MOST_BLOCKS
 
 
 def as_folds(cv: Any, samples: Samples) -> list[Fold]:

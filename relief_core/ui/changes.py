@@ -78,6 +78,8 @@ def of_data(analysis: Analysis, wishes: Reading) -> Iterator[str]:
     yield from (_line(name, chosen[name]) for name in _OF_READING if name in chosen)
     if analysis.settings.most_rows != Settings().most_rows:
         yield _line("most_rows", analysis.settings.most_rows or "all")
+    if analysis.held_out is not None:
+        yield _line("holdout", analysis.settings.holdout)
     if analysis.test_files is not None:
         yield f"Test file: {code(analysis.test_files[0].name)}"
 
@@ -115,6 +117,8 @@ def between(before: Record, after: Record, samples: Samples) -> str:
     changed = [*_reading_lines(old.reading, new.reading), *(n for n in now if n not in was)]
     if before.settings.most_rows != after.settings.most_rows:
         changed.append(_line("most_rows", after.settings.most_rows or "all"))
+    if before.settings.holdout != after.settings.holdout:
+        changed.append(_line("holdout", after.settings.holdout))
     changed = changed or [f"{line.partition(':')[0]}: default" for line in was if line not in now]
     for name in after.views.__struct_fields__:
         if getattr(before.views, name) != getattr(after.views, name):
@@ -139,8 +143,6 @@ def _method_lines(settings: Settings, target: Target) -> Iterator[str]:
     usual = catalog.suited(default.recipe, target)
     for name, value in settings.recipe.get_params(deep=False).items():
         yield from _lines(name, value, getattr(usual, name))
-    if settings.holdout is not None:
-        yield _line("holdout", settings.holdout)
     if cv_options.model != default.cv_options.model:
         yield _line("Model", models_for(target)[cv_options.model].label(target))
     if cv_options.n_neighbors:

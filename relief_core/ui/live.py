@@ -25,7 +25,7 @@ class Picked:
     """None of it is a setting, until the list is kept."""
 
     topic: Any  # the table and the list in force, for which the rest holds
-    count: int | None = None  # None is the plateau
+    count: int | None = None  # None until the user has acted
     own: list[str] = field(default_factory=list)  # a list of the user's own
     features: list[str] = field(default_factory=list)  # the last two that were clicked
     sample: int | None = None
@@ -45,8 +45,8 @@ def picked() -> Picked:
     former = st.session_state.get("picked") or Picked(None)
     if former.topic != topic:
         own = recipe.list_from.features if isinstance(recipe.list_from, Chosen) else ()
-        count = analysis.adopted_count if isinstance(analysis.adopted_count, int) else None
-        st.session_state["picked"] = Picked(topic, count, [*map(str, own)], serial=former.serial)
+        names = [*map(str, own[: recipe.n_kept])]
+        st.session_state["picked"] = Picked(topic, own=names, serial=former.serial)
     return st.session_state["picked"]
 
 
@@ -63,7 +63,7 @@ def views(analysis: Analysis) -> Picked:
         scoring = partial(exploration.fixed_list, analysis, state.own)
         own = work.attempt("Scoring your list", scoring, state.own)
     counts = [len(cell.features) for cell in rankings[k].cells]
-    wanted = state.count or rankings[k].plateau
+    wanted = state.count or analysis.adopted_count or rankings[k].plateau
     shown = replace(state, count=max((n for n in counts if n <= wanted), default=1))
     scene = Scene(analysis, everything, questions.assumption())
     drawn = scene.rankings(rankings)

@@ -28,16 +28,18 @@ def control() -> None:
     state = session.current()
     analysis = state.analysis
     holdout = analysis.settings.holdout
+    table = analysis.settings.origin
     columns = split_columns(analysis.unsplit or analysis.whole)
     rows = {FOLDS: None, SHARE: Holdout().test_share}
     rows_by_kind = rows | ({COLUMN: columns[0]} if columns else {}) | {FILE: None}
     kind = FOLDS if holdout is None else COLUMN if isinstance(holdout, str) else SHARE
-    if kind == FOLDS and (analysis.test_files or st.session_state.get("wants a test file")):
+    # Until a file has come, the choice is no setting, and holds only for this table.
+    if kind == FOLDS and (analysis.test_files or st.session_state.get("file for") == table):
         kind = FILE
 
     def choose(chosen: str) -> None:
-        st.session_state["wants a test file"] = chosen == FILE
         state.hold_out(rows_by_kind[chosen])
+        st.session_state["file for"] = table if chosen == FILE else None
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         options = {"options": list(dict.fromkeys([*rows_by_kind, kind])), "required": True}

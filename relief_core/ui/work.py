@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
+from time import monotonic
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -23,6 +24,7 @@ T = TypeVar("T")
 # All of these are seconds.
 _QUIET = 0.6  # a result that comes sooner is drawn without a progress bar
 _MOMENT = 0.15  # so long a page waits for work that it can do without
+_LOOK = 0.03
 _REDRAW = 0.3  # a browser on the same machine takes the cores that it draws with
 
 
@@ -97,7 +99,7 @@ def finish() -> None:
     present = _present()
     for label, key, job in present.later[:1]:
         _wait(label, key, job)
-        st.rerun()
+        _run_again()
     if present.awaited:
         st.html("<style>.st-key-progress { display: none }</style>")
 
@@ -134,17 +136,25 @@ def _job(label: str, key: str, compute: Callable[[], Any]) -> Job | None:
 
 
 def _wait(label: str, key: str, job: Job) -> None:
-    """Each redraw of the bar lets Streamlit end this run, if a click has begun another."""
-    present = _present()
     n_compilations = compilations.count
-    while not job.wait(_REDRAW if present.awaited else _QUIET):
-        present.awaited = key
-        more = "…" if job.remaining is None else f": about {_duration(job.remaining)} left"
-        if compilations.count != n_compilations:
-            more = ". This is compiled for your processor, once after an installation."
-        present.bar.progress(job.done, plain(label) + more)
+    due = monotonic() + (_REDRAW if _present().awaited else _QUIET)
+    while not job.wait(_LOOK):
+        present = _present()  # each look at the session's state lets Streamlit take a click
+        if monotonic() > due:
+            due = monotonic() + _REDRAW
+            present.awaited = key
+            more = "…" if job.remaining is None else f": about {_duration(job.remaining)} left"
+            if compilations.count != n_compilations:
+                more = ". This is compiled for your processor, once after an installation."
+            present.bar.progress(job.done, plain(label) + more)
     if job.is_cancelled:  # by another tab
-        st.rerun()
+        _run_again()
+
+
+def _run_again() -> None:
+    """A click that is waiting goes first, as the rerun would take its place."""
+    _present()
+    st.rerun()
 
 
 def _result(key: str, job: Job) -> Any:

@@ -16,7 +16,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 ROOT = Path(__file__).parents[2]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FROM_CHECKOUT = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"))
-PATIENCE = 40_000  # milliseconds; a first start compiles the kernels
+PATIENCE = 180_000  # milliseconds; a first start compiles the kernels
 expect.set_options(timeout=PATIENCE)
 
 
@@ -99,7 +99,7 @@ class User:
 
     def go(self, title):
         """A page that the sidebar does not list is opened by its address."""
-        link = self.sidebar.get_by_role("link", name=title)
+        link = self.sidebar.locator("a", has=self.page.get_by_text(title, exact=True))
         with self.rerun():
             link.click() if link.count() else self.page.goto(self.address + title.lower())
 

@@ -17,7 +17,9 @@ def on_the_study(visit, title, **options):
     user = visit("upload", **options)
     user.upload("study.csv", csv(STUDY))
     with user.rerun():
-        user.sidebar.locator("a", has_text=title).dispatch_event("click")
+        user.sidebar.locator("a", has=user.page.get_by_text(title, exact=True)).dispatch_event(
+            "click"
+        )
     return user
 
 
@@ -53,7 +55,7 @@ def test_the_views_follow_a_drag_without_the_server_and_the_list_is_kept(visit):
         for key in ("Home", "ArrowRight", "ArrowRight"):
             user.nudge("Features", key)
     score = core.validate(kept(1, 3), X, y).score
-    expect(finding).to_contain_text(f"The best 3 features reach accuracy {score:.2f};")
+    expect(finding).to_contain_text(f"The best 3 features reach accuracy {score:.2f}")
     names = X.columns[kept(1, 3).fit(X, y).selection_.kept].tolist()
     assert pd.read_csv(io.BytesIO(user.download("Download it")))["feature"].tolist() == names
 
@@ -150,8 +152,7 @@ def test_a_page_click_is_taken_just_as_a_job_ends(visit):
         user.main.locator(".finding").wait_for()  # the other k are still to come
         user.page.wait_for_timeout(delay)
         user.go("Upload")
-        user.page.wait_for_timeout(300)
-        assert user.main.locator("h1").inner_text() == "Upload"
+        expect(user.main.locator("h1")).to_have_text("Upload")
 
 
 def test_the_results_table_takes_a_test_file_in_a_few_clicks(visit):

@@ -12,9 +12,10 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import relief_core as rc
+from relief_core.reading.formats.sheet import Source
 from relief_core.samples.inputs import as_samples
 from relief_core.samples.resampling import as_folds
-from tests.tables import planted
+from tests.tables import csv, planted
 
 X, y = planted(150, 25, 6, shift=0.8, n_classes=3)
 X_TEST, Y_TEST = planted(200, 25, 6, shift=0.8, n_classes=3, seed=1)
@@ -135,3 +136,34 @@ def test_a_sweeps_cell_a_curves_point_and_the_kept_list_have_one_score():
         point = rc.validate(recipe, table, y).curve.set_index("n_features")["score"][4]
         kept = rc.validate(recipe.set_params(n_kept=4), table, y).score
         assert found.curves.loc[k, 4] == pytest.approx(point) == kept
+
+
+def test_a_forests_cell_is_the_point_of_its_curve():
+    found = rc.compare(rc.Recipe(), X, y, rivals={}, models=["forest"], count=5, cv=rc.Holdout())
+    point = found.results.set_index(["method", "n_features"])["score"]["ReliefF", 5]
+    assert found.scores["score"]["ReliefF", "forest"] == pytest.approx(point)
+
+
+def test_a_series_is_split_in_time_and_scored_beyond_its_trend():
+    days = np.arange(150)
+    table = X.assign(day=days, amount=X["g0"] + X["g1"] + days / 10)
+    file = Source("wear.csv", csv(table.assign(set=np.where(days % 3, "train", "test"))))
+    data = rc.load_dataset(file, order="day", target="amount")
+    train, test = rc.split_rows(data, 0.3)
+    assert test.order.min() > train.order.max()
+    expected = rc.validate(rc.Recipe(), data, cv=rc.Holdout(0.3))
+    found = rc.validate_on(rc.Recipe(), train, test)
+    assert found.measures.loc["r2"].tolist() == pytest.approx([expected.score, *expected.interval])
+    with pytest.raises(rc.DataError, match="mixes test rows among training rows"):
+        rc.split_rows(data, "set")
+
+
+def test_a_holdout_leaves_every_class_in_training_and_a_perfect_kappa_is_uncertain():
+    X, y = planted(45, 4, 2, shift=9)
+    lone = y.where(y.index != 3, 7)
+    assert not any(rc.Holdout(0.5, n).is_test(as_samples(X, lone))[3] for n in range(12))
+    measures = rc.validate(rc.Recipe(), X, y, cv=rc.Holdout()).measures
+    assert measures.loc["kappa", "score"] == 1
+    assert measures.loc["kappa", "low"] == pytest.approx(
+        2 * measures.loc["accuracy", "low"] - 1, abs=0.02
+    )

@@ -193,7 +193,7 @@ def test_compare_on_a_holdout_and_in_the_report(page, tmp_path, monkeypatch, cap
 
     saved = Project(project_file.decode(project_file.encode(page.project.snapshot())))
     saved.read()
-    found = comparing.completed(saved.analysis, saved.record.views)
+    found = comparing.for_the_report(saved.analysis, saved.record.views)
     assert saved.record.views.has_compared
     assert found.scores["score"].tolist() == pytest.approx(scores["score"].tolist())
     findings = Findings(saved.analysis, comparison=found)

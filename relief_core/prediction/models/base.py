@@ -28,6 +28,7 @@ class Model(ABC):
 
     name: ClassVar[str]  # the value of `model=`; models for different targets may share one
     in_panels: ClassVar[bool] = False  # then its fields must be numbers and arrays
+    depends_on_column_order: ClassVar[bool] = False  # as one that draws columns at random does
     has_quick_path: ClassVar[bool] = False  # then a curve gets more points
     follows_prevalence: ClassVar[bool] = True  # its probabilities reflect the training rows' shares
 

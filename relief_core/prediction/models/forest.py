@@ -16,6 +16,7 @@ class RandomForest(Model):
     forests: list[Forest]  # one for a target of classes, or else one for each column
 
     name = "forest"
+    depends_on_column_order = True
 
     @classmethod
     def label(cls, target: Target, options: Options | None = None) -> str:

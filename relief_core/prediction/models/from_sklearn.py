@@ -22,6 +22,7 @@ class SklearnModel(Model):
     means: np.ndarray  # of the training rows
 
     name = "estimator"
+    depends_on_column_order = True
     follows_prevalence = False  # it may weigh the classes itself, or give no probabilities
 
     @classmethod

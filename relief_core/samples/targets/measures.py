@@ -196,6 +196,7 @@ class Measure(NamedTuple):
     is_pooled: bool = False  # a mean over folds would be biased, as it is for any weighted score
     limits: tuple[float, float] = (0.0, 1.0)
     is_error: bool = False
+    is_beyond_chance: bool = False  # the agreement of random calls is its 0
     is_root: bool = False  # `of` gives its square, which is what folds can pool
     rests_on_precision: bool = False  # then a few false alarms in a large class decide it
     can_lead: bool = True  # it is a value of `scoring`, unless it is an error
@@ -230,8 +231,8 @@ BALANCED_ACCURACY = Measure(
     "Balanced accuracy", _balanced_accuracy, lambda truth: _balanced_weights(truth).sum()
 )
 MACRO_F1 = Measure("Macro F1", _macro_f1, rests_on_precision=True)
-KAPPA = Measure("Kappa", _kappa, limits=(-1.0, 1.0), rests_on_precision=True)
-MCC = Measure("MCC", _matthews, limits=(-1.0, 1.0), rests_on_precision=True)
+KAPPA = Measure("Kappa", _kappa, limits=(-1, 1), is_beyond_chance=True, rests_on_precision=True)
+MCC = Measure("MCC", _matthews, limits=(-1, 1), is_beyond_chance=True, rests_on_precision=True)
 ROC_AUC = Measure("ROC AUC", _roc_auc, lambda truth: _pairs(truth).sum())
 AVERAGE_PRECISION = Measure("Average precision", _average_precision, rests_on_precision=True)
 TOP_PRECISION = Measure("Precision in the top 1%", _top_precision, can_lead=False)
