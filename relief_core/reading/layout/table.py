@@ -348,6 +348,8 @@ def _check_fields(
     if header is not None:
         named = cells.columns[cells.filled[header]].max()
         expected = max(sheet.fields[cells.rows[header] - 1], named)
+    if (fields == expected).all():
+        return
     has_values = body.is_number.any(axis=1) | (body.filled.sum(axis=1) >= usual)
     overlong = body.filled[:, cells.columns > expected].any(axis=1) & has_values
     if overlong.any():
