@@ -1,67 +1,121 @@
-"""Each page in Chromium: the first visit, and a visit after k changes."""
+"""The pages in Chromium: how they follow a slider, and how long each takes to open."""
 
+import gzip
+import sys
 import time
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
 
 import pandas as pd
+from playwright.sync_api import Browser
 
 from benchmarks.growth import expression
 from benchmarks.measure import heading, row, table
-from relief_core.ui.navigation import PAGES
-from tests.browser.harness import User, chromium, server
+from tests.browser.harness import FROM_CHECKOUT, ROOT, User, chromium, server
 
-TITLES = [title for title, _ in PAGES.values()][:-1]
-HEADINGS = {"Overview": "Which features matter?"}
-_SHOWS_SOMETHING = """title => document.querySelector("h1")?.innerText == title && (
-    document.querySelector("[data-test-script-state=notRunning]") ||
-    document.querySelector("[data-stale=false] :is(.js-plotly-plot, [data-testid=stDataFrame])"))"""
+KHAN = ROOT / "relief_core/reading/examples/khan.csv.gz"
+TITLES = ["Thresholding", "Redundancy", "Validation", "MI comparison", "Sweeps", "Compare"]
+TITLES += ["Stability", "Panel", "Report"]
+_BARE_PAGE = """
+import plotly.graph_objects as go
+import streamlit as st
+
+st.title("Bare")
+k = st.slider("Neighbours k", 1, 50, 10)
+for place, column in enumerate(st.columns(2)):
+    column.plotly_chart(go.Figure(go.Bar(y=[k + place + n for n in range(20)])))
+"""
+# From each step of a slider until the frame that shows it.
+_TIME_A_DRAG = """async slider => {
+    const times = [];
+    for (let step = 0; step <= 2 * slider.max; step++) {
+        const start = performance.now();
+        slider.value = Math.abs(slider.max - step);
+        slider.dispatchEvent(new Event("input"));
+        await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+        times.push((performance.now() - start) / 1000);
+    }
+    return times;
+}"""
 
 
-def after_a_new_k(user: User) -> str:
-    """The seconds until Weighting shows the new weights and their finding."""
-    user.go("Weighting")
+def redraw(user: User) -> float:
+    """The median seconds from a new k until the page is whole."""
+    times = []
+    for _ in range(9):
+        user.page.wait_for_timeout(500)
+        start = time.perf_counter()
+        with user.rerun():
+            user.nudge("Neighbours k")
+        times.append(time.perf_counter() - start)
+    return median(times)
+
+
+def unit(browser: Browser) -> float:
+    """The redraw of a bare Streamlit page with a slider and two charts."""
+    with TemporaryDirectory() as folder:
+        page = Path(folder, "bare.py")
+        page.write_text(_BARE_PAGE)
+        with server(command=(*FROM_CHECKOUT[:-1], str(page))) as (address, _):
+            return redraw(User(browser, address))
+
+
+def live(user: User, one: float) -> list[str]:
+    """Overview at the present k and at every k, a step of a drag, and Weighting at a new k."""
     start = time.perf_counter()
     with user.rerun():
-        user.nudge("Neighbours k")
-    return f"{time.perf_counter() - start:.1f}"
+        user.sidebar.get_by_role("link", name="Overview").click()
+        user.main.get_by_text("The lesson on this").wait_for()
+        user.main.locator(".finding").wait_for()
+        present = time.perf_counter() - start
+    every = time.perf_counter() - start
+    n_sent = user.n_sent
+    sliders = user.main.get_by_role("slider").all()
+    steps = [each for slider in sliders for each in slider.evaluate(_TIME_A_DRAG)]
+    assert user.n_sent == n_sent, "a drag went to the server"
+    user.go("Weighting")
+    units = [f"{each / one:.2f}" for each in (median(steps), max(steps), redraw(user))]
+    return [f"{present:.1f} s", f"{every:.1f} s", *units]
 
 
 def visits(user: User) -> list[str]:
-    """For each page: the seconds until its first chart or table, and until it is whole."""
+    """The seconds until each page is whole."""
     found = []
     for title in TITLES:
         start = time.perf_counter()
-        runs = user.runs
-        user.sidebar.get_by_role("link", name=title).click()
-        user.page.wait_for_function(_SHOWS_SOMETHING, arg=HEADINGS.get(title, title))
-        first = time.perf_counter() - start
-        user.settle(runs)
-        found.append(f"{first:.1f} / {time.perf_counter() - start:.1f}")
+        user.go(title)
+        found.append(f"{time.perf_counter() - start:.1f}")
     return found
 
 
-def two_rounds(user: User) -> list[list[str]]:
-    first = visits(user)
-    redraw = after_a_new_k(user)
-    second = visits(user)
-    second[TITLES.index("Weighting")] = redraw
-    return [first, second]
-
-
-def main() -> None:
+def main(*files: str) -> None:
+    """Any files are timed too."""
     X, y = table(200, 20_000)
     wide = pd.DataFrame(X.round(3)).add_prefix("g").assign(label=y)
-    with chromium() as browser, server() as (address, _):
-        user = User(browser, address, "learn")
-        rounds = two_rounds(user)
-        for name, data in (("tall.csv", expression(830, 2308)), ("wide.csv", wide)):
-            user.go("Upload")
-            user.upload(name, data.to_csv(index=False).encode())
-            rounds += two_rounds(user)
-    tables = "Khan", "830 × 2,308", "200 × 20,000"
-    heading("Seconds", *(title for name in tables for title in (f"{name}: first", "new k")))
-    for title, *times in zip(TITLES, *rounds, strict=True):
+    tables = {
+        "Khan.csv": gzip.decompress(KHAN.read_bytes()),
+        "830 × 2,308.csv": expression(830, 2308).to_csv(index=False).encode(),
+        "200 × 20,000.csv": wide.to_csv(index=False).encode(),
+    } | {Path(file).name: Path(file).read_bytes() for file in files}
+    by_page = []
+    with chromium() as browser:
+        one = unit(browser)
+        print(f"The unit is {one:.2f} s.")
+        titles = "Overview", "With every k", "A drag's step", "Its slowest", "Weighting, new k"
+        heading("Table", *titles)
+        with server() as (address, _):
+            User(browser, address).page.close()  # so that the kernels are loaded
+            for name, content in tables.items():
+                user = User(browser, address, "upload")
+                user.upload(name, content)
+                row(Path(name).stem, *live(user, one))
+                by_page.append(visits(user))
+                user.page.close()
+    heading("Seconds", *(Path(name).stem for name in tables))
+    for title, *times in zip(TITLES, *by_page, strict=True):
         row(title, *times)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -140,7 +140,9 @@ class User:
     def click_point(self, number):
         """In the page's first chart."""
         point = (
-            self.main.locator(".js-plotly-plot").first.locator(".cartesianlayer .point").nth(number)
+            self.main.locator(".js-plotly-plot")
+            .first.locator(".cartesianlayer .point:visible")
+            .nth(number)
         )
         point.hover(force=True)
         expect(self.main.locator(".hovertext")).to_be_visible()

@@ -105,7 +105,7 @@ def test_a_click_or_a_drag_cuts_the_weights_and_a_click_picks_a_sweeps_cell(visi
     user = on_the_study(visit, "Thresholding")
     user.click_point(4)
     expect(user.lead).to_contain_text("“Top N” keeps 5 of")
-    dots = user.main.locator(".js-plotly-plot").first.locator(".cartesianlayer .point")
+    dots = user.main.locator(".js-plotly-plot").first.locator(".cartesianlayer .point:visible")
     first, last = (dots.nth(place).bounding_box() for place in (0, 11))
     user.page.mouse.move(first["x"] - 10, first["y"] + 40)
     user.page.mouse.down()
@@ -169,8 +169,8 @@ def test_the_results_table_takes_a_test_file_in_a_few_clicks(visit):
     grid = user.main.get_by_test_id("stDataFrame").first
     grid.scroll_into_view_if_needed()
     box = grid.bounding_box()
+    last_cell = {"x": 0.8 * box["width"], "y": box["height"] - 20}
+    grid.hover(position=last_cell)
     with user.rerun():
-        user.page.mouse.click(
-            box["x"] + 0.95 * box["width"], box["y"] + box["height"] - 20, delay=50
-        )
+        grid.click(position=last_cell, delay=50)
     expect(user.main.get_by_role("heading", name="All features with SVM")).to_be_visible()
