@@ -57,7 +57,6 @@ def choices() -> None:
             help="How many each selector picks.",
         )
         method_controls.measure(width=200)
-        split.control()
     with st.expander("More settings"):
         about = "The fewest that do about as well as any number, found on the training samples."
         controls.bound(
@@ -147,6 +146,9 @@ def curves() -> None:
 
 
 choices()
+if split.control():
+    lead.markdown("Upload the test file to see the table.")
+    raise work.Halt
 if not comparing.is_possible(analysis):
     lead.finding(plain(sentences.why_no_score(analysis)))
     show.onward("stability", "Leakage")
@@ -169,7 +171,9 @@ state.note_comparison()
 identity = signature([comparing.cell_key(found, *place) for place in found.places])
 with st.container(horizontal=True):
     show.download_csv("Table (CSV)", "comparison", lambda: table, identity)
-    show.download("Excel", "comparison.xlsx", lambda: xlsx_bytes(export.sheets(found)), identity)
+    show.download(
+        "Excel", "comparison.xlsx", lambda: xlsx_bytes(export.sheets(found, analysis)), identity
+    )
     show.download("LaTeX", "comparison.tex", partial(export.latex, found, analysis), identity)
 
 curves_place = st.container()

@@ -66,6 +66,10 @@ else:
             scores.reset_index(), column_config={"score": score, "n_features": "Features in a fold"}
         )
         st.markdown(plain(sentences.best_cell(found)))
+        st.caption(
+            "Each fold makes its own lists, so methods that agree on all samples can differ here. "
+            "Unlike on Validation, redundant features are not skipped."
+        )
 with st.container(horizontal=True, vertical_alignment="center"):
     for name, label in ((CONSENSUS, "the consensus"), (*RIVALS, "MI's list")):
         recipe = alternatives.adopted(analysis.recipe, RIVALS, name, count)

@@ -26,15 +26,19 @@ shown = live.views(analysis)
 live.actions(analysis, shown)
 with st.container():
     live.details(analysis, shown)
-    show.other_list()
+    show.other_list(offers_download=False)
 show.how_to_read(
     "Drag the sliders. Click a bar for that feature's values, two for their scatter, or a sample "
     "for its nearest neighbours. Tick a list of your own, or leave a feature out with its ×.",
     caveats.ON_THE_MAP,
-    caveats.BEST_OF_MANY if analysis.can_be_validated else None,
+    f"The curve is of samples that were held out. {caveats.BEST_OF_MANY}"
+    if analysis.can_be_validated
+    else None,
 )
 if is_tested:
-    show.remarks(caveats.on_the_bars(analysis, VISIBLE_BARS))
+    show.remarks(
+        [*caveats.on_the_bars(analysis, VISIBLE_BARS), *caveats.on_negative_weights(analysis)]
+    )
     if len(analysis.interactions()):
         show.remarks([sentences.pairs(analysis)])
 show.remarks([sentences.target(analysis)])

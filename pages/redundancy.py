@@ -11,7 +11,7 @@ from relief_core.runtime.wording import counted
 from relief_core.selection.redundancy import can_prune
 from relief_core.ui import method_controls, session, show, work
 
-IN_HEATMAP = 30
+IN_HEATMAP = 20
 
 analysis = session.analysis()
 recipe = analysis.recipe
@@ -54,37 +54,41 @@ if not len(selection.kept):
     )
 
 is_pruning = recipe.second_stage is None
-left, right = st.columns([3, 2])
-with left:
-    among = alternatives.correlations(recipe, samples, IN_HEATMAP)
-    labels = analysis.labels(among.index)
-    among = among.set_axis(labels).set_axis(labels, axis=1)
-    show.chart(basic.heatmap(among, "", "", signed=True), "correlations")
-    remedy = "only the best of them stays"
-    if not is_pruning:
-        remedy = f"{catalog.label(recipe.second_stage)} picks those that add to each other"
-    show.how_to_read(
-        "Each square is the correlation of two of the best features; a strong colour marks near "
-        f"copies. Relief gives each copy the full weight, so {remedy}.",
-        caveats.REDUNDANT if is_pruning else None,
-    )
-with right:
-    survivors = partial(alternatives.survivors, recipe, samples)
-    if is_pruning and (counts := work.attempt("Trying every threshold", survivors)) is not None:
-        show.chart(results.survivor_curve(counts, recipe.pruning_threshold), "survivors")
-        st.caption("A lower threshold drops more features.")
-
 table = analysis.features(p_values=False)
+displaced = table.loc[table["fate"] == DISPLACED, ["rank", "weight", "displaced_by", "r"]]
+among = alternatives.correlations(recipe, samples, IN_HEATMAP)
+labels = analysis.labels(among.index)
+is_redundant = among.index.isin(displaced.index)
+marked = [
+    f"{label} (redundant)" if mark else label
+    for label, mark in zip(labels, is_redundant, strict=True)
+]
+among = among.set_axis(marked).set_axis(labels, axis=1)
+show.chart(basic.heatmap(among, "", "", signed=True), "correlations")
+remedy = "only the best of them stays"
+if not is_pruning:
+    remedy = f"{catalog.label(recipe.second_stage)} picks those that add to each other"
+show.how_to_read(
+    "Each square is the correlation of two of the best features. Near 1 or −1, they are near "
+    f"copies. Relief gives each copy the full weight, so {remedy}.",
+    caveats.REDUNDANT if is_pruning else None,
+)
+
 if len(selection.kept):
     show.section("The features that stay")
     staying = table.loc[samples.names[selection.kept], ["rank", "weight"]]
     show.table(analysis.annotated(staying).reset_index(), height=show.fitted_height(len(staying)))
-displaced = table.loc[table["fate"] == DISPLACED, ["rank", "weight", "displaced_by", "r"]]
 if len(displaced):
     show.section("The redundant features")
     show.table(
         analysis.annotated(displaced).reset_index(), height=show.fitted_height(len(displaced))
     )
+if is_pruning:
+    with (further := show.folded("How many stay at other thresholds")):
+        if further.open:
+            survivors = partial(alternatives.survivors, recipe, samples)
+            counts = work.run("Trying every threshold", survivors)
+            show.chart(results.survivor_curve(counts, recipe.pruning_threshold), "survivors")
 if not recipe.overrides_list:
     show.download_csv("Reduced data (CSV)", "reduced", lambda: analysis.reduced(selection.kept))
 show.onward("validation", "Clones")

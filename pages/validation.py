@@ -59,7 +59,9 @@ def on_the_folds(result: Validation) -> None:
         fewest = result.n_kept.min()
         most = result.n_kept.max()
         kept = f"{fewest:,} to {most:,} features" if fewest < most else counted(most, "feature")
-        st.caption(f"{analysis.model}, on {len(result.n_kept)} folds that kept {kept}.")
+        st.caption(
+            f"The model is {analysis.model}. The {len(result.n_kept)} folds each chose {kept}."
+        )
         other_tests.groups(analysis)
     with right:
         show.predictions(result.held_out, "predictions")
@@ -88,10 +90,10 @@ def on_the_test_set(tested: SecondFile | None) -> None:
 with st.container(horizontal=True, vertical_alignment="bottom"):
     method_controls.model(width=200)
     method_controls.measure(width=200)
-    split.control()
 with st.expander("More settings"):
     method_controls.curve_counts()
     method_controls.folds()
+split.control()
 if not analysis.can_be_validated:
     lead.finding(plain(sentences.why_no_score(analysis)))
     show.warn(caveats.on_the_design(analysis))
@@ -100,20 +102,19 @@ if not analysis.can_be_validated:
     raise work.Halt
 
 curve = work.run("Scoring each count", partial(analysis.curve, asked), asked)
-lead.finding(plain(sentences.plateau(analysis, curve)))
-result = work.run("Validating", analysis.validation)
-n_kept = len(work.run("Cutting", analysis.selection).kept)
-points = curve.table
+counts = curve.scores.index
+on_test = None
 with st.container():
-    tested = split.scored(analysis)
-    counts = curve.scores.index
-    if tested is not None:
+    if (tested := split.scored(analysis)) is not None:
         on_test = work.attempt(
             "Scoring each count on the test set",
             lambda: analysis.curve(list(counts), second_table(analysis)),
             asked,
         )
-        points = points if on_test is None else points.assign(test=on_test.table["score"])
+lead.finding(plain(sentences.plateau(analysis, curve, on_test)))
+points = curve.table if on_test is None else curve.table.assign(test=on_test.table["score"])
+result = work.run("Validating", analysis.validation)
+n_kept = len(work.run("Cutting", analysis.selection).kept)
 order = final_list.ordering(analysis)
 figure = results.validation_curve(
     replace(result, curve=points, plateau=curve.plateau), n_kept, order.by
@@ -129,7 +130,7 @@ count_control(reachable, curve.plateau)
 with st.container():
     if max(reachable, default=0) < counts[-1]:
         most = counted(max(reachable, default=0), "feature")
-        st.caption(f"On all samples, {order.limit} only {most}, so no more can be kept.")
+        st.caption(f"Some folds have more, but over the whole ranking {order.limit} only {most}.")
     if asked:
         show.table(points)
     show.other_list()

@@ -110,11 +110,11 @@ def predictions(held_out: HeldOut, in_shares: bool = False) -> go.Figure:
 
 
 def survivor_curve(counts: pd.Series, threshold: float | None) -> go.Figure:
-    figure = basic.lines(counts.to_frame("survivors"), "Correlation threshold", "Features kept")
+    figure = basic.lines(counts.to_frame("features kept"), "Correlation threshold", "Features kept")
     style.at_height(figure, 320).update_traces(line_color=style.KEPT, marker_color=style.KEPT)
     figure.update_yaxes(rangemode="tozero")
     if threshold is not None:
-        basic.add_level(figure, threshold, "yours", style.DROPPED, upright=True)
+        basic.add_level(figure, threshold, "your threshold", style.DROPPED, upright=True)
     return figure
 
 

@@ -40,7 +40,8 @@ FATES = {
 _HATCHED = {DISPLACED: "/", PASSED_OVER: "/", FAILS: "."}  # for grey print
 _SPOKEN = {DISPLACED: "redundant"}
 PASSES = "passes the cut"
-_BY_CUT = {BELOW_CUT: style.DROPPED, PASSES: style.KEPT}
+_DOES_NOT_PASS = "does not pass"
+_BY_CUT = {_DOES_NOT_PASS: style.DROPPED, PASSES: style.KEPT}
 _MOST_LEVELS = 30  # the commonest categories that are drawn
 _LOWEST_Z = -5  # a lower z is drawn here, so that it does not stretch the axis
 _SEPARATE_DOTS = 60  # more features than this run together
@@ -81,7 +82,7 @@ def weight_curve(table: pd.DataFrame, selection: Selection) -> go.Figure:
         hovertext=style.texts(weights.index[places]),
         hovertemplate="%{x}. %{hovertext}: %{y:.4f}<extra></extra>",
     )
-    counts = {PASSES: passes.sum(), BELOW_CUT: (~passes).sum()}
+    counts = {PASSES: passes.sum(), _DOES_NOT_PASS: (~passes).sum()}
     _add_legend(figure, {f"{kind} ({n:,})": _BY_CUT[kind] for kind, n in counts.items() if n})
     is_top_of_ranking = passes[: passes.sum()].all()
     if is_top_of_ranking:

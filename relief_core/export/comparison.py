@@ -49,7 +49,7 @@ def caption(comparison: Comparison, analysis: Analysis) -> str:
         on += f" ({validator.held_out.n_rows:,} samples)" if analysis.held_out is None else ""
     return (
         f"{validator.measure.label} of each selector and model on {on}, with 95% intervals. "
-        f"{BEST} marks the highest, and {CLOSE} those that are within its noise."
+        f"{BEST} marks the highest, and {CLOSE} those that are not clearly worse on the same samples."
     )
 
 
@@ -67,6 +67,10 @@ def method(comparison: Comparison) -> str:
                 f"C and gamma were {C}" if gamma == C else f"C was {C}, and its gamma was {gamma}"
             )
             said.append(f"The SVM had a Gaussian kernel; its {both}.")
+    for validator in comparison.validators.values():
+        if validator.model.name == "knn":
+            training = validator.samples.target.take(validator.folds[0][0])
+            said.append(f"KNN was {validator.model.label(training)}.")
     return " ".join(said)
 
 
@@ -93,14 +97,15 @@ def _escaped(text: str) -> str:
     return re.sub(".", lambda found: _IN_LATEX.get(found[0], found[0]), text)
 
 
-def sheets(comparison: Comparison) -> dict[str, pd.DataFrame]:
+def sheets(comparison: Comparison, analysis: Analysis) -> dict[str, pd.DataFrame]:
     """The curves are those of the first model."""
     target = comparison.validator.samples.target
     cells = {place: comparison.cells[place] for place in comparison.places}
     measures = {place: labelled(cell.measures, target) for place, cell in cells.items()}
     lists = {name: pd.Series(names) for name, names in comparison.selected.items()}
+    notes = pd.DataFrame({"Selector": [None, caption(comparison, analysis), method(comparison)]})
     found = {
-        "Comparison": results_table(comparison),
+        "Comparison": pd.concat([results_table(comparison), notes]),
         "Compared measures": pd.concat(
             measures, names=["method", "model", "measure"]
         ).reset_index(),

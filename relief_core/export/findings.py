@@ -227,7 +227,7 @@ class Findings:
         if analysis.can_be_validated:
             sheets["Validation curve"] = analysis.validation().curve
         if self.comparison is not None:
-            sheets |= comparison_sheets(self.comparison)
+            sheets |= comparison_sheets(self.comparison, analysis)
         sheets |= {
             "Settings": self.settings,
             "Notes": pd.DataFrame(

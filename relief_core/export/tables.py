@@ -59,7 +59,7 @@ def xlsx_bytes(sheets: dict[str, pd.DataFrame]) -> bytes:
         for number, part in enumerate(narrow_parts(table, EXCEL_COLUMNS)):
             sheet = book.create_sheet(f"{title} {number + 1}" if number else title)
             sheet.freeze_panes = "B2"
-            sheet.sheet_format.defaultColWidth = 16
+            sheet.sheet_format.defaultColWidth = 22
             sheet.column_dimensions["A"].width = 28
             append_row(sheet, map(str, part.columns), bold=True)
             for row in part.to_numpy(object, na_value=None):

@@ -137,14 +137,13 @@ RIVALS: dict[type, Entry] = {
     greedy.CFS: Entry("CFS", "Grows a set while its merit rises.", "Hall 1999"),
     Lasso: Entry("Lasso", "A sparse linear model. Slow.", "Tibshirani 1996"),
     column_scores.ForestImportance: Entry(
-        "Random forest", "Importance in a forest of trees. Slow.", "Breiman 2001"
+        "Forest importance", "Importance in a forest of trees. Slow.", "Breiman 2001"
     ),
 }
 CUTS: dict[type, Entry] = {
     cuts.AboveChance: Entry(
         "Above chance",
-        "Features that matter alone, among neighbours or in a pair, with little risk of a false "
-        "one.",
+        "Features that do clearly better than they would with shuffled labels.",
         "Westfall and Young 1993",
     ),
     cuts.FalseDiscoveryRate: Entry(

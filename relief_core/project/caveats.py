@@ -28,10 +28,10 @@ PICKED_COUNT = (
     "This number of features was picked by its score on these same samples, so that score is "
     "slightly optimistic."
 )
-BEST_OF_MANY = "The best of many tries is partly luck, so its score flatters a little."
+BEST_OF_MANY = "The best of many tries is partly luck, so its score is a little too high."
 ON_THE_MAP = (
     "The map shows the first two principal components. Its features were chosen on these very "
-    "samples, so it flatters; the curve does not, as each score is of samples that were held out."
+    "samples, so it flatters: new samples would separate less well."
 )
 STABLE_NOISE = (
     "The subsamples overlap, so stable does not mean significant: noise that happens to fit these "
@@ -93,7 +93,7 @@ def on_the_bars(analysis: Analysis, n_bars: int) -> Iterator[str]:
         places = joined(f"“{label}” (rank {rank:,})" for label, rank in named)
         yield f"Strong evidence, but too low a weight for this chart: {places}."
         if analysis.uses_relief:
-            yield "The tests see all samples, and a weight only near ones."
+            yield "A weight compares only near samples, while the tests compare all."
 
 
 def on_the_effects(analysis: Analysis) -> Iterator[str]:
@@ -275,8 +275,8 @@ def on_the_pruning(analysis: Analysis) -> Iterator[str]:
     ):
         cause = " Features that are nearly alike can still cancel each other's noise."
         yield (
-            f"Going from {n_candidates:,} features to {n_kept:,} clearly costs accuracy: ridge "
-            f"regression reaches {cost.second.score:.3f} before, and {cost.first.score:.3f} after."
+            f"For a linear model, going from {n_candidates:,} features to {n_kept:,} clearly costs "
+            f"accuracy: it reaches {cost.second.score:.3f} before, and {cost.first.score:.3f} after."
         ) + ("" if analysis.adopted_count else cause)
 
 
@@ -331,9 +331,8 @@ def on_the_panel(panel_results: PanelResults) -> Iterator[str]:
 def on_the_test_file(scored: SecondFile) -> Iterator[str]:
     if scored.in_both:
         yield (
-            f"By values or by id, the test file repeats {counted(len(scored.in_both), 'sample')} "
-            f"of the first file: {listed(scored.in_both)}. To that extent the test is not "
-            "independent."
+            f"The test set shares {counted(len(scored.in_both), 'sample')} with the training "
+            f"samples, by values or by id: {listed(scored.in_both)}. That can raise the score."
         )
     for reason, count in scored.left_out.items():
         yield f"The score leaves out {counted(count, 'sample')} of the test file, as they {reason}."

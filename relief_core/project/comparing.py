@@ -15,7 +15,7 @@ from relief_core.relief.wrappers import variant_of
 from relief_core.runtime.cache import signature
 
 # These cells fill in last, the slowest at the end.
-_SLOW = ("svm", "forest", "Random forest", "Lasso")
+_SLOW = ("svm", "forest", "Forest importance", "Lasso")
 
 
 def selectors(analysis: Analysis) -> dict[str, Scorer]:

@@ -19,12 +19,13 @@ from relief_core.runtime.errors import DataError
 from relief_core.runtime.stored import check_heading
 
 FORMAT = "relief-lab-project"
-VERSION = 2
+VERSION = 3
 _INDEX = f"{FORMAT}.json"
 _FIRST_NAME_AT = 30  # where a zip archive names its first member
 _MOST_INDEX_BYTES = 64 * 2**20
 
 MOST_FILES = len(Files._fields)
+_RENAMED_RIVALS = {"Random forest": "Forest importance"}
 _AXES_OF_VERSION_1 = {
     "Neighbours k": "n_neighbors",
     "Algorithm": "algorithm",
@@ -95,8 +96,9 @@ def decode(content: bytes) -> Record:
 
 
 def _migrated_views(index: _Index) -> Views:
-    """Version 1 knew the swept settings by their labels."""
-    views = index.views
+    """Version 1 knew the swept settings by their labels. Up to 2, one rival had another name."""
+    rivals = tuple(_RENAMED_RIVALS.get(name, name) for name in index.views.rivals)
+    views = msgspec.structs.replace(index.views, rivals=rivals)
     if index.version > 1:
         return views
     return msgspec.structs.replace(

@@ -32,6 +32,13 @@ _ALSO_ON_A_TEST_FILE = {
     "sensitivity": "sensitivity",
     "specificity": "specificity",
 }
+_MEANINGS = {
+    "balanced_accuracy": "Balanced accuracy and macro F1 count every class equally.",
+    "kappa": "Kappa and MCC are 0 for guessing.",
+    "roc_auc": "The AUC is 0.5 for guessing.",
+    "r2": "R² is 0 for always predicting the mean, and 1 if every prediction is right.",
+    "concordance": "The C-index is the share of pairs whose order of events is predicted. Guessing gives 0.5.",
+}
 
 # The study
 
@@ -208,10 +215,10 @@ def cell_score(
         said += f", not clearly above guessing ({baseline:.2f})"
     said += f"; all {len(everything.features):,} reach {everything.score.score:.2f}."
     if is_own:
-        return f"{said} A list that was picked after seeing the data flatters."
+        return f"{said} If you picked them after seeing the data, this score flatters."
     if cell.with_excluded is not None:
         left_out = listed(analysis.recipe.exclude, 2)
-        return f"{said} With {left_out} allowed, as many reach {cell.with_excluded:.2f}."
+        return f"{said} With {left_out} it would be {cell.with_excluded:.2f}."
     return said
 
 
@@ -227,17 +234,26 @@ def sample(analysis: Analysis, recipe: Recipe, row: int) -> str:
     return said
 
 
-def plateau(analysis: Analysis, curve: Curve) -> str:
+def plateau(analysis: Analysis, curve: Curve, on_test: Curve | None) -> str:
     """Say how many features are enough."""
-    _, score, low, high = curve.table.set_index("n_features", drop=False).loc[curve.plateau]
-    measure = analysis.samples.target.measures[analysis.scoring].in_a_sentence
     if not (curve.table["low"] > curve.baseline).any():
         return "No number of features predicts clearly better than guessing."
-    reached = _score(measure, score, low, high, analysis.design_columns)
-    if curve.plateau == curve.scores.index[-1]:
-        return f"The score rises up to {counted(curve.plateau, 'feature')}, with {reached}."
-    enough = "is enough, and reaches" if curve.plateau == 1 else "are enough, and reach"
-    return f"{_best(curve.plateau)} {enough} {reached}. More add little."
+    count = curve.plateau
+    score, low, high = curve.table.set_index("n_features").loc[count]
+    reached = _score(
+        analysis.validator.measure.in_a_sentence, score, low, high, analysis.design_columns
+    )
+    if on_test is not None:
+        reached += f" by cross-validation, and {on_test.scores[count]:.3f} on the test set"
+    if count == curve.scores.index[-1]:
+        return f"The score rises up to {counted(count, 'feature')}, with {reached}."
+    enough = "is enough, and reaches" if count == 1 else "are enough, and reach"
+    more = "More add little." if curve.scores.iloc[-1] > low else "Many more make it worse."
+    return f"{_best(count)} {enough} {reached}. {more}"
+
+
+def on_the_measures(names: pd.Index) -> str:
+    return " ".join(meaning for name, meaning in _MEANINGS.items() if name in names)
 
 
 def best_setting(standings: pd.DataFrame, in_force: int | None, title: str) -> str:
@@ -269,11 +285,14 @@ def best_cell(comparison: Comparison) -> str:
         return "There is no score, as the design gives the target away."
     who = f"{method} with {model}" if len(comparison.validators) > 1 else method
     said = f"The highest {comparison.validator.measure.in_a_sentence} is {best:.3f}: {who}."
-    n_others = len(scores) - 1
-    n_close = int(scores["within_noise"].sum()) - 1
-    if n_close == n_others:
-        return f"{said} None of the others is lower by more than noise."
-    return f"{said} {n_close or 'None'} of the other {n_others} could be just as good."
+    close = scores.index[scores["within_noise"] & ~scores["best"]]
+    if len(close) == len(scores) - 1:
+        return f"{said} There is no clear winner."
+    if not len(close):
+        return f"{said} All others are clearly worse."
+    if len(comparison.validators) == 1:
+        return f"{said} Not clearly worse: {joined(close.get_level_values('method'))}."
+    return f"{said} Of the other cells, {len(close)} {'is' if len(close) == 1 else 'are'} not clearly worse."
 
 
 def agreement(both: Agreement, count: int) -> str:

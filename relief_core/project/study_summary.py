@@ -22,7 +22,7 @@ def study_summary(analysis: Analysis) -> dict[str, str]:
     ]
     return {
         "Samples": _samples(data),
-        "Outcome": " ".join([sentences.target(analysis), *left_out]),
+        "Target": " ".join([sentences.target(analysis), *left_out]),
         "Groups": _groups(data),
         "Covariates": " ".join(sentences.on_design(analysis)) or "None.",
         "Set aside": " ".join(set_aside) or "Nothing.",

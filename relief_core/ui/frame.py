@@ -127,7 +127,11 @@ def _changed_settings(state: Project) -> None:
     of_method = changes.of_method(analysis.settings, analysis.samples.target)
     lines = [*of_method, *changes.of_data(analysis, state.record.settings.reading)]
     with st.container(gap=None, key="changes"):
-        st.caption("  \n".join(["**Not the default**", *lines]) if lines else "Default settings")
+        st.caption(
+            "  \n".join(["**Not the default**", *lines])
+            if lines
+            else "Default settings are in use."
+        )
         if of_method or analysis.settings.most_rows != FIRST_ROWS:
             st.button(
                 "Reset settings",

@@ -12,6 +12,7 @@ from relief_core.project import exploration, sentences
 from relief_core.project.analysis import Analysis
 from relief_core.rivals.chosen import Chosen
 from relief_core.runtime.cache import signature
+from relief_core.runtime.wording import counted
 from relief_core.selection.recipe import Recipe
 from relief_core.ui import controls, explanation, questions, session, show, work
 from relief_core.ui.components import WEB, component
@@ -138,6 +139,9 @@ def actions(analysis: Analysis, shown: Picked) -> None:
             write_own = partial(setattr, picked(), "own")
             controls.columns("A list of your own", shown.own, write_own, lookup, names)
             controls.columns("Leave out", excluded, session.current().exclude, lookup, names)
+        if not in_force and work.ready(show.TESTING) is not None:
+            final = counted(analysis.funnel()[2], "feature")
+            st.caption(f"Until you keep it, the other pages use a list of {final}.")
 
 
 def _keep(count: int) -> None:

@@ -159,6 +159,7 @@ def _is_wordy(column: pd.Series) -> bool:
 
 def measures(result: Scored | IndependentTest) -> None:
     table(labelled(result.measures, result.held_out.target).reset_index(names="measure"))
+    remarks([sentences.on_the_measures(result.measures.index)])
 
 
 def predictions(held_out: HeldOut, name: str) -> None:
@@ -231,7 +232,7 @@ def warn(caveats_found: Iterable[str]) -> None:
         st.warning(plain(caveat))
 
 
-def other_list() -> None:
+def other_list(offers_download: bool = True) -> None:
     """Say so where the final list is not what the cut and the pruning leave."""
     state = session.current()
     analysis = state.analysis
@@ -239,7 +240,8 @@ def other_list() -> None:
         source = work.run("Selecting", lambda: final_list.source(analysis))
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(f"The final list holds {plain(source)}.", width="stretch")
-            download_list(analysis.recipe)
+            if offers_download:
+                download_list(analysis.recipe)
             st.button("Go back to Relief's own list", on_click=state.use_own_list)
 
 

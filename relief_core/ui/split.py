@@ -17,14 +17,15 @@ from relief_core.ui.markdown import code, plain
 FOLDS = "Cross-validation"
 SHARE = "Holdout"
 COLUMN = "Train/test column"
-FILE = "Second file"
+FILE = "Test file"
 _ABOUT = (
     "Cross-validation parts the samples into folds, and holds each out in turn. The other choices "
     "set test samples aside once. Every page then works on the rest, so nothing is chosen on them."
 )
 
 
-def control() -> None:
+def control() -> bool:
+    """Return whether the user has chosen a test file that is still to come."""
     state = session.current()
     analysis = state.analysis
     holdout = analysis.settings.holdout
@@ -62,6 +63,7 @@ def control() -> None:
             split_rows(analysis.whole, holdout)
         except DataError as error:
             st.warning(f"No rows are held out. {plain(error)}")
+    return kind == FILE and analysis.test_files is None
 
 
 def _files(analysis: Analysis) -> None:
@@ -73,7 +75,7 @@ def _files(analysis: Analysis) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         name = code(analysis.test_files[0].name)
         st.button(f"Remove {name}", on_click=state.attach, args=("test_table", None))
-        with st.popover("Its labels are in another file", type="tertiary"):
+        with st.popover("Are its labels in another file?", type="tertiary"):
             controls.upload("Its labels", partial(state.attach, "test_labels"))
 
 

@@ -118,7 +118,7 @@ def test_work_survives_a_reload_and_reaches_another_browser_only_as_a_saved_proj
 def test_on_a_phone_no_toolbar_covers_a_legend(visit):
     user = visit("upload", viewport={"width": 390, "height": 844}, has_touch=True)
     user.upload("study.csv", csv(STUDY))
-    for title, n_legends in (("Thresholding", 1), ("Redundancy", 1), ("Panel", 1)):
+    for title, n_legends in (("Thresholding", 1), ("Panel", 1)):
         with user.rerun():
             user.sidebar.locator("a", has_text=title).dispatch_event("click")
         charts = user.main.locator(".js-plotly-plot", has=user.page.locator(".legend"))

@@ -60,7 +60,7 @@ def test_the_views_follow_a_drag_without_the_server_and_the_list_is_kept(visit):
     assert pd.read_csv(io.BytesIO(user.download("Download it")))["feature"].tolist() == names
 
     user.click(f"Leave out {names[0]}")
-    expect(finding).to_contain_text(f"With “{names[0]}” allowed, as many reach {score:.2f}.")
+    expect(finding).to_contain_text(f"With “{names[0]}” it would be {score:.2f}.")
     user.click("Keep this list")
     user.go("Validation")
     score = core.validate(kept(1, 3, exclude=names[:1]), X, y).score
@@ -159,7 +159,7 @@ def test_the_results_table_takes_a_test_file_in_a_few_clicks(visit):
     other, labels = planted(50, 30, 8, shift=1, seed=1)
     user = on_the_study(visit, "Compare")
     with user.rerun():
-        user.main.get_by_text("Second file").click()
+        user.main.get_by_text("Test file", exact=True).click()
     with user.rerun():
         user.send("test.csv", csv(other.round(6).assign(label=labels)))
     expect(user.main).to_contain_text("“test.csv” (50 samples)")

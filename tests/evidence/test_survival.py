@@ -160,7 +160,7 @@ def test_every_page_and_every_file():
     for name in ANALYSIS_PAGES:
         assert not page.go(name).app.error
         assert " nan" not in page.text
-    page.go("validation").set("button_group", "Test on", "Second file")
+    page.go("validation").set("button_group", "Test on", "Test file")
     assert "C-index is" in page.go("panel").upload("test.csv", csv(trial(seed=1)), "Test file").text
     page.go("predict").upload("new.csv", csv(trial()[["a", "b", "arm"]]), "New samples")
     assert len(page.table("risk").filter(like="surviving").columns) > 1

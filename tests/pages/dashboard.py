@@ -24,7 +24,7 @@ class Dashboard:
             self.upload("study.csv", csv(table))
 
     def run(self):
-        for line in ("Samples", "Outcome", "Groups", "Covariates", "Set aside"):
+        for line in ("Samples", "Target", "Groups", "Covariates", "Set aside"):
             self.app.session_state[f"change {line}"] = True  # as if each were open on Upload
         self.app.run()
         assert not self.app.exception, self.app.exception[0].stack_trace

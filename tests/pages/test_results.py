@@ -59,7 +59,7 @@ def test_a_list_of_ones_own_and_a_feature_left_out_are_scored_and_kept(page):
     with_it = core.validate(core.Recipe(n_kept=4), X, y).score
     sentence = page.views["rankings"]["10"]["cells"][3]["sentence"]
     assert f"accuracy {without:.2f};" in sentence
-    assert sentence.endswith(f"With “g1” allowed, as many reach {with_it:.2f}.")
+    assert sentence.endswith(f"With “g1” it would be {with_it:.2f}.")
     own = page.set("multiselect", "A list of your own", ["g9", "g2"]).views["own"]
     chosen = core.Recipe(list_from=core.Chosen(["g9", "g2"]))
     assert own["score"] == pytest.approx(core.validate(chosen, X, y).score)
@@ -159,7 +159,7 @@ def test_validation(page):
     assert page.table("n_features")["score"].tolist() == asked["score"].tolist()
     other, labels = planted(40, 30, 5, seed=1)
     test = other.assign(**{"g0 again": other["g0"], "label": labels, "site": "north"})
-    page.set("button_group", "Test on", "Second file")
+    page.set("button_group", "Test on", "Test file")
     score = core.validate_on(
         page.analysis.recipe, X, y, test.drop(columns="label"), labels, model="logistic"
     ).score
@@ -358,7 +358,7 @@ def test_panel_and_new_samples(page):
 
 
 def test_a_test_file_that_fails_can_be_removed_and_does_not_reach_the_report(page):
-    page.go("validation").set("button_group", "Test on", "Second file")
+    page.go("validation").set("button_group", "Test on", "Test file")
     page.upload("test.csv", csv(TABLE.drop(columns="g2")), "Test file")
     assert "lacks 1 selected feature" in page.text
     assert not page.go("report").app.warning

@@ -12,7 +12,7 @@ from relief_core.ui.upload import choices, design, events
 def study(state: Project) -> None:
     editors = {
         "Samples": choices.layout,
-        "Outcome": _outcome,
+        "Target": _target,
         "Groups": design.groups,
         "Covariates": design.covariates,
         "Set aside": _set_aside,
@@ -28,7 +28,7 @@ def study(state: Project) -> None:
                         editors[heading](state)
 
 
-def _outcome(state: Project) -> None:
+def _target(state: Project) -> None:
     choices.target(state)
     events.event_by(state)
     st.caption("To rename, merge or leave out classes, open the Target tab below.")

@@ -72,17 +72,19 @@ function barsView(tell) {
       row.drop.textContent = isExcluded ? "↺" : "×";
       row.drop.title = row.drop.ariaLabel = `${isExcluded ? "Put back" : "Leave out"} ${label}`;
     });
+    chance.hidden = !order.some((name) => data.unrelated.includes(name));
     list.style.setProperty("--rows", order.length);
     activate(order.includes(active) ? active : order[0]);
   }
 
   const key = (state, words) => html("span", { "data-state": state }, html("i"), words);
+  const chance = key("chance", "may be chance");
   const legend = html(
     "footer",
     {},
-    key("kept", "in the list"),
-    key("redundant", "repeats a better one"),
-    key("unused", "not used"),
+    key("kept", "used here"),
+    key("redundant", "redundant"),
+    chance,
   );
   return { element: html("div", {}, html("div", { class: "scroller" }, list), legend), show };
 }

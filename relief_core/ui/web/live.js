@@ -8,10 +8,10 @@ function slider(label, about, oninput, onchange) {
   const value = html("b");
   const element = html("label", { title: about }, html("span", {}, label, " ", value), input);
   input.ariaLabel = label;
-  const show = (values, present) => {
+  const show = (values, present, said = present) => {
     input.max = values.length - 1;
     input.value = values.indexOf(present);
-    input.ariaValueText = value.textContent = present;
+    input.ariaValueText = value.textContent = said;
     input.style.setProperty("--filled", `${(100 * input.value) / (input.max || 1)}%`);
   };
   return { element, show };
@@ -98,6 +98,7 @@ export default component((root, first, signal, setStateValue) => {
     countSlider.show(
       cells.map((each) => each.count),
       ranked.count,
+      cell.count,
     );
     const mapped = showsAll.checked ? data.all : cell;
     const features = mapped.count === 1 ? "1 feature" : `${mapped.count.toLocaleString("en")} features`;
