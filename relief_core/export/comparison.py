@@ -49,7 +49,7 @@ def caption(comparison: Comparison, analysis: Analysis) -> str:
         on += f" ({validator.held_out.n_rows:,} samples)" if analysis.held_out is None else ""
     return (
         f"{validator.measure.label} of each selector and model on {on}, with 95% intervals. "
-        f"{BEST} marks the highest, and {CLOSE} those that are not clearly worse on the same samples."
+        f"{BEST} marks the highest, and {CLOSE} those that a paired test finds no worse."
     )
 
 

@@ -15,6 +15,8 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Font
 from pyarrow import csv
 
+from relief_core.runtime.threads import spans, threaded
+
 EXCEL_COLUMNS = 16_384
 _TALL_FROM_ROWS = 50_000
 EXCEL_ROWS = 1_048_576
@@ -42,10 +44,14 @@ def _tall_csv(table: pd.DataFrame, header: list[Any]) -> bytes:
             risky = column.str.match(r"[=@\t\r+-]").to_numpy()
             column[risky] = [_defused(text) for text in column[risky]]
         columns.append(pa.array(column))
-    file = io.BytesIO(codecs.BOM_UTF8)
-    file.seek(0, io.SEEK_END)
-    csv.write_csv(pa.table(columns, list(map(str, header))), file)
-    return file.getvalue()
+    whole = pa.table(columns, list(map(str, header)))
+
+    def lines(span: slice) -> pa.Buffer:
+        file = pa.BufferOutputStream()
+        csv.write_csv(whole[span], file, csv.WriteOptions(include_header=not span.start))
+        return file.getvalue()
+
+    return b"".join([codecs.BOM_UTF8, *threaded(lines, spans(len(whole), _TALL_FROM_ROWS))])
 
 
 def _defused(value: Any) -> Any:

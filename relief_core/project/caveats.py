@@ -276,7 +276,7 @@ def on_the_pruning(analysis: Analysis) -> Iterator[str]:
         cause = " Features that are nearly alike can still cancel each other's noise."
         yield (
             f"For a linear model, going from {n_candidates:,} features to {n_kept:,} clearly costs "
-            f"accuracy: it reaches {cost.second.score:.3f} before, and {cost.first.score:.3f} after."
+            f"accuracy: its score goes from {cost.second.score:.3f} to {cost.first.score:.3f}."
         ) + ("" if analysis.adopted_count else cause)
 
 

@@ -37,7 +37,7 @@ _MEANINGS = {
     "kappa": "Kappa and MCC are 0 for guessing.",
     "roc_auc": "The AUC is 0.5 for guessing.",
     "r2": "R² is 0 for always predicting the mean, and 1 if every prediction is right.",
-    "concordance": "The C-index is the share of pairs whose order of events is predicted. Guessing gives 0.5.",
+    "concordance": "The C-index is the share of pairs that are put in order. Guessing gives 0.5.",
 }
 
 # The study
@@ -292,7 +292,8 @@ def best_cell(comparison: Comparison) -> str:
         return f"{said} All others are clearly worse."
     if len(comparison.validators) == 1:
         return f"{said} Not clearly worse: {joined(close.get_level_values('method'))}."
-    return f"{said} Of the other cells, {len(close)} {'is' if len(close) == 1 else 'are'} not clearly worse."
+    verb = "is" if len(close) == 1 else "are"
+    return f"{said} Of the other cells, {len(close)} {verb} not clearly worse."
 
 
 def agreement(both: Agreement, count: int) -> str:

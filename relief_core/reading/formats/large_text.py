@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from relief_core.reading.formats import numbers as parsing
 from relief_core.reading.formats.row_batches import STRING, Gathered, encoded
-from relief_core.runtime.progress import steps
+from relief_core.runtime.threads import threaded
 
 _BYTES_AT_ONCE = 2**19  # so that a block stays in the processor's cache
 _POWERS_OF_TEN = 10.0 ** np.arange(1, 15)
@@ -51,9 +51,12 @@ def regular_blocks(
     """Yield the lines in `span`, each of which must have a field for each expected column."""
     marks = range(span.start, span.stop - 1, _BYTES_AT_ONCE)
     edges = sorted({span.start, span.stop, *(content.index(b"\n", mark) + 1 for mark in marks)})
-    for start, stop in steps(list(pairwise(edges))):
-        data = np.frombuffer(content, np.uint8)[start:stop]
-        yield _block(data, _field_ends(data, delimiter, len(expected.has_numbers)), expected)
+    everything = np.frombuffer(content, np.uint8)
+
+    def parsed(data: np.ndarray) -> Gathered:
+        return _block(data, _field_ends(data, delimiter, len(expected.has_numbers)), expected)
+
+    return threaded(parsed, [everything[start:stop] for start, stop in pairwise(edges)])
 
 
 def _field_ends(data: np.ndarray, delimiter: str, width: int) -> np.ndarray:
