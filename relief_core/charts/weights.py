@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from relief_core.charts import basic, levels, style, survival
-from relief_core.charts.series import MOST_CHECKED, is_smooth, numbered_series
+from relief_core.charts.series import axis_of
 from relief_core.evidence.feature_table import (
     ALONE,
     AMONG_OTHERS,
@@ -116,8 +116,7 @@ def _add_share_passing(figure: go.Figure, passes: np.ndarray) -> None:
 
 def along_series(table: pd.DataFrame, analysis: Analysis) -> go.Figure | None:
     """Draw the weights along the axis of a spectrum, or of any other numbered series."""
-    places = numbered_series(analysis.samples.names)
-    if places is None or not is_smooth(analysis.data.X[places.index[:MOST_CHECKED]]):
+    if (places := axis_of(analysis.samples)) is None:
         return None
     table = table.loc[places.index]
     stretches = np.arange(len(table)) * style.MOST_POINTS // len(table)

@@ -62,9 +62,9 @@ def feature_table(
     'only among others'
     """
     samples = read(recipe, X, y, groups, covariates)
-    selection = recipe.select(samples)
-    walked, displacers, r = selection.pruning
     table = weight_table(recipe, samples, p_values, positive)
+    selection = recipe.select(samples)  # after the tests in full, which the cut can then use
+    walked, displacers, r = selection.pruning
     closest = np.full(len(table), np.nan)
     displacer = np.full(len(table), None, object)
     displacer[walked] = np.where(displacers < 0, None, samples.names[displacers])

@@ -149,6 +149,11 @@ def cache_latest(function: Callable[P, T]) -> Callable[P, T]:
     return holding
 
 
+def is_cached(function: Callable[..., Any], *args: Any) -> bool:
+    """Whether a `cached` function has its result for these arguments already."""
+    return key_of(function, *args) in _lineage(args).cache
+
+
 def _lineage(args: tuple[Any, ...]) -> Any:
     return next(each.lineage for each in args if hasattr(each, "lineage"))
 

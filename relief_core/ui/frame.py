@@ -105,7 +105,8 @@ def _sidebar(state: Project, title: str) -> tuple[Any, Any]:
 def _outline(analysis: Analysis) -> tuple[list[tuple[int, str]], bool]:
     """Return the steps to the final list, and whether any features act in pairs."""
     try:
-        return final_list.steps(analysis), len(analysis.interactions()) > 0
+        has_pairs = len(analysis.interactions()) > 0
+        return final_list.steps(analysis), has_pairs
     except DataError:  # the page has said why
         return [], False
 

@@ -18,14 +18,14 @@ from relief_core.project.panel_results import positive_of
 from relief_core.project.settings import MOST_FOLDS, MOST_REPEATS
 from relief_core.reading.distance_weights import read_weights
 from relief_core.reading.formats.sheet import Source
-from relief_core.relief.estimators import ReliefF
+from relief_core.relief.estimators import ReliefBase, ReliefF
 from relief_core.relief.wrappers import TuRF, VLSRelief, Wrapper, variant_of
 from relief_core.rivals.greedy import MRMR
 from relief_core.rivals.lasso import Lasso
 from relief_core.runtime.errors import DataError
 from relief_core.selection.cuts import AboveChance
 from relief_core.selection.recipe import DEFAULT_OPTIONS
-from relief_core.ui import controls, parameters, session
+from relief_core.ui import controls, parameters, session, show
 from relief_core.ui.markdown import code, plain
 
 _PRUNE = "prune"
@@ -37,9 +37,8 @@ def weighting() -> None:
     state = session.current()
     recipe = state.analysis.recipe
     target = state.analysis.samples.target
-    scorer = recipe.used_scorer
     path = catalog.variant_path(recipe)
-    variant = variant_of(scorer)
+    variant = variant_of(recipe.used_scorer)
     left, right = st.columns(2)
     with left:
         controls.choice(
@@ -58,29 +57,33 @@ def weighting() -> None:
         st.caption(catalog.VARIANTS[type(variant)].hint)
         if isinstance(variant, ReliefF):
             _textbook_switch(path, variant)
-    with st.expander("More settings"):
-        st.button(
-            "Follow the MATLAB tutorials",
-            on_click=state.follow_tutorials,
-            help="Sets every step: z-scores, Relief with Euclidean distance, a cut at the largest "
-            "gap, pruning at 0.85, and 3-NN on five folds. MI comparison then has the consensus.",
-        )
-        parameters.grid(f"{path}__", ["metric", "scaling", "sigma"])
-        parameters.grid(
-            f"{path}__",
-            ["n_queries", "n_runs", "random_state"] if variant.n_queries else ["n_queries"],
-        )
-        parameters.grid(
-            f"{path}__", ["class_weight", "squared"] if target.has_classes else ["squared"]
-        )
-        _distance_weights(f"{path}__distance_weights", variant.distance_weights)
-        _wrappers(scorer, variant)
-        st.caption("Before weighting, and fitted inside every fold:")
-        normalises = recipe.weighting.preparation.method(state.analysis.samples) is not None
-        parameters.grid(
-            "", ["normalise", "min_count", "log"] if normalises else ["normalise", "log"]
-        )
-        parameters.grid("", ["min_variance", "encode_above"])
+    with (more := show.folded("More settings")):
+        if more.open:
+            _more_settings(path, variant)
+
+
+def _more_settings(path: str, variant: ReliefBase) -> None:
+    state = session.current()
+    recipe = state.analysis.recipe
+    target = state.analysis.samples.target
+    st.button(
+        "Follow the MATLAB tutorials",
+        on_click=state.follow_tutorials,
+        help="Sets every step: z-scores, Relief with Euclidean distance, a cut at the largest "
+        "gap, pruning at 0.85, and 3-NN on five folds. MI comparison then has the consensus.",
+    )
+    parameters.grid(f"{path}__", ["metric", "scaling", "sigma"])
+    parameters.grid(
+        f"{path}__",
+        ["n_queries", "n_runs", "random_state"] if variant.n_queries else ["n_queries"],
+    )
+    parameters.grid(f"{path}__", ["class_weight", "squared"] if target.has_classes else ["squared"])
+    _distance_weights(f"{path}__distance_weights", variant.distance_weights)
+    _wrappers(recipe.used_scorer, variant)
+    st.caption("Before weighting, and fitted inside every fold:")
+    normalises = recipe.weighting.preparation.method(state.analysis.samples) is not None
+    parameters.grid("", ["normalise", "min_count", "log"] if normalises else ["normalise", "log"])
+    parameters.grid("", ["min_variance", "encode_above"])
 
 
 def _textbook_switch(path: str, variant: ReliefF) -> None:

@@ -1,6 +1,7 @@
 """What happens once, when the server starts."""
 
 import asyncio
+import gc
 import subprocess
 import sys
 from collections.abc import AsyncIterator
@@ -16,6 +17,9 @@ from relief_core.ui import controls, internals, session
 async def lifespan(_app: object) -> AsyncIterator[None]:
     # The kernels use every core already. Idle BLAS threads would only spin beside them.
     threadpool_limits(1, "blas")
+    # Streamlit collects garbage after each run, and the page would wait while it goes through
+    # everything that the libraries have imported.
+    gc.freeze()
     internals.prepare_uploads(controls.project_limit())
     # numba compiles one kernel at a time, so in this process the pages would wait for it.
     command = [sys.executable, "-m", "relief_core.project.warm_up"]

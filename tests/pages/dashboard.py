@@ -3,7 +3,9 @@
 import json
 import re
 from pathlib import Path
+from unittest.mock import patch
 
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from relief_core.ui.navigation import PAGES
@@ -26,7 +28,10 @@ class Dashboard:
     def run(self):
         for line in ("Samples", "Target", "Groups", "Covariates", "Set aside"):
             self.app.session_state[f"change {line}"] = True  # as if each were open on Upload
-        self.app.run()
+        self.app.session_state["More settings"] = True
+        # The project has no packaged components, and the search for them is slow.
+        with patch.object(BidiComponentManager, "discover_and_register_components"):
+            self.app.run()
         assert not self.app.exception, self.app.exception[0].stack_trace
         return self
 

@@ -16,7 +16,7 @@ import numpy as np
 
 from relief_core.relief.estimators import ReliefBase
 from relief_core.relief.wrappers import Wrapper
-from relief_core.runtime.cache import cached
+from relief_core.runtime.cache import cached, is_cached
 from relief_core.runtime.progress import stages, steps
 from relief_core.samples.samples import Samples
 from relief_core.selection.chance.alone import ByModeratedF, OnRanks, evidence_alone
@@ -113,7 +113,7 @@ def _pass_among(
 ) -> np.ndarray:
     """Return which features of the mask `asked` pass among neighbours."""
     test = Among(scorer, samples, adjusted, draws)
-    if test.needs_standardising:
+    if test.needs_standardising or is_cached(evidence_among, scorer, samples, adjusted, draws):
         return asked & evidence_among(scorer, samples, adjusted, draws).passes(alpha)
     batches = test.batches
     # A wrapper has many sets of neighbours, which it would have to find again for a second batch.
