@@ -17,9 +17,8 @@ _PEER = (
 )
 _MILESTONES = {
     "The page's shell": "h1",
-    "The first chart": ".js-plotly-plot",
     "The related features": "text=are related to the target",
-    "The panel's score": "text=A panel of",
+    "The live views": ".finding",
 }
 
 

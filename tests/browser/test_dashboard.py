@@ -179,6 +179,7 @@ def test_awkward_names_show_as_typed_and_fetch_nothing(visit):
         for name in AWKWARD_NAMES if title == "Overview" else []:
             expect(user.main).to_contain_text(name)
 
+    user.go("Report")
     offline = user.page.context.browser.new_page(offline=True)
     requests = []
     offline.on("request", lambda request: requests.append(request.url))

@@ -141,9 +141,10 @@ def test_controls_outlast_other_lessons_and_pages_and_stay_in_their_own(visit):
     open_tab(user, "Clones")
     with user.rerun():
         user.nudge("Noise features")
-    user.go("Interactions")
+    user.go("Weighting")
     with user.rerun():
         user.main.get_by_role("link", name="The lesson on this").click()
+    open_tab(user, "Interactions")
     expect(user.main.locator("h1")).to_have_text(LESSONS["Interactions"].QUESTION)
     expect(sliders).to_have_text(["10"])
     open_tab(user, "Clones")
