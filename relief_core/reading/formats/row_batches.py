@@ -43,14 +43,14 @@ def gather(rows: Iterable[Sequence[Any]], typed: bool, compact: bool) -> Gathere
 
 
 def _stacked(blocks: Iterable[Gathered], n_rows: int, columns: np.ndarray, typed: bool) -> Gathered:
-    codes = np.full((n_rows, len(columns)), -1, np.int32)
-    return _filled(blocks, codes, np.full(codes.shape if typed else 0, np.nan), columns)
+    codes = np.empty((n_rows, len(columns)), np.int32)
+    return _filled(blocks, codes, np.empty(codes.shape if typed else 0), columns)
 
 
 def stack_known(blocks: Iterable[Gathered], n_rows: int, width: int) -> Gathered:
     """Join blocks whose size is known. The longer side lies in one piece, to read faster."""
-    codes = np.full((n_rows, width), -1, np.int32, order="F" if n_rows > width else "C")
-    return _filled(blocks, codes, np.full_like(codes, np.nan, float), np.arange(width))
+    codes = np.empty((n_rows, width), np.int32, order="F" if n_rows > width else "C")
+    return _filled(blocks, codes, np.empty_like(codes, float), np.arange(width))
 
 
 def _filled(
@@ -60,7 +60,10 @@ def _filled(
     top = n_texts = n_given = 0
     for block in blocks:
         own = np.searchsorted(columns, block.columns)
-        part = np.s_[top : top + len(block.rows), slice(None) if len(own) == len(columns) else own]
+        own_rows = slice(top, top + len(block.rows))
+        codes[own_rows] = -1  # only now, while other threads parse the next blocks
+        numbers[own_rows] = np.nan
+        part = own_rows, slice(None) if len(own) == len(columns) else own
         if len(block.texts):
             codes[part] = np.where(block.codes < 0, -1, block.codes + np.int32(n_texts))
         if block.numbers.size:
@@ -71,6 +74,7 @@ def _filled(
         top += len(block.rows)
         n_texts += len(block.texts)
         n_given += len(block.lengths)
+    assert top == len(codes)
     rows = np.concatenate(places)
     return Gathered(codes, pa.concat_arrays(texts), numbers, rows, columns, np.concatenate(lengths))
 
