@@ -113,7 +113,8 @@ def _candidates(probe: Probe) -> Iterator[Candidate]:
         is_index = columns.table.unnamed[column] and columns.numeric[column]
         is_named = (is_id and not is_index) or vocabulary.names_a_unit(name)
         is_code = columns.whole[column] or not (columns.numeric[column] or columns.dated[column])
-        if not is_id and not (is_code and 2 < columns.count(column) < len(probe.rows)):
+        fewest = 3 if is_named else 1 / _LARGEST_SHARE
+        if not is_id and not (is_code and fewest <= columns.count(column) < len(probe.rows)):
             continue
         if not is_named and columns.numeric[column] and not _numbers_blocks(probe, column):
             continue

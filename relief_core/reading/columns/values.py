@@ -78,10 +78,11 @@ class Columns:
         return Columns(replace(self.table, cells=self.cells.take(rows)))
 
     def describing(self) -> list[int]:
-        """The columns that may describe the samples. In a wide table they are text or at an end."""
+        """The columns that may describe the samples: those at an end, and text among numbers."""
         places = np.arange(len(self.names))
         near_an_end = np.minimum(places, places[::-1]) < _EDGE_COLUMNS
-        return np.flatnonzero(near_an_end | ~self.numeric).tolist()
+        stands_out = ~self.numeric & (self.numeric.mean() > 0.5)
+        return np.flatnonzero(near_an_end | stands_out).tolist()
 
     def numbers(self, columns: np.ndarray) -> np.ndarray:
         """A run of plain numbers is a view of the cells, which spares a large table its copies."""
@@ -115,8 +116,9 @@ class Columns:
             counts = dict(zip(texts, np.bincount(codes + 1)[1:].tolist(), strict=True))
             counts.pop("", None)
             usual = usual_spellings(counts)
-            levels = pd.Index(sorted(set(usual.values())))
-            places = np.append(levels.get_indexer([usual.get(text) for text in texts]), -1)
+            levels = sorted(set(usual.values()))
+            place_of = {level: place for place, level in enumerate(levels)}
+            places = np.array([place_of[usual[text]] if text else -1 for text in texts] + [-1])
             self._categories[column] = pd.Categorical.from_codes(places[codes], levels)
         return self._categories[column]
 

@@ -67,7 +67,10 @@ class Cells:
         return self._spelled(self.ids[:, column], self.numbers[:, column])
 
     def text(self, row: int, column: int) -> str:
-        return self._spelled(self.ids[row, [column]], self.numbers[row, [column]])[0]
+        place = self.ids[row, column]
+        if place < 0:
+            return number_text(self.numbers[row, column])
+        return tidy(self.texts[place].as_py())
 
     def beside(self, other: "Cells") -> "Cells":
         ids = np.where(other.ids < 0, -1, other.ids + len(self.texts))
@@ -87,7 +90,8 @@ class Cells:
         untidy = ~parsing.matches(texts, _TIDY)
         spelled[untidy] = [tidy(text) for text in spelled[untidy]]
         spelled = spelled[places]
-        spelled[ids < 0] = number_texts(numbers[ids < 0])
+        if (are_numbers := ids < 0).any():
+            spelled[are_numbers] = number_texts(numbers[are_numbers])
         return spelled.tolist()
 
 

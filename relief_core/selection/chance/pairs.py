@@ -107,9 +107,8 @@ def shortlist_pairs(samples: Samples, scanned: np.ndarray | None = None) -> Shor
     no_pairs = np.empty((0, 2), np.intp)
     if len(varying) < 2 or n < 2 * _ROWS_PER_TERM:
         return Shortlist(no_pairs, [], varying[:0], is_whole=True)
-    features = samples.in_column_order(
-        varying if scanned is None else np.intersect1d(scanned, varying)
-    )
+    features = samples.in_column_order(varying if scanned is None else scanned)
+    features = features[samples.bounds.varying[features]]
     two_contrasts, are_few = contrasts(ranks_of(samples), features)
     fitted, errors, strengths = _fit_main_effects(samples, features, two_contrasts)
     strong = features[strengths > _STRONG]
