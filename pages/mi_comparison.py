@@ -57,6 +57,11 @@ show.section("Which list predicts best?")
 if not analysis.can_be_validated:
     st.info(plain(sentences.why_no_score(analysis)))
 else:
+    st.markdown(
+        f"Each method picks its top {count} anew in every fold, so even lists that look alike "
+        "above can score differently. Near copies are not dropped here, so these scores "
+        "differ from those on Validation."
+    )
     options = analysis.settings.cv_options.options
     scoring = partial(compare, analysis.recipe, analysis.samples, count=count, **options)
     if found := work.attempt("Validating the three lists", scoring, count):
@@ -66,10 +71,8 @@ else:
             scores.reset_index(), column_config={"score": score, "n_features": "Features in a fold"}
         )
         st.markdown(plain(sentences.best_cell(found)))
-        st.caption(
-            "Each fold makes its own lists, so methods that agree on all samples can differ here. "
-            "Unlike on Validation, redundant features are not skipped."
-        )
+    if present := work.attempt("Validating", analysis.validation):
+        st.markdown(plain(sentences.list_to_beat(analysis, present)))
 with st.container(horizontal=True, vertical_alignment="center"):
     for name, label in ((CONSENSUS, "the consensus"), (*RIVALS, "MI's list")):
         recipe = alternatives.adopted(analysis.recipe, RIVALS, name, count)

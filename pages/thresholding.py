@@ -29,10 +29,12 @@ def other_rules() -> None:
         key="rules",
         column_config={
             "keeps": st.column_config.ProgressColumn("Keeps", format="%d", max_value=most),
-            "lowest_weight": st.column_config.NumberColumn("Down to weight", format="%.4f"),
+            "lowest_weight": st.column_config.NumberColumn("Lowest weight kept", format="%.4f"),
         },
     )
-    st.caption(f"Click a rule to use it. {sentences.gap(analysis)}")
+    st.caption(
+        f"Click a rule to use it. If in doubt, take “Above chance”. {sentences.gap(analysis)}"
+    )
 
 
 selection = work.run("Cutting", analysis.selection)

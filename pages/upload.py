@@ -12,7 +12,7 @@ analysis = state.analysis
 draft = state.draft
 lead = show.heading(
     "Upload",
-    "Step 1 reads your table: samples, their features, and a target to predict.",
+    "Step 1 reads your table. The next steps find which of its features predict the target.",
     on_upload=True,
 )
 name = show.data_name(analysis.settings)

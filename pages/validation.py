@@ -48,6 +48,9 @@ def count_control(counts: list[int], plateau: int) -> None:
             disabled=in_force,
         )
         show.download_csv("Curve (CSV)", "curve", lambda: points, asked)
+    with st.container():
+        naming = partial(sentences.count_on_offer, analysis, count)
+        st.markdown(plain(work.attempt("Naming the features", naming, count) or ""))
 
 
 def on_the_folds(result: Validation) -> None:
@@ -115,22 +118,20 @@ lead.finding(plain(sentences.plateau(analysis, curve, on_test)))
 points = curve.table if on_test is None else curve.table.assign(test=on_test.table["score"])
 result = work.run("Validating", analysis.validation)
 n_kept = len(work.run("Cutting", analysis.selection).kept)
-order = final_list.ordering(analysis)
 figure = results.validation_curve(
-    replace(result, curve=points, plateau=curve.plateau), n_kept, order.by
+    replace(result, curve=points, plateau=curve.plateau), n_kept, final_list.ordering(analysis)
 )
 chart_place = st.container()
 show.how_to_read(
     "The curve shows the score as the best features are added one by one. The samples are parted "
     "into groups, called folds. Each fold is predicted in turn, from features and a model that "
-    "were chosen without it. The band is the 95% interval.",
+    "were chosen without it: it is held out. The band is the 95% interval.",
 )
 reachable = work.run("Counting the features", partial(analysis.reachable_counts, counts), asked)
 count_control(reachable, curve.plateau)
 with st.container():
     if max(reachable, default=0) < counts[-1]:
-        most = counted(max(reachable, default=0), "feature")
-        st.caption(f"Some folds have more, but over the whole ranking {order.limit} only {most}.")
+        st.caption("The curve's last points cannot be kept, as only some folds have so many.")
     if asked:
         show.table(points)
     show.other_list()

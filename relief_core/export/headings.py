@@ -20,7 +20,7 @@ COLUMNS: dict[str, tuple[str, str | None, str | None]] = {
     "weight": ("Weight", "%.4f", "Above 0: it differs more where the target differs."),
     "passes": ("Related", None, "Whether its link with the target is stronger than chance gives."),
     "fate": ("In the final list", None, "What the cut and the search for redundancy made of it."),
-    "displaced_by": ("Repeats", None, "The better feature that it is a near copy of."),
+    "displaced_by": ("Near copy of", None, "The better feature that it is a near copy of."),
     "support": ("Samples", "%d", None),
     "precision": (
         "Precision",

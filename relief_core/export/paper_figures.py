@@ -116,7 +116,7 @@ def _curve_of_the_list(findings: Findings) -> Iterator[Figure]:
     analysis = findings.analysis
     if analysis.can_be_validated:
         result = analysis.validation()
-        by = final_list.ordering(analysis).by
+        by = final_list.ordering(analysis)
         curve = results.validation_curve(result, len(findings.final), by)
         caption = f"The held-out score of the best features by {by}, with {analysis.model}."
         caption += " The band is the 95% interval."

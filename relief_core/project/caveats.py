@@ -22,7 +22,10 @@ from relief_core.selection.recipe import Recipe
 
 _LONG_BAR = 0.25  # of the longest
 _DRIFT = 1.4  # times the RMSE without a trend; the trend is then half of the squared error
-POSITIVE_WEIGHTS = "Noise also gets small positive weights, so go by the test against chance."
+POSITIVE_WEIGHTS = (
+    "Noise also gets small positive weights, so a feature counts as related only if it beats what "
+    "shuffled labels give."
+)
 REDUNDANT = "A redundant feature is no less real than the one that it repeats."
 PICKED_COUNT = (
     "This number of features was picked by its score on these same samples, so that score is "
@@ -275,8 +278,9 @@ def on_the_pruning(analysis: Analysis) -> Iterator[str]:
     ):
         cause = " Features that are nearly alike can still cancel each other's noise."
         yield (
-            f"For a linear model, going from {n_candidates:,} features to {n_kept:,} clearly costs "
-            f"accuracy: its score goes from {cost.second.score:.3f} to {cost.first.score:.3f}."
+            f"If you plan to use a linear model, going from {n_candidates:,} features to "
+            f"{n_kept:,} clearly costs accuracy: its score goes from {cost.second.score:.3f} to "
+            f"{cost.first.score:.3f}."
         ) + ("" if analysis.adopted_count else cause)
 
 

@@ -1,7 +1,5 @@
 """How the final list in force comes about, in the words that every page and the report use."""
 
-from typing import NamedTuple
-
 import pandas as pd
 
 from relief_core.evidence.feature_table import weight_table
@@ -16,31 +14,21 @@ from relief_core.selection.recipe import Recipe
 from relief_core.selection.redundancy import can_prune
 
 
-class Ordering(NamedTuple):
-    """What puts the features of the final list, and of its validation curve, in order."""
-
-    by: str  # completes “best by …”
-    limit: str  # completes “… only 19 features”, where it has no more to give
-
-
-def ordering(analysis: Analysis) -> Ordering:
+def ordering(analysis: Analysis) -> str:
+    """Complete “best by …”, for the final list and its validation curve."""
     recipe = analysis.recipe
     if isinstance(recipe.list_from, Consensus):
-        return Ordering("consensus", "the methods agree on")
+        return "consensus"
     if isinstance(recipe.list_from, Chosen):
-        return Ordering("your own order", "your list has")
-    if (picker := recipe.list_from or recipe.second_stage) is not None:
-        label = catalog.label(picker)
-        return Ordering(label, f"{label} ranks")
-    if recipe.max_correlation is None or not can_prune(analysis.samples):
-        return Ordering("weight", "the ranking holds")
-    return Ordering("weight", "pruning leaves")
+        return "your own order"
+    picker = recipe.list_from or recipe.second_stage
+    return "weight" if picker is None else catalog.label(picker)
 
 
 def rule(analysis: Analysis) -> str:
     """Complete “Under …”, for whatever picks the list anew in each subsample."""
     recipe = analysis.recipe
-    by = ordering(analysis).by
+    by = ordering(analysis)
     if recipe.list_from is not None:
         return f"the adopted list, by {by}"
     if recipe.n_kept is not None:
@@ -58,7 +46,7 @@ def source(analysis: Analysis) -> str:
     if not recipe.overrides_list:
         return f"the best {features} by weight, as no test can pass with so few subjects"
     if method is None:
-        by = ordering(analysis).by
+        by = ordering(analysis)
         return f"the best {features} by {by}, a count that was chosen from the validation curve"
     if isinstance(method, Chosen):
         return f"the {features} that you picked"

@@ -190,6 +190,15 @@ def list_score(analysis: Analysis) -> str:
     ) + _precision(result)
 
 
+def list_to_beat(analysis: Analysis, result: Validation) -> str:
+    features = counted(len(analysis.selection().kept), "feature")
+    return (
+        f"Your final list has {features}, and reaches "
+        f"{_held_out_score(analysis, result)}. It goes into the report, unless you keep one of "
+        "these lists in its place."
+    )
+
+
 def _best(count: int) -> str:
     return "The best feature" if count == 1 else f"The best {count:,} features"
 
@@ -252,6 +261,19 @@ def plateau(analysis: Analysis, curve: Curve, on_test: Curve | None) -> str:
     return f"{_best(count)} {enough} {reached}. {more}"
 
 
+def count_on_offer(analysis: Analysis, count: int) -> str:
+    """Name the features behind a point of the curve, and say how they stand to the final list."""
+    kept = analysis.with_count(count).kept(analysis.samples)
+    names = listed(analysis.labels(analysis.samples.names[kept]), 2 * MOST_NAMED)
+    if count == analysis.adopted_count:
+        return f"The final list is {names or 'empty'}."
+    present = counted(len(analysis.selection().kept), "feature")
+    return (
+        f"{_best(count)} {'is' if count == 1 else 'are'} {names}. The final list, which goes into "
+        f"the report, now has {present}. The button above puts these in its place."
+    )
+
+
 def on_the_measures(names: pd.Index) -> str:
     return " ".join(meaning for name, meaning in _MEANINGS.items() if name in names)
 
@@ -262,10 +284,11 @@ def best_setting(standings: pd.DataFrame, in_force: int | None, title: str) -> s
     stays = in_force is not None and standings["within_noise"].iloc[in_force]
     if standings["within_noise"].all():
         advice = ", so keep the present one" if stays else ""
-        return f"No setting differs beyond noise{advice}. Their scores run from {span}."
+        return f"No setting differs beyond noise{advice}. They score from {span} overall."
     worse = listed(standings.index[~standings["within_noise"]], MOST_NAMED)
     best = standings["best"].idxmax()
-    said = f"The scores run from {span}. {title} is best at “{best}”, and clearly worse at {worse}."
+    said = f"The settings score from {span} overall. "
+    said += f"{title} is best at “{best}”, and clearly worse at {worse}."
     return (
         f"{said} The present one is about as good."
         if stays and best != standings.index[in_force]

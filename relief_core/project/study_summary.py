@@ -24,8 +24,9 @@ def study_summary(analysis: Analysis) -> dict[str, str]:
         "Samples": _samples(data),
         "Target": " ".join([sentences.target(analysis), *left_out]),
         "Groups": _groups(data),
-        "Covariates": " ".join(sentences.on_design(analysis)) or "None.",
-        "Set aside": " ".join(set_aside) or "Nothing.",
+        "Covariates": " ".join(sentences.on_design(analysis))
+        or "None: no feature is adjusted for a column such as batch or age.",
+        "Set aside": " ".join(set_aside) or "Nothing: every column is used.",
     }
 
 

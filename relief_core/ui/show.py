@@ -185,7 +185,7 @@ def whole_list(values: Sequence[object]) -> None:
         st.code("\n".join(map(str, values)), language=None, height=min(320, 34 + 23 * len(values)))
 
 
-def fitted_height(n_rows: int, most: int = 320) -> int:
+def fitted_height(n_rows: int, most: int = 390) -> int:
     return min(most, 38 + 35 * n_rows)
 
 

@@ -153,7 +153,10 @@ def test_validation(page):
     assert page.table("score")["score"].tolist() == pytest.approx(
         expected.measures["score"].tolist()
     )
-    assert page.set("selectbox", "Count", 2).click("Keep the best 2").steps == [32, 2]
+    first, second = core.Recipe(n_kept=2).fit(X, y).get_feature_names_out()
+    offer = page.set("selectbox", "Count", 2).text.split("The best 2 features are “")[1]
+    assert set(offer.split("”.")[0].split("”, “")) == {first, second}
+    assert page.click("Keep the best 2").steps == [32, 2]
     page.set("text_input", "Counts to score", "4，1 9")
     asked = core.validate(core.Recipe(), X, y, model="logistic", counts=[1, 4, 9]).curve
     assert page.table("n_features")["score"].tolist() == asked["score"].tolist()
@@ -177,6 +180,8 @@ def test_mi_comparison(page):
     assert "share **6** of their top 6" in page.text
     expected = core.compare(core.Recipe(), X, y, count=6).table["score"]
     assert page.table("method").set_index("method")["score"][:3].to_dict() == expected.to_dict()
+    in_force = core.validate(core.Recipe(), X, y)
+    assert f"and reaches accuracy {in_force.score:.3f}" in page.text
 
 
 def test_compare_on_a_holdout_and_in_the_report(page, tmp_path, monkeypatch, capsys):
@@ -275,7 +280,7 @@ def test_sweeps(page):
     grid = {"scorer__n_neighbors": [1, 3, 5, 10, 20, 40], "max_correlation": [0.5, 0.7, 0.85, 0.95]}
     expected = core.sweep(core.Recipe(), X, y, grid)
     means = expected.curves.mean(axis=1)
-    assert f"run from {means.min():.3f} to {means.max():.3f}" in page.text
+    assert f"score from {means.min():.3f} to {means.max():.3f}" in page.text
     assert [*page.charts[0]["layout"]["xaxis"]["ticktext"]] == [*map(str, expected.curves.columns)]
     recipe = page.set("selectbox", "Setting", "3 · 0.5").click("Adopt it").analysis.recipe
     assert (recipe.scorer.n_neighbors, recipe.max_correlation) == (3, 0.5)

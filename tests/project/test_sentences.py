@@ -57,8 +57,7 @@ def test_the_list_in_force_is_the_one_described(options, by, rule, counts, is_pi
     analysis = analysed(recipe=Recipe(**options))
     ordering = final_list.ordering(analysis)
     steps = [count for count, _ in final_list.steps(analysis)]
-    assert (ordering.by, (analysis.samples.n_features, *steps)) == (by, counts)
-    assert ("prun" in ordering.limit) == ("n_kept" in options)
+    assert (ordering, (analysis.samples.n_features, *steps)) == (by, counts)
     assert rule in final_list.rule(analysis)
     assert (caveats.PICKED_COUNT in caveats.on_the_list(analysis)) == is_picked
 
