@@ -44,15 +44,15 @@ class _Run:
 
     @cached_property
     def bar(self) -> Any:
-        bar = self.overlay.empty()
-        self.overlay.button("Stop", key="stop", on_click=lambda: _stop(self.topic, self.awaited))
+        box = self.overlay.container(key="progress", horizontal=True, vertical_alignment="center")
+        bar = box.empty()
+        box.button("Stop", key="stop", on_click=lambda: _stop(self.topic, self.awaited))
         return bar
 
 
 def begin() -> None:
     """Call it before a page is drawn."""
-    overlay = st.container(key="progress", horizontal=True, vertical_alignment="center")
-    st.session_state["run"] = _Run(session.analysis().digest, overlay)
+    st.session_state["run"] = _Run(session.analysis().digest, st.empty())
     session.shared().jobs.turn_to(_present().topic)
 
 
@@ -100,8 +100,7 @@ def finish() -> None:
     for label, key, job in present.later[:1]:
         _wait(label, key, job)
         _run_again()
-    if present.awaited:
-        st.html("<style>.st-key-progress { display: none }</style>")
+    present.overlay.empty()
 
 
 def has_stopped() -> bool:

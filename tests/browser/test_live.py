@@ -129,18 +129,28 @@ def test_nothing_moves_while_work_runs(visit):
     def places():
         return [round(each.bounding_box()["y"]) for each in (link, control, heading)]
 
+    user.main.get_by_text("More settings").click()
+    user.page.wait_for_timeout(700)  # while it unfolds
     user.main.evaluate("main => main.scrollTop = 120")
     user.page.wait_for_timeout(300)
     before = places()
+
+    def wait_through(action):
+        with user.rerun():
+            action()
+            expect(user.main.get_by_role("progressbar")).to_be_visible()
+            assert places() == before
+        assert places() == before
+        assert user.main.evaluate("main => main.scrollTop") == 120
+        expect(user.main.get_by_role("progressbar")).to_be_hidden()
+
     control.click()
     control.fill("Random forest")
-    with user.rerun():
-        user.page.get_by_role("option", name="Random forest").click()
-        expect(user.main.get_by_role("progressbar")).to_be_visible()
-        assert places() == before
-    assert places() == before
-    assert user.main.evaluate("main => main.scrollTop") == 120
-    expect(user.main.get_by_role("progressbar")).to_be_hidden()
+    wait_through(user.page.get_by_role("option", name="Random forest").click)
+    # One long wait must not hide the progress of the next.
+    repeats = user.main.get_by_label("Repeats", exact=True)
+    repeats.fill("4")
+    wait_through(lambda: repeats.press("Enter"))
 
 
 def test_a_page_click_is_taken_just_as_a_job_ends(visit):
