@@ -19,6 +19,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _CELLS_AT_ONCE = 20_000_000  # of the tables that are fitted side by side, which bounds the memory
+_FEWEST_CELLS = 50_000  # a smaller table's time goes to Python, so threads only queue for the GIL
 _POLL_SECONDS = 0.05
 _inside_job: ContextVar[bool] = ContextVar("inside_job", default=False)
 _cores = cache(joblib.cpu_count)
@@ -100,13 +101,16 @@ def _blas() -> ThreadpoolController:
 def jobs(work: Callable[[T], R], items: Sequence[T], n_jobs: int | None, cells: int = 0) -> list[R]:
     """Map whole fits, each of a table with this many cells, on one thread each.
 
-    None runs them side by side unless they are large, and a number goes through joblib.
+    None runs them side by side unless they are tiny or large, and a number goes through joblib.
     """
     configured = joblib.effective_n_jobs(n_jobs)
     if configured > 1:
         with one_blas_thread():
             calls = (joblib.delayed(_single_threaded)(work, item) for item in items)
             return list(joblib.Parallel(n_jobs, prefer="threads")(calls))
+    if n_jobs is None and cells < _FEWEST_CELLS:
+        with one_blas_thread():
+            return [_single_threaded(work, item) for item in steps(items)]
     threads = min(_cores(), len(items), _CELLS_AT_ONCE // max(cells, 1))
     if n_jobs is not None or threads < 2 or _inside_job.get():
         return [work(item) for item in steps(items)]

@@ -204,7 +204,7 @@ def test_compare_on_a_holdout_and_in_the_report(page, tmp_path, monkeypatch, cap
     findings = Findings(saved.analysis, comparison=found)
     assert cells[0] in html_report(findings).decode()
     assert "A test set of 18 samples" in findings.methods["Data"]
-    sheets = pd.read_excel(BytesIO(findings.workbook()), None)
+    sheets = pd.read_excel(BytesIO(findings.workbook()), None, engine="openpyxl")
     assert sheets["Comparison"]["KNN"][0] == cells[0]
     assert rf"ReliefF & 3 & {cells[0][:5]}" in latex(found, saved.analysis)
     assert saved.analysis.reduced(np.arange(2))["train or test"].value_counts()["test"] == 18

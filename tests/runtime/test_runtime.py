@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -9,10 +10,11 @@ from pathlib import Path
 
 import grimp
 import numpy as np
+import pandas as pd
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from relief_core import Recipe, validate
+from relief_core import Folds, Panel, Recipe, validate
 from relief_core.runtime.cache import Cache, blocked_threads
 from relief_core.runtime.progress import listening, steps
 from relief_core.runtime.threads import jobs, one_blas_thread
@@ -61,7 +63,21 @@ def test_a_listener_can_stop_the_work():
     assert max(seen) < 0.5
 
 
-def test_a_listener_stops_jobs_that_run_side_by_side():
+def test_the_fits_of_a_tiny_table_stay_on_the_callers_thread():
+    found = jobs(lambda _: threading.get_ident(), range(4), None, cells=2000)
+    assert set(found) == {threading.get_ident()}
+
+
+@pytest.mark.parametrize("method", [Recipe(), Panel()])
+def test_folds_that_run_side_by_side_give_the_scores_of_folds_in_turn(method):
+    side_by_side, in_turn = (
+        validate(method, *planted(60, 1000), cv=Folds(3, 1), n_jobs=n_jobs) for n_jobs in (None, 1)
+    )
+    pd.testing.assert_frame_equal(side_by_side.curve, in_turn.curve)
+
+
+@pytest.mark.parametrize("cells", [2000, 1_000_000])
+def test_a_listener_stops_jobs_that_run_in_turn_or_side_by_side(cells):
     finished = []
 
     def endless(item):
@@ -73,7 +89,7 @@ def test_a_listener_stops_jobs_that_run_side_by_side():
         raise KeyboardInterrupt
 
     with listening(stop), pytest.raises(KeyboardInterrupt):
-        jobs(endless, range(4), None)
+        jobs(endless, range(4), None, cells)
     assert finished == []
 
 
