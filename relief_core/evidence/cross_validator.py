@@ -194,13 +194,14 @@ class CrossValidator:
 
     def estimate(self, scores: Any, name: str | None = None) -> Estimate:
         """Return the mean of `pooled` scores and its interval. `name` is their measure."""
+        plain = estimate(np.array(scores), self.folds)
+        return widen_to_exact(plain, name or self.scoring, *self._ever_tested)
+
+    @cached_property
+    def _ever_tested(self) -> tuple[Truth, np.ndarray]:
+        """The truth and the units of the rows that any fold holds out."""
         rows = np.unique(np.hstack(self.test_rows))
-        return widen_to_exact(
-            estimate(np.array(scores), self.folds),
-            name or self.scoring,
-            self.truth_of(self.tested).take(rows),
-            self.tested.units[rows],
-        )
+        return self.truth_of(self.tested).take(rows), self.tested.units[rows]
 
     def counts(self, most: int = 500, method: Method | None = None) -> np.ndarray:
         """Return a curve's counts. A model that is refitted at each gets fewer."""

@@ -48,7 +48,8 @@ def _tall_csv(table: pd.DataFrame, header: list[Any]) -> bytes:
 
     def lines(span: slice) -> pa.Buffer:
         file = pa.BufferOutputStream()
-        csv.write_csv(whole[span], file, csv.WriteOptions(include_header=not span.start))
+        options = csv.WriteOptions(include_header=not span.start, batch_size=8192)
+        csv.write_csv(whole[span], file, options)
         return file.getvalue()
 
     return b"".join([codecs.BOM_UTF8, *threaded(lines, spans(len(whole), _TALL_FROM_ROWS))])

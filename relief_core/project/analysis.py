@@ -312,16 +312,15 @@ class Analysis:
         return pd.concat(tables, names=["train or test"]).reset_index(0).reset_index(drop=True)
 
     def _reduced(self, data: Dataset, features: np.ndarray, weighted: bool) -> pd.DataFrame:
-        table = data.X.iloc[:, features]
+        columns = [data.X.iloc[:, feature] for feature in features]  # views, so nothing is copied
         if weighted:
             positive = self.selection().scores.weights[features].clip(0)
-            numeric = ~self.samples.nominal[features]
-            scaled = table.loc[:, numeric] * (positive / (positive.sum() or 1))[numeric]
-            table = pd.concat([scaled, table.loc[:, ~numeric]], axis=1)[table.columns]
+            for place in np.flatnonzero(~self.samples.nominal[features]):
+                columns[place] = columns[place] * (positive[place] / (positive.sum() or 1))
         groups = data.groups
-        if groups is not None and groups.name in (None, data.ids.name, *table):
+        if groups is not None and groups.name in (None, data.ids.name, *data.X.columns[features]):
             groups = groups.rename(f"group ({groups.name or 'copies'})")
-        return pd.concat([data.ids, groups, data.order, data.covariates, table, data.y], axis=1)
+        return pd.concat([data.ids, groups, data.order, data.covariates, *columns, data.y], axis=1)
 
 
 @cache_latest

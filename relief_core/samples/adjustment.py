@@ -71,7 +71,9 @@ def natural_spline(x: np.ndarray, knots: np.ndarray) -> np.ndarray:
         return np.empty((len(x), 0))
     x = (x[:, None] - knots[0]) / np.ptp(knots)
     knots = (knots - knots[0]) / np.ptp(knots)
-    bends = ((x - knots[:-1]).clip(0) ** 3 - (x - 1).clip(0) ** 3) / (1 - knots[:-1])
+    beyond = (x - knots).clip(0)
+    cubes = beyond**2 * beyond  # many times as fast as a third power
+    bends = (cubes[:, :-1] - cubes[:, -1:]) / (1 - knots[:-1])
     return np.hstack([x, bends[:, :-1] - bends[:, -1:]])
 
 

@@ -63,7 +63,7 @@ class Classes(Indicators):
 
     def calls(self, scores: np.ndarray) -> np.ndarray:
         # Rounding must not decide a tie, which goes to the first class.
-        return scores.round(9).argmax(axis=-1)[..., None] == np.arange(scores.shape[-1])
+        return np.eye(scores.shape[-1], dtype=bool).take(scores.round(9).argmax(axis=-1), axis=0)
 
     def decode(self, predicted: np.ndarray) -> np.ndarray:
         return pd.Series(self.names).to_numpy()[predicted.argmax(axis=1)]
@@ -75,7 +75,7 @@ class Classes(Indicators):
 
     @property
     def matrix(self) -> np.ndarray:
-        return (self.values[:, None] == np.arange(len(self.names))).astype(float)
+        return np.eye(len(self.names)).take(self.values, axis=0)
 
     @property
     def to_fit(self) -> np.ndarray:
