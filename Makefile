@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile --ignore tests/browser
 
 # An Intel Mac has no numba for Python 3.14.
 define CHECK_PYTHON
@@ -13,16 +14,19 @@ if not (3, 11) <= sys.version_info[:2] <= (3, newest):
 endef
 export CHECK_PYTHON
 
-.PHONY: run test test-browser lint bench
+.PHONY: run test test-slow test-browser lint bench
 
 run: .venv/has-app
 	$(BIN)/streamlit run app.py
 
 # Idle threads sleep at once, as they would otherwise spin on the other workers' cores.
-test: export OMP_WAIT_POLICY = passive
-test: export OPENBLAS_THREAD_TIMEOUT = 4
+test test-slow: export OMP_WAIT_POLICY = passive
+test test-slow: export OPENBLAS_THREAD_TIMEOUT = 4
 test: .venv/has-dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile --ignore tests/browser
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/has-dev
+	$(PYTEST) -m slow
 
 test-browser: .venv/has-dev
 	$(BIN)/pytest -q -n 2 --dist loadfile tests/browser

@@ -68,6 +68,7 @@ def test_under_the_weights_a_batch_predicts_nothing():
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_a_design_alone_scores_chance_and_a_real_feature_more(cell):
     def gain(seed, effect):
         result = rc.validate(Panel(size=3), study(cell, seed, effect), cv=5, counts=[1])

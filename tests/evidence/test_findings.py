@@ -142,6 +142,7 @@ def test_threads_give_the_same_results():
         pd.testing.assert_frame_equal(parallel, serial)
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_results():
     distributed = pytest.importorskip("distributed")
     expected = findings(None)

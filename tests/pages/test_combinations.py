@@ -65,7 +65,8 @@ def cases():
     for scorer, cut, table, stage, model in zip(
         scorers, cycle(cuts[::-1]), cycle(tables), cycle(stages), cycle(models)
     ):
-        yield str(table), Recipe(scorer, cut, second_stage=stage), model
+        recipe = Recipe(scorer, cut, second_stage=stage)
+        yield pytest.param(str(table), recipe, model, marks=pytest.mark.slow)
 
 
 @pytest.mark.parametrize(

@@ -422,6 +422,7 @@ def test_a_file_of_new_samples_may_be_turned_and_reordered():
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="there is no LibreOffice")
 @pytest.mark.filterwarnings("ignore:.*had a blank")
+@pytest.mark.slow
 def test_the_workbooks_formulas_give_the_panels_predictions(tmp_path):
     (X, y), rng = clinic(), np.random.default_rng(0)
     cases = {

@@ -125,6 +125,7 @@ def test_overlapping_fits_give_blas_its_threads_back():
         assert blas_threads() == {2}
 
 
+@pytest.mark.slow
 def test_a_kernel_is_compiled_again_when_a_helper_in_another_file_changes(tmp_path):
     package = tmp_path / "relief_core"
     shutil.copytree(PACKAGE / "runtime", package / "runtime")

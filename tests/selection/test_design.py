@@ -141,6 +141,7 @@ def test_the_comparison_by_batch_shows_one_class_sites_blanks_and_batch_genes():
 
 
 @pytest.mark.parametrize("design", ["3 covariates", "batches", "random walks", "drift"])
+@pytest.mark.slow
 def test_designs_keep_the_error_rate_and_a_real_feature(design):
     cells = [Cell(design, *kinds, 200) for kinds in product(TARGETS, FEATURES)]
     found = np.array([Recipe().fit(study(c, s, 2)).candidates_ for s, c in enumerate(cells)])
