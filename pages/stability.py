@@ -45,7 +45,7 @@ table = analysis.annotated(result.table).sort_values("mean_rank")
 stable = result.stable_set
 cut = analysis.recipe.used_cut
 in_force = isinstance(cut, Stable) and not analysis.recipe.overrides_list
-rule = final_list.rule(analysis)
+rule = final_list.rule(analysis.without_picks)
 finding = f"Under {rule}, the stable set holds **{counted(len(stable), 'feature')}**."
 if in_force:
     finding += " It is now the cut."

@@ -9,7 +9,7 @@ from relief_core.evidence.validation import labelled
 from relief_core.prediction.models.svm import N_TUNING_FOLDS, SVM
 from relief_core.project.analysis import Analysis
 from relief_core.project.test_file_scores import name_of_test_set
-from relief_core.runtime.wording import counted
+from relief_core.runtime.wording import counted, listed
 
 BEST = "★"
 CLOSE = "•"
@@ -47,10 +47,13 @@ def caption(comparison: Comparison, analysis: Analysis) -> str:
     if analysis.has_test_set:
         on = f"{name_of_test_set(analysis)}"
         on += f" ({validator.held_out.n_rows:,} samples)" if analysis.held_out is None else ""
-    return (
+    said = (
         f"{validator.measure.label} of each selector and model on {on}, with 95% intervals. "
         f"{BEST} marks the highest, and {CLOSE} those that a paired test finds no worse."
     )
+    if barred := analysis.recipe.exclude:
+        said += f" No selector could pick {listed(barred, 20)}, which “{ALL_FEATURES}” still holds."
+    return said
 
 
 def method(comparison: Comparison) -> str:

@@ -72,10 +72,11 @@ def methods_paragraphs(
         "Feature selection": [
             _weighting(recipe.used_scorer, analysis.samples, cite),
             *_tests(analysis, cite),
-            f"We kept {recipe.used_cut.describe()}, which gave {counted(n_candidates, 'feature')}.",
             f"We barred {listed(recipe.exclude, 20)} from the list." if recipe.exclude else "",
+            f"{'Of the others, we' if recipe.exclude else 'We'} kept {recipe.used_cut.describe()}, "
+            f"which gave {counted(n_candidates, 'feature')}.",
             _pruning(analysis, cite),
-            *_stability(stability, cite),
+            *_stability(recipe, stability, cite),
         ],
         "Prediction model": list(_panel(panel, cite)) if panel else [],
         "Validation": list(_validation(analysis, panel is not None, cite)),
@@ -103,11 +104,13 @@ def _held_out(analysis: Analysis) -> str:
     return f"A test set of {len(analysis.held_out.X):,} samples, {how}, was set aside first."
 
 
-def _stability(stability: Stability | None, cite: Bibliography) -> Iterator[str]:
+def _stability(recipe: Recipe, stability: Stability | None, cite: Bibliography) -> Iterator[str]:
     if stability is not None and not math.isnan(stability.index):
+        whose = " of the list before our picks" if isinstance(recipe.list_from, Chosen) else ""
         yield (
             f"Over {stability.n_subsamples} subsamples of {stability.share:.0%} of the samples, "
-            f"the stability index ({cite('Nogueira et al. 2018')}) was {stability.index:.2f}."
+            f"the stability index ({cite('Nogueira et al. 2018')}){whose} was "
+            f"{stability.index:.2f}."
         )
 
 
@@ -254,7 +257,8 @@ def _panel(panel_results: PanelResults, cite: Bibliography) -> Iterator[str]:
         for name, is_free in (("size", not panel.size), ("model", panel.model == "auto"))
         if is_free
     ]
-    pool = "the final list" if panel.used_recipe.has_custom_list else "the best features"
+    keeps_to_list = panel.used_recipe.has_custom_list and panel_results.analysis.funnel()[2]
+    pool = "the final list" if keeps_to_list else "the best features"
     yield (
         f"A panel was chosen from {pool} by forward searches, on the margin between hits and "
         f"misses (compare {cite('Gilad-Bachrach et al. 2004')}) and by ridge regression."

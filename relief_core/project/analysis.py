@@ -35,6 +35,7 @@ from relief_core.reading.examples import EXAMPLES
 from relief_core.reading.formats.sheet import Source
 from relief_core.relief.estimators import ReliefBase
 from relief_core.relief.wrappers import variant_of
+from relief_core.rivals.chosen import Chosen
 from relief_core.runtime.cache import cache_latest, cached
 from relief_core.runtime.errors import DataError
 from relief_core.samples.design import varies_within_subjects
@@ -272,9 +273,15 @@ class Analysis:
         stable = cut if isinstance(cut, Stable) else Stable(cut, **options)
         return replace(self.recipe.with_own_list, cut=stable)
 
+    @property
+    def without_picks(self) -> "Analysis":
+        """A list of the user's own is the same in any subsample, so its rule's list is rerun."""
+        is_picked = isinstance(self.recipe.list_from, Chosen)
+        return self.using(self.recipe.with_own_list) if is_picked else self
+
     def stability(self) -> Stability:
         """A stable-set cut is judged by the rule inside it, on its own subsamples."""
-        recipe = self.recipe
+        recipe = self.without_picks.recipe
         cut = self.recipe.cut
         options = msgspec.structs.asdict(self.settings.stability)
         if isinstance(cut, Stable):

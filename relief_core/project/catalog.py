@@ -231,7 +231,10 @@ def is_in_force(recipe: Recipe, parameters: dict[str, Any]) -> bool:
 
 
 def within(recipe: Recipe, names: np.ndarray) -> Recipe:
-    """The recipe with its features given by name, and without those that the table lacks."""
+    """The recipe with its features given by name, and without those that the table lacks.
+
+    A list of the user's own ends when none of its features is left.
+    """
 
     def known(features: Any) -> list[str]:
         named = (names[n] if isinstance(n, Integral) and n < len(names) else n for n in features)
@@ -241,7 +244,9 @@ def within(recipe: Recipe, names: np.ndarray) -> Recipe:
         recipe = replace(recipe, exclude=known(recipe.exclude) or None)
     if isinstance(own := recipe.list_from, Chosen):
         features = known(own.features)
-        recipe = replace(recipe, list_from=replace(own, features=features) if features else None)
+        if set(features) <= set(recipe.exclude or ()):
+            return recipe.with_own_list
+        recipe = replace(recipe, list_from=replace(own, features=features))
     return recipe
 
 

@@ -115,7 +115,13 @@ def _ranking(
 
 
 def own_recipe(analysis: Analysis, names: list[str]) -> Recipe:
+    if names == own_names(analysis.recipe):  # it keeps any count that was set for it
+        return analysis.recipe
     return replace(analysis.recipe.with_own_list, list_from=Chosen(names))
+
+
+def own_names(recipe: Recipe) -> list[str]:
+    return [*map(str, recipe.list_from.features)] if isinstance(recipe.list_from, Chosen) else []
 
 
 def fixed_list(analysis: Analysis, names: list[str] | None) -> Cell:

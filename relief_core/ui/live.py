@@ -10,7 +10,6 @@ from relief_core.charts import basic
 from relief_core.charts.live import N_BARS, Scene
 from relief_core.project import exploration, sentences
 from relief_core.project.analysis import Analysis
-from relief_core.rivals.chosen import Chosen
 from relief_core.runtime.cache import signature
 from relief_core.runtime.wording import counted
 from relief_core.selection.recipe import Recipe
@@ -43,12 +42,13 @@ def picked() -> Picked:
     analysis = session.analysis()
     recipe = analysis.recipe
     topic = analysis.data.cache_key, analysis.adopted_count, signature(recipe.list_from)
-    former = st.session_state.get("picked") or Picked(None)
-    if former.topic != topic:
-        own = recipe.list_from.features if isinstance(recipe.list_from, Chosen) else ()
-        names = [*map(str, own[: recipe.n_kept])]
-        st.session_state["picked"] = Picked(topic, own=names, serial=former.serial)
-    return st.session_state["picked"]
+    state = st.session_state.get("picked") or Picked(None)
+    if state.topic != topic:
+        state = Picked(topic, own=exploration.own_names(recipe), serial=state.serial)
+    if set(state.own) <= set(recipe.exclude or ()):
+        state.own = []
+    st.session_state["picked"] = state
+    return state
 
 
 def views(analysis: Analysis) -> Picked:
@@ -66,6 +66,7 @@ def views(analysis: Analysis) -> Picked:
     counts = [len(cell.features) for cell in rankings[k].cells]
     wanted = state.count or analysis.adopted_count or rankings[k].plateau
     shown = replace(state, count=max((n for n in counts if n <= wanted), default=1))
+    state.count = state.count and shown.count  # so that the count on the screen is what is kept
     scene = Scene(analysis, everything, questions.assumption())
     drawn = scene.rankings(rankings)
     if len(ks) > 1:
@@ -105,7 +106,7 @@ def _act() -> None:
     state.count = action["count"]
     value = action.get("value")
     match action["name"]:
-        case "move":
+        case "count":
             state.own = []
         case "own":
             state.own = value

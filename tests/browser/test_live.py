@@ -82,7 +82,10 @@ def test_bars_and_samples_open_by_touch_and_by_the_keyboard_on_a_dark_phone(visi
     expect(user.main).to_contain_text("The target of “row 2” is “0”. Held out, its prediction")
     with user.rerun():
         user.main.get_by_role("checkbox", name=f"Use {names[0]}", exact=True).tap()
-    expect(user.main.locator(".finding")).to_contain_text("flatters")
+    own = user.main.locator(".finding", has_text="flatters").text_content()
+    with user.rerun():
+        user.nudge("Neighbours k")
+    expect(user.main.locator(".finding")).to_have_text(own)  # a list owes nothing to k
 
 
 def test_a_swipe_over_a_chart_scrolls_the_page(visit):

@@ -70,6 +70,48 @@ def test_a_list_of_ones_own_and_a_feature_left_out_are_scored_and_kept(page):
     assert "2 features that we picked ourselves" in page.go("report").text
 
 
+def with_own_list(page, names):
+    return (
+        page.go("overview").set("multiselect", "A list of your own", names).click("Keep this list")
+    )
+
+
+def test_the_overview_shows_the_list_in_force_when_a_count_and_a_feature_left_out_shape_it(page):
+    names = ["g0", "g9", "g2", "g7", "g1"]
+    with_own_list(page, names).set("multiselect", "Leave out", ["g0"])
+    page.project.keep_count(3)
+    expected = core.validate(core.Recipe(list_from=core.Chosen(names[1:4])), X, y).score
+    assert page.go("overview").views["own"]["score"] == pytest.approx(expected)
+    assert page.widget("button", "This list is kept").disabled
+
+
+def test_a_list_of_ones_own_ends_when_all_of_it_is_left_out(page):
+    with_own_list(page, ["g9", "g7"]).set("multiselect", "Leave out", ["g9", "g7"])
+    assert page.views["own"] is None
+    assert page.steps == [32, 6, 5]
+    assert "picked ourselves" not in page.go("report").text
+
+
+def test_one_click_keeps_the_count_that_is_shown(page):
+    page.go("overview").app.session_state["picked"].count = 32  # more than pruning leaves
+    shown = page.go("overview").views["count"]
+    assert page.click("Keep this list").analysis.recipe.n_kept == shown < 32
+
+
+def test_stability_is_never_that_of_a_fixed_list(page):
+    index = core.stability(core.Recipe(), X, y).index
+    assert index < 0.995
+    assert f"index is {index:.2f}" in with_own_list(page, ["g9", "g7"]).go("stability").text
+    assert f"of the list before our picks was {index:.2f}" in page.go("report").text
+
+
+def test_the_report_and_compare_say_where_a_feature_left_out_still_counts(page):
+    page.go("overview").set("multiselect", "Leave out", ["g1"])
+    assert "We barred “g1” from the list. Of the others, we kept" in page.go("report").text
+    page.project.view(rivals=(), models=("knn",))
+    assert "“g1”, which “All features” still holds" in page.go("compare").text
+
+
 def test_weighting(page):
     page.go("weighting").set("slider", "Neighbours k", 3)
     scorer = core.ReliefF(3, scaling="zscore", class_weight="balanced")

@@ -41,12 +41,12 @@ export default component((root, first, signal, setStateValue) => {
     clearTimeout(timer);
     ({ k, count } = { k, count, ...to });
     sent = Infinity;
-    showsOwn = false;
+    showsOwn &&= !("count" in to);
     draw();
   }
 
   function release() {
-    timer = setTimeout(() => tell("move"), SETTLE);
+    timer = setTimeout(() => tell(showsOwn ? "k" : "count"), SETTLE);
   }
 
   const kSlider = slider(
