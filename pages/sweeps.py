@@ -139,7 +139,7 @@ if analysis.recipe.list_from is None:
         if further.open:
             weights_and_lists(result)
 else:
-    lead.markdown("This list does not depend on Relief's settings, so there is nothing to vary.")
+    lead.markdown("A sweep varies Relief's own list. To run one, go back to that list below.")
 show.other_list()
 
 show.section("Compare with pinned settings")

@@ -250,6 +250,8 @@ class Findings:
         yield from caveats.on_the_pruning(analysis)
         for test in self.tests:
             yield from caveats.on_the_test_file(test)
+        if analysis.has_test_set and not self.tests:
+            yield caveats.on_an_unscored_test_set(analysis)
         if self.panel:
             yield from caveats.on_the_panel(self.panel)
         if self.has_useful_panel and not self.tests:

@@ -96,7 +96,9 @@ def methods_paragraphs(
 def _held_out(analysis: Analysis) -> str:
     if analysis.held_out is None:
         return ""
-    how = "drawn at random, with classes in proportion and groups whole"
+    kept = ["classes in proportion"] * analysis.samples.target.has_classes
+    kept += ["groups whole"] * (analysis.samples.groups is not None)
+    how = "drawn at random" + (f", with {joined(kept)}" if kept else "")
     if isinstance(column := analysis.settings.holdout, str):
         how = f"marked in the column “{column}”"
     elif analysis.samples.is_series:

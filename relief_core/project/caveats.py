@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from relief_core.evidence.confounding import cannot_be_separated
 from relief_core.evidence.feature_table import KEPT
 from relief_core.evidence.held_out import HeldOut
+from relief_core.evidence.independent import as_test_set
 from relief_core.evidence.references import cost_of_pruning
 from relief_core.evidence.validation import Validation
 from relief_core.project import catalog, final_list
 from relief_core.project.analysis import Analysis
 from relief_core.project.panel_results import PanelResults
 from relief_core.project.sentences import MOST_NAMED
-from relief_core.project.test_file_scores import SecondFile
+from relief_core.project.test_file_scores import SecondFile, second_table
 from relief_core.rivals.chosen import Chosen
+from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import counted, joined, listed, rounded
 from relief_core.samples.encoding import as_text
 from relief_core.samples.targets import Target
@@ -332,11 +334,25 @@ def on_the_panel(panel_results: PanelResults) -> Iterator[str]:
         yield f"New samples need their covariates too: {covariates}. A prediction {effect}."
 
 
+def on_an_unscored_test_set(analysis: Analysis) -> str:
+    try:
+        as_test_set(analysis.samples, second_table(analysis))
+    except DataError as error:
+        return f"The test set has no score. {error}"
+    return "The test set has no score in this report."
+
+
 def on_the_test_file(scored: SecondFile) -> Iterator[str]:
     if scored.in_both:
         yield (
             f"The test set shares {counted(len(scored.in_both), 'sample')} with the training "
             f"samples, by values or by id: {listed(scored.in_both)}. That can raise the score."
+        )
+    if groups := scored.groups_in_both:
+        yield (
+            f"The test set shares {counted(len(groups), 'group')} with the training samples: "
+            f"{listed(groups, 3)}. A model can know them again, which can raise the score far "
+            "above that of new subjects. If they are others of the same name, rename them."
         )
     for reason, count in scored.left_out.items():
         yield f"The score leaves out {counted(count, 'sample')} of the test file, as they {reason}."

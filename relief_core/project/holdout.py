@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from relief_core.project.row_sample import parts_of
+from relief_core.project.row_sample import BY_SAMPLE, parts_of
 from relief_core.reading.dataset import Dataset
 from relief_core.reading.vocabulary import flags_a_split, is_subset
 from relief_core.runtime.errors import DataError
@@ -24,7 +24,7 @@ def split_rows(data: Dataset, test: float | str = 0.3) -> tuple[Dataset, Dataset
     ----------
     data : Dataset
     test : float or str, default=0.3
-        A share, which takes the rows of `Holdout`, or a column that says "train" or "test".
+        A share, which is drawn as by `Holdout`, or a column that says "train" or "test".
 
     Examples
     --------
@@ -37,9 +37,9 @@ def split_rows(data: Dataset, test: float | str = 0.3) -> tuple[Dataset, Dataset
     if isinstance(test, str):
         is_test = _test_rows(data, test)
     else:
-        is_test = Holdout(test).is_test(as_samples(data))
+        is_test = Holdout(test).is_test(as_samples(data), data.places.to_numpy())
     train, held_out = (
-        replace(data, **parts_of(data, np.flatnonzero(rows), "ids", "others"))
+        replace(data, **parts_of(data, np.flatnonzero(rows), *BY_SAMPLE))
         for rows in (~is_test, is_test)
     )
     return train, replace(held_out, notes=[])

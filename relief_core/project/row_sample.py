@@ -22,6 +22,7 @@ _MOST_IN_RESERVE = 100_000
 _MOST_CELLS_IN_RESERVE = 10_000_000
 _SIZES = (FIRST_ROWS, 10_000, 30_000, 100_000, 300_000)
 _OF_A_STUDY = ("X", "y", "groups", "order", "covariates")
+BY_SAMPLE = ("ids", "places", "others")  # the further parts of a `Dataset` with a row for each
 
 
 def is_worth_sampling(n_rows: int, most_rows: int) -> bool:
@@ -67,7 +68,7 @@ def sample_rows(data: Dataset, most_rows: int | None) -> Dataset:
     )
     if not is_by_class:
         rows = np.sort(_draw(samples, samples.row_order, share, share, rng))
-        return replace(data, **parts_of(data, rows, "ids", "others"))
+        return replace(data, **parts_of(data, rows, *BY_SAMPLE))
     order = samples.row_order
     shares = _even_sizes(sizes, most_rows) / sizes
     draws = [
@@ -80,7 +81,7 @@ def sample_rows(data: Dataset, most_rows: int | None) -> Dataset:
     spare = _spare_rows(samples, rows)
     return replace(
         data,
-        **parts_of(data, rows, "ids", "others"),
+        **parts_of(data, rows, *BY_SAMPLE),
         sampling_weights=pd.Series(weights[labels], name="sampling weight"),
         reserve=Study(**parts_of(data, spare), task=data.task) if len(spare) else None,
         hosts=_hosts(samples, rows, spare),

@@ -394,6 +394,11 @@ def test_file_score(scored: SecondFile) -> str:
         f"{_score(measure, result.score, low, high, scored.design)}, against "
         f"{result.baseline:.3f} without features."
     ]
+    if groups := scored.groups_in_both:
+        sentences.append(
+            f"This is no score for new subjects, as {counted(len(groups), 'group')} of the test "
+            "set also trained the model."
+        )
     others = [name for name in _ALSO_ON_A_TEST_FILE if name != result.scoring]
     for name, score, low, high in result.measures.reindex(others).dropna().itertuples():
         label = _ALSO_ON_A_TEST_FILE[name]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from relief_core.evidence.cross_validator import Method
 from relief_core.evidence.independent import IndependentTest, validate_on
@@ -18,6 +19,7 @@ from relief_core.reading.options import FEATURE_ROLES, Reading
 from relief_core.runtime.cache import cache_latest, cached
 from relief_core.runtime.errors import DataError
 from relief_core.runtime.wording import listed
+from relief_core.samples.encoding import as_text
 from relief_core.samples.samples import Samples
 from relief_core.samples.spelling import canonical
 
@@ -30,6 +32,7 @@ class SecondFile:
     subject: str  # what was scored: "recipe" or "panel"
     result: IndependentTest
     in_both: list[str]  # the ids of the test samples that the first file has too
+    groups_in_both: list[str]
     design: list[str]  # what the score is beyond
     left_out: dict[str, int]  # samples of the file, by the reason
 
@@ -58,7 +61,8 @@ def score_second_file(analysis: Analysis, method: Method | None = None) -> Secon
     design = analysis.design_columns
     if test.order is None and analysis.data.order is not None:
         design = design[:-1]
-    return SecondFile(name, subject, result, test.ids[in_both].tolist(), design, test.left_out)
+    shared = test.ids[in_both].tolist(), _shared_groups(analysis.data, test)
+    return SecondFile(name, subject, result, *shared, design, test.left_out)
 
 
 def name_of_test_set(analysis: Analysis) -> str:
@@ -89,6 +93,17 @@ def _shares_id(first: Dataset, test: Dataset) -> np.ndarray:
     if test.ids.name not in test.roles or {"0", "1"} & set(test.ids):
         return np.zeros(len(test.ids), bool)
     return test.ids.isin(first.ids).to_numpy()
+
+
+def _shared_groups(first: Dataset, test: Dataset) -> list[str]:
+    """A test file with one row for each subject has no groups, but may still have their column."""
+    name = first.reading.groups
+    if first.groups is None or not isinstance(name, str):  # groups of copies have no names
+        return []
+    column = test.others.get(name, test.X.get(name, ()))
+    own = pd.Series(column if test.groups is None else test.groups).dropna().unique()
+    known = set(map(as_text, first.groups.dropna().unique()))
+    return [group for group in map(as_text, own) if group in known]
 
 
 @cache_latest

@@ -83,6 +83,7 @@ class Dataset(Summarised, Study):
 
     notes: list[Note]
     ids: pd.Series
+    places: pd.Series  # of the samples in the file, from 0, counting any that were left out
     roles: pd.Series  # of every column of the table
     reading: Reading  # with every choice filled in, the assumed answers too
     others: pd.DataFrame  # the columns that are neither features nor the target
@@ -213,7 +214,8 @@ def build_dataset(table: Table, reading: Reading, is_test: bool = False) -> Data
     grouping.settle_units(known, probe, copies)
     if not series.find_order(known, probe):  # neighbours in time are near copies too
         grouping.ask_about_near_copies(known)
-    return _assembled(known, y, choice, copies)
+    places = np.searchsorted(table.cells.rows, known.columns.cells.rows)
+    return _assembled(known, y, choice, copies, places)
 
 
 def _with_design_as_options(reading: Reading) -> Reading:
@@ -272,7 +274,9 @@ def _drop_duplicates(known: Interpretation, y: Any) -> Any:
     return y.iloc[firsts].reset_index(drop=True)
 
 
-def _assembled(known: Interpretation, y: Any, choice: TargetChoice, copies: np.ndarray) -> Dataset:
+def _assembled(
+    known: Interpretation, y: Any, choice: TargetChoice, copies: np.ndarray, places: np.ndarray
+) -> Dataset:
     columns = known.columns
     table = columns.table
     roles = known.roles
@@ -302,6 +306,7 @@ def _assembled(known: Interpretation, y: Any, choice: TargetChoice, copies: np.n
         holds_counts=bool(reading.counts),
         notes=notes,
         ids=extraction.sample_ids(columns, roles),
+        places=pd.Series(places),
         roles=pd.Series(roles, index=columns.names, name="role"),
         reading=reading,
         possible_targets=choice.possible,

@@ -113,7 +113,7 @@ class Folds(NamedTuple):
 class Holdout(NamedTuple):
     """One split, for `cv=`. It keeps the classes in proportion, and groups whole.
 
-    Of a series, the latest rows are held out.
+    Of a series, the latest rows are held out. Others are drawn by their place in the table.
 
     Parameters
     ----------
@@ -129,14 +129,15 @@ class Holdout(NamedTuple):
     test_share: float = 0.3
     random_state: int = 0
 
-    def is_test(self, samples: Samples) -> np.ndarray:
+    def is_test(self, samples: Samples, places: np.ndarray | None = None) -> np.ndarray:
+        """`places` are those of the rows in their file, if some were left out."""
         if not 0 < self.test_share < 1:
             raise DataError(f"The test share must lie between 0 and 1, not {self.test_share}.")
         if samples.is_series:
             count = min(max(2, round(self.test_share * samples.n_rows)), samples.n_rows - 1)
             rows = samples.chronological[-count:]
         else:
-            (rows,) = subsamples(samples, 1, self.test_share, self.random_state)
+            rows = self._drawn(samples, np.arange(samples.n_rows) if places is None else places)
             strata = samples.target.strata
             # A class that would be left without a training sample stays there whole.
             is_lost = ~np.isin(strata, np.delete(strata, rows)) & samples.target.has_classes
@@ -144,6 +145,20 @@ class Holdout(NamedTuple):
             if not len(rows):
                 raise DataError("No samples can be held out without losing a class from training.")
         return np.isin(np.arange(samples.n_rows), rows)
+
+    def _drawn(self, samples: Samples, places: np.ndarray) -> np.ndarray:
+        """Each row draws a lot by its place, and the lowest lots of each class are held out.
+
+        `Samples.row_order` would draw anew whenever a column is left out or a class is renamed.
+        Rows that had helped to choose a list would then test it.
+        """
+        firsts = np.unique(samples.units, return_index=True)[1]
+        lots = np.random.default_rng(self.random_state).random(places.max() + 1)[places[firsts]]
+        by_class = pd.Series(lots).groupby(samples.target.strata[firsts])
+        quantiles = (by_class.rank() - 0.5) / by_class.transform("size")
+        size = min(len(firsts) - 1, max(2, round(self.test_share * len(firsts))))
+        drawn = firsts[np.lexsort((lots, quantiles))[:size]]
+        return np.flatnonzero(np.isin(samples.units, samples.units[drawn]))
 
 
 def blocks(samples: Samples) -> np.ndarray:

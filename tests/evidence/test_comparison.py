@@ -158,6 +158,28 @@ def test_a_series_is_split_in_time_and_scored_beyond_its_trend():
         rc.split_rows(data, "set")
 
 
+def test_a_holdout_outlasts_other_choices_about_the_file():
+    X, y = planted(120, 6, 2, n_classes=3)
+    file = csv(X.assign(sample=[f"S{n}" for n in range(120)], label=np.array(list("abc"))[y]))
+
+    def tested(**options):
+        test = rc.split_rows(rc.load_dataset(file, **options))[1]
+        return set(test.ids), test.y.value_counts().tolist()
+
+    first, sizes = tested()
+    assert sizes == [12, 12, 12]
+    assert tested(classes={"a": "z"})[0] == first
+    assert tested(roles={"g5": "ignored", "g4": "covariate"})[0] == first
+    fewer, sizes = tested(classes={"a": None})
+    assert fewer < first
+    assert sizes == [12, 12]
+
+
+def test_a_split_is_no_feature_where_only_its_training_rows_have_labels():
+    table = X.assign(label=y.where(y.index % 3 > 0), split=np.where(y.index % 3, "train", "test"))
+    assert list(rc.load_dataset(csv(table)).X) == list(X)
+
+
 def test_a_holdout_leaves_every_class_in_training_and_a_perfect_kappa_is_uncertain():
     X, y = planted(45, 4, 2, shift=9)
     lone = y.where(y.index != 3, 7)

@@ -215,6 +215,28 @@ def with_test_file(analysis, table):
     return replace(analysis, test_files=(Source("test.csv", csv(table)), None))
 
 
+@pytest.mark.parametrize("ids", [np.arange(100, 130), [f"P{n}" for n in range(30)]])
+@pytest.mark.parametrize("n_tested", [1, 2])
+def test_a_test_file_of_the_same_patients_says_so_beside_its_score(ids, n_tested):
+    X, y = planted(30, 6, 2)
+    visit = X.assign(patient=ids, label=y)
+    visits = [visit.assign(g5=X["g5"] + number) for number in range(3 + n_tested)]
+    analysis = Loader().analysis(Draft(Source("a.csv", csv(pd.concat(visits[:3])))), Settings())
+    test = pd.concat(visits[3:])
+    found = score_second_file(with_test_file(analysis, test))
+    assert found.groups_in_both == list(map(str, ids))
+    assert "no score for new subjects" in " ".join(Findings(analysis, tests=(found,)).summary)
+    others = test.assign(patient=[f"N{n % 30}" for n in range(len(test))])
+    assert score_second_file(with_test_file(analysis, others)).groups_in_both == []
+
+
+def test_the_report_says_why_a_test_set_has_no_score():
+    X, y = planted(60, 6, 2)
+    table = X.assign(label=y.mask(y.index > 54, 2), split=np.where(y.index < 40, "train", "test"))
+    analysis = Loader().analysis(Draft(Source("a.csv", csv(table))), Settings(holdout="split"))
+    assert "has classes that the first lacks" in " ".join(Findings(analysis).caveats)
+
+
 def test_a_second_file_is_read_like_the_first():
     analysis = analysed(reading=Reading(classes={"=well": "healthy"}))
     shuffled = awkward().iloc[::-1, ::-1].rename(columns={"class": "diagnosis"})

@@ -87,7 +87,7 @@ def _marks_a_split(columns: Columns, column: int) -> bool:
         return True
     if not columns.numeric[column]:
         levels = columns.categories(column).categories
-        return len(levels) > 1 and all(map(vocabulary.is_subset, levels))
+        return len(levels) > 0 and all(map(vocabulary.is_subset, levels))
     is_fold = 1 < columns.count(column) <= FEW_VALUES and vocabulary.is_fold(name)
     return is_fold and are_numbered(np.unique(columns.cells.numbers[:, column]))
 
